@@ -1,0 +1,7 @@
+"""Ids from the operating system: a memory snapshot would freeze any generator's state."""
+
+import os
+
+
+def new_id(prefix: str = "") -> str:
+    return prefix + os.urandom(12).hex()

@@ -1,0 +1,35 @@
+"""What differs between CPython and a page. The defaults suit CPython; `pagehand.browser` replaces them once."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+Matcher = Callable[[str], bool]
+
+
+def _regress_matcher(pattern: str, flags: str) -> Matcher:
+    import regress
+
+    try:
+        regex = regress.Regex(pattern, flags)
+    except regress.RegressError as error:
+        raise ValueError(str(error)) from None
+    return lambda text: regex.find(text) is not None
+
+
+def _loop_timer(seconds: float, callback: Callable[[], object]) -> Callable[[], None]:
+    return asyncio.get_running_loop().call_later(seconds, callback).cancel
+
+
+@dataclass(slots=True)
+class Platform:
+    #: Compiles an ECMAScript pattern with the given flags, or raises ValueError.
+    matcher: Callable[[str, str], Matcher] = _regress_matcher
+    #: Starts a timer and gives the function that cancels it.
+    call_later: Callable[[float, Callable[[], object]], Callable[[], None]] = _loop_timer
+    #: How the platform's own types become JSON data.
+    json_adapters: dict[type, Callable[[Any], Any]] = field(default_factory=dict)
+
+
+platform = Platform()

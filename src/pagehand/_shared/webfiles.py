@@ -1,0 +1,10 @@
+"""Finds the `web` folder: inside the package once built, beside `src` in a checkout."""
+
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+
+def web_folder() -> Traversable:
+    packaged = files("pagehand") / "_web"
+    return packaged if packaged.is_dir() else Path(__file__).parents[3] / "web"

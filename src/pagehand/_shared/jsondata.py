@@ -60,7 +60,7 @@ def loads(
     mend_surrogates: bool = True,
 ) -> Any:
     """Parse strict JSON. `safe_integers` refuses integers that JavaScript could round."""
-    _check_size(text, max_bytes)
+    checked_size(text, max_bytes)
     if nests_deeper_than(text, max_depth):
         raise _too_deep(max_depth)
     try:
@@ -86,9 +86,7 @@ def dumps(
 ) -> str:
     """Write any supported Python value as compact JSON, refusing whatever JSON would lose."""
     data = to_data(value, max_bytes=max_bytes, max_depth=max_depth, safe_integers=safe_integers)
-    text = encode_sorted(data) if sort_keys else encode(data)
-    _check_size(text, max_bytes)
-    return text
+    return checked_size(encode_sorted(data) if sort_keys else encode(data), max_bytes)
 
 
 def to_data(
@@ -168,11 +166,12 @@ class _Copier:
         raise JsonError("not-json", f"holds {what}{place}, which JSON cannot carry")
 
 
-def _check_size(text: str, max_bytes: int | None) -> None:
+def checked_size(text: str, max_bytes: int | None = MAX_BYTES) -> str:
     if max_bytes is None or len(text) * 4 <= max_bytes:
-        return
+        return text
     if len(text) > max_bytes or len(text.encode("utf-8", "surrogatepass")) > max_bytes:
         raise _too_large(max_bytes)
+    return text
 
 
 def _too_large(max_bytes: int) -> JsonError:

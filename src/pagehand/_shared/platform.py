@@ -28,6 +28,8 @@ class Platform:
     matcher: Callable[[str, str], Matcher] = _regress_matcher
     #: Starts a timer and gives the function that cancels it.
     call_later: Callable[[float, Callable[[], object]], Callable[[], None]] = _loop_timer
+    #: Marks the tab's title for an owner with a rank and a label, or takes that owner's mark down.
+    mark_title: Callable[[object, tuple[int, str] | None], None] = lambda owner, mark: None
     #: How the platform's own types become JSON data.
     json_adapters: dict[type, Callable[[Any], Any]] = field(default_factory=dict)
 

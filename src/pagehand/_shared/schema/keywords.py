@@ -1,0 +1,154 @@
+"""The keywords where stock jsonschema is wrong for us: Python's regex dialect, binary fractions, quadratic scans."""
+
+from collections.abc import Callable, Hashable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from jsonschema import ValidationError
+from referencing.jsonschema import lookup_recursive_ref
+
+from pagehand._shared.platform import Matcher, platform
+
+if TYPE_CHECKING:
+    from pagehand._shared.schema.node import Node
+
+Errors = Iterator[ValidationError]
+Keyword = Callable[["Node", Any, Any, Any], Errors | None]
+
+REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
+
+
+@lru_cache(maxsize=1024)
+def matcher(pattern: str) -> Matcher:
+    try:
+        return platform.matcher(pattern, "u")
+    except ValueError:
+        # Escapes such as `\:` are common in schemas, and only legal without the Unicode flag.
+        return platform.matcher(pattern, "")
+
+
+def resolve(node: "Node", keyword: str) -> Any:
+    if keyword == "$recursiveRef":
+        return lookup_recursive_ref(node.resolver)
+    return node.resolver.lookup(node.schema[keyword])
+
+
+def _following(keyword: str) -> Keyword:
+    return lambda node, _value, instance, _schema: node.follow(keyword).iter_errors(instance)
+
+
+def _pattern(_node: "Node", pattern: str, instance: Any, _schema: Any) -> Errors:
+    if isinstance(instance, str) and not matcher(pattern)(instance):
+        yield ValidationError("")
+
+
+def _pattern_properties(node: "Node", patterns: dict[str, Any], instance: Any, _schema: Any) -> Errors:
+    if isinstance(instance, dict):
+        for pattern, subschema in patterns.items():
+            for key in filter(matcher(pattern), instance):
+                yield from node.descend(instance[key], subschema, path=key)
+
+
+def _is_declared(key: str, schema: dict[str, Any]) -> bool:
+    return key in schema.get("properties", ()) or any(matcher(p)(key) for p in schema.get("patternProperties", ()))
+
+
+def _additional_properties(node: "Node", subschema: Any, instance: Any, schema: Any) -> Errors:
+    if isinstance(instance, dict):
+        for key, value in instance.items():
+            if not _is_declared(key, schema):
+                yield from node.descend(value, subschema, path=key)
+
+
+def _required(_node: "Node", names: list[str], instance: Any, _schema: Any) -> Errors:
+    if isinstance(instance, dict):
+        for name in names:
+            if name not in instance:
+                yield ValidationError("", path=[name])
+
+
+def _multiple_of(node: "Node", step: float, instance: Any, _schema: Any) -> Errors:
+    # Through text, so that 19.99 is the decimal that was written and not its binary neighbour.
+    if node.is_type(instance, "number") and Fraction(repr(instance)) % Fraction(repr(step)):
+        yield ValidationError("")
+
+
+def _identity(value: Any) -> Hashable:
+    """Equal exactly when JSON values are: 1 is 1.0, but not true."""
+    if isinstance(value, dict):
+        return frozenset((key, _identity(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return tuple(map(_identity, value))
+    if isinstance(value, bool):
+        return b"true" if value else b"false"
+    return value
+
+
+def _unique_items(_node: "Node", wanted: bool, instance: Any, _schema: Any) -> Errors:
+    if wanted and isinstance(instance, list) and len(set(map(_identity, instance))) < len(instance):
+        yield ValidationError("")
+
+
+def _applied(node: "Node", instance: Any) -> Iterator["Node"]:
+    """This schema and every one that validates the same instance on its behalf."""
+    pending, seen = [node], set()
+    while pending:
+        current = pending.pop()
+        schema = current.schema
+        if isinstance(schema, bool) or current in seen:
+            continue
+        seen.add(current)
+        yield current
+        pending += [current.follow(keyword) for keyword in current.references]
+        branches = [current.evolve(branch) for name in ("allOf", "anyOf", "oneOf") for branch in schema.get(name, ())]
+        pending += [branch for branch in branches if branch.is_valid(instance)]
+        if "if" in schema:
+            taken = ("if", "then") if current.evolve(schema["if"]).is_valid(instance) else ("else",)
+            pending += [current.evolve(schema[name]) for name in taken if name in schema]
+        if isinstance(instance, dict):
+            pending += [current.evolve(s) for key, s in schema.get("dependentSchemas", {}).items() if key in instance]
+
+
+def _unevaluated_properties(node: "Node", subschema: Any, instance: Any, _schema: Any) -> Errors:
+    if not isinstance(instance, dict):
+        return
+    left = list(instance)
+    for applied in _applied(node, instance):
+        schema = applied.schema
+        if "additionalProperties" in schema or (applied is not node and "unevaluatedProperties" in schema):
+            return
+        left = [key for key in left if not _is_declared(key, schema)]
+    for key in left:
+        yield from node.descend(instance[key], subschema, path=key)
+
+
+def _unevaluated_items(node: "Node", subschema: Any, instance: Any, _schema: Any) -> Errors:
+    if not isinstance(instance, list):
+        return
+    left = list(range(len(instance)))
+    for applied in _applied(node, instance):
+        schema = applied.schema
+        leading, rest = schema.get("prefixItems", ()), "items"
+        if isinstance(schema.get("items"), list):  # The 2019-09 spelling.
+            leading, rest = schema["items"], "additionalItems"
+        if rest in schema or (applied is not node and "unevaluatedItems" in schema):
+            return
+        left = [index for index in left if index >= len(leading)]
+        if "contains" in schema and "prefixItems" in applied.dialect.keywords:
+            left = [index for index in left if not applied.evolve(schema["contains"]).is_valid(instance[index])]
+    for index in left:
+        yield from node.descend(instance[index], subschema, path=index)
+
+
+REPLACEMENTS: dict[str, Keyword] = {
+    **{keyword: _following(keyword) for keyword in REFERENCES},
+    "additionalProperties": _additional_properties,
+    "multipleOf": _multiple_of,
+    "pattern": _pattern,
+    "patternProperties": _pattern_properties,
+    "required": _required,
+    "unevaluatedItems": _unevaluated_items,
+    "unevaluatedProperties": _unevaluated_properties,
+    "uniqueItems": _unique_items,
+}

@@ -1,0 +1,72 @@
+"""The frame, banner and title stay up from the first running call until the last one settles."""
+
+from collections.abc import Callable, Mapping
+
+from pagehand._shared.platform import platform
+from pagehand.actions.definition import check_keys, check_milliseconds
+from pagehand.actions.feedback import METHODS, NO_FEEDBACK, Feedback, GuardedFeedback, Target
+
+_TITLE_STATES = ("acting", "awaiting_user")
+
+
+class Presence:
+    def __init__(
+        self,
+        feedback: Feedback,
+        region: Target,
+        title_status: Mapping[str, str] | None,
+        hold_ms: float,
+        stop: Callable[[], None],
+    ) -> None:
+        check_milliseconds(hold_ms, "The feedback hold", least=0)
+        if missing := [name for name in METHODS if not callable(getattr(feedback, name, None))]:
+            raise TypeError(f"The feedback has no {missing[0]} method; pass what create_dom_feedback() returns")
+        labels = {} if title_status is None else title_status
+        if not isinstance(labels, Mapping) or not all(isinstance(label, str) for label in labels.values()):
+            raise TypeError("The title status must map each state to text")
+        check_keys(labels, _TITLE_STATES, "The title status")
+        self._feedback = None if feedback is NO_FEEDBACK else GuardedFeedback(feedback)
+        self._region, self._labels, self._hold_ms, self._stop = region, dict(labels), hold_ms, stop
+        self._running = self._asking = 0
+        self._cancel_hold: Callable[[], None] | None = None
+
+    def begin_run(self) -> None:
+        self._running += 1
+        self._mark_title()
+        if self._feedback and self._running == 1:
+            self._end_hold()
+            if self._region is not None:
+                self._feedback.set_controlled_region(self._region, "acting", self._stop)
+
+    def end_run(self) -> None:
+        self._running -= 1
+        self._mark_title()
+        if self._feedback and self._running == 0:
+            if self._region is not None:
+                self._feedback.set_controlled_region(self._region, "done")
+            self._cancel_hold = platform.call_later(self._hold_ms / 1000, self._clear)
+
+    def count_question(self, change: int) -> None:
+        self._asking += change
+        self._mark_title()
+
+    def dispose(self) -> None:
+        self._clear()
+        self._feedback, self._labels = None, {}
+        platform.mark_title(self, None)
+
+    def _end_hold(self) -> None:
+        if self._cancel_hold:
+            self._cancel_hold()
+            self._cancel_hold = None
+
+    def _clear(self) -> None:
+        self._end_hold()
+        if self._feedback:
+            self._feedback.clear()
+
+    def _mark_title(self) -> None:
+        if self._labels:
+            active = zip(_TITLE_STATES, (self._running, self._asking), strict=True)
+            marks = [(rank, self._labels[s]) for rank, (s, count) in enumerate(active) if count and self._labels.get(s)]
+            platform.mark_title(self, max(marks, default=None))

@@ -1,0 +1,137 @@
+"""Undo. A step is reversed at most once, newest first, and never over the user's own later edit."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pagehand._shared.abort import AbortSignal
+from pagehand.actions.call import outcome_of
+from pagehand.actions.observers import AuditEvent, Observers
+
+logger = logging.getLogger("pagehand")
+
+MAX_STEPS = 100
+MAX_ARGUMENT_CHARACTERS = 2_000_000
+
+UndoRefusal = Literal["edited", "gone", "nothing", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class UndoableStep:
+    call_id: str
+    action: str
+    label: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"callId": self.call_id, "action": self.action, "label": self.label}
+
+
+@dataclass(frozen=True, slots=True)
+class UndoResult:
+    undone: list[str]
+    reason: UndoRefusal | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.reason is None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"ok": self.ok, "undone": self.undone} | ({"reason": self.reason} if self.reason else {})
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    """`life` is its registration's. Each reversal is an undo function and its optional `is_current` check."""
+
+    listing: UndoableStep
+    args_json: str
+    turn: int
+    life: AbortSignal
+    seconds: float
+    reversals: list[tuple[Callable[[], object], Callable[[], object] | None]] = field(default_factory=list)
+
+
+class History:
+    def __init__(self, observers: Observers) -> None:
+        self.turn = 0
+        self._observers = observers
+        self._steps: list[Step] = []
+        self._undoing = asyncio.Lock()
+
+    def record(self, step: Step) -> None:
+        if step not in self._steps:
+            self._steps.append(step)
+            size = sum(len(kept.args_json) for kept in self._steps)
+            while len(self._steps) > MAX_STEPS or size > MAX_ARGUMENT_CHARACTERS:
+                size -= len(self._steps.pop(0).args_json)
+            self._observers.change.emit()
+
+    def undoable(self) -> list[UndoableStep]:
+        return [step.listing for step in self._steps if not step.life.aborted]
+
+    def release(self, life: AbortSignal) -> None:
+        """A disposed view's closures go at once. Its steps stay, to be reported as `gone`."""
+        for step in self._steps:
+            if step.life is life:
+                step.reversals.clear()
+
+    def clear(self) -> None:
+        self._steps.clear()
+
+    async def undo(self, call_id: str | None) -> UndoResult:
+        async with self._undoing:
+            return await self._reverse_all([s for s in self._steps if call_id in (None, s.listing.call_id)][-1:])
+
+    async def undo_turn(self) -> UndoResult:
+        async with self._undoing:
+            return await self._reverse_all([step for step in self._steps if step.turn == self._steps[-1].turn])
+
+    async def _reverse_all(self, steps: list[Step]) -> UndoResult:
+        undone: list[str] = []
+        for step in reversed(steps):
+            if refusal := await self._reverse(step):
+                return UndoResult(undone, refusal)
+            undone.append(step.listing.call_id)
+        return UndoResult(undone, None if undone else "nothing")
+
+    async def _reverse(self, step: Step) -> UndoRefusal | None:
+        started_at, started = time.time(), time.monotonic()
+        refusal: UndoRefusal | None
+        try:
+            refusal = await self._apply(step)
+        except Exception:
+            logger.exception("Undoing %s failed", step.listing.action)
+            refusal = "failed"
+        # An edited step can be tried again. One that is gone or half undone cannot, and must not block older ones.
+        if refusal != "edited" and step in self._steps:
+            self._steps.remove(step)
+            step.reversals.clear()
+            self._observers.change.emit()
+        self._observers.audit.emit(
+            AuditEvent(
+                *(step.listing.call_id, step.listing.action, step.args_json),
+                status="undo_failed" if refusal else "undone",
+                ran=refusal in (None, "failed"),
+                reason=refusal,
+                started_at=int(started_at * 1000),
+                duration_ms=round((time.monotonic() - started) * 1000, 3),
+            )
+        )
+        return refusal
+
+    async def _apply(self, step: Step) -> UndoRefusal | None:
+        # Each check runs just before its own undo, since a later reversal may restore what an earlier one expects.
+        while step.reversals:
+            undo, is_current = reversal = step.reversals[-1]
+            if is_current and not await outcome_of(is_current(), seconds=step.seconds):
+                return "gone" if step.life.aborted else "edited"
+            if step.life.aborted:
+                break
+            step.reversals.remove(reversal)
+            await outcome_of(undo(), seconds=step.seconds)
+            if not step.reversals:
+                return None
+        return "gone"

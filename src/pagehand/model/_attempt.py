@@ -1,0 +1,185 @@
+"""The life of one request: reserve, run under a deadline, settle.
+
+However it ends, a reserved request settles once and leaves one receipt. Whatever a transport reports later is ignored.
+"""
+
+import asyncio
+import inspect
+import itertools
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from pagehand._shared.abort import AbortController, AbortSignal, bounded
+from pagehand._shared.jsondata import mend
+from pagehand._shared.platform import platform
+from pagehand.model.budget import RootBudget, require_count, reserve_request, settle_request
+from pagehand.model.outcomes import Cancelled, Failed, Refused, TimedOut, TransportError
+from pagehand.model.receipts import Receipt, ReceiptOutcome
+from pagehand.model.usage import TokenUsage, checked_usage
+
+logger = logging.getLogger("pagehand")
+
+MAX_TIMEOUT_MS = 2**31 - 1  # A browser's timer fires at once beyond this.
+BUDGET_EXHAUSTED = Refused("budget-exhausted", "The task has used all the requests or output tokens of its budget")
+
+_serial_numbers = itertools.count(1)
+
+
+class Attempt:
+    def __init__(
+        self,
+        prefix: str,
+        *,
+        model: str,
+        route: str,
+        budget: RootBudget,
+        max_output_tokens: int,
+        route_ceiling: int,
+        timeout_ms: float,
+        on_receipt: Callable[[Receipt], object] | None,
+    ) -> None:
+        if not isinstance(budget, RootBudget):
+            raise TypeError("budget must come from create_root_budget() or restore_root_budget()")
+        if type(timeout_ms) not in (int, float) or not 1 <= timeout_ms <= MAX_TIMEOUT_MS:
+            raise ValueError(f"timeout_ms must be a number from 1 to {MAX_TIMEOUT_MS}, not {timeout_ms!r:.40}")
+        self._ceiling = min(
+            require_count("max_output_tokens", max_output_tokens), require_count("route_ceiling", route_ceiling)
+        )
+        self.timeout_ms = int(timeout_ms)
+        self.started_at = _now()
+        self.id = f"{prefix}-{self.started_at}-{next(_serial_numbers)}"
+        self.model, self.route = model, route
+        #: Gives the fields that this kind of request adds to its receipt.
+        self.describe: Callable[[ReceiptOutcome], dict[str, Any]] = lambda outcome: {}
+        self._budget, self._on_receipt = budget, on_receipt
+        self._controller = AbortController()
+        self.signal = self._controller.signal
+        self._deadline = time.monotonic() + self.timeout_ms / 1000
+        self._timed_out = self._settled = self._saw_output = False
+        self._usage: TokenUsage | None = None
+        self._error: TransportError | None = None
+        self._text: list[str] = []
+
+    def reserve(self) -> bool:
+        grant = reserve_request(self._budget, self._ceiling)
+        if grant:
+            self.grant = grant
+        return grant is not None
+
+    async def run(
+        self, work: Callable[[], Awaitable[None]], signal: AbortSignal | None
+    ) -> Cancelled | TimedOut | Failed | None:
+        """Settle and give the outcome if the work did not succeed. After None, the caller must `settle`."""
+        stop_listening = signal.on_abort(self.cancel) if signal else None
+        cancel_timer = platform.call_later(self.timeout_ms / 1000, self._time_out)
+        try:
+            await bounded(self._start(work), signal=self.signal)
+        except asyncio.CancelledError:
+            self.cancel()
+            self.settle("cancelled")
+            raise
+        except Exception as error:
+            self.report_error(error)
+        finally:
+            cancel_timer()
+            if stop_listening:
+                stop_listening()
+        if self._timed_out:
+            return TimedOut(self.settle("timeout"))
+        if self.signal.aborted:
+            return Cancelled(self.settle("cancelled"))
+        if self._error is None:
+            return None
+        return Failed(
+            code="request-failed",
+            message=mend(str(self._error)),
+            retryable=self._error.retryable,
+            status=self._error.status,
+            retry_after_ms=self._error.retry_after_ms,
+            partial_text=mend("".join(self._text)),
+            receipt=self.settle("error"),
+        )
+
+    async def _start(self, work: Callable[[], Awaitable[None]]) -> None:
+        self.raise_if_stopped()
+        await work()
+
+    def raise_if_stopped(self) -> None:
+        # No timer fires during synchronous work, so read the clock.
+        if time.monotonic() >= self._deadline:
+            self._time_out()
+        self.signal.raise_if_aborted()
+
+    def cancel(self) -> None:
+        if not self._settled:
+            self._controller.abort("cancelled")
+
+    def _time_out(self) -> None:
+        self._timed_out = True
+        self._controller.abort("timeout")
+
+    def report_output(self, delta: str = "", listener: Callable[[str], object] | None = None) -> None:
+        self._saw_output = True
+        if delta and not self._settled and not self.signal.aborted:
+            _notify(listener, delta)
+
+    def report_text(self, delta: str, listener: Callable[[str], object] | None) -> None:
+        if not isinstance(delta, str):
+            raise TransportError(f"The transport reported a {type(delta).__name__} where text belongs")
+        if not self._settled:
+            self._text.append(delta)
+        self.report_output(delta, listener)
+
+    def report_usage(self, usage: TokenUsage | None) -> None:
+        self._usage = checked_usage(usage) or self._usage
+
+    def report_error(self, error: Exception | str) -> None:
+        if not isinstance(error, TransportError):
+            # Nothing says that this one is permanent, and the budget bounds any retries.
+            error = TransportError(describe_error(error), retryable=True)
+        self._error = self._error or error
+
+    def settle(self, outcome: ReceiptOutcome) -> Receipt:
+        self._settled = True
+        unreported = None if self._saw_output else 0
+        settle_request(self._budget, self.grant, self._usage.output_tokens if self._usage else unreported)
+        receipt = replace(self.receipt(outcome), **self.describe(outcome))
+        _notify(self._on_receipt, receipt)
+        return receipt
+
+    def receipt(self, outcome: ReceiptOutcome) -> Receipt:
+        return Receipt(
+            id=self.id,
+            model=self.model,
+            route=self.route,
+            started_at=self.started_at,
+            finished_at=max(self.started_at, _now()),
+            outcome=outcome,
+            input_tokens=self._usage.input_tokens if self._usage else None,
+            output_tokens=self._usage.output_tokens if self._usage else None,
+        )
+
+
+def describe_error(error: object) -> str:
+    return str(error) or type(error).__name__
+
+
+def require_synchronous(**hooks: object) -> None:
+    for name, hook in hooks.items():
+        if hook is not None and (not callable(hook) or inspect.iscoroutinefunction(hook)):
+            raise TypeError(f"{name} must be a plain function: it is called, never awaited")
+
+
+def _notify(listener: Callable[[Any], object] | None, value: object) -> None:
+    try:
+        if listener:
+            listener(value)
+    except Exception:
+        logger.exception("A model request's listener raised")
+
+
+def _now() -> int:
+    return time.time_ns() // 1_000_000

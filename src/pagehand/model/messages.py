@@ -1,0 +1,108 @@
+"""A conversation with tools, in no provider's dialect."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pagehand.model.usage import TokenUsage
+
+StopReason = Literal["end_turn", "tool_use", "max_tokens", "refusal", "pause_turn", "other"]
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    """A tool on offer. The transports adapt its name and schema to the provider, and map names back."""
+
+    name: str
+    description: str
+    input_schema: Mapping[str, Any]
+    strict: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class TextBlock:
+    text: str
+    type: Literal["text"] = field(default="text", init=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCallBlock:
+    """A call the model asks for. If its arguments were no JSON object, `input` is None and `raw_input` has them."""
+
+    id: str
+    name: str
+    input: Any
+    raw_input: str | None = None
+    type: Literal["tool_call"] = field(default="tool_call", init=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class OpaqueBlock:
+    """JSON data that a provider wants back, such as signed reasoning. Store it and resend it as it is."""
+
+    provider: str
+    value: Any
+    type: Literal["opaque"] = field(default="opaque", init=False, repr=False)
+
+
+Block = TextBlock | ToolCallBlock | OpaqueBlock
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    call_id: str
+    content: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class UserMessage:
+    content: str
+    role: Literal["user"] = field(default="user", init=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class AssistantMessage:
+    content: Sequence[Block]
+    role: Literal["assistant"] = field(default="assistant", init=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolMessage:
+    """The results of all the calls in the message before it."""
+
+    results: Sequence[ToolResult]
+    role: Literal["tool"] = field(default="tool", init=False, repr=False)
+
+
+Message = UserMessage | AssistantMessage | ToolMessage
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    category: str | None = None
+    explanation: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ToolTurn:
+    """One whole reply."""
+
+    content: Sequence[Block]
+    stop_reason: StopReason
+    usage: TokenUsage | None = None
+    served_model: str | None = None
+    refusal: Refusal | None = None
+
+    @property
+    def text(self) -> str:
+        return text_of(self.content)
+
+    @property
+    def tool_calls(self) -> list[ToolCallBlock]:
+        return [block for block in self.content if block.type == "tool_call"]
+
+
+def text_of(blocks: Sequence[Block]) -> str:
+    return "".join(block.text for block in blocks if block.type == "text")

@@ -1,0 +1,83 @@
+"""What a request leaves behind. A receipt is safe to log: no field holds a prompt, a reply or a key."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+ReceiptOutcome = Literal["completed", "truncated", "cancelled", "timeout", "error"]
+OutputFormat = Literal["text", "json-schema"]
+DigestUnavailable = Literal["opaque-input", "digest-limit", "non-json-input"]
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    referent: Literal["logical-input.v1", "output-text.utf8.v1"]
+    value: str
+    algorithm: Literal["sha256"] = "sha256"
+
+    def to_json(self) -> dict[str, str]:
+        return {"algorithm": self.algorithm, "referent": self.referent, "value": self.value}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Provenance:
+    """The terms on which a request reached its transport."""
+
+    granted_output_tokens: int
+    timeout_ms: int
+    finish_reason: str
+    prompt_version: str | None = None
+    input_digest: Digest | None = None
+    input_digest_unavailable: DigestUnavailable | None = None
+    output_text_digest: Digest | None = None
+    contract_version: str = "ifc-lite.ai.request.v1"
+
+    def to_json(self) -> dict[str, Any]:
+        return _present(
+            contractVersion=self.contract_version,
+            grantedOutputTokens=self.granted_output_tokens,
+            timeoutMs=self.timeout_ms,
+            finishReason=self.finish_reason,
+            promptVersion=self.prompt_version,
+            inputDigest=self.input_digest and self.input_digest.to_json(),
+            inputDigestUnavailable=self.input_digest_unavailable,
+            outputTextDigest=self.output_text_digest and self.output_text_digest.to_json(),
+        )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Receipt:
+    """One request's record. Times are epoch milliseconds, and the counts are the provider's own."""
+
+    id: str
+    model: str
+    route: str
+    started_at: int
+    finished_at: int
+    outcome: ReceiptOutcome
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    output_format: OutputFormat | None = None
+    provenance: Provenance | None = None
+
+    @property
+    def usage_reported(self) -> bool:
+        return self.output_tokens is not None
+
+    def to_json(self) -> dict[str, Any]:
+        return _present(
+            id=self.id,
+            model=self.model,
+            route=self.route,
+            startedAt=self.started_at,
+            finishedAt=self.finished_at,
+            outcome=self.outcome,
+            usageReported=self.usage_reported,
+            inputTokens=self.input_tokens,
+            outputTokens=self.output_tokens,
+            outputFormat=self.output_format,
+            provenance=self.provenance and self.provenance.to_json(),
+        )
+
+
+def _present(**fields: object) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

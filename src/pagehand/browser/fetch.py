@@ -1,0 +1,72 @@
+"""The HTTP seam in a page. Only text and JavaScript's own objects cross over, so there is no proxy to free."""
+
+from collections.abc import AsyncIterator, Awaitable, Mapping
+from contextlib import asynccontextmanager
+from typing import Any
+
+import js
+
+from pagehand._shared import jsondata
+from pagehand._shared.abort import AbortSignal
+from pagehand.model.http import HttpResponse, checked_headers, redirect_error
+from pagehand.model.outcomes import TransportError
+
+# A browser does not tell scripts which of these it was.
+_NOT_SENT = (
+    "The request could not be sent: the server is unreachable, its CORS headers do not allow this page, "
+    "or the page's connect-src policy forbids it"
+)
+
+
+class FetchClient:
+    """Sends requests with the page's `fetch`. Cookies go to the page's own origin only."""
+
+    @asynccontextmanager
+    async def stream(
+        self,
+        method: str,
+        url: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        body: str | None = None,
+        signal: AbortSignal | None = None,
+    ) -> AsyncIterator[HttpResponse]:
+        options = js.JSON.parse(
+            jsondata.encode({"method": method, "headers": checked_headers(headers), "redirect": "manual"})
+        )
+        controller = js.AbortController.new()
+        options.signal = controller.signal
+        if body is not None:
+            options.body = body
+        stop_listening = signal.on_abort(lambda: controller.abort()) if signal else None
+        try:
+            response = await _settled(js.fetch(url, options), signal, _NOT_SENT)
+            if response.type == "opaqueredirect":
+                raise redirect_error()
+            received = jsondata.decode(js.JSON.stringify(js.Object.fromEntries(response.headers)))
+            yield HttpResponse(response.status, received, _chunks(response, signal))
+        finally:
+            controller.abort()
+            if stop_listening:
+                stop_listening()
+
+
+async def _chunks(response: Any, signal: AbortSignal | None) -> AsyncIterator[bytes]:
+    if not response.body:
+        return
+    reader = response.body.getReader()
+    while not (step := await _settled(reader.read(), signal, "The connection broke during the response")).done:
+        yield step.value.to_bytes()
+
+
+async def _settled(promise: Awaitable[Any], signal: AbortSignal | None, failure: str) -> Any:
+    try:
+        value = await promise
+    except Exception:
+        if signal:
+            signal.raise_if_aborted()
+        # The browser's own message can quote the URL, with any credentials in it.
+        raise TransportError(failure, retryable=True) from None
+    if signal:
+        signal.raise_if_aborted()
+    return value

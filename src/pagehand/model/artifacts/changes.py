@@ -1,0 +1,60 @@
+"""Changes to an IFC model that a language model proposes, for a person to review."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pagehand.model._digest import canonical_string
+
+Scalar = str | int | float | bool | None
+
+EDITABLE_ATTRIBUTES = ("Name", "Description", "ObjectType", "Tag")
+
+
+@dataclass(frozen=True, slots=True)
+class ChangeTarget:
+    global_id: str
+    model_id: str | None = None
+
+    def to_json(self) -> dict[str, str]:
+        return {"globalId": self.global_id} | ({} if self.model_id is None else {"modelId": self.model_id})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelChange:
+    """One change. `expected` is the value that the proposal saw; apply the change only if that is still there."""
+
+    op: Literal["property.set", "property.delete", "quantity.set", "attribute.set"]
+    target: ChangeTarget
+    name: str
+    expected: Scalar
+    #: None only for `property.delete`.
+    value: Scalar = None
+    pset: str | None = None
+    qset: str | None = None
+    data_type: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        optional = {"pset": self.pset, "qset": self.qset, "value": self.value, "dataType": self.data_type}
+        always = {"op": self.op, "target": self.target.to_json(), "name": self.name, "expected": self.expected}
+        return always | {key: value for key, value in optional.items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelChangeBatch:
+    title: str
+    changes: tuple[ModelChange, ...]
+    rationale: str | None = None
+    version: Literal[1] = field(default=1, init=False)
+    kind: Literal["model.changes"] = field(default="model.changes", init=False)
+
+    def to_json(self) -> dict[str, Any]:
+        rationale = {} if self.rationale is None else {"rationale": self.rationale}
+        changes = [change.to_json() for change in self.changes]
+        return {"version": self.version, "kind": self.kind, "title": self.title, **rationale, "changes": changes}
+
+
+def change_key(change: ModelChange) -> str:
+    """Names the value that a change touches. Setting and deleting one property have the same key."""
+    address = {"property": ("p", change.pset), "quantity": ("q", change.qset), "attribute": ("a",)}
+    parts = (change.target.model_id, change.target.global_id, *address[change.op.partition(".")[0]], change.name)
+    return f"[{','.join('null' if part is None else canonical_string(part) for part in parts)}]"

@@ -27,6 +27,13 @@ _NOT_BRACKETS = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[^"\[\]{}]+', re.DOTALL)
 _DEPTH_CHANGE = {"[": 1, "{": 1, "]": -1, "}": -1}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_PLAIN_FORMS: list[tuple[Any, Any]] = [
+    (str, str.__str__),
+    (int, int),
+    (float, float),
+    (Mapping, dict),
+    (list | tuple, list),
+]
 
 
 class JsonError(ValueError):
@@ -156,10 +163,10 @@ class _Copier:
             return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         if hasattr(type(value), "model_dump"):
             return value.model_dump(mode="json")
-        for base, plain in ((str, str.__str__), (int, int), (float, float), (Mapping, dict), (list | tuple, list)):
+        for base, plain in _PLAIN_FORMS:
             if isinstance(value, base):
                 return plain(value)
-        self.refuse(f"a {type(value).__name__}")
+        return self.refuse(f"a {type(value).__name__}")
 
     def refuse(self, what: str) -> NoReturn:
         place = f" at {'.'.join(map(str, self.path))[:200]}" if self.path else ""

@@ -36,10 +36,10 @@ class ConfirmRequest(CallEvent):
     preview: list[Change] | None
     signal: AbortSignal
 
-    def to_json(self) -> dict[str, Any]:
-        optional = {"actionLabel": self.action_label, "preview": self.preview and list(map(asdict, self.preview))}
+    def _details(self) -> dict[str, Any]:
+        optional = {"actionLabel": self.action_label, "preview": self.preview and [asdict(row) for row in self.preview]}
         question = {"prompt": self.prompt, "scope": self.scope}
-        return CallEvent.to_json(self) | question | {key: value for key, value in optional.items() if value is not None}
+        return question | {key: value for key, value in optional.items() if value is not None}
 
 
 Confirm = Callable[[ConfirmRequest], bool | Awaitable[bool]]

@@ -27,15 +27,23 @@ class CallEvent:
         return jsondata.decode(self.args_json)
 
     def to_json(self) -> dict[str, Any]:
-        return {"callId": self.call_id, "action": self.action, "args": self.args}
+        return {"callId": self.call_id, "action": self.action, "args": self.args} | self._details()
+
+    def to_text(self) -> str:
+        """`to_json()` as text, without parsing the arguments only to write them again."""
+        rest = jsondata.encode({"callId": self.call_id, "action": self.action} | self._details())
+        return f'{rest[:-1]},"args":{self.args_json}}}'
+
+    def _details(self) -> dict[str, Any]:
+        return {}
 
 
 @dataclass(slots=True)
 class StepEvent(CallEvent):
     label: str
 
-    def to_json(self) -> dict[str, Any]:
-        return CallEvent.to_json(self) | {"label": self.label}
+    def _details(self) -> dict[str, Any]:
+        return {"label": self.label}
 
 
 @dataclass(slots=True)
@@ -49,10 +57,10 @@ class AuditEvent(CallEvent):
     duration_ms: float
     replayed: bool = False
 
-    def to_json(self) -> dict[str, Any]:
+    def _details(self) -> dict[str, Any]:
         fixed = {"status": self.status, "ran": self.ran, "startedAt": self.started_at, "durationMs": self.duration_ms}
         optional = {"reason": self.reason, "replayed": self.replayed}
-        return CallEvent.to_json(self) | fixed | {key: value for key, value in optional.items() if value}
+        return fixed | {key: value for key, value in optional.items() if value}
 
 
 def notify(listener: Callable[..., object], *arguments: object) -> None:

@@ -19,7 +19,7 @@ _DECLINES: dict[DeclineReason, str] = {
     "confirm_failed": "Asking the user about {} failed, so it did not run. Tell the user.",
     "not_claimed": "{} did not run here, because this page could not claim the call; another tab may have it. "
     "Check the current state before trying again.",
-    "stale": "{} did not run, because the page changed after it was planned. Read the current state, then decide again.",
+    "stale": "{} did not run, because the page changed after it was planned. Read its state, then decide again.",
 }
 
 

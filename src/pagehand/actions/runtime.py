@@ -54,11 +54,11 @@ class ActionRuntime:
             self._registry, self._confirmation, self._presence, self._observers, self._history, feedback, timeout_ms
         )
         self._in_flight: set[Call] = set()
-        self._disposed = False
+        self.disposed = False
 
     def register(self, actions: Iterable[Action | Mapping[str, Any]], page: Page | None = None) -> Callable[[], None]:
         """Register all of `actions` or, raising, none. Gives a disposer that is safe to call twice."""
-        if self._disposed:
+        if self.disposed:
             raise RuntimeError("This runtime was disposed; create a new one")
         registration = self._registry.add(actions, page)
         self._observers.change.emit()
@@ -178,9 +178,9 @@ class ActionRuntime:
         self._history.turn += 1
 
     def dispose(self) -> None:
-        if self._disposed:
+        if self.disposed:
             return
-        self._disposed = True
+        self.disposed = True
         self.stop()
         self._registry.clear()
         self._history.clear()

@@ -74,7 +74,7 @@ def _multiple_of(node: "Node", step: float, instance: Any, _schema: Any) -> Erro
         yield ValidationError("")
 
 
-def _identity(value: Any) -> Hashable:
+def _identity(value: object) -> Hashable:
     """Equal exactly when JSON values are: 1 is 1.0, but not true."""
     if isinstance(value, dict):
         return frozenset((key, _identity(item)) for key, item in value.items())

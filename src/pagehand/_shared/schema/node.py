@@ -143,7 +143,7 @@ class Node:
             graph.depth = depth + 1
             for error in check(self, value, instance, schema) or ():
                 if not isinstance(error.validator, str):
-                    error.validator, error.validator_value = name, value  # type: ignore[assignment]
+                    error.validator, error.validator_value = name, value
                     error.instance, error.schema = instance, schema
                 if path is not None:
                     error.relative_path.appendleft(path)

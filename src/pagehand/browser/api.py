@@ -1,0 +1,124 @@
+"""What the loader's `load()` gives, and the one place where the core learns that it is in a page."""
+
+import logging
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import js
+from pyodide.ffi import JsException, jsnull
+
+from pagehand._shared import jsondata
+from pagehand._shared.platform import Matcher, platform
+from pagehand.actions import Feedback, noop_feedback
+from pagehand.actions.gates import JsonText
+from pagehand.browser import bridge, title
+from pagehand.browser.bridge import Owner
+from pagehand.browser.confirm import create_dom_confirm
+from pagehand.browser.feedback import create_dom_feedback
+from pagehand.browser.js_actions import feedback_methods, request_from_js
+from pagehand.browser.js_runtime import disposed_port, runtime_from_options
+from pagehand.browser.shared import pinned_or, reset_shared_action_runtime
+from pagehand.browser.values import Fields, Port, data_of, exchanging, is_js_function, or_none
+
+_FEEDBACK_OPTIONS = Fields("The options of createDomFeedback", ("accent", "banner"))
+_CONFIRM_OPTIONS = Fields("The options of createDomConfirm", ("labels",))
+
+
+class _Console(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        write = js.console.error if record.levelno >= logging.ERROR else js.console.warn
+        write(f"pagehand: {self.format(record)}")
+
+
+def attach(js_host: Any, boundary: Any) -> int:
+    bridge.connect(js_host, boundary)
+    platform.matcher, platform.call_later, platform.mark_title = _matcher, bridge.call_later, title.mark
+    platform.json_adapters[type(jsnull)] = lambda _: None
+    logging.getLogger("pagehand").addHandler(_Console(logging.WARNING))
+    if "random" in sys.modules:
+        sys.modules["random"].seed()  # A snapshot would give every visitor the same numbers.
+    disposed_port()
+    return Port(None, _METHODS).handle
+
+
+def _matcher(pattern: str, flags: str) -> Matcher:
+    try:
+        test: Matcher = js.RegExp.new(pattern, flags).test
+    except JsException as error:
+        raise ValueError(error.message) from None
+    return test
+
+
+def live(value: Any) -> Any:
+    """An option that is JSON data, or a function that gives some when it is needed."""
+    return exchanging(value) if is_js_function(value) else data_of(value)
+
+
+def _present_feedback(feedback: Feedback) -> Any:
+    awaited = ("reveal", "moveCursor", "click")
+    methods = {f"*{name}" if name in awaited else name: call for name, call in feedback_methods(feedback).items()}
+    return Port(feedback, methods).present()
+
+
+def _create_dom_feedback(options: Any = None) -> Any:
+    fields = _FEEDBACK_OPTIONS.read(options)
+    return _present_feedback(create_dom_feedback(**{name: live(value) for name, value in fields.items()}))
+
+
+def _create_dom_confirm(options: Any = None) -> Any:
+    confirm = create_dom_confirm(labels=live(_CONFIRM_OPTIONS.read(options).get("labels")))
+
+    async def ask(js_request: Any) -> bool:
+        with Owner() as owner:
+            return await confirm(request_from_js(js_request, owner))
+
+    return Port(confirm, {"*()": ask}).present()
+
+
+def _get_shared(defaults: Any = None) -> Any:
+    has_options = or_none(defaults) is not None and len(js.Object.keys(defaults)) > 0
+    return pinned_or(lambda: runtime_from_options(defaults), has_options)
+
+
+async def _evaluate(source: str, filename: str) -> object:
+    from pyodide.code import eval_code_async
+
+    try:
+        return await eval_code_async(source, vars(sys.modules["__main__"]), filename=filename)
+    except (Exception, SystemExit) as error:
+        raise RuntimeError("".join(traceback.format_exception(error)).strip()[-1900:]) from None
+
+
+async def _run_python(source: str) -> JsonText:
+    value = await _evaluate(source, "<runPython>")
+    try:
+        return JsonText(jsondata.dumps(value, max_bytes=None, safe_integers=True))
+    except jsondata.JsonError as error:
+        raise TypeError(f"The code ran, but its last expression {error}") from None
+
+
+async def _run_main(source: str, name: str) -> None:
+    await _evaluate(source, name)
+
+
+async def _install(requirements: str) -> None:
+    if wanted := jsondata.loads(requirements):
+        import micropip
+
+        # micropip takes only full addresses, and a page names its own files relative to itself.
+        await micropip.install([js.URL.new(p, js.document.baseURI).href if p.endswith(".whl") else p for p in wanted])
+
+
+_METHODS: dict[str, Callable[..., object]] = {
+    "createActionRuntime": lambda options=None: runtime_from_options(options),
+    "getSharedActionRuntime": _get_shared,
+    "resetSharedActionRuntime": lambda *_: reset_shared_action_runtime(),
+    "createDomFeedback": _create_dom_feedback,
+    "noopFeedback": lambda: _present_feedback(noop_feedback()),
+    "createDomConfirm": _create_dom_confirm,
+    "runPython": _run_python,
+    "runMain": _run_main,
+    "install": _install,
+}

@@ -1,0 +1,219 @@
+"""The one boundary with JavaScript; `web/loader/boundary.js` is its other side.
+
+Data crosses as JSON text. A Python function crosses as a number, which JavaScript wraps in a plain function, so the
+page has exactly one proxy. Every number belongs to an `Owner` that frees it, after which calling it does nothing.
+"""
+
+import asyncio
+import traceback
+from collections.abc import Callable, Coroutine
+from functools import partial
+from itertools import count
+from types import CoroutineType
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand.actions.definition import ActionError
+from pagehand.actions.gates import JsonText
+from pagehand.actions.responses import detail_of
+
+try:
+    from pyodide.ffi import JsProxy, create_proxy
+except ImportError:
+    raise ImportError("pagehand.browser needs a page. On CPython, use pagehand.actions.") from None
+
+_handles: dict[int, Callable[..., object]] = {}
+_numbers = count(1)
+_tasks: set[asyncio.Task[Any]] = set()
+
+
+class _Host:
+    """The functions of `web/loader/host.js`, each looked up once."""
+
+    connected: Any = None
+
+    def __getattr__(self, name: str) -> Any:
+        if self.connected is None:
+            raise RuntimeError("This interpreter has not joined the page. Await pagehand.load({pyodide}) first.")
+        self.__dict__[name] = function = getattr(self.connected, name)
+        return function
+
+
+host = _Host()
+
+
+def connect(js_host: Any, boundary: Any) -> None:
+    if host.connected is not None:
+        raise RuntimeError("This interpreter already runs another, incompatible version of pagehand")
+    host.connected = js_host
+    boundary.invoke = create_proxy(_invoke)
+
+
+def hold(function: Callable[..., object]) -> int:
+    """For a caller that is its own owner, and calls `release`."""
+    handle = next(_numbers)
+    _handles[handle] = function
+    return handle
+
+
+def release(handle: int) -> None:
+    _handles.pop(handle, None)
+
+
+def held(handle: int | None) -> Callable[..., object] | None:
+    return _handles.get(handle or 0)
+
+
+def live_handles() -> int:
+    return len(_handles)
+
+
+class Owner:
+    """Owns callbacks, listeners and other owners, and frees them together. Usable as a context manager."""
+
+    def __init__(self, parent: "Owner | None" = None) -> None:
+        self._cleanups: dict[object, Callable[[], object]] = {}
+        self._parent: Owner | None = None
+        self.move_to(parent)
+
+    def move_to(self, parent: "Owner | None") -> None:
+        if self._parent:
+            self._parent._cleanups.pop(self, None)
+        self._parent = parent
+        if parent:
+            parent._cleanups[self] = self.free
+
+    def on_free(self, cleanup: Callable[[], object]) -> None:
+        self._cleanups[object()] = cleanup
+
+    def callback(self, function: Callable[..., object]) -> Any:
+        """A plain JavaScript function. It gives JSON data, a JavaScript object, or a promise for a coroutine."""
+        handle = hold(function)
+        self.on_free(partial(release, handle))
+        return host.wrap(handle)
+
+    def listen(self, target: Any, event: str, listener: Callable[[Any], object], *, capture: bool = False) -> None:
+        def without_result(js_event: Any) -> object:
+            outcome = listener(js_event)
+            return outcome if isinstance(outcome, CoroutineType) else None
+
+        callback = self.callback(without_result)
+        target.addEventListener(event, callback, capture)
+        self.on_free(lambda: target.removeEventListener(event, callback, capture))
+
+    def disposer(self) -> Any:
+        """A JavaScript function that frees this owner, and is safe to call twice."""
+        return self.callback(lambda *_: self.free())
+
+    def free(self) -> None:
+        self.move_to(None)
+        while self._cleanups:
+            self._cleanups.popitem()[1]()
+
+    def __enter__(self) -> "Owner":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.free()
+
+
+def call_later(seconds: float, callback: Callable[[], object]) -> Callable[[], None]:
+    """Pyodide's own timers keep a proxy until they are due, even once cancelled."""
+
+    def fire() -> None:
+        release(handle)
+        callback()
+
+    def cancel() -> None:
+        release(handle)
+        host.clearTimer(timer)
+
+    handle = hold(fire)
+    timer = host.setTimer(handle, seconds * 1000)
+    return cancel
+
+
+def receive(reply: Any, read: Callable[[str], Any]) -> Any:
+    """Read what a call of the host's code gave: at once, or as a future if that was a promise."""
+    if type(reply) is str:
+        return read(reply)
+    future: asyncio.Future[Any] = asyncio.get_event_loop().create_future()
+    handle = hold(partial(settle, future, read))
+    future.add_done_callback(lambda _: release(handle))
+    reply.replyTo(handle)
+    return future
+
+
+def settle(future: asyncio.Future[Any], read: Callable[[str], Any], reply: str) -> None:
+    if not future.done():
+        try:
+            future.set_result(read(reply))
+        except Exception as error:
+            future.set_exception(error)
+
+
+def read_text(reply: str) -> JsonText | jsondata.JsonError:
+    """Raises what JavaScript threw. A value that is not JSON comes back as the error that says why."""
+    if reply[0] == "=":
+        return JsonText(reply[1:])
+    if reply[0] == "?":
+        return jsondata.JsonError("not-json", reply[1:])
+    thrown = jsondata.loads(reply[1:])
+    raise ActionError(thrown["message"], reason=thrown.get("reason"))
+
+
+def read_data(reply: str) -> Any:
+    text = read_text(reply)
+    if isinstance(text, jsondata.JsonError):
+        raise TypeError(f"The value {text}")
+    return jsondata.decode(text)
+
+
+def _invoke(handle: int, *values: Any) -> Any:
+    function = _handles.get(handle)
+    try:
+        return function and _reply(function(*values))
+    except (Exception, SystemExit) as error:
+        return _thrown(error)
+
+
+def _reply(value: Any) -> Any:
+    if type(value) is JsonText:
+        return "=" + value
+    if type(value) is CoroutineType:
+        return _start(value)
+    if value is None or isinstance(value, JsProxy):
+        return value
+    return "=" + jsondata.dumps(value, max_bytes=None, max_depth=2 * jsondata.MAX_DEPTH, safe_integers=False)
+
+
+def _start(work: Coroutine[Any, Any, Any]) -> Any:
+    """Run at once, as far as possible: each trip through the event loop costs more than a whole call."""
+    deferred = None
+
+    async def finish() -> Any:
+        try:
+            reply = _reply(await work)
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            reply = _thrown(error)
+        if deferred is not None:
+            _tasks.discard(task)
+            deferred.settle(reply)
+        return reply
+
+    task: asyncio.Task[Any] = asyncio.Task(finish(), loop=asyncio.get_event_loop(), eager_start=True)  # type: ignore[call-arg]
+    if task.done():
+        return task.result()
+    _tasks.add(task)
+    deferred = host.defer()
+    return deferred
+
+
+def _thrown(error: BaseException) -> str:
+    described = {
+        "message": detail_of(error),
+        "misuse": isinstance(error, TypeError | ValueError),
+        "reason": error.reason if isinstance(error, ActionError) else None,
+        "traceback": "".join(traceback.format_exception(error)),
+    }
+    return "!" + jsondata.encode(described)

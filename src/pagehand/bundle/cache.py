@@ -1,0 +1,51 @@
+"""The user's cache of downloads and slow build steps. An entry appears whole or not at all."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+Progress = Callable[[str], object]
+
+
+class BundleError(Exception):
+    """The bundle cannot be built. The message says what to do."""
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("PAGEHAND_CACHE"):
+        return Path(chosen).absolute()
+    return (
+        Path(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache") / "pagehand"
+    )
+
+
+def digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:12]
+
+
+def cached(name: str, fill: Callable[[Path], object]) -> Path:
+    """The folder `name`, which `fill` is asked to make if it is not there yet."""
+    entry = cache_folder() / name
+    if not entry.is_dir():
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=entry.parent, prefix="partial-") as scratch:
+            (draft := Path(scratch) / "entry").mkdir()
+            fill(draft)
+            try:
+                draft.rename(entry)
+            except OSError:
+                if not entry.is_dir():  # Otherwise another build got there first, with the same content.
+                    raise
+    return entry
+
+
+def run(command: Sequence[str | Path], failure: str, folder: Path | None = None) -> None:
+    program = shutil.which(command[0]) or command[0]  # Windows finds npm.cmd only this way.
+    done = subprocess.run([program, *command[1:]], cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
+    if done.returncode:
+        lines = [line[:300] for line in done.stderr.strip().splitlines()]
+        raise BundleError("\n".join([failure, *lines[-25:]]))

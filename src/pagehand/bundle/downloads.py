@@ -1,0 +1,72 @@
+"""Pyodide and the page's wheels, through the user's own npm and pip settings, each checked against a pinned hash."""
+
+import base64
+import hashlib
+import shutil
+import sys
+import tarfile
+from pathlib import Path
+
+from pagehand.bundle.cache import BundleError, Progress, cached, digest, run
+
+# The snapshot relies on private options of this exact version.
+PYODIDE_VERSION = "314.0.8"
+PYODIDE_SHA512 = "74Wq1kXOC+CCEzAfxuRAO701nAcCMLjf8NrwvWpu8S41dVMXwXmLQ05dYB+F4e46AdnGo0oq7YHSVUpHsoarLQ=="
+PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json")
+
+WHEELS = {
+    "attrs==26.1.0": "c647aa4a12dfbad9333ca4e71fe62ddc36f4e63b2d260a37a8b83d2f043ac309",
+    "jsonschema==4.26.0": "d489f15263b8d200f8387e64b4c3a75f06629559fb73deb8fdfb525f2dab50ce",
+    "jsonschema-specifications==2025.9.1": "98802fee3a11ee76ecaca44429fda8a41bff98b00a0f2838151b113f210cc6fe",
+    "markdown-it-py==4.4.0": "54aabf22be5c222fb6267aa11bed4c616658c7cee1ba0dc9bd87a1e3258395ad",
+    "mdurl==0.1.2": "84008a41e51615a49fc9966191ff91509e3c40b939176e643fd50a5c2196b8f8",
+    "micropip==0.11.1": "768de165adb8e66906039d8fec4127a57f522dfdf8e6fbff877a4616941ecfd3",
+    "pyrsistent==0.20.0": "c55acc4733aad6560a7f5f818466631f07efc001fd023f34a6c203f8b6df0f0b",
+    "pyrsistent-as-rpds-py==2.1.0": "f16935a819b1fc52ca2f545cf30004f94a737012153d72f107b4836c8a1ad144",
+    "referencing==0.37.0": "381329a9f99628c9069361716891d34ad94af76e461dcb0335825aecc7692231",
+}
+
+_READY_COPY = f"pass --pyodide with a folder that holds Pyodide {PYODIDE_VERSION}"
+
+
+def get_pyodide(progress: Progress) -> Path:
+    def download(folder: Path) -> None:
+        if not shutil.which("npm"):
+            raise BundleError(f"Pyodide comes through npm, which is not on PATH. Install Node 20+, or {_READY_COPY}.")
+        progress(f"Downloading Pyodide {PYODIDE_VERSION}")
+        failure = f"npm could not download Pyodide. Check your connection and npm settings, or {_READY_COPY}."
+        run(["npm", "pack", f"pyodide@{PYODIDE_VERSION}"], failure, folder)
+        tarball = folder / f"pyodide-{PYODIDE_VERSION}.tgz"
+        if base64.b64encode(hashlib.sha512(tarball.read_bytes()).digest()).decode() != PYODIDE_SHA512:
+            raise BundleError(
+                "The Pyodide download does not match its pinned hash, so it was discarded. "
+                f"Run `npm cache verify` and check which registry npm uses, or {_READY_COPY}."
+            )
+        with tarfile.open(tarball) as archive:
+            for name in PYODIDE_FILES:
+                if member := archive.extractfile(f"package/{name}"):
+                    (folder / name).write_bytes(member.read())
+        tarball.unlink()
+
+    return cached(f"pyodide-{PYODIDE_VERSION}", download)
+
+
+def check_pyodide(folder: Path) -> Path:
+    if missing := [name for name in PYODIDE_FILES if not (folder / name).is_file()]:
+        raise BundleError(f"{folder} has no {missing[0]}; {_READY_COPY}.")
+    if f'"{PYODIDE_VERSION}"'.encode() not in (folder / "pyodide.mjs").read_bytes():
+        raise BundleError(f"{folder} holds another version of Pyodide; {_READY_COPY}.")
+    return folder.absolute()
+
+
+def get_wheels(progress: Progress) -> list[Path]:
+    requirements = "".join(f"{pin} --hash=sha256:{sha256}\n" for pin, sha256 in WHEELS.items())
+
+    def download(folder: Path) -> None:
+        progress("Downloading the page's Python packages")
+        (folder / "requirements.txt").write_text(requirements)
+        options = ["--no-deps", "--only-binary=:all:", "--python-version=3.14", "--platform=any", "--require-hashes"]
+        failure = "pip could not download the page's packages with their pinned hashes. Check your pip settings."
+        run([sys.executable, "-m", "pip", "download", *options, "-r", "requirements.txt"], failure, folder)
+
+    return sorted(cached(f"wheels-{digest(requirements.encode())}", download).glob("*.whl"))

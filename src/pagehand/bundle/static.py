@@ -1,0 +1,88 @@
+"""Serves a folder as a good static host would: precompressed copies, and hashed names cached for good."""
+
+import mimetypes
+import re
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+_HASHED = re.compile(r"-[0-9a-f]{12}\.\w+$")
+# Not left to the system's table, which is wrong for these on some machines.
+_TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm", ".py": "text/x-python"}
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    file: Path | None = None
+
+
+def static_reply(root: Path, url_path: str, request_headers: Mapping[str, str]) -> Reply:
+    """`url_path` is already unquoted, and header names are lower case."""
+    try:
+        path = (root / url_path.lstrip("/")).resolve()
+        path = path / "index.html" if path.is_dir() else path
+        found = path.is_relative_to(root.resolve()) and path.is_file()
+    except (OSError, ValueError):
+        found = False
+    if not found:
+        return Reply(404, {"Content-Length": "0"})
+    kind = _TYPES.get(path.suffix) or mimetypes.guess_type(path.name)[0] or "application/octet-stream"
+    headers = {
+        "Content-Type": f"{kind}; charset=utf-8" if kind.startswith("text/") else kind,
+        "Cache-Control": "public, max-age=31536000, immutable" if _HASHED.search(path.name) else "no-cache",
+        "Vary": "Accept-Encoding",
+        "X-Content-Type-Options": "nosniff",
+    }
+    accepted = request_headers.get("accept-encoding", "").replace(" ", "").split(",")
+    for encoding, suffix in (("br", ".br"), ("gzip", ".gz")):
+        if encoding in accepted and (copy := path.with_name(path.name + suffix)).is_file():
+            path, headers["Content-Encoding"] = copy, encoding
+            break
+    stat = path.stat()
+    headers["ETag"] = f'"{stat.st_mtime_ns:x}-{stat.st_size:x}"'
+    if request_headers.get("if-none-match") == headers["ETag"]:
+        return Reply(304, headers)
+    return Reply(200, headers | {"Content-Length": str(stat.st_size)}, path)
+
+
+class StaticHandler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    root: Path
+
+    def reply(self) -> Reply:
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        return static_reply(self.root, unquote(urlsplit(self.path).path), headers)
+
+    def do_HEAD(self) -> None:
+        self._send_head()
+
+    def do_GET(self) -> None:
+        if file := self._send_head():
+            with file.open("rb") as content:
+                shutil.copyfileobj(content, self.wfile)
+
+    def _send_head(self) -> Path | None:
+        reply = self.reply()
+        self.send_response(reply.status)
+        for name, value in reply.headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        return reply.file
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # A browser that navigates away just hangs up.
+            super().handle()
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+def static_server(root: Path, port: int = 0, handler: type[StaticHandler] = StaticHandler) -> ThreadingHTTPServer:
+    """Listens on loopback only."""
+    return ThreadingHTTPServer(("127.0.0.1", port), type("Handler", (handler,), {"root": root}))

@@ -1,0 +1,89 @@
+"""Calls a Playwright page's actions as a model would, through every real gate."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand._shared.ids import new_id
+
+_SHARED = """globalThis[Object.getOwnPropertySymbols(globalThis).find(
+    (key) => key.description?.startsWith("pagehand.actions.shared@"))]"""
+
+_CALL = """async (runtime, {call, confirm}) => {
+    const [questions, steps, audit] = [[], [], []];
+    const into = (events) => (event) => event.callId === call.callId && events.push(event);
+    const stopObserving = runtime.observe({onStep: into(steps), onAudit: into(audit)});
+    const answer = ({signal, ...question}) => (questions.push(question), confirm === true);
+    const response = await runtime.execute(call, {confirm: answer});
+    stopObserving();
+    return {response, audit: audit.at(-1), step: steps[0] ?? null, question: questions[0] ?? null};
+}"""
+
+
+@dataclass(frozen=True)
+class CallOutcome:
+    """JSON data, as JavaScript hosts see it. `step` is None if nothing ran, and `question` if none was asked."""
+
+    response: dict[str, Any]
+    audit: dict[str, Any]
+    step: dict[str, Any] | None
+    question: dict[str, Any] | None
+
+    @property
+    def result(self) -> Any:
+        """The action's result. Raises AssertionError, with the model's message, if there is none."""
+        if not self.response["ok"]:
+            raise AssertionError(f"{self.response['status']}: {self.response['message']}")
+        return self.response["result"]
+
+
+class PageDriver:
+    """`runtime` is a JavaScript expression for the runtime to drive; by default, the page's shared one."""
+
+    def __init__(self, page: Any, runtime: str = _SHARED) -> None:
+        self.page, self.runtime = page, runtime
+
+    def wait(self, *names: str) -> None:
+        """Wait, within the page's timeout, for the runtime and for these actions to be registered."""
+        from playwright.sync_api import TimeoutError as PlaywrightTimeout
+
+        ready = f"(names) => {{ const found = {self.runtime}; return found && names.every((n) => found.has(n)); }}"
+        try:
+            self.page.wait_for_function(ready, arg=list(names), polling=50)
+        except PlaywrightTimeout:
+            listed = self.page.evaluate(f"() => ({self.runtime})?.list().map((action) => action.name)")
+            if listed is None:
+                raise AssertionError(
+                    "The page has no runtime. If it does not use getSharedActionRuntime(), "
+                    'set pagehand.runtime to an expression such as "window.runtime".'
+                ) from None
+            raise AssertionError(f"The page did not register {', '.join(names)}. It has: {listed}") from None
+
+    def manifest(self, *, continuation: bool = False) -> list[dict[str, Any]]:
+        """What a model would be offered. As for a real request, this starts a new turn unless `continuation`."""
+        self.wait()
+        return list(self._use("(runtime, continuation) => runtime.manifest({continuation})", continuation))
+
+    def page_context(self) -> dict[str, str] | None:
+        self.wait()
+        context: dict[str, str] | None = self._use("(runtime) => runtime.pageContext()")
+        return context
+
+    def call(
+        self, name: str, args: Mapping[str, Any] | str | None = None, *, confirm: bool = False, wait: bool = True
+    ) -> CallOutcome:
+        """`confirm` answers the question, if there is one. With `wait`, the action may still be registering."""
+        self.wait(*[name] if wait else [])
+        text = args if isinstance(args, str) else jsondata.dumps(args, max_bytes=None)
+        call = {"callId": new_id("test_"), "name": name, "args": text}
+        return CallOutcome(**self._use(_CALL, {"call": call, "confirm": confirm}))
+
+    def undo_turn(self) -> dict[str, Any]:
+        return dict(self._use("(runtime) => runtime.undoTurn()"))
+
+    def _use(self, function: str, argument: object = None) -> Any:
+        return json.loads(
+            self.page.evaluate(f"async (arg) => JSON.stringify(await ({function})({self.runtime}, arg))", argument)
+        )

@@ -1,0 +1,1 @@
+"""Tests here drive Chromium. Their fixtures (`tab`, `shared_tab`, `open_tab`, `site`) are in tests/support."""

@@ -1,0 +1,67 @@
+"""Fixtures for tests in a real page. Any console warning or error that a test does not take fails it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from pagehand.bundle import build_bundle
+from tests.support.site import LOADER, PLAYWRIGHT, Tab, serving
+
+expect.set_options(timeout=PLAYWRIGHT["TIMEOUT_MS"])
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args):
+    return PLAYWRIGHT["LAUNCH"] | browser_type_launch_args
+
+
+@pytest.fixture(scope="session")
+def browser_context_args(browser_context_args):
+    return PLAYWRIGHT["CONTEXT"] | browser_context_args
+
+
+@pytest.fixture(scope="session")
+def bundle(tmp_path_factory):
+    return build_bundle(tmp_path_factory.mktemp("bundle") / "pagehand", quick=True)
+
+
+@pytest.fixture
+def site(bundle, tmp_path):
+    """A site of the test's own, and so an origin of its own."""
+    shutil.copytree(bundle, tmp_path / "site" / "pagehand", copy_function=lambda a, b: Path(b).hardlink_to(a))
+    with serving(tmp_path / "site") as site:
+        yield site
+
+
+@pytest.fixture
+def new_tab(context):
+    """Makes blank tabs in one browser profile."""
+    tabs = []
+    yield lambda: tabs.append(Tab(context.new_page())) or tabs[-1]
+    assert [problem for tab in tabs for problem in tab.problems] == []
+
+
+@pytest.fixture
+def open_tab(site, new_tab):
+    """Opens a new page of the site, with pagehand loaded as `api`."""
+    return lambda body="", head=LOADER, **options: new_tab().open(site.page(body, head, **options))
+
+
+@pytest.fixture
+def tab(open_tab):
+    return open_tab()
+
+
+@pytest.fixture(scope="module")
+def _module_tab(browser, bundle):
+    with serving(bundle.parent) as site, browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
+        yield Tab(context.new_page()).open(site.page())
+
+
+@pytest.fixture
+def shared_tab(_module_tab):
+    """One interpreter for a whole test file, for tests that leave the page as they found it."""
+    yield _module_tab
+    assert _module_tab.take_problems() == []

@@ -1,0 +1,10 @@
+// pagehand as a classic script: `await pagehand.load()`.
+(() => {
+  "use strict";
+  /* LOADER */
+  // An injected element can take the name `currentScript`.
+  const tag = document.currentScript instanceof HTMLScriptElement ? document.currentScript : undefined;
+  const load = createLoad(BUILD, tag?.src ? new URL(".", tag.src).href : undefined);
+  globalThis.pagehand = Object.freeze({ load, version: BUILD.version });
+  if (tag) followScriptTag(tag, BUILD.version, load);
+})();

@@ -1,0 +1,16 @@
+// pagehand as an ES module that is ready when imported.
+/* LOADER */
+export const load = createLoad(BUILD, new URL(".", import.meta.url).href);
+const ready = await load();
+export const {
+  createActionRuntime,
+  createDomConfirm,
+  createDomFeedback,
+  getSharedActionRuntime,
+  noopFeedback,
+  resetSharedActionRuntime,
+  runPython,
+  version,
+} = ready;
+const SharedActionError = ready.ActionError;
+export { SharedActionError as ActionError };

@@ -1,0 +1,61 @@
+// The object that `load()` gives: each entry forwards to `pagehand/browser/api.py`.
+
+import { ActionError, Boundary } from "./boundary.js";
+import { createHost } from "./host.js";
+
+/** In the snapshot, so they answer at once. */
+const IMMEDIATE = [
+  "createActionRuntime",
+  "getSharedActionRuntime",
+  "resetSharedActionRuntime",
+  "createDomFeedback",
+  "noopFeedback",
+  "createDomConfirm",
+];
+/** These wait for the rest of Python to be fetched. */
+const ON_DEMAND = ["runPython"];
+
+/** Runs `work` once, unless it fails. @template T @param {() => Promise<T>} work */
+export function onceSuccessful(work) {
+  /** @type {Promise<T> | undefined} */
+  let attempt;
+  return () =>
+    (attempt ??= work().catch((error) => {
+      attempt = undefined;
+      throw error;
+    }));
+}
+
+/**
+ * @param {import("./interpreter.js").Interpreter} interpreter
+ * @param {string} version
+ * @param {symbol} pinKey
+ * @param {() => void} onDeath
+ */
+export function connect({ pyodide, loadLibrary }, version, pinKey, onDeath) {
+  const boundary = new Boundary();
+  const host = createHost(boundary, pinKey);
+  const attach = pyodide.runPython(`__import__("pagehand.browser.api").browser.api.attach`);
+  const handle = attach(host, boundary);
+  attach.destroy();
+
+  const hostsHandler = pyodide._api.on_fatal;
+  pyodide._api.on_fatal = (/** @type {unknown} */ cause) => {
+    if (host.handleOf(host.pinned()) !== undefined) host.pin();
+    onDeath();
+    boundary.die(cause);
+    hostsHandler?.(cause);
+  };
+
+  const library = onceSuccessful(loadLibrary);
+  /** @param {string} name @param {unknown[]} values */
+  const callWithLibrary = async (name, ...values) => {
+    await library();
+    return boundary.call(handle, name, ...values);
+  };
+  /** @type {any} */
+  const api = { version, ActionError };
+  for (const name of IMMEDIATE) api[name] = (/** @type {unknown[]} */ ...values) => boundary.call(handle, name, ...values);
+  for (const name of ON_DEMAND) api[name] = (/** @type {unknown[]} */ ...values) => callWithLibrary(name, ...values);
+  return { api: Object.freeze(api), pyodide, callWithLibrary };
+}

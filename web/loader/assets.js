@@ -1,0 +1,90 @@
+// Fetches the bundle's files. Every failure names the file and what the host should change.
+
+/**
+ * What `pagehand bundle` made. File names carry a hash of their content.
+ * @typedef {object} Build
+ * @property {string} version
+ * @property {Record<string, {path: string, size: number}>} files
+ * @property {object} lockInfo
+ * @property {number} [snapshotChecksum]
+ */
+
+export class Assets {
+  /** @type {Set<(progress: import("../pagehand.js").Progress) => void>} */
+  listeners = new Set();
+  #loaded = 0;
+  total = 0;
+
+  /** @param {Build} build @param {string} baseUrl */
+  constructor(build, baseUrl) {
+    this.build = build;
+    this.baseUrl = baseUrl;
+  }
+
+  /** @param {string} name */
+  url(name) {
+    return new URL(this.build.files[name].path, this.baseUrl).href;
+  }
+
+  /** @param {string} name */
+  async fetch(name) {
+    this.total += this.build.files[name].size;
+    const response = await fetchOrExplain(this.url(name));
+    if (this.listeners.size && response.body) void this.#count(response.clone()).catch(() => {});
+    return response;
+  }
+
+  /** @param {string} name */
+  async bytes(name) {
+    const bytes = new Uint8Array(await (await this.fetch(name)).arrayBuffer());
+    // A host that answers every path with its index page gives a 200 for a missing file.
+    if (bytes.length !== this.build.files[name].size) {
+      throw new Error(`${this.url(name)} is damaged or is another file. Serve the folder as \`pagehand bundle\` wrote it.`);
+    }
+    return bytes;
+  }
+
+  /** @param {string} name */
+  async module(name) {
+    const url = this.url(name);
+    try {
+      return await import(/* @vite-ignore */ /* webpackIgnore: true */ url);
+    } catch {
+      await fetchOrExplain(url);
+      // Browsers remember a failed import, so another try needs another address.
+      return import(/* @vite-ignore */ /* webpackIgnore: true */ `${url}?retry=${Date.now()}`).catch((cause) => {
+        throw new Error(`${url} could not be imported. It needs a JavaScript content type, and the CSP's script-src must allow it.`, { cause });
+      });
+    }
+  }
+
+  /** @param {import("../pagehand.js").Progress["phase"]} phase */
+  report(phase) {
+    const loaded = phase === "download" ? Math.min(this.#loaded, this.total) : this.total;
+    for (const listener of this.listeners) {
+      try {
+        listener({ phase, loaded, total: this.total });
+      } catch (error) {
+        console.error("pagehand: onProgress threw", error);
+      }
+    }
+  }
+
+  /** @param {Response} response */
+  async #count(response) {
+    const reader = /** @type {ReadableStream<Uint8Array>} */ (response.body).getReader();
+    for (let chunk; !(chunk = await reader.read()).done; ) {
+      this.#loaded += chunk.value.length;
+      this.report("download");
+    }
+  }
+}
+
+/** @param {string} url */
+export async function fetchOrExplain(url) {
+  const response = await fetch(url).catch((cause) => {
+    throw new Error(`${url} could not be fetched. Check the connection, CORS, and the CSP's connect-src.`, { cause });
+  });
+  if (!response.ok) throw new Error(`${url} answered ${response.status}. Check that the file is served there.`);
+  return response;
+}

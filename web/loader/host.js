@@ -1,0 +1,151 @@
+// What Python asks of JavaScript: plain objects and functions to give to hosts, and calls of the hosts' own.
+
+import { thrownReply } from "./boundary.js";
+import { MAX_LENGTH, encode } from "./encode.js";
+
+const FEEDBACK_METHODS = "*reveal *moveCursor *click highlight setControlledRegion clear";
+
+/** @typedef {{handle: number}} Link */
+
+/** @param {import("./boundary.js").Boundary} boundary @param {symbol} pinKey */
+export function createHost(boundary, pinKey) {
+  const page = /** @type {any} */ (globalThis);
+  /** @type {WeakMap<object, Link>} */
+  const links = new WeakMap();
+  /** @type {Map<number, AbortController>} */
+  const running = new Map();
+  const collector = new FinalizationRegistry((/** @type {number} */ handle) => boundary.tell(handle, "release"));
+  boundary.wills.add(() => running.forEach((controller) => controller.abort()));
+
+  /** Methods marked * give a promise. @param {Link} link @param {string} methods */
+  const methodsOf = (link, methods) => {
+    /** @type {Record<string, (...values: any[]) => any>} */
+    const facade = {};
+    for (const method of methods.split(" ")) {
+      const name = method.replace("*", "");
+      const call = (/** @type {unknown[]} */ ...values) => boundary.call(link.handle, name, ...values);
+      facade[name] = name === method ? call : async (...values) => call(...values);
+    }
+    return facade;
+  };
+
+  /** @param {Link} link @param {any} call @param {unknown} options */
+  const execute = async (link, call, options) => {
+    const wasAlive = !boundary.death;
+    let name;
+    try {
+      const { callId, args, requestId } = call ?? {};
+      name = call?.name;
+      // Text past the limit is refused anyway, and the wasm heap would keep the room it took for good.
+      const input = typeof args === "string" ? `=${args.slice(0, MAX_LENGTH + 1)}` : encode(args);
+      return await boundary.call(link.handle, "execute", callId, name, input, requestId, options);
+    } catch (error) {
+      const detail = JSON.parse(thrownReply(boundary.death ?? error).slice(1)).message;
+      const ran = wasAlive && Boolean(boundary.death);
+      const message = `${detail} ${ran ? "The outcome of the call is unknown." : "The call did not run."}`;
+      return { ok: false, status: "failed", action: typeof name === "string" ? name : "", ran, message, detail };
+    }
+  };
+
+  return {
+    encode,
+
+    /** @param {number} handle */
+    wrap: (handle) => (/** @type {unknown[]} */ ...values) => boundary.tell(handle, ...values),
+    defer: () => boundary.defer(),
+    setTimer: (/** @type {number} */ handle, /** @type {number} */ ms) => setTimeout(() => boundary.tell(handle), ms),
+    clearTimer: (/** @type {number} */ timer) => clearTimeout(timer),
+
+    /**
+     * A Python object as a plain one; with the single method "()", as a function. It is released when collected.
+     * @param {number} handle @param {string} methods
+     */
+    present(handle, methods) {
+      const link = { handle };
+      const facade = methodsOf(link, methods);
+      if (facade.execute) facade.execute = (call, options) => execute(link, call, options);
+      const presented = facade["()"] ?? facade;
+      links.set(presented, link);
+      collector.register(link, handle);
+      return presented;
+    },
+    weakly: (/** @type {object} */ value) => new WeakRef(value),
+    handleOf: (/** @type {any} */ value) => links.get(value)?.handle,
+    redirect: (/** @type {object} */ facade, /** @type {number} */ handle) => void Object.assign(links.get(facade) ?? {}, { handle }),
+
+    /** Inherited fields count too: a `policy` on a class must not be missed. @param {any} value @param {string} known */
+    keysOf(value, known) {
+      if (typeof value !== "object" || Array.isArray(value)) return undefined;
+      const keys = new Set([...Object.keys(value), ...known.split(" ").filter((key) => key in value)]);
+      return JSON.stringify([...keys].filter((key) => value[key] !== undefined));
+    },
+
+    /** Parse `json` into an object, and add handles to it. @param {string} json @param {any[]} pairs */
+    build(json, ...pairs) {
+      const built = JSON.parse(json);
+      while (pairs.length) built[pairs.shift()] = pairs.shift();
+      return built;
+    },
+
+    /** Call with JSON data, for JSON data. @param {Function} work @param {string} [json] */
+    exchange: (work, json) => boundary.attempt(() => (json === undefined ? work() : work(JSON.parse(json)))),
+    /** Call with handles; of the result, only whether it was exactly true comes back. @param {Function} work @param {unknown[]} values */
+    perform: (work, ...values) => boundary.attempt(() => work(...values), (value) => `=${value === true}`),
+    /** As `perform`, on a method. @param {any} owner @param {string} method @param {unknown[]} values */
+    performOn: (owner, method, ...values) => boundary.attempt(() => owner[method](...values), () => "=null"),
+    /** Call with JSON data, and log whatever goes wrong. @param {Function} listener @param {string} [json] */
+    notify(listener, json) {
+      const log = (/** @type {unknown} */ error) => console.error("pagehand: a callback threw", error);
+      try {
+        const outcome = json === undefined ? listener() : listener(JSON.parse(json));
+        outcome?.then?.(undefined, log);
+      } catch (error) {
+        log(error);
+      }
+    },
+
+    /** @param {any} action @param {Function} run @param {string} json @param {string} callId @param {number} handle @param {boolean} stopped */
+    run(action, run, json, callId, handle, stopped) {
+      const controller = new AbortController();
+      if (stopped) controller.abort();
+      else running.set(handle, controller);
+      /** @type {object | undefined} */
+      let feedback;
+      const context = {
+        callId,
+        signal: controller.signal,
+        get feedback() {
+          return (feedback ??= methodsOf({ handle }, FEEDBACK_METHODS));
+        },
+        onUndo: (/** @type {unknown} */ undo, /** @type {unknown} */ options) => boundary.call(handle, "onUndo", undo, options),
+        afterResponse: (/** @type {unknown} */ later) => boundary.call(handle, "afterResponse", later),
+      };
+      const reply = boundary.attempt(() => run.call(action, JSON.parse(json), context));
+      if (typeof reply === "string") running.delete(handle);
+      return reply;
+    },
+    /** End a run's signal: with a reason it aborts. @param {number} handle @param {string} [reason] */
+    endRun(handle, reason) {
+      if (reason) running.get(handle)?.abort(reason === "timeout" ? new DOMException("The action timed out", "TimeoutError") : undefined);
+      running.delete(handle);
+    },
+
+    pinned: () => page[pinKey],
+    /** @param {object} [runtime] */
+    pin(runtime) {
+      if (runtime) page[pinKey] = runtime;
+      else delete page[pinKey];
+    },
+
+    /** Remove `element` if the interpreter dies. Gives the function that cancels this. @param {Element} element */
+    removeOnDeath: (element) => bequeath(() => element.remove()),
+    /** @param {string} marked @param {string} original */
+    retitleOnDeath: (marked, original) => bequeath(() => document.title === marked && (document.title = original)),
+  };
+
+  /** @param {() => void} will */
+  function bequeath(will) {
+    boundary.wills.add(will);
+    return () => void boundary.wills.delete(will);
+  }
+}

@@ -1,0 +1,217 @@
+// Types for pagehand.mjs, pagehand-loader.mjs (`load` only) and the global `pagehand` of pagehand.js.
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+export type Arguments = Record<string, any>;
+export type Disposer = () => void;
+/** A value, or a function that is read each time the value is needed. */
+export type Live<T> = T | (() => T);
+export type Target = Live<Element | string | null | undefined>;
+export type Wording<Args = Arguments> = string | ((args: Args) => string);
+
+export interface Progress {
+  phase: "download" | "start" | "ready";
+  /** Uncompressed bytes. */
+  loaded: number;
+  total: number;
+}
+
+export interface LoadOptions {
+  /** Where the bundle's folder is served. By default, beside the loader. */
+  baseUrl?: string | URL;
+  /** The host's own Pyodide instance. */
+  pyodide?: object;
+  /** Names or wheel addresses, installed with micropip. */
+  packages?: string[];
+  onProgress?(progress: Progress): void;
+}
+
+export interface Feedback {
+  reveal(target: Target): Promise<void> | void;
+  moveCursor(target: Target): Promise<void> | void;
+  /** Draws a press. The page receives no event. */
+  click(target?: Target): Promise<void> | void;
+  highlight(target: Target): void;
+  setControlledRegion(target: Target, state?: "acting" | "done", stop?: () => void): void;
+  clear(): void;
+}
+
+export interface ActionContext {
+  callId: string;
+  /** Aborts when the user stops the call, or at its deadline. */
+  signal: AbortSignal;
+  readonly feedback: Feedback;
+  /** If `isCurrent` gives false, the user has edited since and the step is kept. */
+  onUndo(undo: () => unknown, options?: { isCurrent?(): boolean | Promise<boolean> }): void;
+  /** Runs once a successful response is safely delivered. The place to navigate away. */
+  afterResponse(later: () => unknown): void;
+}
+
+export interface Change {
+  label: string;
+  before?: unknown;
+  after?: unknown;
+}
+
+export interface Action<Args = any> {
+  name: string;
+  description?: string;
+  /** JSON Schema, draft 2020-12 unless `$schema` says otherwise. */
+  inputSchema?: object;
+  /** Return state read back after the change: it is the model's only evidence. */
+  run(args: Args, ctx: ActionContext): unknown;
+  policy?: "auto" | "confirm";
+  confirmScope?: "call" | "turn";
+  timeoutMs?: number;
+  label?: Wording<Args>;
+  confirmPrompt?: Wording<Args>;
+  confirmLabel?: Wording<Args>;
+  preview?(args: Args): Change[] | Promise<Change[]>;
+}
+
+export interface PageContext {
+  title: string;
+  route?: string;
+  summary?: string;
+}
+
+export interface Page extends PageContext {
+  /** JSON data that changes when the user edits. A call planned before such a change is declined as stale. */
+  revision?(): unknown;
+}
+
+export interface Declaration {
+  name: string;
+  description: string;
+  inputSchema: Record<string, Json>;
+}
+
+export interface ToolCall {
+  callId?: string;
+  name: string;
+  /** An object, or JSON text. */
+  args?: object | string | null;
+  requestId?: string;
+}
+
+export type FailureStatus = "unsupported" | "invalid_args" | "declined" | "timeout" | "failed";
+export type DeclineReason = "user" | "stopped" | "no_handler" | "confirm_failed" | "not_claimed" | "stale";
+
+export type ActionResponse = { action: string; replayed?: true } & (
+  | { ok: true; status: "ok"; result: Json; message?: string }
+  | { ok: false; status: FailureStatus; ran: boolean; message: string; reason?: DeclineReason | "bad_result" | (string & {}); detail?: string }
+);
+
+interface CallEvent {
+  callId: string;
+  action: string;
+  args: Arguments;
+}
+
+export interface StepEvent extends CallEvent {
+  label: string;
+}
+
+export interface AuditEvent extends CallEvent {
+  status: ActionResponse["status"] | "undone" | "undo_failed";
+  ran: boolean;
+  reason?: string;
+  /** Epoch milliseconds. */
+  startedAt: number;
+  durationMs: number;
+  replayed?: true;
+}
+
+export interface ConfirmRequest extends CallEvent {
+  prompt: string;
+  actionLabel?: string;
+  scope: "call" | "turn";
+  preview?: Change[];
+  /** Aborts once the question is moot. */
+  signal: AbortSignal;
+}
+
+/** Only a literal `true` approves. */
+export type Confirm = (request: ConfirmRequest) => boolean | Promise<boolean>;
+
+export interface Observers {
+  onStep?(event: StepEvent): void;
+  onAudit?(event: AuditEvent): void;
+  /** The registry or the undo history changed. */
+  onChange?(): void;
+}
+
+export interface RuntimeOptions extends Omit<Observers, "onChange"> {
+  feedback?: Feedback;
+  confirm?: Confirm;
+  controlledRegion?: Target;
+  titleStatus?: { acting?: string; awaitingUser?: string };
+  /** Default 30,000. */
+  timeoutMs?: number;
+  /** Default 1,200. */
+  feedbackHoldMs?: number;
+}
+
+export interface ExecuteOptions {
+  signal?: AbortSignal;
+  confirm?: Confirm;
+  /** False neither uses nor makes a turn grant. */
+  grants?: boolean;
+  /** Awaited after confirmation. Anything but `true` declines. */
+  beforeRun?(): boolean | Promise<boolean>;
+  /** Receives each `afterResponse` callback, to call once the response is saved. */
+  holdAfterResponse?(later: () => void): void;
+}
+
+export interface UndoResult {
+  ok: boolean;
+  undone: string[];
+  reason?: "edited" | "gone" | "nothing" | "failed";
+}
+
+export interface ActionRuntime {
+  register(actions: readonly Action[], page?: Live<Page | null | undefined>): Disposer;
+  has(name: string): boolean;
+  shouldHandle(name: string): boolean;
+  list(): Declaration[];
+  /** Ends the turn, unless `continuation` is true. */
+  manifest(options?: { continuation?: boolean }): Declaration[];
+  pageContext(): PageContext | null;
+  /** Never rejects. */
+  execute(call: ToolCall, options?: ExecuteOptions): Promise<ActionResponse>;
+  observe(observers: Observers): Disposer;
+  undoable(): { callId: string; action: string; label: string }[];
+  undo(callId?: string): Promise<UndoResult>;
+  undoTurn(): Promise<UndoResult>;
+  stop(): void;
+  endTurn(): void;
+  dispose(): void;
+}
+
+export type QuestionLabel = "title" | "approve" | "decline" | "turn" | "details" | "before" | "after" | "empty" | "unchanged";
+
+export class ActionError extends Error {
+  constructor(message: string, options?: { reason?: string; cause?: unknown });
+  reason?: string;
+}
+
+export const version: string;
+export function createActionRuntime(options?: RuntimeOptions): ActionRuntime;
+/** `defaults` count only on the call that creates the runtime. */
+export function getSharedActionRuntime(defaults?: RuntimeOptions): ActionRuntime;
+export function resetSharedActionRuntime(): void;
+export function createDomFeedback(options?: {
+  /** "r,g,b", or a CSS colour. */
+  accent?: Live<string>;
+  banner?: Live<{ acting: string; done?: string; cancel?: string }>;
+}): Feedback;
+export function noopFeedback(): Feedback;
+export function createDomConfirm(options?: { labels?: Live<Partial<Record<QuestionLabel, string>>> }): Confirm;
+/** Gives the last expression as JSON data. */
+export function runPython(source: string): Promise<Json>;
+
+export type Pagehand = Omit<typeof import("./pagehand.js"), "load">;
+export function load(options?: LoadOptions): Promise<Pagehand>;
+
+declare global {
+  const pagehand: { load: typeof load; version: string };
+}

@@ -1,0 +1,36 @@
+import importlib
+import subprocess
+import sys
+
+import pytest
+
+EXPORTS = {
+    "pagehand.model": """
+        AbortController AbortSignal AssistantMessage Block Cancelled Completed Failed HttpClient HttpResponse
+        JsonAccepted JsonOutputLimits JsonRefused JsonResponseSchema Message ModelCall ModelOutcome OpaqueBlock Receipt
+        Refusal Refused RequestStart RootBudget TextBlock TimedOut TokenUsage ToolCallBlock ToolMessage ToolResult
+        ToolSpec ToolTransport ToolTurn ToolTurnCall ToolTurnOutcome Transport TransportError Truncated TurnCompleted
+        UserMessage anthropic_usage chat_completions_usage create_root_budget parse_json_output remaining_budget
+        reserve_request responses_usage restore_root_budget run_model_request run_tool_turn settle_request
+    """,
+    "pagehand.model.anthropic": "anthropic_transport",
+    "pagehand.model.artifacts": """
+        ChangeTarget EDITABLE_ATTRIBUTES MODEL_CHANGE_GUIDANCE ModelChange ModelChangeBatch change_key
+        parse_model_change_batch
+    """,
+    "pagehand.model.chat_completions": "FlowAiConfig chat_completions_transport flow_ai_config",
+    "pagehand.model.portable": "ToolNames portable_schema",
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_exported_names(name):
+    module = importlib.import_module(name)
+    assert sorted(module.__all__) == EXPORTS[name].split()
+    assert set(module.__all__) <= set(vars(module))
+
+
+def test_the_core_loads_no_transport_and_no_artifacts():
+    script = "import sys, pagehand.model; print(*sys.modules)"
+    loaded = set(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split())
+    assert loaded & {*EXPORTS, "httpx"} == {"pagehand.model"}

@@ -56,7 +56,7 @@ class _Anthropic(ProviderTransport):
         super().__init__(**endpoint)
         self._own_headers = {"anthropic-version": version}
         if self._api_key:
-            self._own_headers["x-api-key"] = self._api_key
+            self._own_headers["authorization"] = f"Bearer {self._api_key}"
         if direct_browser_access:
             self._own_headers["anthropic-dangerous-direct-browser-access"] = "true"
 

@@ -1,0 +1,37 @@
+"""The parts and limits that a host chooses once, for all its turns."""
+
+from dataclasses import dataclass
+
+from pagehand.assistant.approvals import ApprovalAdapter
+from pagehand.assistant.completion import ModelAdapter
+from pagehand.assistant.storage import ConversationStorage
+from pagehand.assistant.toolbox import Toolset
+from pagehand.model import RootBudget, create_root_budget
+
+DEFAULT_MAX_REQUESTS = 24
+DEFAULT_MAX_OUTPUT_TOKENS = 48_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    model: ModelAdapter
+    toolset: Toolset
+    storage: ConversationStorage
+    approvals: ApprovalAdapter
+    #: Only its limits are read: each user message gets a new budget like it.
+    budget: RootBudget | None = None
+    max_iterations: int = 12
+    max_retries: int = 2
+    approval_ttl_ms: int = 900_000
+    lease_ms: int = 15_000
+
+    def __post_init__(self) -> None:
+        for name, least in (("max_iterations", 1), ("max_retries", 0), ("approval_ttl_ms", 1), ("lease_ms", 1)):
+            if type(getattr(self, name)) is not int or getattr(self, name) < least:
+                raise ValueError(f"{name} must be an integer of at least {least}")
+
+    def new_budget(self) -> RootBudget:
+        return create_root_budget(
+            max_requests=self.budget.max_requests if self.budget else DEFAULT_MAX_REQUESTS,
+            max_output_tokens=self.budget.max_output_tokens if self.budget else DEFAULT_MAX_OUTPUT_TOKENS,
+        )

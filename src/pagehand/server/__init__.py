@@ -1,0 +1,25 @@
+"""CPython only: the ASGI app, SQL storage, MCP tools and an HTTP client. Each name loads only what it needs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pagehand.server.app import User, create_app
+    from pagehand.server.http import HttpxClient
+    from pagehand.server.mcp import McpTools
+    from pagehand.server.sql import SqlDatabase
+
+__all__ = ["HttpxClient", "McpTools", "SqlDatabase", "User", "create_app"]
+
+_MODULES = {"HttpxClient": "http", "McpTools": "mcp", "SqlDatabase": "sql", "User": "app", "create_app": "app"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    try:
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    except ModuleNotFoundError as error:
+        extra = "mcp" if name == "McpTools" else "server"
+        message = f"{name} needs the {error.name} package. Install it with: pip install 'pagehand[{extra}]'"
+        raise ModuleNotFoundError(message, name=error.name) from error

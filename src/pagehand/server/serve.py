@@ -1,0 +1,61 @@
+"""An assistant server for one person on their own machine. There is no login, so it answers on loopback only."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from pagehand import server
+from pagehand.assistant import ModelAdapter, TransportModel
+from pagehand.model.chat_completions import chat_completions_transport, flow_ai_config
+
+DEFAULT_SYSTEM_PROMPT = (
+    "You are an assistant inside a web page. Act only through the tools you are offered, and report what their "
+    "results say. Never claim that something was done unless a result shows it."
+)
+
+_LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
+
+
+def model_from_environment(
+    *, base_url: str | None = None, model: str | None = None, env: Mapping[str, str] = os.environ
+) -> ModelAdapter:
+    """An OpenAI-compatible model. The key comes only from the environment, since arguments show in process lists."""
+    given = {"PAGEHAND_BASE_URL": base_url, "PAGEHAND_MODEL": model}
+    config = flow_ai_config({**env, **{name: value for name, value in given.items() if value}})
+    if config is None:
+        raise ValueError("Name a model (--model or PAGEHAND_MODEL), and give --base-url or set PAGEHAND_API_KEY")
+    return TransportModel(chat_completions_transport(config, http=server.HttpxClient()), model=config.model)
+
+
+def create_loopback_app(*, model: ModelAdapter, system_prompt: str = DEFAULT_SYSTEM_PROMPT, **options: Any) -> Any:
+    """An ASGI app in which every request from this machine is the same user. `options` go to `create_app`."""
+    create_app = server.create_app
+    from starlette.exceptions import HTTPException
+
+    def authenticate(request: Any) -> "server.User":
+        # Another site can point its own name at 127.0.0.1, and its requests would then pass as same-origin.
+        host = request.headers.get("host", "").lower()
+        name, _, port = host.rpartition(":")
+        if (name if port.isdecimal() else host) not in _LOOPBACK_HOSTS:
+            raise HTTPException(403, "This server answers only to the names localhost and 127.0.0.1.")
+        return server.User("local")
+
+    options.setdefault("app_key", "pagehand")
+    return create_app(authenticate=authenticate, model=model, system_prompt=system_prompt, **options)
+
+
+def serve(
+    *,
+    port: int = 8765,
+    database: str = "pagehand.db",
+    base_url: str | None = None,
+    model: str | None = None,
+    **options: Any,
+) -> None:
+    """Serve on 127.0.0.1 until interrupted. `options` are `system_prompt`, `allowed_origins` and the like."""
+    app = create_loopback_app(
+        model=model_from_environment(base_url=base_url, model=model), database=database, **options
+    )
+    import uvicorn
+
+    uvicorn.run(app, host="127.0.0.1", port=port, access_log=False)

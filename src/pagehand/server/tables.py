@@ -1,0 +1,73 @@
+"""The SQL format. Every value is text: JSON, or an id escaped as JSON would, since PostgreSQL cannot hold a NUL."""
+
+import json
+
+from sqlalchemy import Column, ColumnElement, Integer, MetaData, Table, Text, and_, insert, select, text
+from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy.schema import CreateTable
+
+from pagehand.assistant import Owner
+from pagehand.assistant.errors import refuse_newer
+
+TABLES_VERSION = 1
+_SETUP_LOCK = int.from_bytes(b"pagehand", "big")
+
+_metadata = MetaData()
+
+
+def _keys(*names: str) -> list[Column[str]]:
+    return [Column(name, Text, primary_key=True) for name in names]
+
+
+def _texts(*names: str) -> list[Column[str]]:
+    return [Column(name, Text, nullable=False) for name in names]
+
+
+formats = Table("pagehand_format", _metadata, Column("version", Integer, primary_key=True, autoincrement=False))
+conversations = Table(
+    "pagehand_conversations",
+    _metadata,
+    *_keys("app_key", "user_id", "conversation_id"),
+    *_texts("revision", "title", "updated_at", "head"),
+)
+messages = Table(
+    "pagehand_messages",
+    _metadata,
+    *_keys("log"),
+    Column("position", Integer, primary_key=True, autoincrement=False),
+    *_texts("message"),
+)
+approvals = Table(
+    "pagehand_approvals", _metadata, *_keys("app_key", "user_id", "conversation_id", "approval_id"), *_texts("approval")
+)
+
+
+def escaped(value: str) -> str:
+    return json.dumps(value)[1:-1]
+
+
+def unescaped(value: str) -> str:
+    return str(json.loads(f'"{value}"'))
+
+
+def key(owner: Owner, **ids: str) -> dict[str, str]:
+    return {column: escaped(value) for column, value in {**owner._asdict(), **ids}.items()}
+
+
+def matching(table: Table, owner: Owner, **ids: str) -> ColumnElement[bool]:
+    return and_(*(table.c[column] == value for column, value in key(owner, **ids).items()))
+
+
+async def prepare(connection: AsyncConnection) -> None:
+    """Make the tables, or check their version. Several workers may start at the same moment."""
+    if connection.dialect.name == "postgresql":
+        await connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _SETUP_LOCK})
+    else:
+        await connection.exec_driver_sql("BEGIN IMMEDIATE")
+    await connection.execute(CreateTable(formats, if_not_exists=True))
+    if versions := (await connection.scalars(select(formats.c.version))).all():
+        refuse_newer("The version in the pagehand_format table", max(versions), TABLES_VERSION)
+        return
+    for table in (conversations, messages, approvals):
+        await connection.execute(CreateTable(table))
+    await connection.execute(insert(formats).values(version=TABLES_VERSION))

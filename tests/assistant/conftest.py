@@ -1,0 +1,8 @@
+import pytest
+
+from tests.assistant.support import Host
+
+
+@pytest.fixture
+def host():
+    return Host()

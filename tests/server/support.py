@@ -1,0 +1,62 @@
+"""Real servers on loopback: in this event loop, or in a process that can be killed."""
+
+import asyncio
+import json
+import socket
+from contextlib import asynccontextmanager
+
+import httpx
+import uvicorn
+
+from pagehand.server import User
+
+
+def by_header(request):
+    name = request.headers.get("x-user")
+    return User(name, ["notes:write"]) if name else None
+
+
+def listening_socket():
+    return socket.create_server(("127.0.0.1", 0), backlog=256)
+
+
+def url_of(listener):
+    return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+class QuickServer(uvicorn.Server):
+    """Stops at once, where uvicorn's own loop would poll."""
+
+    def __init__(self, app):
+        super().__init__(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2))
+        self.stopping, self.ready = asyncio.Event(), asyncio.Event()
+
+    async def main_loop(self):
+        self.ready.set()
+        await self.stopping.wait()
+
+
+@asynccontextmanager
+async def running(app):
+    server = QuickServer(app)
+    with listening_socket() as listener:
+        task = asyncio.create_task(server._serve([listener]))
+        await server.ready.wait()
+        try:
+            yield url_of(listener)
+        finally:
+            server.stopping.set()
+            await task
+
+
+def client_for(url, user="user-1"):
+    return httpx.AsyncClient(base_url=url, headers={"x-user": user} if user else {}, timeout=30, verify=False)
+
+
+def events_of(response):
+    assert response.status_code == 200, response.text
+    return [json.loads(line) for line in response.text.split("\n") if line]
+
+
+async def post_turn(client, conversation="c1", **body):
+    return await client.post("/turns", json={"conversationId": conversation, **body})

@@ -98,7 +98,14 @@ export type DeclineReason = "user" | "stopped" | "no_handler" | "confirm_failed"
 
 export type ActionResponse = { action: string; replayed?: true } & (
   | { ok: true; status: "ok"; result: Json; message?: string }
-  | { ok: false; status: FailureStatus; ran: boolean; message: string; reason?: DeclineReason | "bad_result" | (string & {}); detail?: string }
+  | {
+      ok: false;
+      status: FailureStatus;
+      ran: boolean;
+      message: string;
+      reason?: DeclineReason | "bad_result" | (string & {});
+      detail?: string;
+    }
 );
 
 interface CallEvent {
@@ -187,7 +194,8 @@ export interface ActionRuntime {
   dispose(): void;
 }
 
-export type QuestionLabel = "title" | "approve" | "decline" | "turn" | "details" | "before" | "after" | "empty" | "unchanged";
+export type QuestionLabel =
+  "title" | "approve" | "decline" | "turn" | "details" | "before" | "after" | "empty" | "unchanged";
 
 export class ActionError extends Error {
   constructor(message: string, options?: { reason?: string; cause?: unknown });
@@ -206,6 +214,12 @@ export function createDomFeedback(options?: {
 }): Feedback;
 export function noopFeedback(): Feedback;
 export function createDomConfirm(options?: { labels?: Live<Partial<Record<QuestionLabel, string>>> }): Confirm;
+/** Draws in `container`, or docked at the foot of the window. Loaded on demand. */
+export function mountInspector(
+  runtime: ActionRuntime,
+  container?: Target,
+  options?: { labels?: Record<string, string> },
+): Promise<Disposer>;
 /** Gives the last expression as JSON data. */
 export function runPython(source: string): Promise<Json>;
 

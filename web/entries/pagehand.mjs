@@ -7,6 +7,7 @@ export const {
   createDomConfirm,
   createDomFeedback,
   getSharedActionRuntime,
+  mountInspector,
   noopFeedback,
   resetSharedActionRuntime,
   runPython,

@@ -13,7 +13,7 @@ const IMMEDIATE = [
   "createDomConfirm",
 ];
 /** These wait for the rest of Python to be fetched. */
-const ON_DEMAND = ["runPython"];
+const ON_DEMAND = ["runPython", "mountInspector"];
 
 /** Runs `work` once, unless it fails. @template T @param {() => Promise<T>} work */
 export function onceSuccessful(work) {
@@ -55,7 +55,8 @@ export function connect({ pyodide, loadLibrary }, version, pinKey, onDeath) {
   };
   /** @type {any} */
   const api = { version, ActionError };
-  for (const name of IMMEDIATE) api[name] = (/** @type {unknown[]} */ ...values) => boundary.call(handle, name, ...values);
+  for (const name of IMMEDIATE)
+    api[name] = (/** @type {unknown[]} */ ...values) => boundary.call(handle, name, ...values);
   for (const name of ON_DEMAND) api[name] = (/** @type {unknown[]} */ ...values) => callWithLibrary(name, ...values);
   return { api: Object.freeze(api), pyodide, callWithLibrary };
 }

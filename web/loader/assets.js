@@ -39,7 +39,9 @@ export class Assets {
     const bytes = new Uint8Array(await (await this.fetch(name)).arrayBuffer());
     // A host that answers every path with its index page gives a 200 for a missing file.
     if (bytes.length !== this.build.files[name].size) {
-      throw new Error(`${this.url(name)} is damaged or is another file. Serve the folder as \`pagehand bundle\` wrote it.`);
+      throw new Error(
+        `${this.url(name)} is damaged or is another file. Serve the folder as \`pagehand bundle\` wrote it.`,
+      );
     }
     return bytes;
   }
@@ -53,7 +55,10 @@ export class Assets {
       await fetchOrExplain(url);
       // Browsers remember a failed import, so another try needs another address.
       return import(/* @vite-ignore */ /* webpackIgnore: true */ `${url}?retry=${Date.now()}`).catch((cause) => {
-        throw new Error(`${url} could not be imported. It needs a JavaScript content type, and the CSP's script-src must allow it.`, { cause });
+        throw new Error(
+          `${url} could not be imported. It needs a JavaScript content type, and the CSP's script-src must allow it.`,
+          { cause },
+        );
       });
     }
   }
@@ -73,7 +78,7 @@ export class Assets {
   /** @param {Response} response */
   async #count(response) {
     const reader = /** @type {ReadableStream<Uint8Array>} */ (response.body).getReader();
-    for (let chunk; !(chunk = await reader.read()).done; ) {
+    for (let chunk; !(chunk = await reader.read()).done;) {
       this.#loaded += chunk.value.length;
       this.report("download");
     }

@@ -24,7 +24,7 @@ export function thrownReply(error) {
   return `!${JSON.stringify({ message: messageOf(error), reason })}`;
 }
 
-/** @param {any} reply */
+/** @param {any} reply @returns {any} */
 function decode(reply) {
   if (typeof reply !== "string") return reply instanceof Deferred ? reply.promise : reply;
   const value = JSON.parse(reply.slice(1));

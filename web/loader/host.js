@@ -51,7 +51,10 @@ export function createHost(boundary, pinKey) {
     encode,
 
     /** @param {number} handle */
-    wrap: (handle) => (/** @type {unknown[]} */ ...values) => boundary.tell(handle, ...values),
+    wrap:
+      (handle) =>
+      (/** @type {unknown[]} */ ...values) =>
+        boundary.tell(handle, ...values),
     defer: () => boundary.defer(),
     setTimer: (/** @type {number} */ handle, /** @type {number} */ ms) => setTimeout(() => boundary.tell(handle), ms),
     clearTimer: (/** @type {number} */ timer) => clearTimeout(timer),
@@ -71,7 +74,8 @@ export function createHost(boundary, pinKey) {
     },
     weakly: (/** @type {object} */ value) => new WeakRef(value),
     handleOf: (/** @type {any} */ value) => links.get(value)?.handle,
-    redirect: (/** @type {object} */ facade, /** @type {number} */ handle) => void Object.assign(links.get(facade) ?? {}, { handle }),
+    redirect: (/** @type {object} */ facade, /** @type {number} */ handle) =>
+      void Object.assign(links.get(facade) ?? {}, { handle }),
 
     /** Inherited fields count too: a `policy` on a class must not be missed. @param {any} value @param {string} known */
     keysOf(value, known) {
@@ -90,9 +94,17 @@ export function createHost(boundary, pinKey) {
     /** Call with JSON data, for JSON data. @param {Function} work @param {string} [json] */
     exchange: (work, json) => boundary.attempt(() => (json === undefined ? work() : work(JSON.parse(json)))),
     /** Call with handles; of the result, only whether it was exactly true comes back. @param {Function} work @param {unknown[]} values */
-    perform: (work, ...values) => boundary.attempt(() => work(...values), (value) => `=${value === true}`),
+    perform: (work, ...values) =>
+      boundary.attempt(
+        () => work(...values),
+        (value) => `=${value === true}`,
+      ),
     /** As `perform`, on a method. @param {any} owner @param {string} method @param {unknown[]} values */
-    performOn: (owner, method, ...values) => boundary.attempt(() => owner[method](...values), () => "=null"),
+    performOn: (owner, method, ...values) =>
+      boundary.attempt(
+        () => owner[method](...values),
+        () => "=null",
+      ),
     /** Call with JSON data, and log whatever goes wrong. @param {Function} listener @param {string} [json] */
     notify(listener, json) {
       const log = (/** @type {unknown} */ error) => console.error("pagehand: a callback threw", error);
@@ -117,7 +129,8 @@ export function createHost(boundary, pinKey) {
         get feedback() {
           return (feedback ??= methodsOf({ handle }, FEEDBACK_METHODS));
         },
-        onUndo: (/** @type {unknown} */ undo, /** @type {unknown} */ options) => boundary.call(handle, "onUndo", undo, options),
+        onUndo: (/** @type {unknown} */ undo, /** @type {unknown} */ options) =>
+          boundary.call(handle, "onUndo", undo, options),
         afterResponse: (/** @type {unknown} */ later) => boundary.call(handle, "afterResponse", later),
       };
       const reply = boundary.attempt(() => run.call(action, JSON.parse(json), context));
@@ -126,7 +139,10 @@ export function createHost(boundary, pinKey) {
     },
     /** End a run's signal: with a reason it aborts. @param {number} handle @param {string} [reason] */
     endRun(handle, reason) {
-      if (reason) running.get(handle)?.abort(reason === "timeout" ? new DOMException("The action timed out", "TimeoutError") : undefined);
+      if (reason)
+        running
+          .get(handle)
+          ?.abort(reason === "timeout" ? new DOMException("The action timed out", "TimeoutError") : undefined);
       running.delete(handle);
     },
 

@@ -28,7 +28,12 @@ export async function startInterpreter(assets) {
   const wasm = compile(assets, "wasm");
   const snapshot = assets.build.files.snapshot && assets.bytes("snapshot");
   snapshot?.catch(() => {});
-  const parts = await Promise.all([assets.module("pyodide"), assets.module("emscripten"), wasm, compile(assets, "empty")]);
+  const parts = await Promise.all([
+    assets.module("pyodide"),
+    assets.module("emscripten"),
+    wasm,
+    compile(assets, "empty"),
+  ]);
   const boot = booter(assets, parts[0].loadPyodide, parts[1].default, parts[2]);
   if (snapshot) {
     try {
@@ -65,9 +70,14 @@ function booter(assets, loadPyodide, createModule, wasm) {
       /** @param {any} settings */
       const createPyodideModule = async (settings) => {
         const prepareImports = settings.instantiateWasm;
+        /** @type {any} */
+        let env;
         settings.instantiateWasm = (/** @type {any} */ imports, /** @type {Function} */ receive) =>
           prepareImports(imports, () => {
-            WebAssembly.instantiate(wasm, imports).then((instance) => nextTask().then(() => receive(instance, wasm))).catch(reject);
+            env = imports.env;
+            WebAssembly.instantiate(wasm, imports)
+              .then((instance) => nextTask().then(() => receive(instance, wasm)))
+              .catch(reject);
           });
         if (!snapshot) return createModule(settings);
         settings.INITIAL_MEMORY = snapshot.memorySize;
@@ -76,6 +86,9 @@ function booter(assets, loadPyodide, createModule, wasm) {
         if (snapshot.restore(module.HEAPU32) !== assets.build.snapshotChecksum) {
           throw new Error("It is damaged or from another build.");
         }
+        // The C library read the time zone once, on the build machine.
+        const [standardName, summerName] = module.HEAPU32.subarray(module._tzname >> 2);
+        env._tzset_js(module._timezone, module._daylight, standardName, summerName);
         await nextTask();
         return module;
       };
@@ -96,7 +109,11 @@ function booter(assets, loadPyodide, createModule, wasm) {
 async function fromSnapshot(assets, boot, bytes) {
   assets.report("start");
   const snapshot = readSnapshot(bytes);
-  const pyodide = await boot({ stdLibURL: `${assets.url("empty")}?/pyodide.asm.wasm`, _loadSnapshot: snapshot.header }, snapshot);
+  const pyodide = await boot(
+    { stdLibURL: `${assets.url("empty")}?/pyodide.asm.wasm`, _loadSnapshot: snapshot.header },
+    snapshot,
+  );
+  pyodide.runPython("thaw()");
   await nextTask();
   // Everything that actions need is in memory. The rest of Python waits until something could import it.
   const loadLibrary = async () => {

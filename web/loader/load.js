@@ -24,7 +24,7 @@ function rangeOf(version) {
 /** @param {string} version @returns {PageState} */
 export function pageState(version) {
   const key = Symbol.for(`pagehand.loader@${rangeOf(version)}`);
-  return (/** @type {any} */ (globalThis)[key] ??= { guests: new WeakMap(), programs: new Map() });
+  return /** @type {any} */ (globalThis[key] ??= { guests: new WeakMap(), programs: new Map() });
 }
 
 /** @param {import("./assets.js").Build} build @param {string | undefined} ownUrl */
@@ -54,11 +54,13 @@ export function createLoad(build, ownUrl) {
     const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
     if (unknown) throw new TypeError(`load() has no option "${unknown}"; the options are ${OPTIONS.join(", ")}`);
     const { pyodide, packages = [], onProgress } = options;
-    if (pyodide && !("runPython" in pyodide)) throw new TypeError("pyodide must be the instance that loadPyodide() resolves to");
+    if (pyodide && !("runPython" in pyodide))
+      throw new TypeError("pyodide must be the instance that loadPyodide() resolves to");
     if (!Array.isArray(packages)) throw new TypeError("packages must be a list of names or wheel addresses");
 
     const state = pageState(build.version);
-    const { assets, connection: starting } = (pyodide ? state.guests.get(pyodide) : state.start) ?? begin(state, options);
+    const { assets, connection: starting } =
+      (pyodide ? state.guests.get(pyodide) : state.start) ?? begin(state, options);
     if (onProgress) assets.listeners.add(onProgress);
     try {
       const connection = await starting;

@@ -40,6 +40,7 @@ async function readMain(main, tag) {
   if (!(inline instanceof HTMLScriptElement) || inline.type !== "text/python") {
     throw new Error(`data-main="${main}" must name a <script type="text/python">.`);
   }
-  if (tag.nonce && inline.nonce !== tag.nonce) throw new Error(`${main} needs the same nonce as pagehand's script tag.`);
+  if (tag.nonce && inline.nonce !== tag.nonce)
+    throw new Error(`${main} needs the same nonce as pagehand's script tag.`);
   return inline.text;
 }

@@ -37,7 +37,8 @@ class ConfirmRequest(CallEvent):
     signal: AbortSignal
 
     def _details(self) -> dict[str, Any]:
-        optional = {"actionLabel": self.action_label, "preview": self.preview and [asdict(row) for row in self.preview]}
+        rows = None if self.preview is None else [asdict(row) for row in self.preview]
+        optional = {"actionLabel": self.action_label, "preview": rows}
         question = {"prompt": self.prompt, "scope": self.scope}
         return question | {key: value for key, value in optional.items() if value is not None}
 

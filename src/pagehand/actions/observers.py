@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from inspect import iscoroutine
+from inspect import isawaitable
 from typing import Any
 
 from pagehand._shared import jsondata
@@ -12,7 +12,7 @@ from pagehand.actions.definition import check_function
 
 logger = logging.getLogger("pagehand")
 
-_detached: set[asyncio.Task[Any]] = set()
+_detached: set[asyncio.Future[Any]] = set()
 
 
 @dataclass(slots=True)
@@ -67,16 +67,16 @@ def notify(listener: Callable[..., object], *arguments: object) -> None:
     """Call host code whose outcome is none of our business."""
     try:
         outcome = listener(*arguments)
-        if outcome is not None and iscoroutine(outcome):
+        if outcome is not None and isawaitable(outcome):
             task = asyncio.ensure_future(outcome)
             _detached.add(task)
-            task.add_done_callback(_report)
+            task.add_done_callback(_detached.discard)
+            task.add_done_callback(report_failure)
     except Exception:
         logger.exception("A callback raised")
 
 
-def _report(task: asyncio.Task[Any]) -> None:
-    _detached.discard(task)
+def report_failure(task: asyncio.Future[Any]) -> None:
     if not task.cancelled() and task.exception():
         logger.error("A callback raised", exc_info=task.exception())
 

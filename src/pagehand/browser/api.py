@@ -23,7 +23,7 @@ from pagehand.browser.shared import pinned_or, reset_shared_action_runtime
 from pagehand.browser.values import Fields, Port, data_of, exchanging, is_js_function, or_none
 
 _FEEDBACK_OPTIONS = Fields("The options of createDomFeedback", ("accent", "banner"))
-_CONFIRM_OPTIONS = Fields("The options of createDomConfirm", ("labels",))
+_LABELS_OPTION = Fields("The options", ("labels",))
 
 
 class _Console(logging.Handler):
@@ -37,8 +37,6 @@ def attach(js_host: Any, boundary: Any) -> int:
     platform.matcher, platform.call_later, platform.mark_title = _matcher, bridge.call_later, title.mark
     platform.json_adapters[type(jsnull)] = lambda _: None
     logging.getLogger("pagehand").addHandler(_Console(logging.WARNING))
-    if "random" in sys.modules:
-        sys.modules["random"].seed()  # A snapshot would give every visitor the same numbers.
     disposed_port()
     return Port(None, _METHODS).handle
 
@@ -68,7 +66,7 @@ def _create_dom_feedback(options: Any = None) -> Any:
 
 
 def _create_dom_confirm(options: Any = None) -> Any:
-    confirm = create_dom_confirm(labels=live(_CONFIRM_OPTIONS.read(options).get("labels")))
+    confirm = create_dom_confirm(labels=live(_LABELS_OPTION.read(options).get("labels")))
 
     async def ask(js_request: Any) -> bool:
         with Owner() as owner:
@@ -80,6 +78,14 @@ def _create_dom_confirm(options: Any = None) -> Any:
 def _get_shared(defaults: Any = None) -> Any:
     has_options = or_none(defaults) is not None and len(js.Object.keys(defaults)) > 0
     return pinned_or(lambda: runtime_from_options(defaults), has_options)
+
+
+def _mount_inspector(runtime: Any = None, container: Any = None, options: Any = None) -> Any:
+    from pagehand.browser.inspector import mount_inspector
+
+    owner, labels = Owner(), data_of(_LABELS_OPTION.read(options).get("labels"))
+    owner.on_free(mount_inspector(runtime, or_none(container), labels=labels))
+    return owner.disposer()
 
 
 async def _evaluate(source: str, filename: str) -> object:
@@ -118,6 +124,7 @@ _METHODS: dict[str, Callable[..., object]] = {
     "createDomFeedback": _create_dom_feedback,
     "noopFeedback": lambda: _present_feedback(noop_feedback()),
     "createDomConfirm": _create_dom_confirm,
+    "mountInspector": _mount_inspector,
     "runPython": _run_python,
     "runMain": _run_main,
     "install": _install,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import js
 
@@ -13,7 +13,7 @@ from pagehand.browser.values import camel
 
 T = TypeVar("T")
 #: A value, or a function that is read each time the value is needed.
-Live = T | Callable[[], T]
+Live: TypeAlias = T | Callable[[], T]
 
 _SVG = "http://www.w3.org/2000/svg"
 

@@ -139,7 +139,7 @@ class _DomFeedback:
         overlay.cursor.classList.add(name)
         self._draw()
         with Owner(overlay.owner) as animation:
-            animation.on_free(lambda: ended.done() or ended.set_result(None))
+            animation.on_free(lambda: None if ended.done() else ended.set_result(None))
             animation.on_free(lambda: overlay.cursor.classList.remove(name))
             animation.on_free(call_later(seconds, animation.free))
             animation.listen(js.document, "visibilitychange", lambda _: animation.free())

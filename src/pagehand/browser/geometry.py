@@ -42,6 +42,13 @@ def find(target: Target) -> Any:
     return target if getattr(target, "nodeType", None) == _ELEMENT_NODE and target.isConnected else None
 
 
+def require(target: Target) -> Any:
+    node = find(target)
+    if node is None:
+        raise ValueError(f"Cannot mount in {target!r}: it is not an element of the page")
+    return node
+
+
 def lineage(node: Any) -> Iterator[Any]:
     """`node` and its ancestors as rendered, through slots and shadow roots."""
     while node is not None:

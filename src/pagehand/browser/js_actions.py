@@ -14,7 +14,7 @@ from pagehand._shared.schema import Schema, SchemaError, compile_schema_text
 from pagehand.actions import ActionContext, Change, ConfirmRequest, Feedback
 from pagehand.actions.definition import FIELDS
 from pagehand.actions.feedback import METHODS, RelayedFeedback
-from pagehand.actions.observers import logger
+from pagehand.actions.observers import report_failure
 from pagehand.actions.registry import Page
 from pagehand.browser import bridge
 from pagehand.browser.bridge import Owner, host
@@ -102,10 +102,12 @@ def _release_when_done(future: asyncio.Future[Any], *handles: int) -> None:
 def _serve_context(context: ActionContext, method: str, first: Any = None, second: Any = None, *_: Any) -> object:
     if method == "onUndo":
         is_current = exchanging(_UNDO_OPTIONS.read(second).get("is_current"))
-        return context.on_undo(performing(first), is_current=is_current)
-    if method == "afterResponse":
-        return context.after_response(performing(first))
-    return feedback_methods(context.feedback)[method](first, second)
+        context.on_undo(performing(first), is_current=is_current)
+    elif method == "afterResponse":
+        context.after_response(performing(first))
+    else:
+        return feedback_methods(context.feedback)[method](first, second)
+    return None
 
 
 def page_from_js(page: Any) -> Page | None:
@@ -153,7 +155,7 @@ class JsFeedback(RelayedFeedback):
             self._stop, values[2] = values[2], self._js_stop
         outcome = bridge.receive(host.performOn(self._feedback, camel(method), *values), bridge.read_data)
         if isinstance(outcome, asyncio.Future) and method not in ("reveal", "move_cursor", "click"):
-            outcome.add_done_callback(lambda done: done.exception() and logger.error("Feedback: %s", done.exception()))
+            outcome.add_done_callback(report_failure)
         return outcome
 
 

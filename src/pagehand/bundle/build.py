@@ -35,7 +35,7 @@ def build_bundle(
 
     progress("Compressing" if quick else "Compressing (up to a minute the first time; --quick skips most of it)")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for copies in pool.map(lambda item: _compressed(*item, has_node, quick), list(files.items())):
+        for copies in pool.map(lambda name: _compressed(name, files[name], has_node, quick), list(files)):
             files |= copies
     try:
         _publish(files, target)

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+WORKERS ?= 2
+
+.PHONY: demo test test-peers check format bench browser
+
+demo: .venv/.installed
+	$(BIN)/pagehand demo
+
+test: browser node_modules/.package-lock.json
+	$(BIN)/pytest -q -n $(WORKERS) --dist loadfile -m "not peers"
+
+test-peers: browser node_modules/.package-lock.json
+	$(BIN)/pytest -q -m peers
+
+check: .venv/.installed node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run --silent check
+
+format: .venv/.installed node_modules/.package-lock.json
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+	npm run --silent format
+
+bench: browser node_modules/.package-lock.json
+	$(BIN)/python -m benchmarks
+
+browser: .venv/.installed
+	$(BIN)/python -m tests.support.install_browser
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci

@@ -1,0 +1,3 @@
+from pagehand.cli import main
+
+raise SystemExit(main())

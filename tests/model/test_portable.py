@@ -60,6 +60,19 @@ def test_a_union_at_the_root_becomes_one_object():
     }
 
 
+@pytest.mark.parametrize(
+    ("array", "items"),
+    [
+        ({"prefixItems": [INTEGER, STRING], "maxItems": 2}, {"anyOf": [INTEGER, STRING]}),
+        ({"prefixItems": [INTEGER], "items": STRING}, {"anyOf": [INTEGER, STRING]}),
+        ({"items": [INTEGER, INTEGER], "additionalItems": False}, INTEGER),
+        ({"prefixItems": [INTEGER]}, {}),
+    ],
+)
+def test_a_tuple_becomes_a_list_of_what_it_may_hold(array, items):
+    assert portable_schema({"properties": {"a": {"type": "array", **array}}})["properties"]["a"]["items"] == items
+
+
 def test_references_that_multiply_are_refused():
     levels = {f"d{n}": {"anyOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 9} for n in range(12)}
     with pytest.raises(ValueError, match="over 20,000 parts"):
@@ -74,12 +87,12 @@ SCHEMAS = st.recursive(
             {"properties": st.dictionaries(KEYS, inner)},
             optional={"required": st.lists(KEYS, unique=True), "additionalProperties": st.booleans() | inner},
         ),
-        st.fixed_dictionaries({"prefixItems": st.lists(inner, min_size=1)}, optional={"items": inner}),
+        st.fixed_dictionaries({"prefixItems": st.lists(inner, min_size=1, max_size=2)}, optional={"items": inner}),
         st.dictionaries(st.sampled_from(["anyOf", "oneOf", "allOf"]), st.lists(inner, min_size=1, max_size=2)),
     ),
     max_leaves=6,
 )
-VALUES = [0, 1, "a", "b", [], [1, "a"], {}, {"a": 1}, {"b": "a"}, {"a": "b", "b": 0}]
+VALUES = [0, 1, "a", "b", [], [1, "a"], ["a", 0, 1], {}, {"a": 1}, {"b": "a"}, {"a": "b", "b": 0}]
 
 
 @settings(max_examples=200)

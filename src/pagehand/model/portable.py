@@ -3,6 +3,7 @@
 The copy of a schema only guides the model. It may allow more than the original, which is the one to validate against.
 """
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -133,10 +134,13 @@ class _Copier:
 
 
 def _item_schemas(node: Schema) -> list[Any]:
-    rest = node.get("items")
+    """The schemas that some item may have. No provider takes a tuple's positions."""
+    first, rest = node.get("prefixItems", []), node.get("items", True)
     if isinstance(rest, list):  # A tuple, as drafts before 2020-12 wrote it.
-        return rest
-    return [*node.get("prefixItems", ()), *([rest] if isinstance(rest, dict) else ())]
+        first, rest = rest, node.get("additionalItems", True)
+    if rest is False or (first and node.get("maxItems", math.inf) <= len(first)):
+        return list(first)
+    return [] if rest is True else [*first, rest]
 
 
 def _either(options: list[Schema]) -> Schema:

@@ -1,1 +1,27 @@
-"""Tests here drive Chromium. Their fixtures (`tab`, `shared_tab`, `open_tab`, `site`) are in tests/support."""
+"""Tests here drive Chromium. The general fixtures (`tab`, `shared_tab`, `open_tab`, `site`) are in tests/support."""
+
+import pytest
+
+SCENE = """
+const [steps, audit, questions, runs] = [[], [], [], []];
+const tick = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms));
+const until = async (ready) => { while (!ready()) await tick(1); };
+const aborted = (signal) => new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+const ask = (request) => new Promise((answer) => questions.push({...request, answer}));
+const runtime = api.createActionRuntime({onStep: (e) => steps.push(e), onAudit: (e) => audit.push(e), confirm: ask});
+const action = (fields) => ({name: "act", run: (args) => (runs.push(args), "ran"), ...fields});
+const register = (fields, page) => runtime.register([action(fields)], page);
+let calls = 0;
+const call = (args, options) => runtime.execute({callId: `c${++calls}`, name: "act", args}, options);
+const brief = (response) => [response.status, response.reason, response.ran].filter((p) => p !== undefined).join(" ");
+const asked = async (count = 1) => (await until(() => questions.length >= count), questions[count - 1]);
+const thrown = (work) => { try { work(); } catch (error) { return `${error.name}: ${error.message}`; } };
+"""
+
+
+@pytest.fixture
+def scene(shared_tab):
+    """Runs JavaScript beside a fresh runtime whose steps, audit and questions are recorded."""
+    return lambda body, arg=None: shared_tab.js(
+        f"{SCENE} return (async () => {{ {body} }})().finally(runtime.dispose);", arg
+    )

@@ -24,7 +24,8 @@ function rangeOf(version) {
 /** @param {string} version @returns {PageState} */
 export function pageState(version) {
   const key = Symbol.for(`pagehand.loader@${rangeOf(version)}`);
-  return /** @type {any} */ (globalThis[key] ??= { guests: new WeakMap(), programs: new Map() });
+  const page = /** @type {any} */ (globalThis);
+  return (page[key] ??= { guests: new WeakMap(), programs: new Map() });
 }
 
 /** @param {import("./assets.js").Build} build @param {string | undefined} ownUrl */

@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from pagehand import __version__
@@ -35,8 +36,8 @@ def build_bundle(
 
     progress("Compressing" if quick else "Compressing (up to a minute the first time; --quick skips most of it)")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for copies in pool.map(lambda name: _compressed(name, files[name], has_node, quick), list(files)):
-            files |= copies
+        copies = list(pool.map(partial(_compressed, has_node=has_node, quick=quick), files, files.values()))
+    files |= {name: content for made in copies for name, content in made.items()}
     try:
         _publish(files, target)
     except OSError as error:

@@ -1,0 +1,105 @@
+import io
+import zipfile
+
+import pytest
+
+from tests.support.site import Tab
+
+CALL = """
+    const runtime = api.createActionRuntime();
+    runtime.register([{name: "act", run: () => "ran"}]);
+    return (await runtime.execute({name: "act"})).result;
+"""
+
+
+def test_actions_and_their_error_paths_need_no_python_files(site, tab):
+    outcomes = tab.js("""
+        const feedback = api.createDomFeedback({banner: () => { throw new Error("no words"); }});
+        const runtime = api.createActionRuntime({feedback, confirm: api.createDomConfirm(), controlledRegion: "body"});
+        const inputSchema = {$schema: "http://json-schema.org/draft-07/schema#", $id: "https://schemas.test/a", definitions: {"é%": {multipleOf: 0.1}},
+            properties: {n: {$ref: "#/definitions/%C3%A9%25"}, s: {pattern: "^a", uniqueItems: true}}};
+        runtime.register([{name: "act", inputSchema, label: () => 3, timeoutMs: 500, run: ({s}) => s === "ab" ? new Promise(() => {}) : null.x},
+            {name: "gated", policy: "confirm", preview: () => [{label: "é", after: {a: 1}}], run() {}}]);
+        const asking = runtime.execute({name: "gated"});
+        const given = [{n: 0.25, s: "b"}, '{"s": "\\\\ud800', '{"s": "\\\\ud800é"}', {s: "a".repeat(999)}, {s: "ab"}];
+        const statuses = [];
+        for (const args of given) statuses.push((await runtime.execute({name: "act", args})).status);
+        const shown = !!document.querySelector("pagehand-confirm");
+        runtime.stop();
+        try { runtime.register([{name: "bad", run() {}, inputSchema: {$ref: "#/no"}}]); } catch (error) { statuses.push(error.name); }
+        return [statuses, shown, (await asking).reason];
+    """)
+    assert outcomes == [["invalid_args"] * 3 + ["failed", "timeout", "TypeError"], True, "stopped"]
+    assert [p for p in tab.take_problems() if "no words" not in p and "must return text" not in p] == []
+    assert [path for path in site.requests if path.endswith(".zip")] == []
+    assert (
+        tab.py("import sys; [n for n in sys.modules if n.startswith(('micropip', 'markdown', 'pagehand.assistant'))]")
+        == []
+    )
+
+
+def test_page_python_can_import_the_standard_library(tab):
+    assert tab.py("""
+        import email.mime.text, json.tool, statistics, tomllib, xml.dom.minidom, concurrent.futures.thread
+        [statistics.median([1, 5, 9]), tomllib.loads("a = 1"), "é".encode("cp850").hex()]""") == [5, {"a": 1}, "82"]
+
+
+def test_library_that_failed_to_arrive_is_fetched_again(site, tab):
+    site.remove(site.asset("stdlib"))
+    assert "404" in tab.js("return api.runPython('1').catch((error) => error.message)")
+    tab.take_problems()
+    site.overrides.clear()
+    assert tab.py("import colorsys; 1") == 1
+
+
+def test_micropip_installs_a_wheel_served_beside_the_page(site, open_tab):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as wheel:
+        wheel.writestr("greeting.py", "WORD = 'hello'")
+        wheel.writestr(
+            "greeting-1.0.dist-info/METADATA",
+            "Metadata-Version: 2.1\nName: greeting\nVersion: 1.0\nRequires-Dist: attrs\n",
+        )
+        wheel.writestr("greeting-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr("greeting-1.0.dist-info/RECORD", "")
+    site.file(path := "wheels/greeting-1.0-py3-none-any.whl", content.getvalue())
+    by_tag = open_tab(head=f'<script src="/pagehand/pagehand.js" data-packages="{path}"></script>')
+    by_option = open_tab()
+    by_option.js("await pagehand.load({packages: [arg]})", path)
+    assert [tab.py("import greeting; greeting.WORD") for tab in (by_tag, by_option)] == ["hello"] * 2
+
+
+@pytest.mark.parametrize("damage", ["missing", "cut short", "one bit", "header", "another build"])
+def test_unusable_snapshot_gives_an_ordinary_start_and_one_warning(site, new_tab, damage):
+    path = site.asset("snapshot")
+    content = bytearray((site.root / path.lstrip("/")).read_bytes())
+    if damage == "missing":
+        site.remove(path)
+    elif damage == "another build":
+        loader = (site.root / "pagehand" / "pagehand.js").read_text("utf-8")
+        site.replace(
+            "/pagehand/pagehand.js", loader.replace('"snapshotChecksum": ', '"snapshotChecksum": 1 + ').encode()
+        )
+    else:
+        content[3 if damage == "header" else -5000] ^= 0x40
+        site.replace(path, bytes(content[:-64] if damage == "cut short" else content))
+    tab = new_tab().open(site.page())
+    assert tab.js(CALL) == "ran"
+    assert tab.py("import statistics; 1") == 1
+    assert ["slow way" in problem for problem in tab.take_problems() if "404 (Not Found)" not in problem] == [True]
+
+
+def test_visits_share_no_random_state_clock_id_or_time_zone(site, browser):
+    probe = """
+        import datetime, js, random, time, uuid
+        from pagehand._shared.ids import new_id
+        {"unique": [random.random(), str(uuid.uuid4()), new_id(), time.time()], "skew": abs(time.time() - js.Date.now() / 1000),
+         "zone": [time.timezone, datetime.datetime(2026, 1, 1).astimezone().strftime("%z %Z")]}"""
+    visits = []
+    for zone, locale in (("Asia/Kolkata", "hi-IN"), ("America/New_York", "en-US")):
+        with browser.new_context(timezone_id=zone, locale=locale) as context:
+            tab = Tab(context.new_page()).open(site.page())
+            visits.append(tab.py(probe))
+            assert tab.take_problems() == []
+    assert not set(visits[0]["unique"]) & set(visits[1]["unique"])
+    assert max(visit["skew"] for visit in visits) < 5
+    assert [visit["zone"] for visit in visits] == [[-19800, "+0530 UTC+0530"], [18000, "-0500 UTC-0500"]]

@@ -197,6 +197,25 @@ export interface ActionRuntime {
 export type QuestionLabel =
   "title" | "approve" | "decline" | "turn" | "details" | "before" | "after" | "empty" | "unchanged";
 
+/** A tool's parameters: a copy of the action's schema, in the subset that every provider takes. */
+type PortableSchema = { type: "object"; [keyword: string]: Json };
+
+/** What each provider's API takes as a tool, and as the result of a call. */
+export interface ProviderShapes {
+  "openai-chat": {
+    tool: { type: "function"; function: { name: string; description: string; parameters: PortableSchema } };
+    result: { role: "tool"; tool_call_id: string; content: string };
+  };
+  "openai-responses": {
+    tool: { type: "function"; name: string; description: string; parameters: PortableSchema; strict: false };
+    result: { type: "function_call_output"; call_id: string; output: string };
+  };
+  anthropic: {
+    tool: { name: string; description: string; input_schema: PortableSchema };
+    result: { type: "tool_result"; tool_use_id: string; content: string; is_error: boolean };
+  };
+}
+
 export class ActionError extends Error {
   constructor(message: string, options?: { reason?: string; cause?: unknown });
   reason?: string;
@@ -220,6 +239,17 @@ export function mountInspector(
   container?: Target,
   options?: { labels?: Record<string, string> },
 ): Promise<Disposer>;
+/** Offers the actions to the browser's agent. Where the page has no WebMCP, it does nothing. */
+export function exposeToWebMcp(runtime: ActionRuntime): Disposer & { readonly supported: boolean };
+export function toProviderTools<Provider extends keyof ProviderShapes>(
+  provider: Provider,
+  manifest: readonly Declaration[],
+): ProviderShapes[Provider]["tool"][];
+export function toProviderResult<Provider extends keyof ProviderShapes>(
+  provider: Provider,
+  callId: string,
+  response: ActionResponse,
+): ProviderShapes[Provider]["result"];
 /** Gives the last expression as JSON data. */
 export function runPython(source: string): Promise<Json>;
 

@@ -6,11 +6,14 @@ export const {
   createActionRuntime,
   createDomConfirm,
   createDomFeedback,
+  exposeToWebMcp,
   getSharedActionRuntime,
   mountInspector,
   noopFeedback,
   resetSharedActionRuntime,
   runPython,
+  toProviderResult,
+  toProviderTools,
   version,
 } = ready;
 const SharedActionError = ready.ActionError;

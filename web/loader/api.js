@@ -11,6 +11,9 @@ const IMMEDIATE = [
   "createDomFeedback",
   "noopFeedback",
   "createDomConfirm",
+  "exposeToWebMcp",
+  "toProviderTools",
+  "toProviderResult",
 ];
 /** These wait for the rest of Python to be fetched. */
 const ON_DEMAND = ["runPython", "mountInspector"];

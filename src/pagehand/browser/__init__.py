@@ -7,6 +7,7 @@ from pagehand.browser import bridge  # noqa: F401 - first, for its plain message
 from pagehand.browser.confirm import create_dom_confirm
 from pagehand.browser.feedback import create_dom_feedback
 from pagehand.browser.shared import get_shared_action_runtime, reset_shared_action_runtime
+from pagehand.browser.webmcp import expose_to_web_mcp
 
 if TYPE_CHECKING:
     from pagehand.browser.fetch import FetchClient
@@ -19,6 +20,7 @@ __all__ = [
     "FetchClient",
     "create_dom_confirm",
     "create_dom_feedback",
+    "expose_to_web_mcp",
     "get_shared_action_runtime",
     "mount_inspector",
     "reset_shared_action_runtime",

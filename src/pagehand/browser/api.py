@@ -13,7 +13,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.platform import Matcher, platform
 from pagehand.actions import Feedback, noop_feedback
 from pagehand.actions.gates import JsonText
-from pagehand.browser import bridge, title
+from pagehand.browser import bridge, integrations, title
 from pagehand.browser.bridge import Owner
 from pagehand.browser.confirm import create_dom_confirm
 from pagehand.browser.feedback import create_dom_feedback
@@ -128,4 +128,5 @@ _METHODS: dict[str, Callable[..., object]] = {
     "runPython": _run_python,
     "runMain": _run_main,
     "install": _install,
+    **integrations.METHODS,
 }

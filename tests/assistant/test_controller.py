@@ -47,7 +47,7 @@ class Tab:
             self.ran.append("job")
             await ctx.signal.race(self.release.wait())
 
-        @action(timeout_ms=10)
+        @action(timeout_ms=500)
         async def overrun():
             await forever()
 
@@ -293,6 +293,28 @@ async def test_a_message_sent_again_after_a_lost_answer_is_stored_once(host, new
     tab.chat._backend.lose_answers = False
     await tab.say("Hi")
     assert [message.content for message in tab.state.messages] == ["Hi", "Hello"]
+
+
+async def test_a_claim_that_outlasts_the_deadline_is_answered_and_not_offered_for_ever(host, new_tab):
+    tab = new_tab(Flaky)
+    tab.chat._backend.claim = forever
+    host.script(call("overrun"), "Sorry")
+    await tab.say("Go")
+    assert [(step.status, step.reason) for step in tab.state.steps] == [("not_run", "not_claimed")]
+
+
+async def test_a_running_action_renews_its_claim_and_hears_of_a_stop_elsewhere(host, tab, new_tab):
+    host.script(call("job"))
+    await tab.chat.send("Go")
+    await until(lambda: tab.ran)
+    claimed = (await host.record()).metadata["pagehand"]["leaseUntil"]
+    await until(lambda: host.storage._records[host.context.owner]["c1"].metadata["pagehand"]["leaseUntil"] > claimed)
+    other = new_tab()
+    await other.chat.open()
+    await until(lambda: other.state.status == "running")
+    await other.chat.stop()
+    await tab.chat.wait()
+    assert (tab.steps, other.steps, tab.state.error) == (["unknown"], ["unknown"], None)
 
 
 async def test_a_failed_load_can_be_retried(host, tab, new_tab):

@@ -200,6 +200,7 @@ class Drive:
         if unsent and any(message.id == unsent[1] for message in self.state.messages):
             # The answer was lost, but the message had arrived.
             self.session.unsent = None
+            _resolve(self.accepted, True)
             if self._failure and self._failure.code == errors.NETWORK:
                 self._failure = None
         _resolve(self.accepted, not self._failure)

@@ -114,6 +114,9 @@ class _Turn:
                 message = "This approval has expired, so nothing was run."
                 raise AssistantError(errors.APPROVAL_EXPIRED, message, retryable=True)
             await self.calls.take(self.approved.call, self.approved)
+        last = ledger.record.messages[-1]
+        if last.role == "assistant" and not last.tool_calls and not last.incomplete:
+            return await self.finish("completed", "turn_completed")  # Only the save of this status had failed.
         while True:
             while calls := open_calls(ledger.record.messages):
                 if awaited := await self.calls.take(calls[0]):

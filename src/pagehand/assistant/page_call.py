@@ -30,7 +30,7 @@ class PageCall:
         self._backend, self._runtime, self._state, self._changed, self._call = backend, runtime, state, changed, call
         self._scope, self._settled = AbortController(), AbortController()
         self._claim_id = new_id("claim_")
-        self._claiming = self._withdrawn = False
+        self._claiming = self._not_ours = False
         self._claim_error: AssistantError | None = None
         self._renewing: asyncio.Future[None] | None = None
         self._answer: asyncio.Future[bool] | None = None
@@ -58,7 +58,7 @@ class PageCall:
             await self._renewing  # One still on its way would race the result for the record.
         if self._claim_error:
             raise self._claim_error
-        if self._withdrawn or response.replayed or (response.reason == "not_claimed" and not response.ran):
+        if self._not_ours or response.replayed:
             return None
         data = response.to_json() | present(userReason=self._reason)
         return ActionResult(self._call.id, data, self._claim_id, self._label)
@@ -74,7 +74,7 @@ class PageCall:
     def withdraw(self) -> None:
         """Leave the call on offer, unless it is already claimed: then it finishes, and its result counts."""
         if not self._claiming:
-            self._withdrawn = True
+            self._not_ours = True
             self._scope.abort()
 
     async def _confirm(self, request: ConfirmRequest) -> bool:
@@ -106,6 +106,7 @@ class PageCall:
         except AssistantError as error:
             self._claim_error = error
             return False
+        self._not_ours = not claimed
         if claimed:
             self._renewing = asyncio.ensure_future(self._renew())
         return claimed

@@ -26,6 +26,10 @@ class Settings:
     lease_ms: int = 15_000
 
     def __post_init__(self) -> None:
+        if not callable(getattr(self.model, "complete", None)):
+            raise TypeError("model must have a complete(request) method; wrap a transport in TransportModel")
+        if not isinstance(self.budget, RootBudget | None):
+            raise TypeError("budget must be made with create_root_budget")
         for name, least in (("max_iterations", 1), ("max_retries", 0), ("approval_ttl_ms", 1), ("lease_ms", 1)):
             if type(getattr(self, name)) is not int or getattr(self, name) < least:
                 raise ValueError(f"{name} must be an integer of at least {least}")

@@ -93,7 +93,7 @@ class AssistantState:
 
     @property
     def steps(self) -> list[Step]:
-        """In the order of the transcript. It is the same list until a step or a message changes."""
+        """In the order of the transcript. A delta does not make a new list."""
         if self._steps is None:
             self._steps = list(self._read_steps())
         return self._steps

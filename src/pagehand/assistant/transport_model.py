@@ -87,7 +87,8 @@ def _latest_turns(messages: Sequence[Message], max_chars: int) -> Sequence[Messa
     for index in range(len(messages) - 1, -1, -1):
         message = messages[index]
         chars += _FRAMING_CHARS + len(message.content)
-        chars += sum(len(jsondata.encode(call.arguments)) for call in message.tool_calls or ())
+        for call in message.tool_calls or ():
+            chars += len(str(call.arguments))  # Near enough to its JSON, and several times quicker.
         if start is not None and chars > max_chars:
             return messages[start:]
         if message.role == "user":
@@ -108,15 +109,16 @@ def _to_wire(messages: Sequence[Message]) -> list[wire.Message]:
             if blocks := _blocks(message, calls):
                 converted.append(wire.AssistantMessage(blocks))
             if calls:
-                results = zip(calls, messages[index + 1 : index + 1 + len(calls)], strict=True)
-                converted.append(wire.ToolMessage([_result(call.id, result) for call, result in results]))
+                results = [_result(call.id, messages[place]) for place, call in enumerate(calls, index + 1)]
+                converted.append(wire.ToolMessage(results))
     return converted
 
 
 def _call_block(call: ToolCall, used: set[str]) -> wire.ToolCallBlock:
     """A provider gets its own id back, which some insist on, unless the request already holds that one."""
-    choices = (call.provider_id or call.id, call.id)
-    wire_id = next((choice for choice in choices if choice not in used), f"{call.id}_{len(used)}")
+    wire_id = call.provider_id if call.provider_id and call.provider_id not in used else call.id
+    while wire_id in used:  # Another program's records repeat even these.
+        wire_id += f"_{len(used)}"
     used.add(wire_id)
     if isinstance(call.arguments, dict):
         return wire.ToolCallBlock(wire_id, call.name, call.arguments)

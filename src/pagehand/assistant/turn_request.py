@@ -16,6 +16,7 @@ MAX_REASON_CHARS = 2_000
 MAX_LABEL_CHARS = 500
 MAX_ACTIONS = 128
 MAX_PAGE_BYTES = 100_000
+MAX_PAGE_DEPTH = 16
 
 _ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.:-]{0,127}")
 _STATUSES = ("ok", "unsupported", "invalid_args", "declined", "timeout", "failed")
@@ -126,7 +127,8 @@ class TurnRequest:
                 raise ValueError("input is blank")
             check_id("messageId", self.message_id)
         _check_actions(self.actions)
-        _check_json("page", self.page, MAX_PAGE_BYTES, jsondata.MAX_DEPTH)
+        _check_json("actions", self.actions, jsondata.MAX_BYTES, jsondata.MAX_DEPTH + 2)
+        _check_json("page", self.page, MAX_PAGE_BYTES, MAX_PAGE_DEPTH)
 
     def to_json(self) -> dict[str, Any]:
         return present(

@@ -161,6 +161,8 @@ def _engine_for(database: str) -> AsyncEngine:
     if url.get_backend_name() not in _DRIVERS:
         raise ValueError(f"The database must be SQLite or PostgreSQL, not {url.get_backend_name()}")
     url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
+    if "sslmode" in url.query:  # Hosting providers hand out libpq's spelling, and asyncpg has its own.
+        url = url.update_query_dict({"ssl": str(url.query["sslmode"])}).difference_update_query(["sslmode"])
     is_sqlite = url.get_backend_name() == "sqlite"
     try:
         # Statements hold what users wrote, so their parameters stay out of errors and logs.

@@ -133,13 +133,12 @@ class Conversation(RuleBasedStateMachine):
     @precondition(lambda self: self.view and self.view.pending_action)
     @rule(then=st.sampled_from(["continue", "pause", "stop"]), replies=REPLIES, crash=CRASH)
     def perform_in_two_tabs(self, then, replies, crash):
-        async def tab(call_id, claim_id):
-            if await self.backend.claim("c1", call_id, claim_id):
-                self.runs[call_id] += 1
-                await self.turn(action_result=ActionResult(call_id, {"status": "ok"}, claim_id, then=then))
+        async def both(call_id):
+            winners = [tab for tab in ("first", "second") if await self.backend.claim("c1", call_id, tab)]
+            self.runs[call_id] += len(winners)
+            await self.turn(action_result=ActionResult(call_id, {"status": "ok"}, winners[0], then=then))
 
-        tabs = [tab(self.view.pending_action.id, f"tab{next(self.numbers)}") for _ in range(2)]
-        self.do(_in_turn(tabs), replies, crash)
+        self.do(both(self.view.pending_action.id), replies, crash)
 
     @rule(crash=CRASH)
     def stop(self, crash):
@@ -171,12 +170,6 @@ class Conversation(RuleBasedStateMachine):
             status = result.metadata["outcome"]["status"]
             assert status == "unknown" or self.runs.get(result.tool_call_id, 0) == (status in ("ok", "failed"))
         assert self.view.status != "running"
-
-
-async def _in_turn(works):
-    for work in works:
-        with suppress(AssistantError):
-            await work
 
 
 TestAnySequence = Conversation.TestCase

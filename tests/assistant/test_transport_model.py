@@ -2,8 +2,11 @@ import pytest
 
 from pagehand.assistant import AssistantError, TransportModel
 from pagehand.model import OpaqueBlock, Refusal, TextBlock, TokenUsage, ToolCallBlock, ToolTurn, TransportError
+from pagehand.model.chat_completions import FlowAiConfig, chat_completions_transport
+from pagehand.server import HttpxClient
 from pagehand.testing.scripted_transport import ScriptedTransport
 from tests.assistant.support import context_for
+from tests.support.provider_server import ProviderServer, chat_reply, error_reply
 
 
 def use(host, *steps, **options):
@@ -76,3 +79,18 @@ async def test_a_failure_that_no_retry_can_cure_is_worded_by_us(host, reply, mes
     with pytest.raises(AssistantError) as failed:
         await host.turn("Go")
     assert (failed.value.message, failed.value.retryable, len(transport.calls)) == (message, False, 1)
+
+
+async def test_a_turn_over_http_survives_a_busy_provider_bad_arguments_and_a_stop(host):
+    with ProviderServer() as provider:
+        calls = [("list_notes", {}), ("list_notes", "[1]"), ("delete_note", {"id": 3})]
+        provider.queue(error_reply(503), chat_reply("Looking.", calls), chat_reply("Left alone."))
+        transport = chat_completions_transport(FlowAiConfig(model="m", base_url=provider.base_url), http=HttpxClient())
+        host.model = TransportModel(transport, model="m")
+        await host.turn("Go")
+        await host.backend().stop("c1")
+        result = await host.turn("Leave it")
+        _, _, reply, *answers, _ = provider.requests[-1].json["messages"]
+    assert [each["id"] for each in reply["tool_calls"]] == [each["tool_call_id"] for each in answers]
+    assert (await host.statuses(), host.ran) == (["ok", "not_run", "not_run"], ["list"])
+    assert result.record.metadata["pagehand"]["usage"] == {"inputTokens": 22, "outputTokens": 14}

@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".venv/", "**/dist/", "build/", "**/public/pagehand/"] },
+  { ignores: [".venv/", "**/dist/", "**/public/pagehand/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: { ...globals.browser, pagehand: "readonly" } },

@@ -76,9 +76,7 @@ def test_unusable_snapshot_gives_an_ordinary_start_and_one_warning(site, new_tab
         site.remove(path)
     elif damage == "another build":
         loader = (site.root / "pagehand" / "pagehand.js").read_text("utf-8")
-        site.replace(
-            "/pagehand/pagehand.js", loader.replace('"snapshotChecksum": ', '"snapshotChecksum": 1 + ').encode()
-        )
+        site.replace("/pagehand/pagehand.js", loader.replace('"checksum": ', '"checksum": 1 + ').encode())
     else:
         content[3 if damage == "header" else -5000] ^= 0x40
         site.replace(path, bytes(content[:-64] if damage == "cut short" else content))

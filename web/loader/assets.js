@@ -6,7 +6,7 @@
  * @property {string} version
  * @property {Record<string, {path: string, size: number}>} files
  * @property {object} lockInfo
- * @property {number} [snapshotChecksum]
+ * @property {{checksum: number, header: string, memorySize: number}} [snapshot]
  */
 
 export class Assets {

@@ -1,7 +1,7 @@
 // Starts Pyodide: from the build's memory snapshot if that is sound, and otherwise the ordinary way.
 
 import { messageOf } from "./encode.js";
-import { readSnapshot } from "./snapshot.js";
+import { restoreMemory } from "./snapshot.js";
 
 /** @typedef {import("./assets.js").Assets} Assets */
 /** @typedef {{pyodide: any, loadLibrary: () => Promise<void>}} Interpreter */
@@ -26,7 +26,7 @@ export async function startInterpreter(assets) {
     throw new Error("This page may not run WebAssembly. Add 'wasm-unsafe-eval' to its CSP's script-src.", { cause });
   }
   const wasm = compile(assets, "wasm");
-  const snapshot = assets.build.files.snapshot && assets.bytes("snapshot");
+  const snapshot = assets.build.snapshot && assets.bytes("snapshot");
   snapshot?.catch(() => {});
   const parts = await Promise.all([
     assets.module("pyodide"),
@@ -37,7 +37,7 @@ export async function startInterpreter(assets) {
   const boot = booter(assets, parts[0].loadPyodide, parts[1].default, parts[2]);
   if (snapshot) {
     try {
-      return await fromSnapshot(assets, boot, await snapshot);
+      return await fromSnapshot(assets, boot, snapshot);
     } catch (error) {
       console.warn(`pagehand: starting the slow way, since the snapshot is unusable. ${messageOf(error)}`);
     }
@@ -64,7 +64,7 @@ async function compile(assets, name) {
 
 /** @param {Assets} assets @param {Function} loadPyodide @param {Function} createModule @param {WebAssembly.Module} wasm */
 function booter(assets, loadPyodide, createModule, wasm) {
-  /** @param {object} options @param {ReturnType<typeof readSnapshot>} [snapshot] @returns {Promise<any>} */
+  /** @param {object} options @param {Promise<Uint8Array>} [snapshot] @returns {Promise<any>} */
   return (options, snapshot) =>
     new Promise((resolve, reject) => {
       /** @param {any} settings */
@@ -79,11 +79,14 @@ function booter(assets, loadPyodide, createModule, wasm) {
               .then((instance) => nextTask().then(() => receive(instance, wasm)))
               .catch(reject);
           });
-        if (!snapshot) return createModule(settings);
-        settings.INITIAL_MEMORY = snapshot.memorySize;
-        const module = await createModule(settings);
+        const facts = assets.build.snapshot;
+        if (!snapshot || !facts) return createModule(settings);
+        settings.INITIAL_MEMORY = facts.memorySize;
+        // The module is instantiated while the snapshot is still arriving.
+        const [module, bytes] = await Promise.all([createModule(settings), snapshot]);
+        assets.report("start");
         await nextTask();
-        if (snapshot.restore(module.HEAPU32) !== assets.build.snapshotChecksum) {
+        if (restoreMemory(bytes, module.HEAPU32, module._sbrk(0) >> 2) !== facts.checksum) {
           throw new Error("It is damaged or from another build.");
         }
         // The C library read the time zone once, on the build machine.
@@ -105,12 +108,12 @@ function booter(assets, loadPyodide, createModule, wasm) {
     });
 }
 
-/** @param {Assets} assets @param {ReturnType<typeof booter>} boot @param {Uint8Array} bytes @returns {Promise<Interpreter>} */
-async function fromSnapshot(assets, boot, bytes) {
-  assets.report("start");
-  const snapshot = readSnapshot(bytes);
+/** @param {Assets} assets @param {ReturnType<typeof booter>} boot @param {Promise<Uint8Array>} snapshot @returns {Promise<Interpreter>} */
+async function fromSnapshot(assets, boot, snapshot) {
+  // Pyodide is given its header alone, since the memory is already in place by the time it looks.
+  const header = Uint8Array.from(atob(assets.build.snapshot?.header ?? ""), (character) => character.charCodeAt(0));
   const pyodide = await boot(
-    { stdLibURL: `${assets.url("empty")}?/pyodide.asm.wasm`, _loadSnapshot: snapshot.header },
+    { stdLibURL: `${assets.url("empty")}?/pyodide.asm.wasm`, _loadSnapshot: header },
     snapshot,
   );
   pyodide.runPython("thaw()");

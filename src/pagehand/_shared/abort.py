@@ -90,11 +90,11 @@ async def bounded(work: Awaitable[T], *, signal: AbortSignal | None = None, seco
     future = asyncio.ensure_future(work)
     woken: asyncio.Future[None] = future.get_loop().create_future()
 
-    def wake(_: object = None) -> None:
+    def wake() -> None:
         if not woken.done():
             woken.set_result(None)
 
-    future.add_done_callback(wake)
+    future.add_done_callback(lambda _: None if woken.done() else platform.resolve(woken, None))
     stop_listening = signal.on_abort(wake) if signal else None
     cancel_timer = platform.call_later(seconds, wake) if seconds is not None else None
     try:

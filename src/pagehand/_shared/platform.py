@@ -28,6 +28,8 @@ class Platform:
     matcher: Callable[[str, str], Matcher] = _regress_matcher
     #: Starts a timer and gives the function that cancels it.
     call_later: Callable[[float, Callable[[], object]], Callable[[], None]] = _loop_timer
+    #: Sets a future's result from a done callback, where its waiter could safely be resumed at once.
+    resolve: Callable[[asyncio.Future[Any], Any], None] = lambda future, result: future.set_result(result)
     #: Marks the tab's title for an owner with a rank and a label, or takes that owner's mark down.
     mark_title: Callable[[object, tuple[int, str] | None], None] = lambda owner, mark: None
     #: How the platform's own types become JSON data.

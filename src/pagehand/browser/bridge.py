@@ -13,6 +13,7 @@ from types import CoroutineType
 from typing import Any
 
 from pagehand._shared import jsondata
+from pagehand._shared.platform import platform
 from pagehand.actions.definition import ActionError
 from pagehand.actions.gates import JsonText
 from pagehand.actions.responses import detail_of
@@ -46,6 +47,7 @@ def connect(js_host: Any, boundary: Any) -> None:
     if host.connected is not None:
         raise RuntimeError("This interpreter already runs another, incompatible version of pagehand")
     host.connected = js_host
+    platform.call_later, platform.resolve = call_later, resolve_now
     boundary.invoke = create_proxy(_invoke)
 
 
@@ -145,11 +147,24 @@ def receive(reply: Any, read: Callable[[str], Any]) -> Any:
 
 
 def settle(future: asyncio.Future[Any], read: Callable[[str], Any], reply: str) -> None:
-    if not future.done():
-        try:
-            future.set_result(read(reply))
-        except Exception as error:
-            future.set_exception(error)
+    if future.done():
+        return
+    try:
+        result = read(reply)
+    except Exception as error:
+        future.set_exception(error)
+    else:
+        resolve_now(future, result)
+
+
+def resolve_now(future: asyncio.Future[Any], result: object) -> None:
+    """Resume the future's waiters here. A trip through Pyodide's event loop costs more than a whole call."""
+    waiters = [] if asyncio.current_task() else list(future._callbacks or ())
+    for waiter, _ in waiters:
+        future.remove_done_callback(waiter)
+    future.set_result(result)
+    for waiter, context in waiters:
+        context.run(waiter, future)
 
 
 def read_text(reply: str) -> JsonText | jsondata.JsonError:
@@ -188,7 +203,7 @@ def _reply(value: Any) -> Any:
 
 
 def _start(work: Coroutine[Any, Any, Any]) -> Any:
-    """Run at once, as far as possible: each trip through the event loop costs more than a whole call."""
+    """Run at once, as far as possible: most calls then never wait for the event loop."""
     deferred = None
 
     async def finish() -> Any:

@@ -36,7 +36,7 @@ def build_bundle(
 
     progress("Compressing" if quick else "Compressing (up to a minute the first time; --quick skips most of it)")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        copies = list(pool.map(partial(_compressed, has_node=has_node, quick=quick), files, files.values()))
+        copies = list(pool.map(partial(compressed_copies, has_node=has_node, quick=quick), files, files.values()))
     files |= {name: content for made in copies for name, content in made.items()}
     try:
         _publish(files, target)
@@ -60,7 +60,7 @@ def _contents(interpreter: Path, sources: bytes, has_node: bool, progress: Progr
     if has_node:
         made = _snapshot(interpreter, sources, assets["wasm.wasm"], progress)
         assets |= {name: (made / name).read_bytes() for name in ("packages.zip", "snapshot.bin")}
-        build["snapshotChecksum"] = int((made / "checksum.txt").read_text())
+        build["snapshot"] = json.loads((made / "snapshot.json").read_bytes())
 
     files, listing = {}, {}
     for name, content in assets.items():
@@ -85,7 +85,7 @@ def _snapshot(interpreter: Path, sources: bytes, wasm: bytes, progress: Progress
     return cached(f"snapshot-{digest(wasm, sources, *map(Path.read_bytes, scripts))}", make)
 
 
-def _compressed(name: str, content: bytes, has_node: bool, quick: bool) -> dict[str, bytes]:
+def compressed_copies(name: str, content: bytes, has_node: bool, quick: bool) -> dict[str, bytes]:
     if len(content) < _SMALLEST_COMPRESSED or name.endswith((".zip", ".ts", ".txt")):
         return {}
 

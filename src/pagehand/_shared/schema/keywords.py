@@ -19,6 +19,28 @@ Keyword = Callable[["Node", Any, Any, Any], Errors | None]
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 
 
+_CLASSES: dict[str, tuple[type, ...]] = {
+    "array": (list,),
+    "boolean": (bool,),
+    "integer": (int,),
+    "null": (type(None),),
+    "number": (int, float),
+    "object": (dict,),
+    "string": (str,),
+}
+
+
+def is_type(instance: Any, name: str) -> bool:
+    """Most keywords call this, and jsonschema's own goes through a persistent map that is slow in a page."""
+    kind = type(instance)
+    return kind in _CLASSES[name] or (kind is float and name == "integer" and instance.is_integer())
+
+
+def _type(_node: "Node", names: str | list[str], instance: Any, _schema: Any) -> Errors | None:
+    matches = is_type(instance, names) if isinstance(names, str) else any(is_type(instance, name) for name in names)
+    return None if matches else iter([ValidationError("")])
+
+
 @lru_cache(maxsize=1024)
 def matcher(pattern: str) -> Matcher:
     try:
@@ -68,9 +90,9 @@ def _required(_node: "Node", names: list[str], instance: Any, _schema: Any) -> E
                 yield ValidationError("", path=[name])
 
 
-def _multiple_of(node: "Node", step: float, instance: Any, _schema: Any) -> Errors:
+def _multiple_of(_node: "Node", step: float, instance: Any, _schema: Any) -> Errors:
     # Through text, so that 19.99 is the decimal that was written and not its binary neighbour.
-    if node.is_type(instance, "number") and Fraction(repr(instance)) % Fraction(repr(step)):
+    if is_type(instance, "number") and Fraction(repr(instance)) % Fraction(repr(step)):
         yield ValidationError("")
 
 
@@ -148,6 +170,7 @@ REPLACEMENTS: dict[str, Keyword] = {
     "pattern": _pattern,
     "patternProperties": _pattern_properties,
     "required": _required,
+    "type": _type,
     "unevaluatedItems": _unevaluated_items,
     "unevaluatedProperties": _unevaluated_properties,
     "uniqueItems": _unique_items,

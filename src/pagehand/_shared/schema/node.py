@@ -14,7 +14,7 @@ from referencing import Specification
 from referencing.jsonschema import specification_with
 
 from pagehand._shared import jsondata
-from pagehand._shared.schema.keywords import REFERENCES, REPLACEMENTS, Errors, Keyword, resolve
+from pagehand._shared.schema.keywords import REFERENCES, REPLACEMENTS, Errors, Keyword, is_type, resolve
 
 # Two Python frames a level: well inside both the recursion limit and the browser's stack.
 MAX_NESTING = 330
@@ -31,7 +31,6 @@ class Dialect:
     keywords: dict[str, Keyword]
     metaschema: Any
     specification: Specification[Any]
-    type_checker: Any
     ref_hides_siblings: bool
 
 
@@ -39,7 +38,7 @@ def _dialect(stock: Any) -> tuple[str, Dialect]:
     uri = stock.ID_OF(stock.META_SCHEMA)
     keywords = {name: REPLACEMENTS.get(name, check) for name, check in stock.VALIDATORS.items() if name != "format"}
     old = "unevaluatedItems" not in keywords
-    return _bare(uri), Dialect(keywords, stock.META_SCHEMA, specification_with(uri), stock.TYPE_CHECKER, old)
+    return _bare(uri), Dialect(keywords, stock.META_SCHEMA, specification_with(uri), old)
 
 
 def _bare(uri: str) -> str:
@@ -90,12 +89,12 @@ class Graph:
 class Node:
     """One subschema in its scope. `descend`, `evolve`, `is_valid` and `is_type` are what keyword functions call."""
 
-    __slots__ = ("_checks", "_children", "dialect", "graph", "is_type", "references", "resolver", "schema")
+    __slots__ = ("_checks", "_children", "dialect", "graph", "references", "resolver", "schema")
+    is_type = staticmethod(is_type)
 
     def __init__(self, schema: Any, dialect: Dialect, resolver: Any, graph: Graph) -> None:
         self.schema, self.resolver, self.graph = schema, resolver, graph
         self.dialect = dialect = dialect_of(schema, dialect)
-        self.is_type = dialect.type_checker.is_type
         self._children: dict[int | str, Node] = {}
         names = [name for name in schema if name in dialect.keywords] if isinstance(schema, dict) else []
         if dialect.ref_hides_siblings and "$ref" in names:

@@ -1,0 +1,7 @@
+"""Runs every benchmark, each in a process of its own. Run it while the machine is otherwise idle."""
+
+import subprocess
+import sys
+
+for name in sys.argv[1:] or ("start", "calls", "streams", "rounds", "panel"):
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -1,0 +1,79 @@
+"""One run of an agent, over the HTTP seam. Nothing is ever sent twice from here: a run can have side effects."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand._shared.abort import AbortController, Aborted, AbortSignal
+from pagehand._shared.platform import platform
+from pagehand.assistant import errors
+from pagehand.assistant.completion import ModelError
+from pagehand.assistant.errors import AssistantError
+from pagehand.assistant.fields import write_stored
+from pagehand.assistant.server_backend import Headers
+from pagehand.model import HttpClient, HttpResponse, TransportError
+from pagehand.model.http import checked_headers
+from pagehand.model.sse import read_events
+
+#: The protocol has no heartbeat, so a slow tool and a dead connection look the same.
+MAX_RUN_SECONDS = 600
+
+_EVENT_STREAM = "text/event-stream"
+
+
+class Agent:
+    def __init__(self, url: str, http: HttpClient, headers: Headers) -> None:
+        if not isinstance(url, str) or not url.strip():
+            raise ValueError("url must be the address of the agent's AG-UI endpoint")
+        self._url, self._http, self._headers = url, http, headers
+
+    async def read_headers(self) -> dict[str, str]:
+        try:
+            given = self._headers() if callable(self._headers) else self._headers
+            hosts = checked_headers(await given if inspect.isawaitable(given) else given)
+        except Exception as error:
+            cause = str(error) if isinstance(error, TransportError) else type(error).__name__
+            raise ModelError(f"The headers for the agent could not be read: {cause}.") from error
+        return hosts | {"content-type": "application/json", "accept": _EVENT_STREAM}
+
+    async def run(
+        self,
+        run_input: Mapping[str, Any],
+        headers: Mapping[str, str],
+        signal: AbortSignal,
+        take: Callable[[Any], Awaitable[bool]],
+    ) -> None:
+        """Hands each event to `take`, until that says the run is over."""
+        limit = AbortController()
+        detach, cancel_timer = signal.on_abort(limit.abort), platform.call_later(MAX_RUN_SECONDS, limit.abort)
+        try:
+            body = write_stored(run_input)
+            async with self._http.stream("POST", self._url, headers=headers, body=body, signal=limit.signal) as reply:
+                _require_stream(reply)
+                async for event in read_events(reply.body):
+                    limit.signal.raise_if_aborted()
+                    # A pair of surrogates may be split over two deltas, so they are mended once joined.
+                    if await take(jsondata.loads(event.data, max_bytes=None, mend_surrogates=False)):
+                        return
+            raise TransportError("The connection ended before the agent had finished")
+        except Aborted:
+            signal.raise_if_aborted()
+            raise ModelError(f"The agent did not finish within {MAX_RUN_SECONDS} seconds.") from None
+        except TransportError as error:
+            raise ModelError(f"{str(error).rstrip('.')}.") from error
+        except ValueError as error:
+            subject = "an event " if isinstance(error, jsondata.JsonError) else ""
+            raise ModelError(f"The agent's answer is not valid AG-UI: {subject}{error}.") from error
+        finally:
+            detach()
+            cancel_timer()
+
+
+def _require_stream(reply: HttpResponse) -> None:
+    if reply.status == 401:
+        raise AssistantError(errors.UNAUTHENTICATED, "You are not signed in.", retryable=True)
+    if not reply.ok:
+        raise ModelError(f"The agent answered with HTTP {reply.status}.")
+    if not (kind := reply.headers.get("content-type", _EVENT_STREAM)).lower().startswith(_EVENT_STREAM):
+        raise ModelError(f"The agent answered with {kind[:60]} and not with an event stream. Check its url.")

@@ -1,0 +1,81 @@
+"""An interrupt as a yes-or-no question. Anything but a recorded yes goes back to the agent as a no."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pagehand._shared.ids import new_id
+from pagehand._shared.schema import SchemaError, compile_schema
+from pagehand.assistant.fields import Fields, has_passed, present
+
+
+@dataclass(slots=True)
+class Interrupt:
+    """`id`, `reason` and `tool_call_id` are the agent's. `approval_id` and `call_id` are those of our card and step."""
+
+    id: str
+    reason: str
+    approval_id: str
+    call_id: str
+    tool_call_id: str | None = None
+    message: str | None = None
+    response_schema: dict[str, Any] | None = None
+    expires_at: str | None = None
+    approved: bool | None = None
+    user_reason: str | None = None
+
+    @classmethod
+    def from_json(cls, data: object) -> "Interrupt":
+        fields = Fields(data, "interrupt")
+        return cls(
+            *(fields.take("id", str), fields.take("reason", str)),
+            *(fields.optional("approvalId", str) or "", fields.optional("callId", str) or ""),
+            *(fields.optional("toolCallId", str), fields.optional("message", str)),
+            *(fields.optional("responseSchema", dict), fields.optional("expiresAt", str)),
+            *(fields.optional("approved", bool), fields.optional("userReason", str)),
+        )
+
+    @classmethod
+    def from_agent(cls, data: object) -> "Interrupt":
+        """Whatever the agent sent, the question starts unanswered."""
+        interrupt = cls.from_json(data)
+        interrupt.approval_id, interrupt.call_id = new_id("approval_"), new_id("call_")
+        interrupt.approved = interrupt.user_reason = None
+        return interrupt
+
+    def to_json(self) -> dict[str, Any]:
+        asked = present(id=self.id, reason=self.reason, toolCallId=self.tool_call_id, message=self.message)
+        terms = present(responseSchema=self.response_schema, expiresAt=self.expires_at)
+        ours = present(approvalId=self.approval_id, callId=self.call_id, approved=self.approved)
+        return asked | terms | ours | present(userReason=self.user_reason)
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and has_passed(self.expires_at)
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self._payload(True) is not None
+
+    def resume_entry(self, approved: bool | None) -> dict[str, Any]:
+        """`approved` is None for a question that the user left unanswered."""
+        payload = None if approved is None else self._payload(approved)
+        if payload is None:
+            return {"interruptId": self.id, "status": "cancelled"}
+        return {"interruptId": self.id, "status": "resolved", "payload": payload}
+
+    def _payload(self, approved: bool) -> object:
+        schema = self.response_schema or {}
+        if schema.get("type") == "boolean":
+            return approved
+        properties = schema.get("properties")
+        if not properties:
+            # With no schema to say that it reads the payload, an agent may take any "resolved" for a yes.
+            asks_for_input = self.reason == "input_required" or schema.get("type", "object") != "object"
+            return {"approved": True} if approved and not asks_for_input else None
+        if not isinstance(properties, dict) or "approved" not in properties:
+            return None
+        payload = {"approved": approved} | present(reason=self.user_reason if "reason" in properties else None)
+        try:
+            return None if compile_schema(schema).problems(payload) else payload
+        except SchemaError:
+            return None

@@ -1,0 +1,124 @@
+"""The agent's side of a conversation. It lives in the record's metadata, so one save covers it and the transcript.
+
+The transcript is what the user sees. The thread is what the agent is sent, with all that it asked us to keep.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand._shared.ids import new_id
+from pagehand.assistant import errors
+from pagehand.assistant.agui.interrupts import Interrupt
+from pagehand.assistant.agui.messages import Wire, add_result, checked_message, unanswered
+from pagehand.assistant.approvals import Approval
+from pagehand.assistant.errors import AssistantError, refuse_newer
+from pagehand.assistant.fields import Fields, present
+from pagehand.assistant.history import not_run, open_calls, recorded_outcome, unknown
+from pagehand.assistant.records import ConversationRecord, Message
+
+THREAD_VERSION = 1
+MAX_THREAD_BYTES = 8_000_000
+
+
+@dataclass(slots=True)
+class Thread:
+    record: ConversationRecord
+    messages: list[Wire] = field(default_factory=list)
+    state: Any = field(default_factory=dict)
+    #: How many of the transcript's messages `messages` accounts for.
+    seen: int = 0
+    #: For each call that a run left open: our id for it, by the agent's.
+    left_open: dict[str, str] = field(default_factory=dict)
+    interrupts: list[Interrupt] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, record: ConversationRecord) -> "Thread":
+        if (stored := (record.metadata or {}).get("agui")) is None:
+            return cls(record)
+        try:
+            fields = Fields(stored, "metadata.agui")
+            refuse_newer("The conversation's metadata.agui.version", fields.take("version", int), THREAD_VERSION)
+            messages = list(map(checked_message, fields.take("messages", list)))
+            interrupts = list(map(Interrupt.from_json, fields.take("interrupts", list)))
+            seen, left_open = fields.take("seen", int), dict(fields.take("leftOpen", dict))
+        except ValueError as error:
+            raise AssistantError(errors.STORAGE, f"The stored conversation is damaged: {error}.") from error
+        return cls(record, messages, fields.rest.get("state"), seen, left_open, interrupts)
+
+    def write(self) -> None:
+        """Into the record, for its next save."""
+        asked = [interrupt.to_json() for interrupt in self.interrupts]
+        data = {"messages": self.messages, "state": self.state, "seen": self.seen, "leftOpen": self.left_open}
+        try:
+            stored = jsondata.to_data(
+                {"version": THREAD_VERSION, **data, "interrupts": asked},
+                max_bytes=MAX_THREAD_BYTES,
+                max_depth=jsondata.MAX_DEPTH + 4,
+            )
+        except jsondata.JsonError as error:
+            raise AssistantError(errors.TOO_LARGE, f"This conversation {error}. Start a new one.") from None
+        self.record.metadata = {**(self.record.metadata or {}), "agui": stored}
+
+    def question(self) -> Approval | None:
+        """The next interrupt for the user. One whose step was closed, by a stop or a new message, is past asking."""
+        calls = {call.id: call for call in open_calls(self.record.messages)}
+        for interrupt in self.interrupts:
+            if interrupt.approved is None and (call := calls.get(interrupt.call_id)):
+                return Approval(
+                    id=interrupt.approval_id,
+                    conversation_id=self.record.id,
+                    call=call,
+                    arguments_canonical=jsondata.encode_sorted(call.arguments),
+                    created_at=self.record.updated_at,
+                    expires_at=interrupt.expires_at or "",
+                    prompt=interrupt.message,
+                )
+        return None
+
+    def take_resume(self) -> list[Wire]:
+        """Answers every interrupt, and forgets them all: a resume that is sent twice can run a tool twice."""
+        standing = {call.id for call in open_calls(self.record.messages)}
+        interrupts, self.interrupts = self.interrupts, []
+        if any(interrupt.expired for interrupt in interrupts):
+            return []
+        # A yes stands only while its step does. A stop or a new message takes it back.
+        return [
+            each.resume_entry(None if each.approved and each.call_id not in standing else each.approved)
+            for each in interrupts
+        ]
+
+    def catch_up(self, actions: Collection[str], resumed: Collection[str | None]) -> None:
+        """Add what the user and the page have done since the last run. The agent answers `resumed` calls itself."""
+        transcript = self.record.messages
+        for message, following in pairwise([*transcript[self.seen :], transcript[-1]]):
+            if said := _as_said(message, following):
+                self.messages.append(said)
+        self.seen = len(transcript)
+        results = {message.tool_call_id: message for message in transcript if message.role == "tool"}
+        for call in list(unanswered(self.messages)):
+            result = results.get(self.left_open.get(call["id"], ""))
+            if call["id"] not in resumed and (result or not resumed):
+                add_result(self.messages, _as_result(call, result, call["function"]["name"] in actions))
+        self.left_open = {key: own for key, own in self.left_open.items() if key in resumed}
+
+
+def _as_said(message: Message, following: Message) -> Wire | None:
+    if message.role == "system":
+        # Agents rightly drop a system message that comes from a browser.
+        return {"id": message.id, "role": "user", "content": f"[A note from the application] {message.content}"}
+    if message.role == "user" or (message.incomplete and following.role == "user"):
+        return {"id": message.id, "role": message.role, "content": message.content}
+    return None
+
+
+def _as_result(call: Wire, result: Message | None, is_action: bool) -> Wire:
+    if result:
+        status, content = recorded_outcome(result)["status"], result.content
+    else:
+        status, content, _ = (not_run if is_action else unknown)("interrupted", "the run ended before its result")
+    # A model may be shown only `content`, so that holds the explanation.
+    answer = {"id": result.id if result else new_id("msg_"), "role": "tool", "toolCallId": call["id"]}
+    return answer | present(content=content, error=None if status in ("ok", "answered") else status)

@@ -1,0 +1,84 @@
+"""Writes a run into the transcript. Only the last reply may be open, so a call appears with its result, or last."""
+
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand._shared.ids import new_id
+from pagehand.assistant.agui.interrupts import Interrupt
+from pagehand.assistant.agui.messages import Wire, text_of, unanswered
+from pagehand.assistant.fields import Fields
+from pagehand.assistant.history import Outcome, open_calls, unknown
+from pagehand.assistant.ledger import Ledger
+from pagehand.assistant.records import Message, ToolCall
+from pagehand.assistant.rounds import _arguments
+from pagehand.assistant.turn_state import Usage
+
+
+class Transcript:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._draft: list[str] = []
+
+    def say(self, delta: str) -> None:
+        if self._draft or delta.strip():
+            self._draft.append(delta)
+            self._ledger.emit("text_delta", delta=jsondata.mend(delta))
+
+    def count(self, usage: list[Any]) -> None:
+        state = self._ledger.state
+        for fields in (Fields(entry, "usage") for entry in usage):
+            state.usage = Usage(
+                state.usage.input_tokens + (fields.optional("inputTokens", int) or 0),
+                state.usage.output_tokens + (fields.optional("outputTokens", int) or 0),
+            )
+
+    def show_result(self, call: Wire, result: Wire, shown_as: str | None) -> None:
+        """AG-UI does not say how a call went. `shown_as` names its step, if it has one; a no there stays a no."""
+        if shown_as is None:
+            self._add([_own(call)])
+        for step in open_calls(self._ledger.record.messages):
+            if shown_as in (None, step.id):
+                self._ledger.answer(step, Outcome("answered", text_of(result.get("content"))))
+
+    def show_lost(self, calls: list[Wire], outcome: Outcome) -> dict[str, str]:
+        steps = list(map(_own, calls))
+        if steps:
+            self._add(steps)
+        for step in steps:
+            self._ledger.answer(step, outcome)
+        return _ids(steps)
+
+    def show_open(self, page_calls: list[Wire], interrupts: list[Interrupt], messages: list[Wire]) -> dict[str, str]:
+        steps, waiting = list(map(_own, page_calls)), {call["id"]: call for call in unanswered(messages)}
+        for interrupt in interrupts:
+            call = waiting.get(interrupt.tool_call_id or "")
+            bare = ToolCall(interrupt.call_id, jsondata.mend(interrupt.reason), {})
+            steps.append(_own(call, interrupt.call_id) if call else bare)
+        self._add(steps)
+        return _ids(steps)
+
+    def show_cut_off(self) -> None:
+        """The user has read it, so it stays."""
+        self._add([], incomplete=True)
+
+    def close_resumed(self) -> None:
+        for step in open_calls(self._ledger.record.messages):
+            self._ledger.answer(step, unknown("lost", "the agent gave no result"))
+
+    def _add(self, steps: list[ToolCall], incomplete: bool | None = None) -> None:
+        self.close_resumed()
+        text, self._draft = jsondata.mend("".join(self._draft)), []
+        if text or steps:
+            calls = tuple(steps) or None
+            reply = Message(id=new_id("msg_"), role="assistant", content=text, tool_calls=calls, incomplete=incomplete)
+            self._ledger.add(reply)
+            self._ledger.state.reply_id = reply.id
+
+
+def _own(call: Wire, own_id: str | None = None) -> ToolCall:
+    function = call["function"]
+    return ToolCall(own_id or new_id("call_"), function["name"], _arguments(function["arguments"]), call["id"])
+
+
+def _ids(steps: list[ToolCall]) -> dict[str, str]:
+    return {step.provider_id: step.id for step in steps if step.provider_id}

@@ -1,0 +1,206 @@
+"""A turn whose rounds are an agent's runs. Between runs, page calls go first and then each interrupt is asked."""
+
+from contextlib import suppress
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand._shared.abort import AbortController, Aborted
+from pagehand._shared.ids import new_id
+from pagehand._shared.schema.wording import clip
+from pagehand.assistant import errors, openings
+from pagehand.assistant.agui.agent import Agent
+from pagehand.assistant.agui.interrupts import Interrupt
+from pagehand.assistant.agui.messages import Wire, calls_of
+from pagehand.assistant.agui.run import Run
+from pagehand.assistant.agui.thread import Thread
+from pagehand.assistant.agui.transcript import Transcript
+from pagehand.assistant.completion import ModelError, budget_exhausted
+from pagehand.assistant.context import AssistantContext
+from pagehand.assistant.errors import AssistantError, conflict
+from pagehand.assistant.fields import Fields, present
+from pagehand.assistant.history import Outcome, open_calls, unknown
+from pagehand.assistant.ledger import Ledger
+from pagehand.assistant.loop import _Turn
+from pagehand.assistant.rounds import MAX_CALLS_PER_REPLY
+from pagehand.assistant.settings import Settings
+from pagehand.assistant.toolbox import Toolbox
+from pagehand.assistant.turn_request import TurnRequest
+from pagehand.assistant.view import ConversationView
+from pagehand.model.portable import portable_schema
+
+_MAX_QUOTED_CHARS = 500
+
+
+class AgentTurn(_Turn):
+    def __init__(
+        self,
+        agent: Agent,
+        settings: Settings,
+        context: AssistantContext,
+        request: TurnRequest,
+        scope: AbortController,
+        ledger: Ledger,
+    ) -> None:
+        super().__init__(settings, context, request, scope, Toolbox(settings.toolset, request, context), ledger)
+        self._agent, self._thread, self._transcript = agent, Thread.of(ledger.record), Transcript(ledger)
+        self._goes_on = self._concluded = False
+
+    async def open(self) -> bool:
+        question, resume = self._thread.question(), self.request.resume_approval
+        if not resume:
+            if self.request.retry and question and self.ledger.state.status == "approval_required":
+                raise conflict("The turn is waiting for an answer. Give it, or stop the turn.")
+            return await super().open()
+        if not question or question.id != resume.approval_id or self.ledger.state.status != "approval_required":
+            raise AssistantError(errors.APPROVAL_INVALID, "This question is not open. It may have been answered.")
+        # The save that follows succeeds for one tab only, which makes the decision single-use.
+        interrupt = next(each for each in self._thread.interrupts if each.approval_id == question.id)
+        interrupt.approved, interrupt.user_reason = resume.decision == "approve", resume.reason or None
+        if not interrupt.approved:
+            openings.accept_rejection(self.ledger, question, resume.reason)
+        self._thread.write()
+        return True
+
+    async def advance(self) -> ConversationView:
+        result = self.request.action_result
+        if result and (result.then == "stop" or result.ended_by_stop):
+            raise Aborted
+        while True:
+            asked = {interrupt.call_id for interrupt in self._thread.interrupts}
+            if calls := [call for call in open_calls(self.ledger.record.messages) if call.id not in asked]:
+                if awaited := await self.calls.take(calls[0]):
+                    return await self.wait_for(awaited)
+            elif question := self._thread.question():
+                return await self.wait_for(question)
+            elif not await self._run_agent():
+                return await self.finish("completed", "turn_completed")
+
+    async def _run_agent(self) -> bool:
+        """True if the agent waits for something."""
+        thread, state = self._thread, self.ledger.state
+        headers = await self.scope.signal.race(self._agent.read_headers())
+        offer = {"tools": self._tools(), "context": self._page_context(), "forwardedProps": {}}
+        if any(each.expired for each in thread.interrupts) and open_calls(self.ledger.record.messages):
+            raise AssistantError(
+                errors.APPROVAL_EXPIRED, "The question has expired, so nothing was run.", retryable=True
+            )
+        if not thread.interrupts:  # Otherwise the user's answer is what keeps this from being a loop.
+            if state.rounds >= self.settings.max_iterations:
+                raise budget_exhausted(f"{self.settings.max_iterations} rounds")
+            state.rounds += 1
+        resume = await self._commit_to_run()
+        ids = {"protocolVersion": "1.0", "threadId": self.ledger.record.id, "runId": new_id("run_")}
+        run_input = {
+            **ids,
+            **offer,
+            "messages": thread.messages,
+            "state": thread.state,
+            **present(resume=resume or None),
+        }
+        run, self._concluded = Run(thread.messages, thread.state, self._transcript.say), False
+        try:
+            await self._agent.run(run_input, headers, self.scope.signal, lambda event: self._take(run, event))
+        except Exception:
+            self._abandon(run)
+            raise
+        return self._goes_on
+
+    def _tools(self) -> list[Wire]:
+        try:
+            return [
+                {"name": name, "description": tool.description, "parameters": portable_schema(tool.input_schema or {})}
+                for name, tool in self.toolbox.actions.items()
+            ]
+        except ValueError as error:
+            raise ModelError(f"A page action cannot be offered. {error}.", retryable=False) from None
+
+    def _page_context(self) -> list[Wire]:
+        page = self.request.page
+        return [{"description": "The page that the user is on", "value": jsondata.dumps(page)}] if page else []
+
+    async def _commit_to_run(self) -> list[Wire]:
+        """From this save on, an approved call reads "outcome unknown" until the agent says otherwise."""
+        self.scope.signal.raise_if_aborted()
+        ledger, thread = self.ledger, self._thread
+        interrupts, resume = thread.interrupts, thread.take_resume()
+        thread.catch_up(self.toolbox.actions, {each.tool_call_id for each in interrupts} if resume else ())
+        thread.write()
+        ledger.state.reply_id = None
+        for call in open_calls(ledger.record.messages):
+            if call.provider_id is None:
+                ledger.answer(call, Outcome("ok", "true"))  # A bare question has no result to wait for.
+            else:
+                ledger.emit_once_saved("tool_started", callId=call.id, toolName=call.name, label=None)
+        await ledger.save()
+        return resume
+
+    async def _take(self, run: Run, data: Any) -> bool:
+        event = Fields(data, "event")
+        kind = event.take("type", str)
+        if kind in ("RUN_FINISHED", "RUN_ERROR"):
+            self._transcript.count(event.optional("usage", list) or [])
+        if kind == "RUN_ERROR":
+            raise ModelError(f"The agent failed: {_quoted(event.take('message', str))}")
+        if kind == "RUN_FINISHED":
+            self._goes_on = self._conclude(run, Fields(event.optional("outcome", dict) or {}, "outcome"))
+            return True
+        run.take(kind, event)
+        if run.results or kind == "TOOL_CALL_END":
+            # The agent may be running that call now, and must hear of it even if this page is closed.
+            while run.results:
+                call, result = run.results.pop(0)
+                self._transcript.show_result(call, result, self._thread.left_open.pop(call["id"], None))
+            self._remember(run)
+            await self.ledger.save()
+        return False
+
+    def _conclude(self, run: Run, outcome: Fields) -> bool:
+        kind = outcome.optional("type", str) or "success"
+        if kind == "cancelled":
+            raise ModelError("The agent cancelled its run.")
+        if kind not in ("success", "interrupt"):
+            raise ValueError(f"the outcome {kind[:40]!r} is not known")
+        run.finish()
+        interrupts = list(map(Interrupt.from_agent, outcome.take("interrupts", list))) if kind == "interrupt" else []
+        if kind == "interrupt" and not 0 < len(interrupts) <= MAX_CALLS_PER_REPLY:
+            raise ValueError(f"a run must be interrupted by 1 to {MAX_CALLS_PER_REPLY} questions")
+        listed = outcome.optional("pendingToolCallIds", list)
+        asked = {interrupt.tool_call_id for interrupt in interrupts}
+        left = [call for call in run.calls.values() if call["id"] not in asked]
+        ours = [call for call in left if (call["id"] in listed if listed else self._is_action(call))]
+        # After an interrupt the agent may yet run its other calls. Otherwise they will never have a result.
+        lost = [] if interrupts else [call for call in left if call not in ours]
+        self._thread.left_open |= self._transcript.show_lost(lost, unknown("lost", "the agent gave no result"))
+        self._thread.left_open |= self._transcript.show_open(ours, interrupts, run.messages)
+        self._thread.interrupts = interrupts
+        run.calls.clear()
+        self._remember(run, finished=True)
+        if needs_more := next((each for each in interrupts if not each.is_yes_or_no), None):
+            question = _quoted(needs_more.message or needs_more.reason)
+            raise ModelError(
+                f"The agent asks for more than a yes or no. Reply in a message: {question}", retryable=False
+            )
+        return bool(ours or interrupts or (lost and calls_of(self._thread.messages[-1])))
+
+    def _is_action(self, call: Wire) -> bool:
+        return call["function"]["name"] in self.toolbox.actions
+
+    def _remember(self, run: Run, *, finished: bool = False) -> None:
+        thread = self._thread
+        thread.messages, thread.state = run.settled(finished=finished), run.state
+        thread.seen, self._concluded = len(self.ledger.record.messages), finished
+        thread.write()
+
+    def _abandon(self, run: Run) -> None:
+        if self._concluded:
+            return
+        started = [call for call in run.calls.values() if not self._is_action(call)]
+        self._transcript.show_lost(started, unknown("interrupted", "the run ended before its result"))
+        self._transcript.close_resumed()
+        with suppress(AssistantError):
+            self._remember(run)
+        self._transcript.show_cut_off()
+
+
+def _quoted(text: str) -> str:
+    return jsondata.mend(clip(text, _MAX_QUOTED_CHARS))

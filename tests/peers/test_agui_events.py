@@ -1,0 +1,260 @@
+"""What other AG-UI agents send. Valid events pass the protocol's own models on the way out, and so does each input."""
+
+import pytest
+from ag_ui.core import Event, RunAgentInput
+from pydantic import TypeAdapter
+from starlette.responses import HTMLResponse, Response
+
+from pagehand._shared import jsondata
+from pagehand.assistant.agui import agent
+from pagehand.assistant.agui.patch import patched
+from tests.assistant.support import forever
+from tests.peers.agui_agent import Peer
+from tests.peers.agui_chat import Chat
+from tests.server.support import running
+
+EVENT = TypeAdapter(Event)
+APPROVAL = {"type": "object", "properties": {"approved": {"type": "boolean"}}, "required": ["approved"]}
+
+
+def event(type, **fields):
+    return EVENT.validate_python({"type": type, **fields}).model_dump_json(by_alias=True, exclude_none=True)
+
+
+def finished(**fields):
+    return event("RUN_FINISHED", threadId="thread-1", runId="run", **fields)
+
+
+def interrupted(**fields):
+    return finished(outcome={"type": "interrupt", "interrupts": [{"id": "i1", "reason": "confirmation", **fields}]})
+
+
+def text(delta, message_id="m1"):
+    return event("TEXT_MESSAGE_CHUNK", messageId=message_id, delta=delta)
+
+
+def call(name="open_note", args='{"id":7}', call_id="c1"):
+    start = event("TOOL_CALL_START", toolCallId=call_id, toolCallName=name)
+    return [start, event("TOOL_CALL_ARGS", toolCallId=call_id, delta=args), event("TOOL_CALL_END", toolCallId=call_id)]
+
+
+DONE = [text("Done", "last"), finished()]
+
+
+class Scripted(Peer):
+    async def respond(self, request):
+        RunAgentInput.model_validate(self.inputs[-1])
+        if isinstance(reply := self.replies.pop(0), Response):
+            return reply
+        if callable(reply):
+            return await reply()
+        return Response("".join(f"data: {each}\r\n\r\n" for each in reply), media_type="text/event-stream")
+
+    def roles(self):
+        return [message["role"] for message in self.inputs[-1]["messages"]]
+
+
+@pytest.fixture
+def peer():
+    return Scripted()
+
+
+@pytest.fixture
+async def chat(peer):
+    async with running(peer.app()) as url:
+        yield Chat(url)
+
+
+WHOLE_CALL = {"id": "c1", "type": "function", "function": {"name": "open_note", "arguments": '{"id":7}'}}
+SAID = {"id": "m1", "role": "assistant", "content": "Opening", "toolCalls": [WHOLE_CALL]}
+SNAPSHOT = event("MESSAGES_SNAPSHOT", messages=[{"id": "u1", "role": "user", "content": "Go"}, SAID])
+SPELLINGS = {
+    "listed": [text("Opening"), *call(), finished(outcome={"type": "success", "pendingToolCallIds": ["c1"]})],
+    "unlisted": [text("Opening"), *call(), finished(outcome={"type": "success", "pendingToolCallIds": []})],
+    "chunks": [
+        text("Open"),
+        event("TEXT_MESSAGE_CHUNK", delta="ing"),
+        event("TOOL_CALL_CHUNK", toolCallId="c1", toolCallName="open_note", delta='{"id"'),
+        event("TOOL_CALL_CHUNK", delta=":7}"),
+        finished(),
+    ],
+    "decorated": [
+        event("STEP_STARTED", stepName="plan"),
+        event("CUSTOM", name="mood", value=1),
+        '{"type":"FROM_A_LATER_VERSION"}',
+        *(text("Opening"), *call(), finished()),
+    ],
+    "snapshot alone": [SNAPSHOT, SNAPSHOT, finished()],
+    "stream, then snapshot": [text("Opening"), *call(), SNAPSHOT, finished()],
+}
+
+
+@pytest.mark.parametrize("events", SPELLINGS.values(), ids=SPELLINGS)
+async def test_every_spelling_of_a_reply_reads_the_same(peer, chat, events):
+    peer.replies = [events, DONE]
+    await chat.send()
+    assert (chat.opened, chat.said, chat.steps, chat.state.error) == ([7], ["Opening", "Done"], ["open_note ok"], None)
+    *_, asked, answer = peer.inputs[1]["messages"]
+    assert (asked["toolCalls"], answer["toolCallId"], "error" in answer) == ([WHOLE_CALL], "c1", False)
+
+
+async def test_a_snapshot_of_the_past_runs_nothing(peer, chat):
+    peer.replies = [[text("Opening"), *call(), finished()], [SNAPSHOT, finished()]]
+    await chat.send()
+    assert (chat.opened, chat.said, len(peer.inputs)) == ([7], ["Opening"], 2)
+
+
+BROKEN = {
+    "The connection ended before the agent had finished": call(),
+    "in the middle of the call 'c1'": [*call()[:2], finished()],
+    "The agent cancelled its run": [*call(), finished(outcome={"type": "cancelled"})],
+    "The agent failed: No quota": [*call(), event("RUN_ERROR", message="No quota")],
+    "two open calls have the id": [*call(), *call(), finished()],
+    "the call 'c1' was not started": [*call()[1:], finished()],
+    "more than the limit of 128 calls": [each for number in range(129) for each in call(call_id=str(number))[:1]],
+    "an event is nested more than 64 levels": [*call(), "[" * 8000],
+    "event.type must be text": [*call(), "{}"],
+    "does not apply to the state": [event("STATE_DELTA", delta=[{"op": "remove", "path": "/a"}]), *call(), finished()],
+    "text/html; charset=utf-8 and not with an event stream": HTMLResponse("<p>Sign in"),
+    "You are not signed in": Response(status_code=401),
+}
+
+
+@pytest.mark.parametrize(("message", "reply"), BROKEN.items(), ids=BROKEN)
+async def test_a_broken_run_names_its_cause_runs_nothing_and_leaves_a_sound_history(peer, chat, message, reply):
+    peer.replies = [reply, DONE]
+    await chat.send()
+    assert message in chat.state.error.message
+    assert len(peer.inputs) == 1
+    await chat.retry()
+    assert (chat.opened, chat.said, chat.state.error) == ([], ["Done"], None)
+    assert peer.roles() in (["user"], ["user", "assistant", "tool"])
+
+
+async def test_a_run_that_never_ends_is_given_up(peer, chat, monkeypatch):
+    monkeypatch.setattr(agent, "MAX_RUN_SECONDS", 0.05)
+    peer.replies = [forever]
+    await chat.send()
+    assert chat.state.error.message == "The agent did not finish within 0.05 seconds."
+
+
+async def test_an_agents_tool_that_lost_its_result_reads_unknown(peer, chat):
+    peer.replies = [call("send_mail"), DONE]
+    await chat.send()
+    await chat.retry()
+    assert chat.steps == ["send_mail unknown"]
+    assert "Outcome unknown" in peer.inputs[1]["messages"][-1]["content"]
+
+
+async def test_an_agent_that_reports_no_results_is_not_run_again(peer, chat):
+    peer.replies = [[*call("search"), *DONE], DONE]
+    await chat.send()
+    assert (chat.steps, len(peer.inputs)) == (["search unknown"], 1)
+    await chat.send()
+    assert peer.roles() == ["user", "assistant", "tool", "assistant", "user"]
+
+
+async def test_state_usage_and_split_emoji(peer, chat):
+    halves = [f'{{"type":"TEXT_MESSAGE_CHUNK","messageId":"m1","delta":"{half}"}}' for half in (r"\ud83d", r"\ude00")]
+    change = event("STATE_DELTA", delta=[{"op": "add", "path": "/seen/-", "value": 2}])
+    usage = [{"inputTokens": 5, "outputTokens": 2}, {"outputTokens": 1}]
+    peer.replies = [[event("STATE_SNAPSHOT", snapshot={"seen": [1]}), change, *halves, finished(usage=usage)], DONE]
+    await chat.send()
+    await (await chat.another_tab()).send()
+    assert [run["state"] for run in peer.inputs] == [{}, {"seen": [1, 2]}]
+    assert chat.said[0] == peer.inputs[1]["messages"][1]["content"] == "😀"
+    assert chat.state.usage.to_json() == {"inputTokens": 5, "outputTokens": 3}
+
+
+@pytest.mark.parametrize(
+    ("schema", "decision", "entry"),
+    [
+        (None, "approve", {"status": "resolved", "payload": {"approved": True}}),
+        (None, "reject", {"status": "cancelled"}),
+        ({"type": "boolean"}, "approve", {"status": "resolved", "payload": True}),
+        ({"type": "boolean"}, "reject", {"status": "resolved", "payload": False}),
+        (APPROVAL, "reject", {"status": "resolved", "payload": {"approved": False}}),
+    ],
+)
+async def test_a_question_without_a_call(peer, chat, schema, decision, entry):
+    peer.replies = [[interrupted(message="Go ahead?", responseSchema=schema, approved=True)], DONE]
+    await chat.send()
+    assert chat.state.questions[0].prompt == "Go ahead?"
+    await chat.decide(decision, "Because")
+    assert (peer.inputs[1]["resume"], peer.roles()) == ([{"interruptId": "i1", **entry}], ["user"])
+    assert chat.steps == ["confirmation ok" if decision == "approve" else "confirmation declined"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"reason": "input_required"},
+        {"responseSchema": {"type": "string"}},
+        {"responseSchema": {"type": "object", "properties": {"city": {"type": "string"}}}},
+        {"responseSchema": APPROVAL | {"required": ["approved", "pin"]}},
+    ],
+)
+async def test_a_question_that_needs_a_form_is_quoted_then_cancelled(peer, chat, fields):
+    peer.replies = [[interrupted(message="Which city?", **fields)], DONE]
+    await chat.send()
+    assert (chat.state.error.message.endswith("Which city?"), chat.state.questions) == (True, [])
+    await chat.send("Oslo")
+    assert peer.inputs[1]["resume"] == [{"interruptId": "i1", "status": "cancelled"}]
+
+
+async def test_an_expired_question_is_never_resumed(peer, chat):
+    peer.replies = [[*call("pay"), interrupted(toolCallId="c1", expiresAt="2020-01-01T00:00:00Z")], DONE]
+    await chat.send()
+    await chat.decide("approve")
+    assert (chat.state.error.code, chat.steps) == ("ASSISTANT_APPROVAL_EXPIRED", ["pay not_run"])
+    await chat.retry()
+    assert ("resume" in peer.inputs[1], peer.inputs[1]["messages"][-1]["error"]) == (False, "not_run")
+
+
+async def test_a_rejected_call_does_not_run_when_the_agent_streams_it_again(peer, chat):
+    peer.replies = [[*call(), interrupted(toolCallId="c1")], [*call(), finished()], DONE]
+    await chat.send()
+    await chat.decide("reject")
+    await chat.send()
+    assert (chat.opened, chat.steps) == ([], ["open_note declined"])
+    assert peer.inputs[2]["messages"][2]["error"] == "declined"
+
+
+async def test_unreadable_headers_do_not_quote_their_value(peer, chat):
+    other = Chat(chat.url, headers={"Authorization": "secret\n"})
+    await other.send()
+    assert (peer.inputs, "secret" in other.state.error.message) == ([], False)
+    assert "Authorization" in other.state.error.message
+
+
+@pytest.mark.parametrize(
+    ("operation", "expected"),
+    [
+        ({"op": "add", "path": "/a/0", "value": None}, {"a": [None, 1], "b/~": 2}),
+        ({"op": "replace", "path": "", "value": [3]}, [3]),
+        ({"op": "remove", "path": "/b~1~0"}, {"a": [1]}),
+        ({"op": "move", "from": "/b~1~0", "path": "/a/1"}, {"a": [1, 2]}),
+        ({"op": "copy", "from": "/a", "path": "/c"}, {"a": [1], "b/~": 2, "c": [1]}),
+        ({"op": "test", "path": "/a", "value": [1]}, {"a": [1], "b/~": 2}),
+        ({"op": "test", "path": "/a", "value": []}, None),
+        ({"op": "replace", "path": "/c", "value": 1}, None),
+        ({"op": "add", "path": "/a/2", "value": 1}, None),
+        ({"op": "add", "path": "/a/-1", "value": 1}, None),
+        ({"op": "add", "path": "a", "value": 1}, None),
+        ({"op": "add", "path": "/c"}, None),
+        ({"op": "merge", "path": "/a", "value": 1}, None),
+    ],
+)
+def test_json_patch(operation, expected):
+    state = {"a": [1], "b/~": 2}
+    if expected is None:
+        with pytest.raises(ValueError, match="does not apply"):
+            patched(state, [operation])
+    else:
+        assert patched(state, [operation]) == expected
+    assert state == {"a": [1], "b/~": 2}
+
+
+def test_a_patch_cannot_grow_without_limit():
+    with pytest.raises(jsondata.JsonError, match="larger than the limit"):
+        patched(["x" * 1000], [{"op": "copy", "from": "", "path": "/-"}] * 60)

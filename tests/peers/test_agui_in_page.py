@@ -1,0 +1,48 @@
+"""A page, with fetch and IndexedDB, against a real pydantic-ai server on another origin."""
+
+import pytest
+
+from tests.peers.agui_agent import Peer, calls, running_in_thread
+
+CHAT = """
+from pagehand.assistant import AssistantController
+from pagehand.assistant.agui import AguiBackend
+from pagehand.browser import FetchClient, get_shared_action_runtime
+from pagehand.browser.indexeddb import IndexedDbDatabase
+
+backend = AguiBackend(url={url!r}, http=FetchClient(), storage=IndexedDbDatabase().conversations)
+chat = AssistantController(backend=backend, runtime=get_shared_action_runtime(), conversation_id="thread-1")
+await chat.open()
+await chat.wait()
+chat.state.to_json()
+"""
+ACTIONS = """
+api.getSharedActionRuntime().register([{name: "open_note", run: ({id}) => (document.title = `Note ${id}`)}]);
+"""
+
+
+@pytest.fixture
+def peer():
+    peer = Peer()
+    peer.replies = [
+        ["Opening it.", calls(("open_note", {"id": 3}))],
+        [calls(("delete_note", {"id": 3}))],
+        ["Note 3 is **gone**."],
+    ]
+    with running_in_thread(peer.app()) as peer.url:
+        yield peer
+
+
+def test_an_open_interrupt_survives_a_reload(tab, peer):
+    tab.js(ACTIONS)
+    tab.py(CHAT.format(url=peer.url))
+    tab.py("await chat.send('Delete note 3'); await chat.wait()")
+    assert tab.page.title() == "Note 3"
+
+    tab.page.reload()
+    tab.load().js(ACTIONS)
+    [question] = tab.py(CHAT.format(url=peer.url))["questions"]
+    assert (question["name"], question["args"], peer.deleted) == ("delete_note", {"id": 3}, [])
+    state = tab.py(f"await chat.decide({question['id']!r}, 'approve'); await chat.wait(); chat.state.to_json()")
+    assert (state["messages"][-1]["content"], state["error"]) == ("Note 3 is **gone**.", None)
+    assert (peer.deleted, tab.page.title()) == ([3], "Console")

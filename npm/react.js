@@ -1,0 +1,91 @@
+"use client";
+
+import { useInsertionEffect, useLayoutEffect, useRef, useState } from "react";
+
+/** @typedef {import("./pagehand.js").ActionRuntime} Runtime */
+
+const CALLBACKS = ["run", "label", "confirmPrompt", "confirmLabel", "preview"];
+const reported = new WeakSet();
+
+/** @type {typeof import("./react.js").useActions} */
+export const useActions = (source, actions, page) => {
+  if (!Array.isArray(actions)) throw new TypeError("useActions takes an array of actions, even for one");
+  const runtime = useRuntime(source);
+  const nextCommit = useNextCommit();
+  const latest = useRef({ actions, page });
+  useInsertionEffect(() => {
+    latest.current = { actions, page };
+  });
+
+  // Registering again would end the actions' grants, undo steps and open questions.
+  const declared = JSON.stringify(
+    actions.map((action) => [action, action.policy]),
+    (_, value) => (typeof value === "function" ? { function: true } : value),
+  );
+  // In the same commit as `latest`, so that a new function never runs under an old policy.
+  useLayoutEffect(() => {
+    const forwarded = actions.map((action, index) => forward(action, () => latest.current.actions[index], nextCommit));
+    return runtime?.register(forwarded, () => {
+      const { page } = latest.current;
+      return typeof page === "function" ? page() : page;
+    });
+  }, [runtime, declared]);
+};
+
+/** @param {any} action @param {() => any} latest @param {() => Promise<void>} nextCommit */
+function forward(action, latest, nextCommit) {
+  const copy = { ...action };
+  for (const name of CALLBACKS.filter((name) => typeof action[name] === "function")) {
+    const call = (/** @type {unknown[]} */ ...values) => latest()[name](...values);
+    // The response waits for the state that `run` set, or the next call would see old closures and an old revision.
+    const run = async (/** @type {unknown[]} */ ...values) => {
+      try {
+        return await call(...values);
+      } finally {
+        await nextCommit();
+      }
+    };
+    copy[name] = name === "run" ? run : call;
+  }
+  return Object.setPrototypeOf(copy, action);
+}
+
+/** @param {Runtime | PromiseLike<Runtime> | null | undefined} source */
+function useRuntime(source) {
+  const [resolved, setResolved] = useState(/** @type {Runtime | undefined} */ (undefined));
+  useLayoutEffect(() => {
+    if (!source || !("then" in source)) return setResolved(undefined);
+    let current = true;
+    source.then(
+      (runtime) => current && setResolved(runtime),
+      (error) => {
+        // The app works without its assistant, so this is no cause for an error boundary.
+        if (!reported.has(source)) console.error("pagehand: useActions has no runtime.", error);
+        reported.add(source);
+        if (current) setResolved(undefined);
+      },
+    );
+    return () => void (current = false);
+  }, [source]);
+  return source && "then" in source ? resolved : source;
+}
+
+/** Gives a function that waits until React has shown the updates made so far, or the component has gone. */
+function useNextCommit() {
+  const [asked, ask] = useState(0);
+  const waiting = useRef(/** @type {(() => void)[] | null} */ (null));
+  useLayoutEffect(() => {
+    const waiters = (waiting.current = /** @type {(() => void)[]} */ ([]));
+    return () => {
+      waiting.current = null;
+      for (const release of waiters) release();
+    };
+  }, [asked]);
+  /** @returns {Promise<void>} */
+  return () =>
+    new Promise((resolve) => {
+      if (!waiting.current) return resolve();
+      waiting.current.push(resolve);
+      ask((count) => count + 1);
+    });
+}

@@ -1,14 +1,16 @@
 """A runtime that lives in another interpreter on this page, reached through its plain JavaScript object."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from inspect import isawaitable
 from typing import Any
 
 import js
+from pyodide.ffi import JsException
 
 from pagehand._shared import jsondata
-from pagehand._shared.abort import AbortSignal
+from pagehand._shared.abort import AbortController, AbortSignal
 from pagehand.actions import (
     Action,
     ActionError,
@@ -19,14 +21,21 @@ from pagehand.actions import (
     UndoResult,
     responses,
 )
-from pagehand.actions.definition import checked
+from pagehand.actions.call import Later, outcome_of
+from pagehand.actions.confirmation import Confirm
+from pagehand.actions.definition import check_function, check_keys
 from pagehand.actions.gates import JsonText
 from pagehand.actions.observers import notify
-from pagehand.actions.registry import Page
+from pagehand.actions.registry import Page, Registry
 from pagehand.actions.runtime import Declarations, Steps
 from pagehand.browser.bridge import Owner
 from pagehand.browser.js_actions import JsFeedback, request_from_js
-from pagehand.browser.values import Port, camel, data_of, signal_from_js, signal_to_js, to_js
+from pagehand.browser.values import Port, camel, signal_to_js, to_js
+
+
+def _data(value: Any) -> Any:
+    """For what the other runtime wrote, which may be a little past the limits that it applied to each part."""
+    return jsondata.decode(js.JSON.stringify(value))
 
 
 def _exported(function: Callable[..., Any], *readers: Callable[[Any], Any]) -> Callable[..., Any]:
@@ -49,14 +58,23 @@ def _object(fields: Mapping[str, Any], owner: Owner, *readers: Callable[[Any], A
 
 
 def _kept_by_js(function: Callable[[], object]) -> Any:
+    if not callable(function):
+        raise TypeError("on_undo and after_response take functions")
     return Port(None, {"()": _exported(function)}).present()
 
 
 class _Context:
     def __init__(self, js_context: Any, owner: Owner) -> None:
-        self._js = js_context
-        self.call_id, self.signal = js_context.callId, signal_from_js(js_context.signal, owner)
+        self._js, controller = js_context, AbortController()
+        self.call_id, self.signal = js_context.callId, controller.signal
         self.feedback = JsFeedback(js_context.feedback, owner)
+
+        def follow(_: object = None) -> None:
+            if js_context.signal.aborted:
+                controller.abort("timeout" if js_context.signal.reason.name == "TimeoutError" else "stopped")
+
+        owner.listen(js_context.signal, "abort", follow)
+        follow()
 
     def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
         self._js.onUndo(_kept_by_js(undo), to_js({}, isCurrent=is_current and _kept_by_js(is_current)))
@@ -68,16 +86,34 @@ class _Context:
 async def _run(action: Action, js_args: Any, js_context: Any) -> Any:
     with Owner() as owner:
         context: Any = _Context(js_context, owner)
-        result = action.run(data_of(js_args), context)
-        result = await result if isawaitable(result) else result
+        # As at home, the deadline cancels a coroutine, and a stop only tells it.
+        deadline = AbortController()
+        context.signal.on_abort(lambda: deadline.abort() if context.signal.reason == "timeout" else None)
+        result = await outcome_of(action.run(_data(js_args), context), signal=deadline.signal)
     try:
         return JsonText(jsondata.dumps(result, safe_integers=True))
     except jsondata.JsonError as error:
         raise ActionError(f"the result {error}", reason="bad_result") from None
 
 
+async def _ask(confirm: Confirm, js_request: Any) -> bool:
+    with Owner() as owner:
+        request = request_from_js(js_request, owner)
+        return await outcome_of(confirm(request), signal=request.signal) is True
+
+
+def _arguments(args: object) -> tuple[str, jsondata.JsonError | None]:
+    """What JSON cannot carry crosses as broken text, so that the other runtime still refuses and audits the call."""
+    if isinstance(args, jsondata.JsonError):
+        return "?", args
+    try:
+        return args if isinstance(args, str) else jsondata.dumps(args), None
+    except jsondata.JsonError as error:
+        return "?", error
+
+
 def _event(js_event: Any) -> StepEvent | AuditEvent:
-    event = data_of(js_event)
+    event = _data(js_event)
     call = event["callId"], event["action"], jsondata.encode(event["args"])
     if "label" in event:
         return StepEvent(*call, event["label"])
@@ -89,19 +125,31 @@ class ForeignRuntime:
     """Has the methods of `ActionRuntime`."""
 
     def __init__(self, js_runtime: Any) -> None:
-        self._js = js_runtime
+        if isinstance(js_runtime, ForeignRuntime):
+            js_runtime = js_runtime._js
+        self._js: Any = js_runtime
         self.has, self.should_handle = js_runtime.has, js_runtime.shouldHandle
         self.stop, self.end_turn, self.dispose = js_runtime.stop, js_runtime.endTurn, js_runtime.dispose
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ForeignRuntime) and bool(self._js == other._js)
+
+    def __hash__(self) -> int:
+        return hash(self._js.js_id)
+
     def register(self, actions: Iterable[Action | Mapping[str, Any]], page: Page | None = None) -> Callable[[], None]:
+        # Checked here first, so that misuse raises what it would at home.
+        entries = Registry().add(actions, page).entries
         with Owner() as until_accepted:
-            owner = Owner(until_accepted)
-            js_actions = to_js([])
-            for action, schema in map(checked, actions):
-                fields = vars(action) | {"input_schema": jsondata.decode(schema.text), "run": None}
-                js_actions.push(js_action := _object(fields, owner, data_of))
-                js_action.run = owner.callback(partial(_run, action))
-            owner.on_free(self._js.register(js_actions, self._page(page, owner)))
+            owner, js_actions = Owner(until_accepted), to_js([])
+            for entry in entries:
+                fields = vars(entry.action) | {"input_schema": jsondata.decode(entry.schema.text), "run": None}
+                js_actions.push(js_action := _object(fields, owner, _data))
+                js_action.run = owner.callback(partial(_run, entry.action))
+            try:
+                owner.on_free(self._js.register(js_actions, self._page(page, owner)))
+            except JsException as error:
+                raise RuntimeError(error.message) from None
             owner.move_to(None)
         return owner.free
 
@@ -118,50 +166,71 @@ class ForeignRuntime:
         return owner.callback(read)
 
     def list(self) -> Declarations:
-        return self._data(self._js.list())  # type: ignore[no-any-return]
+        return _data(self._js.list())  # type: ignore[no-any-return]
 
     def manifest(self, *, continuation: bool = False) -> Declarations:
-        return self._data(self._js.manifest(to_js({"continuation": continuation})))  # type: ignore[no-any-return]
+        return _data(self._js.manifest(to_js({"continuation": continuation})))  # type: ignore[no-any-return]
 
     def page_context(self) -> dict[str, str] | None:
-        return self._data(self._js.pageContext())  # type: ignore[no-any-return]
+        return _data(self._js.pageContext())  # type: ignore[no-any-return]
 
-    async def execute(self, *, name: str, args: Any = None, signal: AbortSignal | None = None, **rest: Any) -> Any:
-        ids = {"callId": rest.pop("call_id", None), "requestId": rest.pop("request_id", None)}
-        try:
-            call = to_js({"name": name, "args": args if isinstance(args, str) else jsondata.dumps(args), **ids})
-        except jsondata.JsonError as error:
-            return responses.invalid_args(str(name), [f"the input {error}"])
+    async def execute(
+        self,
+        *,
+        name: str,
+        call_id: str | None = None,
+        args: Any = None,
+        request_id: str | None = None,
+        signal: AbortSignal | None = None,
+        confirm: Confirm | None = None,
+        grants: bool = True,
+        before_run: Callable[[], object] | None = None,
+        hold_after_response: Callable[[Later], object] | None = None,
+    ) -> ActionResponse:
+        text, fault = _arguments(args)
+        ids = {"callId": call_id, "requestId": request_id, "name": name}
+        # An empty list stands for any value that is not text, and is refused as one.
+        call = to_js(
+            {"args": text} | {key: each if isinstance(each, str | int | None) else [] for key, each in ids.items()}
+        )
+        stop = AbortController()
         with Owner() as owner:
-            confirm = rest.pop("confirm", None)
-            options = _object(rest, owner, lambda later: later)
-            if confirm:
-                options.confirm = owner.callback(_exported(confirm, partial(request_from_js, owner=owner)))
+            hooks = {
+                "confirm": confirm and partial(_ask, confirm),
+                "before_run": before_run,
+                "hold_after_response": hold_after_response and partial(notify, hold_after_response),
+            }
+            options = _object({**hooks, "grants": grants is True}, owner, lambda handle: handle)
+            options.signal = signal_to_js(stop.signal, owner)
             if signal:
-                options.signal = signal_to_js(signal, owner)
-            reply = self._data(await self._js.execute(call, options))
+                owner.on_free(signal.on_abort(stop.abort))
+            try:
+                reply = _data(await self._js.execute(call, options))
+            except asyncio.CancelledError:
+                stop.abort()
+                raise
+        if fault and reply["status"] == "invalid_args":
+            return responses.invalid_args(reply["action"], [f"the input {fault}"])
         notes = {key: reply[key] for key in ("message", "reason", "detail", "replayed") if key in reply}
         result = jsondata.encode(reply.get("result"))
         return ActionResponse(reply["status"], reply["action"], reply.get("ran", True), result_json=result, **notes)
 
     def observe(self, **observers: Callable[..., object] | None) -> Callable[[], None]:
+        check_keys(observers, ("on_step", "on_audit", "on_change"), "The argument of observe")
+        for observer in observers.values():
+            check_function(observer, "An observer")
         owner = Owner()
         quiet = {name: partial(notify, observer) for name, observer in observers.items() if observer}
         owner.on_free(self._js.observe(_object(quiet, owner, _event)))
         return owner.free
 
     def undoable(self) -> Steps:
-        return [UndoableStep(step["callId"], step["action"], step["label"]) for step in data_of(self._js.undoable())]
+        return [UndoableStep(step["callId"], step["action"], step["label"]) for step in _data(self._js.undoable())]
 
     async def undo(self, call_id: str | None = None) -> UndoResult:
-        result = data_of(await self._js.undo(call_id))
+        result = _data(await self._js.undo(call_id))
         return UndoResult(result["undone"], result.get("reason"))
 
     async def undo_turn(self) -> UndoResult:
-        result = data_of(await self._js.undoTurn())
+        result = _data(await self._js.undoTurn())
         return UndoResult(result["undone"], result.get("reason"))
-
-    @staticmethod
-    def _data(value: Any) -> Any:
-        """For what the other runtime wrote, which may be a little past the limits that it applied to each part."""
-        return jsondata.decode(js.JSON.stringify(value))

@@ -1,6 +1,6 @@
 """Calls a Playwright page's actions as a model would, through every real gate."""
 
-import json
+import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -34,6 +34,7 @@ class CallOutcome:
     @property
     def result(self) -> Any:
         """The action's result. Raises AssertionError, with the model's message, if there is none."""
+        __tracebackhide__ = True
         if not self.response["ok"]:
             raise AssertionError(f"{self.response['status']}: {self.response['message']}")
         return self.response["result"]
@@ -43,23 +44,29 @@ class PageDriver:
     """`runtime` is a JavaScript expression for the runtime to drive; by default, the page's shared one."""
 
     def __init__(self, page: Any, runtime: str = _SHARED) -> None:
+        if inspect.iscoroutinefunction(page.evaluate):
+            raise TypeError("PageDriver takes a page of Playwright's sync API, as pytest-playwright gives")
         self.page, self.runtime = page, runtime
 
     def wait(self, *names: str) -> None:
         """Wait, within the page's timeout, for the runtime and for these actions to be registered."""
         from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
-        ready = f"(names) => {{ const found = {self.runtime}; return found && names.every((n) => found.has(n)); }}"
+        __tracebackhide__ = True
+        # The expression may throw until the page has started, as `window.app.runtime` would.
+        listing = f"() => {{ try {{ return ({self.runtime}).list().map((action) => action.name); }} catch {{}} }}"
+        ready = f"(names) => {{ const found = ({listing})(); return found && names.every((n) => found.includes(n)); }}"
         try:
             self.page.wait_for_function(ready, arg=list(names), polling=50)
         except PlaywrightTimeout:
-            listed = self.page.evaluate(f"() => ({self.runtime})?.list().map((action) => action.name)")
+            listed = self.page.evaluate(listing)
             if listed is None:
                 raise AssertionError(
                     "The page has no runtime. If it does not use getSharedActionRuntime(), "
                     'set pagehand.runtime to an expression such as "window.runtime".'
                 ) from None
-            raise AssertionError(f"The page did not register {', '.join(names)}. It has: {listed}") from None
+            missing = ", ".join(name for name in names if name not in listed)
+            raise AssertionError(f"The page did not register {missing} in time. It has: {listed}") from None
 
     def manifest(self, *, continuation: bool = False) -> list[dict[str, Any]]:
         """What a model would be offered. As for a real request, this starts a new turn unless `continuation`."""
@@ -67,6 +74,7 @@ class PageDriver:
         return list(self._use("(runtime, continuation) => runtime.manifest({continuation})", continuation))
 
     def page_context(self) -> dict[str, str] | None:
+        """What a model would be told about the page."""
         self.wait()
         context: dict[str, str] | None = self._use("(runtime) => runtime.pageContext()")
         return context
@@ -75,15 +83,19 @@ class PageDriver:
         self, name: str, args: Mapping[str, Any] | str | None = None, *, confirm: bool = False, wait: bool = True
     ) -> CallOutcome:
         """`confirm` answers the question, if there is one. With `wait`, the action may still be registering."""
+        if not isinstance(confirm, bool):
+            raise TypeError(f"confirm must be True or False, not {confirm!r}")
         self.wait(*[name] if wait else [])
         text = args if isinstance(args, str) else jsondata.dumps(args, max_bytes=None)
         call = {"callId": new_id("test_"), "name": name, "args": text}
         return CallOutcome(**self._use(_CALL, {"call": call, "confirm": confirm}))
 
     def undo_turn(self) -> dict[str, Any]:
+        """`{ok, undone, reason?}`, for the latest turn that has steps."""
+        self.wait()
         return dict(self._use("(runtime) => runtime.undoTurn()"))
 
     def _use(self, function: str, argument: object = None) -> Any:
-        return json.loads(
+        return jsondata.decode(
             self.page.evaluate(f"async (arg) => JSON.stringify(await ({function})({self.runtime}, arg))", argument)
         )

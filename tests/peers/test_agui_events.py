@@ -85,6 +85,13 @@ SPELLINGS = {
         *(text("Opening"), *call(), finished()),
     ],
     "snapshot alone": [SNAPSHOT, SNAPSHOT, finished()],
+    "a lagging snapshot": [
+        text("Opening"),
+        call()[0],
+        event("MESSAGES_SNAPSHOT", messages=[]),
+        *call()[1:],
+        finished(),
+    ],
     "stream, then snapshot": [text("Opening"), *call(), SNAPSHOT, finished()],
 }
 

@@ -1,5 +1,8 @@
 """A page, with fetch and IndexedDB, against a real pydantic-ai server on another origin."""
 
+import asyncio
+import threading
+
 import pytest
 
 from tests.peers.agui_agent import Peer, calls, running_in_thread
@@ -46,3 +49,27 @@ def test_an_open_interrupt_survives_a_reload(tab, peer):
     state = tab.py(f"await chat.decide({question['id']!r}, 'approve'); await chat.wait(); chat.state.to_json()")
     assert (state["messages"][-1]["content"], state["error"]) == ("Note 3 is **gone**.", None)
     assert (peer.deleted, tab.page.title()) == ([3], "Console")
+
+
+def test_a_reload_in_the_middle_of_a_resume_does_not_send_it_again(tab, peer):
+    arrived, respond = threading.Event(), peer.respond
+
+    async def never_answers(request):
+        peer.respond = respond
+        arrived.set()
+        await asyncio.Event().wait()
+
+    tab.js(ACTIONS)
+    tab.py(CHAT.format(url=peer.url))
+    tab.py("await chat.send('Delete note 3'); await chat.wait()")
+    peer.respond = never_answers
+    tab.py("await chat.decide(chat.state.questions[0].id, 'approve')")
+    assert arrived.wait(30)
+
+    tab.page.reload()
+    state = tab.load().py(CHAT.format(url=peer.url))
+    assert (state["questions"], state["steps"][-1]["status"]) == ([], "unknown")
+    assert state["error"]["code"] == "ASSISTANT_INTERRUPTED"
+    tab.py("await chat.retry(); await chat.wait()")
+    assert ["resume" in run for run in peer.inputs] == [False, False, True, False]
+    assert "Outcome unknown" in str(peer.heard()[-1])

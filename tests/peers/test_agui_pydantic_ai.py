@@ -5,11 +5,14 @@ import json
 
 import pytest
 from pydantic_ai.models.function import DeltaThinkingPart
+from pydantic_ai.models.test import TestModel
 from starlette.responses import Response
 
+from pagehand.actions import ActionRuntime
 from tests.assistant.support import forever, until
 from tests.peers.agui_agent import Peer, calls
 from tests.peers.agui_chat import Chat
+from tests.peers.programs import example
 from tests.server.support import running
 
 DELETE, OPEN = ("delete_note", {"id": 3}), ("open_note", {"id": 7})
@@ -182,3 +185,13 @@ async def test_threads_are_kept_apart_by_agent_and_user(peer, chat):
     others = Chat(chat.url + "/other", chat.storage), Chat(chat.url, chat.storage, user_id="user-2")
     assert [await other.controller.conversations() for other in others] == [[], []]
     assert [summary.title for summary in await chat.controller.conversations()] == ["Mine"]
+
+
+async def test_the_documented_agent_and_controller(capsys):
+    server, client = {}, {}
+    exec(example("ag-ui.md", "agent"), server)
+    exec(example("ag-ui.md", "controller"), client)
+    async with running(server["make_app"](TestModel())) as url:
+        state = await client["ask"](f"{url}/agent", ActionRuntime(), "Delete a note")
+    assert "Approve delete_note" in capsys.readouterr().out
+    assert (state.error, state.messages[-1].content) == (None, '{"delete_note":"Deleted note 0"}')

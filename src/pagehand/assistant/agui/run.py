@@ -27,6 +27,7 @@ class Run:
         self._unended: set[str] = set()
         self._latest: dict[str, str] = {}
         self._speaker: Wire | None = None
+        self._has_streamed = False
 
     def take(self, kind: str, event: Fields) -> None:
         family, _, stage = kind.rpartition("_")
@@ -83,6 +84,7 @@ class Run:
         self._on_text(text)
 
     def _message(self, family: str, message_id: str, role: str) -> Wire:
+        self._has_streamed = self._has_streamed or role == "assistant"
         if (family, message_id) not in self._streamed:
             self._streamed[family, message_id] = message = {"id": message_id, "role": role, "content": ""}
             self.messages.append(message)
@@ -147,7 +149,7 @@ class Run:
         for message in self.messages[asked + 1 :]:
             if message["role"] == "tool" and message["id"] not in self._sent_ids:
                 self._result(message)
-            elif message["role"] == "assistant" and not self._streamed:
+            elif message["role"] == "assistant" and not self._has_streamed:
                 calls = [call for call in calls_of(message) if call["id"] not in self._sent_ids]
                 if message["id"] not in self._sent_ids and len(calls) == len(calls_of(message)):
                     self._say(message, text_of(message.get("content")))
@@ -157,7 +159,16 @@ class Run:
             raise ValueError(f"more than the limit of {MAX_CALLS_PER_REPLY} calls are open at once")
         held = {message["id"]: message for message in self.messages}
         # A message that goes on streaming is the snapshot's from now on, or else is added anew.
-        self._streamed = {key: held[key[1]] for key in self._streamed if key[1] in held} or self._streamed
+        self._streamed = {key: held[key[1]] for key in self._streamed if key[1] in held}
+        self._keep_open_calls()
+
+    def _keep_open_calls(self) -> None:
+        """A snapshot may lag behind the stream. A call that it left out would run, and the agent never hear of it."""
+        missing = dict(self.calls)
+        for message in reversed(self.messages):
+            calls_of(message)[:] = [missing.pop(call["id"], call) for call in calls_of(message)]
+        if missing:
+            self.messages.append({"id": new_id("msg_"), "role": "assistant", "toolCalls": list(missing.values())})
 
     def _add(self, holder: Wire, key: str, piece: str) -> None:
         self._pieces.setdefault(id(holder), (holder, key, [text_of(holder.get(key))]))[2].append(piece)

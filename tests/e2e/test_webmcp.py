@@ -195,7 +195,11 @@ def test_nothing_is_left_behind(agent_tab, agent):
 
 
 def test_an_exposed_runtime_outlives_the_hosts_last_reference(tab):
-    tab.js(f"{AGENT} register(); api.exposeToWebMcp(runtime);")
+    tab.js("""
+        const runtime = api.createActionRuntime();
+        runtime.register([{name: "act", run: () => "ran"}]);
+        api.exposeToWebMcp(runtime);
+    """)
     for _ in range(3):
         tab.page.request_gc()
     assert tab.js(f"{AGENT} return [await names(), (await call('act')).status]") == [["act"], "ok"]

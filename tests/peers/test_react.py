@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import shutil
+import subprocess
 import tarfile
 
 import pytest
@@ -114,6 +116,34 @@ def test_the_examples_two_bundles_share_one_registry(project, site, pagehand):
     assert pagehand.undo_turn()["ok"]
     expect(tab.page.get_by_label("Delivery note")).to_have_value("")
     assert tab.problems == []
+
+
+DEV_PAGE = """
+<!doctype html><link rel="icon" href="data:,"><div id="app"></div>
+<script type="module">
+  import { createElement, StrictMode } from "react";
+  import { createRoot } from "react-dom/client";
+  import { Counter } from "/src/documented.tsx";
+  createRoot(document.getElementById("app")).render(createElement(StrictMode, null, createElement(Counter)));
+</script>
+"""
+
+
+def test_the_documented_component_under_vites_dev_server(project, bundle, pagehand, tmp_path):
+    folder = shutil.copytree(project, tmp_path / "example", symlinks=True)
+    shutil.copytree(bundle, folder / "public/pagehand")
+    (folder / "index.html").write_text(DEV_PAGE)
+    command, plain = ["node", "node_modules/vite/bin/vite.js", "--host", "127.0.0.1"], os.environ | {"NO_COLOR": "1"}
+    with subprocess.Popen(
+        command, cwd=folder, env=plain, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as vite:
+        try:
+            url = next(found[0] for line in vite.stdout if (found := re.search(r"http://127\S+", line)))
+            (tab := Tab(pagehand.page)).page.goto(url)
+            assert [pagehand.call("add_one").result for _ in range(2)] == [{"count": 1}, {"count": 2}]
+            assert (pagehand.page_context()["summary"], tab.problems) == ("It reads 2", [])
+        finally:
+            vite.terminate()
 
 
 def test_components_come_and_go_while_the_interpreter_starts(react_tab):

@@ -145,9 +145,11 @@ export interface Observers {
   onAudit?(event: AuditEvent): void;
   /** The registry or the undo history changed. */
   onChange?(): void;
+  /** `stop()` was called, as the banner's Stop does. */
+  onStop?(): void;
 }
 
-export interface RuntimeOptions extends Omit<Observers, "onChange"> {
+export interface RuntimeOptions extends Pick<Observers, "onStep" | "onAudit"> {
   feedback?: Feedback;
   confirm?: Confirm;
   controlledRegion?: Target;
@@ -197,6 +199,119 @@ export interface ActionRuntime {
 export type QuestionLabel =
   "title" | "approve" | "decline" | "turn" | "details" | "before" | "after" | "empty" | "unchanged";
 
+type HeaderValues = Record<string, string>;
+
+export interface AssistantContext {
+  appKey: string;
+  systemPromptFragment: string;
+  currentPage: string;
+  userPermissions: string[];
+  identity: { userId: string; [more: string]: Json };
+  selectedEntity?: { type: string; id: string; label?: string };
+  toolTransport: { kind: "in-process" } | { kind: "mcp"; endpoint: string };
+}
+
+export type AssistantOptions = {
+  runtime?: ActionRuntime;
+  /** Read for each request. For CSRF and login tokens, never a provider's key. */
+  headers?: HeaderValues | (() => HeaderValues | Promise<HeaderValues>);
+  /** By default, the conversation that this tab was in. */
+  conversationId?: string;
+} & (
+  | { endpoint: string }
+  | { agui: { url: string; userId?: string } }
+  | {
+      model: { baseUrl: string; model: string; maxOutputTokens?: number; tokenField?: string; extraBody?: object };
+      context: Live<AssistantContext>;
+      /** For each user message. */
+      budget?: { maxRequests: number; maxOutputTokens: number };
+    }
+);
+
+export interface Message {
+  id: string;
+  role: "user" | "assistant" | "tool" | "system";
+  content: string;
+  createdAt: string;
+  toolCalls?: { id: string; name: string; arguments: Json }[];
+  toolCallId?: string;
+  toolName?: string;
+  metadata?: Record<string, Json>;
+}
+
+export interface Step {
+  id: string;
+  messageId: string;
+  name: string;
+  args: Json;
+  label: string;
+  status:
+    "pending" | "waiting" | "running" | "ok" | "answered" | "declined" | "failed" | "not_run" | "unknown" | "undone";
+  reason: string | null;
+}
+
+export interface Question {
+  id: string;
+  /** An approval is for one of the host's tools, and a confirmation for a page action. */
+  kind: "approval" | "confirmation";
+  callId: string;
+  name: string;
+  args: Json;
+  prompt: string;
+  actionLabel: string | null;
+  scope: "call" | "turn";
+  preview: Change[] | null;
+  expiresAt: string | null;
+}
+
+export interface AssistantState {
+  conversationId: string;
+  status: "loading" | "idle" | "running" | "waiting";
+  messages: Message[];
+  /** The reply that is arriving. */
+  draft: string;
+  steps: Step[];
+  questions: Question[];
+  error: { code: string; message: string; retryable: boolean } | null;
+  usage: { inputTokens: number; outputTokens: number };
+  canUndo: boolean;
+  undoableSteps: Step[];
+  lastUndo: UndoResult | null;
+}
+
+/** Expected failures appear in the state's `error`, and reject nothing. */
+export interface Assistant {
+  getState(): AssistantState;
+  subscribe(listener: (state: AssistantState) => void): Disposer;
+  /** True once the message is stored. */
+  send(text: string): Promise<boolean>;
+  decide(questionId: string, decision: "approve" | "reject", reason?: string): Promise<void>;
+  stop(): Promise<void>;
+  retry(): Promise<void>;
+  undo(): Promise<void>;
+  /** Until the status is idle or waiting. */
+  wait(): Promise<void>;
+  open(conversationId?: string): Promise<void>;
+  newConversation(): Promise<void>;
+  conversations(): Promise<{ id: string; title: string; updatedAt: string }[]>;
+  delete(conversationId: string): Promise<boolean>;
+  dispose(): void;
+}
+
+export interface PanelLook {
+  part?: "panel" | "surface" | "messages" | "composer";
+  labels?: Record<string, string>;
+  followOutput?: "always" | "when-at-bottom" | "never";
+  /** Give nothing to have the message drawn as usual. */
+  renderMessage?(message: Message): Node | string | null | undefined;
+  /** Only `true` lets an image in a reply load. */
+  allowImage?(url: string): boolean;
+  emptyState?: Node | string;
+  header?: Node | string;
+  /** Shown above the text field. */
+  composer?: Node | string;
+}
+
 /** A tool's parameters: a copy of the action's schema, in the subset that every provider takes. */
 type PortableSchema = { type: "object"; [keyword: string]: Json };
 
@@ -239,6 +354,13 @@ export function mountInspector(
   container?: Target,
   options?: { labels?: Record<string, string> },
 ): Promise<Disposer>;
+/** The chat panel. Loaded on demand. */
+export function mountAssistant(
+  container: Target,
+  options: PanelLook & (AssistantOptions | { controller: Assistant }),
+): Promise<Assistant & { readonly element: HTMLElement }>;
+/** The panel's controller, for a host that draws its own. Loaded on demand. */
+export function createAssistant(options: AssistantOptions): Promise<Assistant>;
 /** Offers the actions to the browser's agent. Where the page has no WebMCP, it does nothing. */
 export function exposeToWebMcp(runtime: ActionRuntime): Disposer & { readonly supported: boolean };
 export function toProviderTools<Provider extends keyof ProviderShapes>(

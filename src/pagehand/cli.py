@@ -1,14 +1,17 @@
 """The `pagehand` command."""
 
 import argparse
+import os
+import socket
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from pagehand import __version__
 from pagehand.bundle import BundleError, build_bundle
-from pagehand.bundle.demo import build_demo
+from pagehand.bundle.demo import build_demo, use_server
 from pagehand.bundle.static import static_server
 
 
@@ -23,14 +26,62 @@ def _bundle(options: argparse.Namespace) -> None:
 
 def _demo(options: argparse.Namespace) -> None:
     if options.out:
+        if options.base_url or options.model:
+            raise ValueError("Static files cannot keep a key, so --out does not go with --base-url or --model")
         build_demo(options.out, pyodide=options.pyodide, quick=options.quick, progress=_say)
         print(f"Wrote the demo to {options.out}. Any static host can serve it.")
         return
+    model = _model(options) if options.base_url or options.model else None
     with tempfile.TemporaryDirectory(prefix="pagehand-demo-") as scratch:
-        folder = build_demo(Path(scratch), pyodide=options.pyodide, quick=True, progress=_say)
+        folder = build_demo(Path(scratch, "site"), pyodide=options.pyodide, quick=True, progress=_say)
+        if model:
+            use_server(folder, model_name=options.model or os.environ["PAGEHAND_MODEL"])
+            _run_site("The demo", options.port, folder=folder, model=model, database=Path(scratch, "demo.db"))
+            return
         with static_server(folder, options.port) as server:
-            print(f"The demo is at http://127.0.0.1:{server.server_port}/ (Ctrl+C stops it)", flush=True)
+            _announce("The demo", server.server_port)
             server.serve_forever()
+
+
+def _serve(options: argparse.Namespace) -> None:
+    chosen = {"system_prompt": options.system_prompt} if options.system_prompt else {}
+    subject = (
+        f"{options.folder}, with the assistant under /assistant," if options.folder else "The server of /assistant"
+    )
+    _run_site(
+        subject,
+        options.port,
+        folder=options.folder,
+        model=_model(options),
+        database=options.database,
+        allowed_origins=options.allow_origin,
+        **chosen,
+    )
+
+
+def _model(options: argparse.Namespace) -> Any:
+    from pagehand.server.serve import model_from_environment
+
+    return model_from_environment(base_url=options.base_url, model=options.model)
+
+
+def _run_site(subject: str, port: int, **parts: Any) -> None:
+    from pagehand.bundle.assistant_site import create_site, run
+
+    site = create_site(**parts)
+    with socket.create_server(("127.0.0.1", port)) as listener:
+        _announce(subject, listener.getsockname()[1])
+        run(site, listener)
+
+
+def _announce(subject: str, port: int) -> None:
+    print(f"{subject} is at http://127.0.0.1:{port}/ (Ctrl+C stops it)", flush=True)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535")
+    return int(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -46,8 +97,19 @@ def _parser() -> argparse.ArgumentParser:
     bundle.add_argument("folder", type=Path, metavar="DIR")
     bundle.set_defaults(run=_bundle)
 
-    demo = commands.add_parser("demo", parents=[building], help="serve the demo console on loopback")
-    demo.add_argument("--port", type=int, default=8765, help="0 picks a free one (default: 8765)")
+    serving = argparse.ArgumentParser(add_help=False)
+    serving.add_argument("--port", type=_port, default=8765, help="0 picks a free one (default: 8765)")
+    serving.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible API; the key is PAGEHAND_API_KEY")
+    serving.add_argument("--model", metavar="NAME", help="the model to ask there")
+
+    serve = commands.add_parser("serve", parents=[serving], help="serve an assistant, and a folder, on loopback")
+    serve.add_argument("folder", type=Path, nargs="?", metavar="DIR", help="a static site to serve beside it")
+    serve.add_argument("--database", default="pagehand.db", help="a SQLite file or a URL (default: pagehand.db)")
+    serve.add_argument("--system-prompt", metavar="TEXT")
+    serve.add_argument("--allow-origin", action="append", default=[], metavar="URL", help="a page served elsewhere")
+    serve.set_defaults(run=_serve)
+
+    demo = commands.add_parser("demo", parents=[building, serving], help="serve the demo console on loopback")
     demo.add_argument("--out", type=Path, metavar="DIR", help="write the demo as static files instead")
     demo.set_defaults(run=_demo)
     return parser
@@ -57,7 +119,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
         options.run(options)
-    except (BundleError, OSError) as error:
+    except (BundleError, OSError, ValueError, ModuleNotFoundError) as error:
         _say(f"pagehand: {error}")
         return 1
     except KeyboardInterrupt:

@@ -4,8 +4,11 @@ import asyncio
 import threading
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.peers.agui_agent import Peer, calls, running_in_thread
+from tests.peers.programs import example
+from tests.support.site import LOADER
 
 CHAT = """
 from pagehand.assistant import AssistantController
@@ -73,3 +76,21 @@ def test_a_reload_in_the_middle_of_a_resume_does_not_send_it_again(tab, peer):
     tab.py("await chat.retry(); await chat.wait()")
     assert ["resume" in run for run in peer.inputs] == [False, False, True, False]
     assert "Outcome unknown" in str(peer.heard()[-1])
+
+
+def test_through_the_panel(site, open_tab, peer):
+    script = site.file("panel.js", example("ag-ui.md", "panel").replace("/agent", peer.url))
+    tab = open_tab('<div id="chat"></div>', f'{LOADER}<script type="module" src="{script}"></script>')
+    tab.js(ACTIONS)
+    tab.page.get_by_role("textbox").fill("Delete note 3")
+    tab.page.get_by_role("button", name="Send").click()
+    card = tab.page.get_by_text('Approve delete_note({"id":3})?').first
+    expect(card).to_be_visible()
+    assert tab.page.title() == "Note 3"
+
+    tab.page.reload()
+    expect(card).to_be_visible()
+    assert peer.deleted == []
+    tab.page.get_by_role("button", name="Allow").click()
+    expect(tab.page.locator("strong", has_text="gone")).to_be_visible()
+    assert peer.deleted == [3]

@@ -90,7 +90,7 @@ def test_misuse_raises(scene):
     assert scene("""
         log += map(raised, [
             lambda: register(polcy="confirm"), lambda: register(name="a b"), lambda: register("Home"),
-            lambda: runtime.register({"name": "act"}), lambda: runtime.observe(on_stop=print),
+            lambda: runtime.register({"name": "act"}), lambda: runtime.observe(on_halt=print),
             lambda: runtime.observe(on_step=1), lambda: runtime.execute(name="act", confrim=print),
         ])
         runtime.dispose()

@@ -124,6 +124,7 @@ try {
   addEventListener("viewchange", follow);
   follow();
   await api.mountInspector(runtime, "#inspector");
+  await api.runPython(`${await (await fetch("assistant.py")).text()}\nawait start()`);
   $("#loading").remove();
 } catch (error) {
   $("#loading").textContent = `The assistant could not start. ${/** @type {Error} */ (error).message}`;

@@ -4,10 +4,12 @@ export const load = createLoad(BUILD, new URL(".", import.meta.url).href);
 const ready = await load();
 export const {
   createActionRuntime,
+  createAssistant,
   createDomConfirm,
   createDomFeedback,
   exposeToWebMcp,
   getSharedActionRuntime,
+  mountAssistant,
   mountInspector,
   noopFeedback,
   resetSharedActionRuntime,

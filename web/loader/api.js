@@ -16,7 +16,8 @@ const IMMEDIATE = [
   "toProviderResult",
 ];
 /** These wait for the rest of Python to be fetched. */
-const ON_DEMAND = ["runPython", "mountInspector"];
+const ON_DEMAND = ["runPython", "mountInspector", "createAssistant"];
+const LOAD_FAILED = "The assistant could not be loaded. Reload the page to try again.";
 
 /** Runs `work` once, unless it fails. @template T @param {() => Promise<T>} work */
 export function onceSuccessful(work) {
@@ -27,6 +28,17 @@ export function onceSuccessful(work) {
       attempt = undefined;
       throw error;
     }));
+}
+
+/** @type {HTMLElement | undefined} */
+let explanation;
+
+/** @param {import("../pagehand.js").Target} container @param {string} text */
+function explainIn(container, text) {
+  const target = typeof container === "function" ? container() : container;
+  explanation ??= document.createElement("p");
+  Object.assign(explanation, { role: "alert", textContent: text });
+  (typeof target === "string" ? document.querySelector(target) : target)?.append(explanation);
 }
 
 /**
@@ -61,5 +73,13 @@ export function connect({ pyodide, loadLibrary }, version, pinKey, onDeath) {
   for (const name of IMMEDIATE)
     api[name] = (/** @type {unknown[]} */ ...values) => boundary.call(handle, name, ...values);
   for (const name of ON_DEMAND) api[name] = (/** @type {unknown[]} */ ...values) => callWithLibrary(name, ...values);
+  api.mountAssistant = async (/** @type {any} */ container, /** @type {any} */ options) => {
+    await library().catch((error) => {
+      explainIn(container, options?.labels?.loadFailed ?? LOAD_FAILED);
+      throw error;
+    });
+    explanation?.remove();
+    return boundary.call(handle, "mountAssistant", container, options);
+  };
   return { api: Object.freeze(api), pyodide, callWithLibrary };
 }

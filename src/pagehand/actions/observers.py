@@ -91,7 +91,7 @@ class Channel(dict[object, Callable[..., object]]):
 
 class Observers:
     def __init__(self) -> None:
-        self.step, self.audit, self.change = self._channels = Channel(), Channel(), Channel()
+        self.step, self.audit, self.change, self.stop = self._channels = Channel(), Channel(), Channel(), Channel()
 
     def add(self, *listeners: Callable[..., object] | None) -> Callable[[], None]:
         for listener in listeners:

@@ -46,7 +46,7 @@ class ActionRuntime:
         check_milliseconds(timeout_ms, "The timeout")
         feedback = NO_FEEDBACK if feedback is None else feedback
         self._registry, self._ledger, self._observers = Registry(), Ledger(), Observers()
-        self._observers.add(on_step, on_audit, None)
+        self._observers.add(on_step, on_audit, None, None)
         self._history = History(self._observers)
         self._presence = Presence(feedback, controlled_region, title_status, feedback_hold_ms, self.stop)
         self._confirmation = Confirmation(confirm, self._presence)
@@ -151,9 +151,10 @@ class ActionRuntime:
         on_step: Callable[[StepEvent], object] | None = None,
         on_audit: Callable[[AuditEvent], object] | None = None,
         on_change: Callable[[], object] | None = None,
+        on_stop: Callable[[], object] | None = None,
     ) -> Callable[[], None]:
-        """`on_change` fires when the registry or the undo history does. Gives a disposer."""
-        return self._observers.add(on_step, on_audit, on_change)
+        """`on_change` fires when the registry or the undo history does, `on_stop` on `stop()`. Gives a disposer."""
+        return self._observers.add(on_step, on_audit, on_change, on_stop)
 
     def undoable(self) -> Steps:
         """Oldest first."""
@@ -172,6 +173,7 @@ class ActionRuntime:
         self._confirmation.end_grants()
         for call in tuple(self._in_flight):
             call.controller.abort()
+        self._observers.stop.emit()
 
     def end_turn(self) -> None:
         self._confirmation.end_grants()
@@ -188,6 +190,7 @@ class ActionRuntime:
         self._presence.dispose()
         self._observers.change.emit()
         self._observers.change.clear()
+        self._observers.stop.clear()
 
 
 def _run_soon(later: Later) -> None:

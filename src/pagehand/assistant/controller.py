@@ -42,7 +42,9 @@ class AssistantController:
         self._tasks: set[asyncio.Future[None]] = set()
         self._disposed = False
         self._session = self._new_session(check_id("conversation_id", conversation_id or new_id("conv_")))
-        self._unobserve = runtime.observe(on_change=self._listeners.emit) if runtime else None
+        self._unobserve = (
+            runtime.observe(on_change=self._listeners.emit, on_stop=self._follow_stop) if runtime else None
+        )
 
     @property
     def state(self) -> AssistantState:
@@ -219,6 +221,11 @@ class AssistantController:
         self.state.status, self.state.error = status, None
         self._listeners.emit()
         return drive
+
+    def _follow_stop(self) -> None:
+        """The banner's Stop ends the turn, even if the action that it reached finishes as if nothing had happened."""
+        if self._drive and self._working and self._drive.has_acted:
+            self._stop()
 
     def _stop(self) -> Drive:
         conversation_id = self.state.conversation_id

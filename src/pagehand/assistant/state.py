@@ -104,6 +104,18 @@ class AssistantState:
         # The runtime outlives conversations, so its latest step may belong to another one.
         return any(step.id == undoable[-1].call_id for step in reversed(self.steps)) if undoable else False
 
+    @property
+    def undoable_steps(self) -> list[Step]:
+        """What `undo()` would reverse, oldest first."""
+        if not self._runtime or not self.can_undo:
+            return []
+        ids = {step.call_id for step in self._runtime.undoable()}
+        steps = [step for step in self.steps if step.id in ids]
+        turn, turn_of = 0, {}
+        for message in self.messages:
+            turn_of[message.id] = turn = turn + (message.role == "user")
+        return [step for step in steps if turn_of[step.message_id] == turn_of[steps[-1].message_id]]
+
     def to_json(self) -> dict[str, Any]:
         return {
             "conversationId": self.conversation_id,
@@ -115,6 +127,7 @@ class AssistantState:
             "error": self.error and self.error.to_json(),
             "usage": self.usage.to_json(),
             "canUndo": self.can_undo,
+            "undoableSteps": [step.to_json() for step in self.undoable_steps],
             "lastUndo": self.last_undo and self.last_undo.to_json(),
         }
 

@@ -11,17 +11,31 @@ from pagehand.browser.webmcp import expose_to_web_mcp
 
 if TYPE_CHECKING:
     from pagehand.browser.fetch import FetchClient
+    from pagehand.browser.indexeddb import IndexedDbDatabase
     from pagehand.browser.inspector import mount_inspector
+    from pagehand.browser.panel.connection import create_assistant
+    from pagehand.browser.panel.mount import Panel, mount_assistant
 
 # Imported on first use, so that a page with only actions does not carry them.
-_ON_DEMAND = {"FetchClient": "fetch", "mount_inspector": "inspector"}
+_ON_DEMAND = {
+    "FetchClient": "fetch",
+    "IndexedDbDatabase": "indexeddb",
+    "Panel": "panel.mount",
+    "create_assistant": "panel.connection",
+    "mount_assistant": "panel.mount",
+    "mount_inspector": "inspector",
+}
 
 __all__ = [
     "FetchClient",
+    "IndexedDbDatabase",
+    "Panel",
+    "create_assistant",
     "create_dom_confirm",
     "create_dom_feedback",
     "expose_to_web_mcp",
     "get_shared_action_runtime",
+    "mount_assistant",
     "mount_inspector",
     "reset_shared_action_runtime",
 ]

@@ -1,9 +1,12 @@
 """What the loader's `load()` gives, and the one place where the core learns that it is in a page."""
 
+import asyncio
 import logging
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 import js
@@ -20,10 +23,11 @@ from pagehand.browser.feedback import create_dom_feedback
 from pagehand.browser.js_actions import feedback_methods, request_from_js
 from pagehand.browser.js_runtime import disposed_port, runtime_from_options
 from pagehand.browser.shared import pinned_or, reset_shared_action_runtime
-from pagehand.browser.values import Fields, Port, data_of, exchanging, is_js_function, or_none
+from pagehand.browser.values import Fields, Port, data_of, live, or_none
 
 _FEEDBACK_OPTIONS = Fields("The options of createDomFeedback", ("accent", "banner"))
 _LABELS_OPTION = Fields("The options", ("labels",))
+_PANEL_MODULES = ("pagehand.model", "pagehand.assistant", "markdown_it")
 
 
 class _Console(logging.Handler):
@@ -47,11 +51,6 @@ def _matcher(pattern: str, flags: str) -> Matcher:
     except JsException as error:
         raise ValueError(error.message) from None
     return test
-
-
-def live(value: Any) -> Any:
-    """An option that is JSON data, or a function that gives some when it is needed."""
-    return exchanging(value) if is_js_function(value) else data_of(value)
 
 
 def _present_feedback(feedback: Feedback) -> Any:
@@ -86,6 +85,15 @@ def _mount_inspector(runtime: Any = None, container: Any = None, options: Any = 
     owner, labels = Owner(), data_of(_LABELS_OPTION.read(options).get("labels"))
     owner.on_free(mount_inspector(runtime, or_none(container), labels=labels))
     return owner.disposer()
+
+
+async def _call_panel(function: str, *values: Any) -> Any:
+    # Piece by piece, so that the page can answer its user in between.
+    for name in _PANEL_MODULES:
+        if name not in sys.modules:
+            import_module(name)
+            await asyncio.sleep(0)
+    return getattr(import_module("pagehand.browser.panel.js_panel"), function)(*values)
 
 
 async def _evaluate(source: str, filename: str) -> object:
@@ -125,6 +133,8 @@ _METHODS: dict[str, Callable[..., object]] = {
     "noopFeedback": lambda: _present_feedback(noop_feedback()),
     "createDomConfirm": _create_dom_confirm,
     "mountInspector": _mount_inspector,
+    "mountAssistant": partial(_call_panel, "mount"),
+    "createAssistant": partial(_call_panel, "create"),
     "runPython": _run_python,
     "runMain": _run_main,
     "install": _install,

@@ -216,7 +216,7 @@ class ForeignRuntime:
         return ActionResponse(reply["status"], reply["action"], reply.get("ran", True), result_json=result, **notes)
 
     def observe(self, **observers: Callable[..., object] | None) -> Callable[[], None]:
-        check_keys(observers, ("on_step", "on_audit", "on_change"), "The argument of observe")
+        check_keys(observers, ("on_step", "on_audit", "on_change", "on_stop"), "The argument of observe")
         for observer in observers.values():
             check_function(observer, "An observer")
         owner = Owner()

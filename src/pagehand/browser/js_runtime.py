@@ -22,7 +22,7 @@ _OPTIONS = Fields(
 _TITLE_STATUS = Fields("titleStatus", ("acting", "awaiting_user"))
 _EXECUTE_OPTIONS = Fields("The options", ("signal", "confirm", "grants", "before_run", "hold_after_response"))
 _MANIFEST_OPTIONS = Fields("The options of manifest", ("continuation",))
-_OBSERVERS = Fields("The argument of observe", ("on_step", "on_audit", "on_change"))
+_OBSERVERS = Fields("The argument of observe", ("on_step", "on_audit", "on_change", "on_stop"))
 
 
 def runtime_from_options(js_options: Any) -> Any:

@@ -17,7 +17,7 @@ from pagehand.browser.values import or_none
 _ARROW = "M4.6 3.1a1.1 1.1 0 0 0-1.5 1.5l6.3 15.7c.4 1 1.8.9 2.1-.1l1.8-6.2c.1-.4.4-.6.7-.7l6.2-1.8c1-.3 1.1-1.7.1-2.1z"
 
 
-def _topmost_modal() -> Any:
+def topmost_modal() -> Any:
     root, hit = js.document, None
     # A modal's backdrop covers the corner. `:modal` alone gives document order, not the order of opening.
     while root is not None and (inner := or_none(root.elementFromPoint(0, 0))) is not None and inner != hit:
@@ -59,7 +59,7 @@ class Overlay:
         self._draw()
 
     def raise_to_top(self) -> None:
-        modal = _topmost_modal()
+        modal = topmost_modal()
         parent = js.document.documentElement if modal is None else modal
         if self._host.parentNode != parent:
             parent.append(self._host)

@@ -63,6 +63,11 @@ def exchanging(function: Any) -> Any:
     return lambda *data: bridge.receive(host.exchange(function, *map(jsondata.encode, data)), bridge.read_data)
 
 
+def live(value: Any) -> Any:
+    """An option that is JSON data, or a function that gives some when it is needed."""
+    return exchanging(value) if is_js_function(value) else data_of(value)
+
+
 def performing(function: Any) -> Any:
     """A JavaScript function as one that takes handles, and gives whether its result was exactly true."""
     if not is_js_function(function):

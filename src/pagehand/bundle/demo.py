@@ -1,5 +1,6 @@
 """The demo console, as a folder that any static host can serve."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -16,3 +17,8 @@ def build_demo(
     build_bundle(target / "pagehand", pyodide=pyodide, quick=quick, progress=progress)
     shutil.copytree(WEB / "demo", target, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
     return target
+
+
+def use_server(demo: Path, *, model_name: str) -> None:
+    """Have the demo in this folder talk to `/assistant`, and not to its stand-in."""
+    (demo / "config.json").write_text(json.dumps({"endpoint": "/assistant", "model": model_name}), "utf-8")

@@ -42,20 +42,3 @@ def create_loopback_app(*, model: ModelAdapter, system_prompt: str = DEFAULT_SYS
 
     options.setdefault("app_key", "pagehand")
     return create_app(authenticate=authenticate, model=model, system_prompt=system_prompt, **options)
-
-
-def serve(
-    *,
-    port: int = 8765,
-    database: str = "pagehand.db",
-    base_url: str | None = None,
-    model: str | None = None,
-    **options: Any,
-) -> None:
-    """Serve on 127.0.0.1 until interrupted. `options` are `system_prompt`, `allowed_origins` and the like."""
-    app = create_loopback_app(
-        model=model_from_environment(base_url=base_url, model=model), database=database, **options
-    )
-    import uvicorn
-
-    uvicorn.run(app, host="127.0.0.1", port=port, access_log=False)

@@ -1,1 +1,26 @@
-"""Help for testing code that uses pagehand."""
+"""Help for testing code that uses pagehand. pytest imports this package at every start, so each name loads on use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pagehand.testing.contracts import check_approvals, check_storage
+    from pagehand.testing.driver import PageDriver
+    from pagehand.testing.scripted_model import ScriptedModel
+    from pagehand.testing.scripted_transport import ScriptedTransport
+
+__all__ = ["PageDriver", "ScriptedModel", "ScriptedTransport", "check_approvals", "check_storage"]
+
+_MODULES = {
+    "PageDriver": "driver",
+    "ScriptedModel": "scripted_model",
+    "ScriptedTransport": "scripted_transport",
+    "check_approvals": "contracts",
+    "check_storage": "contracts",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

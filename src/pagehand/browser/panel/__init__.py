@@ -1,0 +1,1 @@
+"""The chat panel. It is imported only when a page mounts it."""

@@ -1,0 +1,120 @@
+"""Makes a controller from a page's options, and reopens the conversation that this tab was in."""
+
+from collections.abc import Mapping
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import js
+
+from pagehand.actions.definition import check_keys
+from pagehand.actions.observers import notify
+from pagehand.assistant import (
+    AssistantController,
+    Backend,
+    LocalBackend,
+    ModelAdapter,
+    ServerBackend,
+    TransportModel,
+    assert_assistant_context,
+)
+from pagehand.browser.dom import current
+from pagehand.browser.fetch import FetchClient
+from pagehand.browser.panel.memory import TabMemory
+from pagehand.browser.shared import runtime_behind
+from pagehand.model import create_root_budget
+
+MODEL_FIELDS = ("base_url", "model", "max_output_tokens", "token_field", "extra_body")
+AGUI_FIELDS = ("url", "user_id")
+
+_memories: WeakKeyDictionary[AssistantController, TabMemory] = WeakKeyDictionary()
+
+
+def create_assistant(
+    *,
+    runtime: Any = None,
+    endpoint: str | None = None,
+    model: ModelAdapter | Mapping[str, Any] | None = None,
+    agui: Mapping[str, str] | None = None,
+    context: Any = None,
+    headers: Any = None,
+    budget: Mapping[str, int] | None = None,
+    conversation_id: str | None = None,
+) -> AssistantController:
+    """A headless controller. Give one of `endpoint`, `model` with a `context`, or `agui`."""
+    if [endpoint, model, agui].count(None) != 2:
+        raise TypeError("Give exactly one of endpoint, model and agui")
+    if model is None and (context is not None or budget is not None):
+        raise TypeError("context and budget go with model. A server or an agent sets its own")
+    backend: Backend
+    if model is not None:
+        if context is None:
+            raise TypeError("A model that is called from the page needs a context")
+        scope = "/".join(assert_assistant_context(current(context)).owner)
+        backend = _in_page(model, context, headers, budget)
+    elif agui is not None:
+        from pagehand.assistant.agui import AguiBackend
+        from pagehand.browser.indexeddb import IndexedDbDatabase
+
+        check_keys(agui, AGUI_FIELDS, "agui")
+        url, user_id = _absolute(agui.get("url"), "agui's url"), agui.get("user_id") or "local"
+        scope, storage = f"{url}/{user_id}", IndexedDbDatabase().conversations
+        backend = AguiBackend(url=url, http=FetchClient(), headers=headers, storage=storage, user_id=user_id)
+    else:
+        scope = _absolute(endpoint, "endpoint")
+        backend = ServerBackend(endpoint=scope, http=FetchClient(), headers=headers)
+
+    memory = TabMemory(scope)
+    known = conversation_id or memory.recall("conversation")
+    behind = None if runtime is None else runtime_behind(runtime)
+    controller = AssistantController(backend=backend, runtime=behind, conversation_id=known)
+    _memories[controller] = memory
+    _remember_conversation(controller, memory)
+    if known:
+        controller.state.status = "loading"  # From now, not from the next turn of the loop.
+        notify(controller.open)
+    return controller
+
+
+def memory_of(controller: AssistantController) -> TabMemory:
+    return _memories.get(controller) or TabMemory("")
+
+
+def _remember_conversation(controller: AssistantController, memory: TabMemory) -> None:
+    kept = None
+
+    def remember() -> None:
+        nonlocal kept
+        state = controller.state
+        # One that was never stored is forgotten, and one that could not be loaded is not.
+        wanted = state.conversation_id if state.messages or state.error or state.status != "idle" else ""
+        if kept != wanted:
+            memory.keep("conversation", kept := wanted)
+
+    controller.subscribe(remember)
+
+
+def _absolute(address: object, subject: str) -> str:
+    if not isinstance(address, str) or not address or not js.URL.canParse(address, js.document.baseURI):
+        raise TypeError(f"{subject} must be an address, not {address!r}")
+    return str(js.URL.new(address, js.document.baseURI).href)
+
+
+def _in_page(model: Any, context: Any, headers: Any, budget: Mapping[str, int] | None) -> Backend:
+    from pagehand.browser.indexeddb import IndexedDbDatabase
+
+    if isinstance(model, Mapping):
+        from pagehand.model.chat_completions import FlowAiConfig, chat_completions_transport
+
+        check_keys(model, MODEL_FIELDS, "model")
+        if not isinstance(model.get("model"), str):
+            raise TypeError("model needs the name of a model")
+        config = FlowAiConfig(model=model["model"], base_url=_absolute(model.get("base_url"), "The model's base URL"))
+        wire = {name: model[name] for name in ("token_field", "extra_body") if name in model}
+        transport = chat_completions_transport(config, http=FetchClient(), headers=headers, **wire)
+        model = TransportModel(
+            transport, **{name: model[name] for name in ("model", "max_output_tokens") if name in model}
+        )
+    database, root = IndexedDbDatabase(), None if budget is None else create_root_budget(**budget)
+    return LocalBackend(
+        context=context, model=model, storage=database.conversations, approvals=database.approvals, budget=root
+    )

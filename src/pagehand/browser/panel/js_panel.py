@@ -1,0 +1,124 @@
+"""The panel and the headless controller, as JavaScript hosts hold them."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand.assistant import AssistantController
+from pagehand.browser.bridge import Owner, call_later, host
+from pagehand.browser.panel.connection import AGUI_FIELDS, MODEL_FIELDS, create_assistant
+from pagehand.browser.values import Fields, Port, data_of, exchanging, is_js_function, live, native_of, or_none, to_js
+
+_CONNECTION = ("runtime", "endpoint", "model", "agui", "context", "headers", "budget", "conversation_id")
+_LOOK = (
+    "controller",
+    "part",
+    "labels",
+    "follow_output",
+    "render_message",
+    "allow_image",
+    "empty_state",
+    "header",
+    "composer",
+)
+_MODEL = Fields("model", MODEL_FIELDS)
+_BUDGET = Fields("budget", ("max_requests", "max_output_tokens"))
+_STATE_INTERVAL_SECONDS = 0.03
+
+
+def _controller_of(value: Any) -> AssistantController:
+    controller = native_of(value)
+    if not isinstance(controller, AssistantController):
+        raise TypeError("controller must be what createAssistant() or mountAssistant() resolved to, and not disposed")
+    return controller
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "model": lambda model: {name: data_of(value) for name, value in _MODEL.read(model).items()},
+    "agui": Fields("agui", AGUI_FIELDS).read,
+    "context": live,
+    "headers": live,
+    "budget": _BUDGET.read,
+    "controller": _controller_of,
+    "labels": data_of,
+    "render_message": lambda render: (
+        (lambda message: render(to_js(message.to_json()))) if is_js_function(render) else render
+    ),
+    "allow_image": exchanging,
+}
+
+
+def _read(options: Any, names: tuple[str, ...]) -> dict[str, Any]:
+    given = Fields("The assistant's options", names).read(options)
+    return {name: _READERS.get(name, or_none)(value) for name, value in given.items() if value is not None}
+
+
+def create(options: Any = None) -> Any:
+    controller = create_assistant(**_read(options, _CONNECTION))
+    return _present(controller, controller.dispose)
+
+
+def mount(container: Any = None, options: Any = None) -> Any:
+    from pagehand.browser.panel.mount import mount_assistant
+
+    panel = mount_assistant(container, **_read(options, _CONNECTION + _LOOK))
+    facade = _present(panel.controller, panel.dispose)
+    facade.element = panel.element
+    return facade
+
+
+def _present(controller: AssistantController, dispose: Callable[[], None]) -> Any:
+    async def conversations() -> list[dict[str, Any]]:
+        return [summary.to_json() for summary in await controller.conversations()]
+
+    def send(text: Any = None) -> Awaitable[bool]:
+        if not isinstance(text, str):
+            raise TypeError("send takes text")
+        return controller.send(text)
+
+    def dispose_all(*_: object) -> None:
+        dispose()
+        port.owner.free()
+
+    subscriptions = Owner()
+    methods: dict[str, Callable[..., object]] = {
+        "getState": lambda *_: controller.state.to_json(),
+        "subscribe": lambda listener=None: _subscribe(controller, listener, subscriptions),
+        "*send": send,
+        "*decide": lambda id, decision, reason=None: controller.decide(id, decision, or_none(reason)),
+        "*stop": lambda *_: controller.stop(),
+        "*retry": lambda *_: controller.retry(),
+        "*undo": lambda *_: controller.undo(),
+        "*wait": lambda *_: controller.wait(),
+        "*open": lambda id=None: controller.open(or_none(id)),
+        "*newConversation": lambda *_: controller.new_conversation(),
+        "*conversations": conversations,
+        "*delete": controller.delete,
+        "dispose": dispose_all,
+    }
+    port = Port(controller, methods)
+    facade = port.present()
+    subscriptions.move_to(port.owner)
+    subscriptions.on_free(lambda: facade)  # Keeps the object alive until it is disposed, even if the host drops it.
+    return facade
+
+
+def _subscribe(controller: AssistantController, listener: Any, parent: Owner) -> Any:
+    """The state is copied for the listener, so changes that come close together are reported as one."""
+    if not is_js_function(listener):
+        raise TypeError("subscribe takes a function")
+    owner = Owner(parent)
+    cancel: Callable[[], None] | None = None
+
+    def report() -> None:
+        nonlocal cancel
+        cancel = None
+        host.notify(listener, jsondata.encode(controller.state.to_json()))
+
+    def changed() -> None:
+        nonlocal cancel
+        cancel = cancel or call_later(_STATE_INTERVAL_SECONDS, report)
+
+    owner.on_free(controller.subscribe(changed))
+    owner.on_free(lambda: cancel and cancel())
+    return owner.disposer()

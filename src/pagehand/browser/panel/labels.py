@@ -1,0 +1,58 @@
+"""Every word that the panel shows. Braces mark what is filled in."""
+
+import re
+from collections.abc import Mapping
+
+from pagehand.browser import question
+
+LABELS = {
+    **question.LABELS,
+    "assistant": "Assistant",
+    "you": "You",
+    "conversation": "Conversation",
+    "empty_state": "Ask for something to be done on this page.",
+    "placeholder": "Ask the assistant",
+    "send": "Send",
+    "stop": "Stop",
+    "working": "Working",
+    "jump": "Jump to latest",
+    "incomplete": "This reply was cut short.",
+    "usage": "{input} tokens in, {output} out",
+    "new_conversation": "New conversation",
+    "history": "Past conversations",
+    "no_history": "There are no past conversations yet.",
+    "delete": "Delete",
+    "confirm_delete": "Delete for good",
+    "step_running": "running",
+    "step_ok": "done",
+    "step_answered": "answered",
+    "step_declined": "declined",
+    "step_stopped": "stopped",
+    "step_stale": "skipped, as the page changed",
+    "step_failed": "failed",
+    "step_not_run": "not run",
+    "step_unknown": "outcome unknown",
+    "step_undone": "undone",
+    "undo": "Undo",
+    "one_change": "1 change",
+    "changes": "{count} changes",
+    "undone": "Undid {changes}.",
+    "undo_edited": "“{step}” was not undone, because you have changed it since.",
+    "undo_gone": "The rest cannot be undone, because that view was closed.",
+    "undo_failed": "A step could not be undone. Please check the page.",
+    "undo_nothing": "There is nothing to undo.",
+    "retry": "Retry",
+    "error": "{message}",
+    "sign_in": "You are signed out. Sign in again, then carry on.",
+    "budget": "The assistant reached its limit for this request. Send another message to go on.",
+    "offline": "The assistant could not be reached. Check your connection and try again.",
+    "load_failed": "",  # The loader shows it, and has its own default, since Python is what failed to load.
+}
+
+
+def fill(template: str, **values: str) -> str:
+    return re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), template)
+
+
+def count_changes(labels: Mapping[str, str], count: int) -> str:
+    return fill(labels["one_change" if count == 1 else "changes"], count=str(count))

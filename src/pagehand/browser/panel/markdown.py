@@ -1,0 +1,111 @@
+"""Markdown as a tree of allowed elements. There is no HTML, links have safe schemes, and images need leave."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import js
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from pagehand.browser.values import or_none
+
+AllowImage = Callable[[str], object] | None
+
+_SAFE_SCHEMES = ("https:", "http:", "mailto:")
+_AUTO = (("dir", "auto"),)
+_SCROLLS = (("tabindex", "0"),)
+
+_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+# Every link is parsed, so that an unsafe one shows as its text and not as its source.
+_parser.validateLink = lambda url: True  # type: ignore[method-assign]
+
+
+class Tree(NamedTuple):
+    tag: str
+    attributes: tuple[tuple[str, str], ...]
+    children: list["Tree | str"]
+
+
+class Block(NamedTuple):
+    """`line` is where the block starts, and `last_item` where its last item does, if it is a list."""
+
+    tree: Tree
+    line: int
+    last_item: int
+
+
+def link_definitions(text: str) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    if "]:" in text:
+        lines = [line for line in text.splitlines() if line.lstrip().startswith("[") and "]:" in line]
+        _parser.parse("\n\n".join(lines)[:8000], found)
+    return dict(found.get("references", {}))
+
+
+def parse(text: str, definitions: dict[str, Any], allow_image: AllowImage) -> list[Block]:
+    tokens = _parser.parse(text, {"references": dict(definitions)})
+    starts = [token.map[0] for token in tokens if token.level == 0 and token.nesting >= 0 and token.map]
+    items = [token.map[0] for token in tokens if token.type == "list_item_open" and token.level == 1 and token.map]
+    trees = [tree for tree in _build(tokens, allow_image) if isinstance(tree, Tree)]
+    return [Block(tree, line, max([line, *items])) for tree, line in zip(trees, starts, strict=True)]
+
+
+def _build(tokens: Iterable[Token], allow_image: AllowImage) -> list[Tree | str]:
+    stack: list[list[Tree | str]] = [[]]
+    for token in tokens:
+        if token.nesting < 0:
+            stack.pop()
+        elif token.nesting > 0:
+            stack[-1].append(tree := _container(token))
+            stack.append(tree.children)
+        elif token.type == "inline":
+            stack[-1] += _build(token.children or (), allow_image)
+        elif token.content or token.type != "text":
+            stack[-1].append(_leaf(token, allow_image))
+    return stack[0]
+
+
+def _container(token: Token) -> Tree:
+    tag = token.tag
+    if tag == "a":
+        return _link(str(token.attrs["href"]), [])
+    if token.type == "heading_open":
+        # Not a real heading: a reply must not add to the outline of the host's page.
+        return Tree("p", (("class", f"heading {tag}"), *_AUTO), [])
+    if tag == "ol":
+        return Tree(tag, (("start", str(token.attrs.get("start", 1))), *_AUTO), [])
+    if tag in ("th", "td"):
+        return Tree(tag, (("data-align", str(token.attrs.get("style", "")).partition(":")[2]),), [])
+    if tag == "table":
+        return Tree(tag, _SCROLLS, [])
+    # A list takes its direction from its text, which it cannot see past a child with a direction of its own.
+    return Tree(tag, _AUTO if token.level == 0 and token.block else (), [])
+
+
+def _leaf(token: Token, allow_image: AllowImage) -> Tree | str:
+    if token.type in ("fence", "code_block"):
+        return Tree("pre", (*_SCROLLS, ("dir", "ltr")), [token.content])
+    if token.type == "code_inline":
+        return Tree("code", (), [token.content])
+    if token.type in ("softbreak", "hardbreak", "hr"):
+        return Tree(token.tag, (), [])
+    if token.type == "image":
+        address = _safe_address(str(token.attrs["src"]))
+        if address and allow_image and allow_image(address) is True:
+            return Tree("img", (("referrerpolicy", "no-referrer"), ("alt", token.content), ("src", address)), [])
+        return _link(str(token.attrs["src"]), [token.content or str(token.attrs["src"])])
+    return token.content
+
+
+def _link(href: str, children: list[Tree | str]) -> Tree:
+    address = _safe_address(href)
+    if address is None:
+        return Tree("span", (), children)
+    attributes = ("href", address), ("title", address), ("target", "_blank"), ("rel", "noopener noreferrer")
+    return Tree("a", attributes, children)
+
+
+def _safe_address(href: str) -> str | None:
+    """Judged by the browser's own parser, which is what would follow it."""
+    url = or_none(js.URL.parse(href, js.document.baseURI))
+    return url.href if url is not None and url.protocol in _SAFE_SCHEMES else None

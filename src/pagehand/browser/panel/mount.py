@@ -1,0 +1,146 @@
+"""Puts the panel, or one part of it, in a page, and draws it at most once a frame."""
+
+import logging
+from collections.abc import Callable, Mapping
+from itertools import count
+from typing import Any, Literal
+
+import js
+
+from pagehand.actions.definition import check_function
+from pagehand.actions.feedback import Target
+from pagehand.assistant import AssistantController, Message
+from pagehand.browser.bridge import Owner
+from pagehand.browser.dom import element, merge_labels, shadow_host
+from pagehand.browser.geometry import require
+from pagehand.browser.panel.composer import Composer
+from pagehand.browser.panel.connection import create_assistant, memory_of
+from pagehand.browser.panel.labels import LABELS
+from pagehand.browser.panel.markdown import AllowImage
+from pagehand.browser.panel.rows import Look
+from pagehand.browser.panel.scrolling import MODES
+from pagehand.browser.panel.surface import Surface
+from pagehand.browser.panel.transcript import Transcript
+from pagehand.browser.values import or_none
+
+logger = logging.getLogger("pagehand")
+
+_PARTS = ("panel", "surface", "messages", "composer")
+_slot_numbers = count()
+
+
+class Panel:
+    """`element` is the `<pagehand-assistant>`."""
+
+    def __init__(self, controller: AssistantController, element: Any, owner: Owner) -> None:
+        self.controller, self.element, self._owner = controller, element, owner
+
+    def dispose(self) -> None:
+        """Take it off the page. A turn that is under way is left for the next panel to carry on."""
+        self._owner.free()
+
+
+def mount_assistant(
+    container: Target,
+    *,
+    controller: AssistantController | None = None,
+    part: Literal["panel", "surface", "messages", "composer"] = "panel",
+    labels: Mapping[str, str] | None = None,
+    follow_output: Literal["always", "when-at-bottom", "never"] = "when-at-bottom",
+    render_message: Callable[[Message], Any] | None = None,
+    allow_image: AllowImage = None,
+    empty_state: Any = None,
+    header: Any = None,
+    composer: Any = None,
+    **connection: Any,
+) -> Panel:
+    """`connection` is what `create_assistant` takes. The slots take an element or text."""
+    parent, words = require(container), merge_labels(LABELS, labels)
+    _check(part, _PARTS, "part")
+    _check(follow_output, MODES, "The way to follow output")
+    check_function(render_message, "The message renderer")
+    check_function(allow_image, "The image check")
+    if controller and connection:
+        raise TypeError(f"Give either a controller or {next(iter(connection))}, since the controller has its own")
+
+    with Owner() as until_mounted:
+        owner = Owner(until_mounted)
+        if controller is None:
+            controller = create_assistant(**connection)
+            owner.on_free(controller.dispose)
+        host = shadow_host("pagehand-assistant", owner, "theme", "question", "panel", "transcript")
+
+        def slot(name: str, content: Any, *fallback: Any) -> Any:
+            if content is not None:
+                # Host nodes stay in the light DOM, where the host's styles reach them.
+                host.append(element("div", "", content, slot=name))
+            return element("slot", "", *fallback, name=name)
+
+        views: list[Any] = []
+        entry = None
+        if part in ("panel", "composer"):
+            entry = Composer(owner, controller, words, memory_of(controller), slot("composer", composer))
+        if part in ("panel", "messages"):
+            look = Look(
+                words,
+                _guarded(allow_image),
+                _guarded(render_message),
+                lambda node: slot(f"m{next(_slot_numbers)}", node),
+            )
+            empty = slot("empty", empty_state, words["empty_state"])
+            views.append(
+                Transcript(
+                    owner,
+                    controller,
+                    look,
+                    follow_output=follow_output,
+                    empty_state=empty,
+                    refocus=entry.focus if entry else None,
+                )
+            )
+        views += [entry] if entry else []
+        nodes = [view.node for view in views] or [element("slot")]
+        if part in ("panel", "surface"):
+            nodes = [Surface(owner, controller, words, slot("header", header, words["assistant"]), *nodes).node]
+        host.shadowRoot.append(*nodes)
+        parent.append(host)
+        _draw_on_change(owner, controller, views)
+        owner.move_to(None)
+    return Panel(controller, host, owner)
+
+
+def _check(value: object, allowed: tuple[str, ...], subject: str) -> None:
+    if value not in allowed:
+        raise ValueError(f"{subject} must be one of {', '.join(allowed)}, not {value!r}")
+
+
+def _guarded(hook: Callable[[Any], Any] | None) -> Callable[[Any], Any] | None:
+    """A host's hook that raises gets the default."""
+
+    def call(argument: Any) -> Any:
+        try:
+            return or_none(hook(argument)) if hook else None
+        except Exception:
+            logger.exception("A panel hook raised")
+            return None
+
+    return hook and call
+
+
+def _draw_on_change(owner: Owner, controller: AssistantController, views: list[Any]) -> None:
+    request = None
+
+    def schedule() -> None:
+        nonlocal request
+        request = request or js.requestAnimationFrame(on_frame)
+
+    def draw(_time: float) -> None:
+        nonlocal request
+        request = None
+        if True in [view.draw() for view in views]:
+            schedule()
+
+    on_frame = owner.callback(draw)
+    owner.on_free(lambda: js.cancelAnimationFrame(request or 0))
+    owner.on_free(controller.subscribe(schedule))
+    schedule()

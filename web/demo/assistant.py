@@ -1,0 +1,47 @@
+"""Mounts the panel: on the demo's server if that has a model, and otherwise on the stand-in, in this page."""
+
+from asyncio import ensure_future
+from pathlib import Path
+from typing import Any
+
+import js
+from pyodide.ffi.wrappers import add_event_listener
+from pyodide.http import pyfetch
+
+from pagehand.browser import get_shared_action_runtime, mount_assistant
+
+CONTEXT = {
+    "appKey": "relay",
+    "systemPromptFragment": "You operate Relay, a console for webhook integrations.",
+    "currentPage": "console",
+    "userPermissions": [],
+    "identity": {"userId": "visitor"},
+    "toolTransport": {"kind": "in-process"},
+}
+
+
+async def connection(config: dict[str, str]) -> dict[str, Any]:
+    if "endpoint" in config:
+        return {"endpoint": config["endpoint"]}
+    source = await (await pyfetch("stand_in.py")).bytes()
+    Path("stand_in.py").write_bytes(source)  # noqa: ASYNC240 - the page's files are in memory
+    from stand_in import StandIn
+
+    return {"model": StandIn(), "context": CONTEXT}
+
+
+async def start() -> None:
+    config = await (await pyfetch("config.json")).json()
+    slots = {node.id: node for node in js.document.getElementById("slots").content.children}
+    if "endpoint" in config:
+        slots["header"].querySelector("small").textContent = config["model"]
+    panel = mount_assistant(
+        "#assistant",
+        runtime=get_shared_action_runtime(),
+        header=slots["header"],
+        empty_state=slots["welcome"],
+        composer=slots["requests"],
+        **await connection(config),
+    )
+    for offer in slots["requests"].children:
+        add_event_listener(offer, "click", lambda event: ensure_future(panel.controller.send(event.target.value)))

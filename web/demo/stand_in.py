@@ -1,0 +1,134 @@
+"""Stands in for a model, and is not one: it matches a few patterns. The loop, the gates and the panel are real."""
+
+import json
+import re
+from collections.abc import Generator
+from typing import Any
+
+from pagehand.assistant import Completion, CompletionRequest, ToolCall
+
+#: Yields the calls of one reply, is sent their results, and returns what to say.
+Plan = Generator[list[ToolCall], list[Any], str]
+
+FIELDS = {"name": "name", "called": "name", "endpoint": "url", "url": "url"}
+FIELDS |= {name: name for name in ("events", "retries", "timeout")}
+KEYWORD = "|".join(FIELDS)
+SETTING = re.compile(rf"\b({KEYWORD})\b(?:\s+(?:to|is)\b|\s*[:=])?\s*([^,]+?)(?=,|\.?$|\s+(?:and|with)\s)", re.I)
+HELP = """I only match patterns, and that was not one of them. These are, and you can join them with **then**:
+
+- Set name Billing, endpoint billing.example, retries 4
+- Save
+- List the integrations
+- Delete Ledger
+- Test the endpoints
+- Show failed deliveries"""
+
+
+def call(name: str, /, **arguments: Any) -> ToolCall:
+    return ToolCall("", name, arguments)
+
+
+def plain(value: object) -> str:
+    return re.sub(r"([\\`*_\[\]|<>~])", r"\\\1", str(value))
+
+
+def fill(command: str) -> Plan:
+    asked = {FIELDS[keyword.lower()]: value.strip("\"'“” ") for keyword, value in SETTING.findall(command)}
+    results = yield [call("set_field", field=field, value=value) for field, value in asked.items()]
+    limited = [
+        f"The form holds {result['field']} to **{result['value']}**, not {plain(asked[result['field']])}."
+        for result in results
+        if isinstance(result["value"], int) and str(result["value"]) != asked[result["field"]]
+    ]
+    return " ".join(["I filled in the form.", *limited])
+
+
+def save(_: str) -> Plan:
+    [saved] = yield [call("save_integration")]
+    return f"**{plain(saved['name'])}** is saved."
+
+
+def delete(command: str) -> Plan:
+    [integrations] = yield [call("list_integrations")]
+    wanted = re.sub(r"^\W*(delete|remove)\s*(the\s+)?|\s*(integration)?\W*$", "", command, flags=re.I).lower()
+    found = [each for each in integrations if wanted and wanted in each["name"].lower()]
+    if len(found) != 1:
+        return "Which one? There are: " + ", ".join(plain(each["name"]) for each in found or integrations)
+    [result] = yield [call("delete_integration", id=found[0]["id"])]
+    return f"I deleted **{plain(result['deleted'])}**, which leaves {result['remaining']}."
+
+
+def test(_: str) -> Plan:
+    [tested] = yield [call("test_endpoints")]
+    return table(tested, "name", "health")
+
+
+def listing(_: str) -> Plan:
+    [integrations] = yield [call("list_integrations")]
+    return table(integrations, "name", "events", "retries")
+
+
+def deliveries(command: str) -> Plan:
+    status = next((word for word in ("failed", "delivered") if word in command.lower()), "all")
+    [shown] = yield [call("filter_deliveries", status=status)]
+    return table(shown, "event", "integration", "code")
+
+
+def table(rows: list[dict[str, Any]], *columns: str) -> str:
+    lines = [[name.capitalize() for name in columns], ["---"] * len(columns)]
+    lines += [[plain(row[name]) for name in columns] for row in rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+COMMANDS = (
+    (r"^\W*(delete|remove)\b", "integrations", delete),
+    (r"\bdeliveries\b", "deliveries", deliveries),
+    (SETTING.pattern, "integrations", fill),
+    (r"\bsave\b", "integrations", save),
+    (r"\btest\b", "integrations", test),
+    (r"\b(list|show)\b", "integrations", listing),
+)
+
+
+def plan(text: str, view: str) -> Plan:
+    said = []
+    for command in re.split(r"[,;.]?\s+(?:and )?then\s+|;", text.strip()[:500], flags=re.I):
+        matching = (entry for pattern, *entry in COMMANDS if re.search(pattern, command, re.I))
+        needed, steps = next(matching, (None, None))
+        if steps is None:
+            return "\n\n".join([*said, HELP])
+        if needed != view:
+            yield [call("open_view", view=(view := needed))]
+        said.append((yield from steps(command)))
+    return "\n\n".join(said)
+
+
+def next_reply(request: CompletionRequest) -> Completion:
+    """Nothing is kept between requests, so the plan is replayed against the results that this turn has had."""
+    start = max(index for index, message in enumerate(request.messages) if message.role == "user")
+    text, *later = request.messages[start:]
+    first = next((message for message in later if message.role == "assistant"), None)
+    view = first.metadata["view"] if first else (request.page or {}).get("title", "").lower()
+    responses = [json.loads(message.content) for message in later if message.role == "tool"]
+    if refusal := next((response for response in responses if not response["ok"]), None):
+        if refusal.get("reason") == "user":
+            return Completion("All right, I have not done that.")
+        return Completion(f"That did not work. {plain(refusal.get('detail') or refusal['message'])}")
+    steps, results = plan(text.content, view), [response["result"] for response in responses]
+    try:
+        calls = next(steps)
+        while results:
+            answered, results = results[: len(calls)], results[len(calls) :]
+            calls = steps.send(answered)
+    except StopIteration as finished:
+        return Completion(finished.value)
+    return Completion(tool_calls=calls, metadata={"view": view})
+
+
+class StandIn:
+    async def complete(self, request: CompletionRequest) -> Completion:
+        reply = next_reply(request)
+        for word in re.findall(r"\S+\s*", reply.content or ""):
+            request.on_delta(word)
+            await request.signal.sleep(0.015)
+        return reply

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,11 @@ ASSETS = "pagehand-assets"
 
 _EMPTY_WASM = b"\0asm\1\0\0\0"
 _SMALLEST_COMPRESSED = 1000
+# Every name that a build may leave behind. A user's file beside them can have a hash in its name too.
+_OURS = re.compile(
+    rf"({ASSETS}/(pyodide|emscripten|wasm|empty|stdlib|sources|packages|snapshot)-[0-9a-f]{{12}}\.\w+"
+    r"|pagehand\.m?js|pagehand-loader\.mjs)(\.br|\.gz)?"
+)
 _NO_NODE = "Node is not on PATH, so this bundle has no snapshot and no brotli copies. It works, but starts slower."
 
 
@@ -26,8 +32,9 @@ def build_bundle(
 ) -> Path:
     """Write the bundle into `target`, replacing an earlier one there. `quick` compresses less, in far less time."""
     target = Path(target)
-    if target.exists() and not target.is_dir():
-        raise BundleError(f"{target} is a file. Name a folder.")
+    for folder in (target / ASSETS, target, *target.parents):
+        if folder.exists() and not folder.is_dir():
+            raise BundleError(f"{folder} is a file, where the bundle needs a folder. Move it, or name another folder.")
     interpreter = get_pyodide(progress) if pyodide is None else check_pyodide(Path(pyodide))
     has_node = shutil.which("node") is not None
     if not has_node:
@@ -103,7 +110,10 @@ def compressed_copies(name: str, content: bytes, has_node: bool, quick: bool) ->
 
 
 def _publish(files: dict[str, bytes], target: Path) -> None:
-    target = target.absolute()
+    for name in files:
+        if (target / name).is_dir():
+            raise BundleError(f"{target / name} is a folder, where the bundle needs a file. Move it.")
+    target = Path(os.path.realpath(target))
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target if target.exists() else target.parent, prefix=".pagehand-") as scratch:
         (Path(scratch) / "new" / ASSETS).mkdir(parents=True)
@@ -117,7 +127,7 @@ def _publish(files: dict[str, bytes], target: Path) -> None:
         (target / ASSETS).mkdir(exist_ok=True)
         for name in sorted(files, key=lambda name: not name.startswith(ASSETS)):
             (draft / name).replace(target / name)
-    ours = [*(target / ASSETS).glob(f"*-{'[0-9a-f]' * 12}.*"), *target.glob("pagehand*js.br")]
-    for path in ours:
-        if path.relative_to(target).as_posix() not in files:
+    for path in [*(target / ASSETS).iterdir(), *target.iterdir()]:
+        name = path.relative_to(target).as_posix()
+        if _OURS.fullmatch(name) and name not in files:
             path.unlink()

@@ -31,8 +31,7 @@ def cached(name: str, fill: Callable[[Path], object]) -> Path:
     """The folder `name`, which `fill` is asked to make if it is not there yet."""
     entry = cache_folder() / name
     if not entry.is_dir():
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=entry.parent, prefix="partial-") as scratch:
+        with _scratch_in(entry.parent) as scratch:
             (draft := Path(scratch) / "entry").mkdir()
             fill(draft)
             try:
@@ -41,6 +40,14 @@ def cached(name: str, fill: Callable[[Path], object]) -> Path:
                 if not entry.is_dir():  # Otherwise another build got there first, with the same content.
                     raise
     return entry
+
+
+def _scratch_in(cache: Path) -> tempfile.TemporaryDirectory[str]:
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        return tempfile.TemporaryDirectory(dir=cache, prefix="partial-")
+    except OSError as error:
+        raise BundleError(f"The cache cannot be written ({error}). Set PAGEHAND_CACHE to a folder that can.") from None
 
 
 def run(command: Sequence[str | Path], failure: str, folder: Path | None = None) -> None:

@@ -35,7 +35,7 @@ def get_pyodide(progress: Progress) -> Path:
             raise BundleError(f"Pyodide comes through npm, which is not on PATH. Install Node 20+, or {_READY_COPY}.")
         progress(f"Downloading Pyodide {PYODIDE_VERSION}")
         failure = f"npm could not download Pyodide. Check your connection and npm settings, or {_READY_COPY}."
-        run(["npm", "pack", f"pyodide@{PYODIDE_VERSION}"], failure, folder)
+        run(["npm", "pack", "--pack-destination=.", f"pyodide@{PYODIDE_VERSION}"], failure, folder)
         tarball = folder / f"pyodide-{PYODIDE_VERSION}.tgz"
         if base64.b64encode(hashlib.sha512(tarball.read_bytes()).digest()).decode() != PYODIDE_SHA512:
             raise BundleError(

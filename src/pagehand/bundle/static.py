@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 _HASHED = re.compile(r"-[0-9a-f]{12}\.\w+$")
+_REFUSED = re.compile(r";q=0(\.0*)?$")
 # Not left to the system's table, which is wrong for these on some machines.
 _TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm", ".py": "text/x-python"}
 
@@ -23,13 +24,9 @@ class Reply(NamedTuple):
 
 def static_reply(root: Path, url_path: str, request_headers: Mapping[str, str]) -> Reply:
     """`url_path` is already unquoted, and header names are lower case."""
-    try:
-        path = (root / url_path.lstrip("/")).resolve()
-        path = path / "index.html" if path.is_dir() else path
-        found = path.is_relative_to(root.resolve()) and path.is_file()
-    except (OSError, ValueError):
-        found = False
-    if not found:
+    asked = root / url_path.lstrip("/")
+    path = _file_inside(root, asked) or _file_inside(root, asked / "index.html")
+    if path is None:
         return Reply(404, {"Content-Length": "0"})
     kind = _TYPES.get(path.suffix) or mimetypes.guess_type(path.name)[0] or "application/octet-stream"
     headers = {
@@ -38,9 +35,10 @@ def static_reply(root: Path, url_path: str, request_headers: Mapping[str, str]) 
         "Vary": "Accept-Encoding",
         "X-Content-Type-Options": "nosniff",
     }
-    accepted = request_headers.get("accept-encoding", "").replace(" ", "").split(",")
+    offers = request_headers.get("accept-encoding", "").replace(" ", "").lower().split(",")
+    accepted = {offer.partition(";")[0] for offer in offers if not _REFUSED.search(offer)}
     for encoding, suffix in (("br", ".br"), ("gzip", ".gz")):
-        if encoding in accepted and (copy := path.with_name(path.name + suffix)).is_file():
+        if encoding in accepted and (copy := _file_inside(root, path.with_name(path.name + suffix))):
             path, headers["Content-Encoding"] = copy, encoding
             break
     stat = path.stat()
@@ -48,6 +46,14 @@ def static_reply(root: Path, url_path: str, request_headers: Mapping[str, str]) 
     if request_headers.get("if-none-match") == headers["ETag"]:
         return Reply(304, headers)
     return Reply(200, headers | {"Content-Length": str(stat.st_size)}, path)
+
+
+def _file_inside(root: Path, path: Path) -> Path | None:
+    try:
+        real = path.resolve()
+        return real if real.is_relative_to(root.resolve()) and real.is_file() else None
+    except (OSError, ValueError, RuntimeError):  # Before Python 3.13, a loop of links is a RuntimeError.
+        return None
 
 
 class StaticHandler(BaseHTTPRequestHandler):

@@ -1,0 +1,42 @@
+"""The `pagehand` command in a process of its own, and what it leaves on disk."""
+
+import os
+import subprocess
+import sys
+
+# The developer's own mirrors and proxies must not answer in place of a test's sources.
+_INHERITED = {
+    name: value
+    for name, value in os.environ.items()
+    if not name.lower().startswith(("npm_config_", "pip_")) and not name.lower().endswith("_proxy")
+}
+_NO_SOURCES = {"PIP_CONFIG_FILE": os.devnull, "PIP_NO_INDEX": "1", "npm_config_offline": "true"}
+
+
+def pagehand(*arguments, cwd=None, **environment):
+    """It can download nothing unless `environment` names a source."""
+    return subprocess.run(
+        [sys.executable, "-m", "pagehand", *map(str, arguments)],
+        cwd=cwd,
+        env=_INHERITED | _NO_SOURCES | {"PYTHONUTF8": "1"} | {name: str(value) for name, value in environment.items()},
+        capture_output=True,
+        encoding="utf-8",
+    )
+
+
+def succeeds(*arguments, **options):
+    done = pagehand(*arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def refusal(*arguments, **options):
+    """What a failing command tells the user."""
+    done = pagehand(*arguments, **options)
+    assert (done.returncode, done.stdout) == (1, ""), done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

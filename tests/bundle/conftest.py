@@ -1,0 +1,24 @@
+import shutil
+
+import pytest
+
+from pagehand.bundle.downloads import get_pyodide, get_wheels
+
+
+@pytest.fixture(scope="session")
+def pyodide():
+    return get_pyodide(print)
+
+
+@pytest.fixture(scope="session")
+def new_cache(pyodide, tmp_path_factory):
+    """Makes a cache that holds only the named downloads."""
+    downloads = {"pyodide": pyodide, "wheels": get_wheels(print)[0].parent}
+
+    def make(*held):
+        (cache := tmp_path_factory.mktemp("cache") / "Zoë's cache #1").mkdir()
+        for name in held:
+            shutil.copytree(downloads[name], cache / downloads[name].name)
+        return cache
+
+    return make

@@ -15,6 +15,8 @@ ROOT = Path(__file__).parents[2]
 PLAYWRIGHT = runpy.run_path(str(ROOT / "playwright.config.py"))
 STRICT_CSP = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'"
 LOADER = '<script src="/pagehand/pagehand.js"></script>'
+# A failed console.assert, which the docs' examples use, has a type of its own.
+PROBLEMS = ("warning", "error", "assert")
 
 
 class Site:
@@ -77,7 +79,7 @@ class Tab:
     def __init__(self, page):
         self.page, self.problems = page, []
         page.set_default_timeout(PLAYWRIGHT["TIMEOUT_MS"])
-        page.on("console", lambda message: message.type in ("warning", "error") and self.problems.append(message.text))
+        page.on("console", lambda message: message.type in PROBLEMS and self.problems.append(message.text))
         page.on("pageerror", lambda error: self.problems.append(f"uncaught: {error}"))
 
     def open(self, url):

@@ -187,6 +187,8 @@ export interface ActionRuntime {
   pageContext(): PageContext | null;
   /** Never rejects. */
   execute(call: ToolCall, options?: ExecuteOptions): Promise<ActionResponse>;
+  /** What that call would change. Null if it is not valid, or its action cannot say. Nothing runs. */
+  preview(call: ToolCall): Promise<Change[] | null>;
   observe(observers: Observers): Disposer;
   undoable(): { callId: string; action: string; label: string }[];
   undo(callId?: string): Promise<UndoResult>;

@@ -2,115 +2,13 @@
 
 import asyncio
 import json
-from contextlib import AsyncExitStack
-from types import SimpleNamespace
 
 import pytest
 
-from pagehand.actions import ActionRuntime, action
-from pagehand.assistant import AssistantController, AssistantError, ModelError, ServerBackend, TransportModel, service
+from pagehand.assistant import AssistantError, ModelError, TransportModel, service
 from pagehand.model import TextBlock, TokenUsage, ToolTurn, create_root_budget
-from pagehand.server import HttpxClient, create_app
 from pagehand.testing.scripted_transport import ScriptedTransport
 from tests.assistant.support import call, forever, results, until
-from tests.server.support import by_header, running
-
-
-class Tab:
-    """A page with a form, and a controller."""
-
-    def __init__(self, backend, register=True, **options):
-        self.runtime, self.fields, self.ran, self.release = ActionRuntime(), {}, [], asyncio.Event()
-        self.chat = AssistantController(backend=backend, runtime=self.runtime, conversation_id="c1", **options)
-        self.revision = 0
-        if register:
-            self.register()
-
-    def register(self):
-        @action(
-            policy="confirm",
-            confirm_scope="turn",
-            label=lambda args: f"Set {args['name']}",
-            confirm_prompt="Fill the form?",
-            preview=lambda args: [
-                {"label": args["name"], "before": self.fields.get(args["name"]), "after": args["to"]}
-            ],
-        )
-        def set_field(name: str, to: str, ctx):
-            self.ran.append(name)
-            self.fields[name] = to
-            ctx.on_undo(lambda: self.fields.pop(name))
-            return to
-
-        @action(label="Long job")
-        async def job(ctx):
-            self.ran.append("job")
-            await ctx.signal.race(self.release.wait())
-
-        @action(timeout_ms=500)
-        async def overrun():
-            await forever()
-
-        @action
-        def open_invoice(ctx):
-            ctx.after_response(lambda: self.navigate())
-            return {"open": 7}
-
-        page = {"title": "Form", "route": "/form", "revision": lambda: self.revision}
-        self.unregister = self.runtime.register([set_field, job, overrun, open_invoice], page)
-
-    @property
-    def state(self):
-        return self.chat.state
-
-    @property
-    def steps(self):
-        return [step.status for step in self.state.steps]
-
-    async def say(self, text):
-        assert await self.chat.send(text), self.state.error
-        await self.chat.wait()
-
-    async def decide(self, decision="approve", reason=None):
-        await self.chat.decide(self.state.questions[0].id, decision, reason)
-        await self.chat.wait()
-
-    async def open(self):
-        await self.chat.open("c1")
-        await self.chat.wait()
-        return self
-
-
-@pytest.fixture(params=["local", "server"])
-async def connect(request, host):
-    """Gives a function that starts the host's side, and gives a function that opens a tab on it."""
-    tabs = []
-    async with AsyncExitStack() as stack:
-
-        async def connect(**options):
-            if request.param == "local":
-                backend = host.backend(**options)
-            else:
-                parts = {"model": host.model, "tools": host.tools, "app_key": "operator", "system_prompt": "Be brief."}
-                database = SimpleNamespace(conversations=host.storage, approvals=host.approvals)
-                app = create_app(authenticate=by_header, database=database, **parts | options)
-                url = await stack.enter_async_context(running(app))
-                backend = ServerBackend(endpoint=url, http=HttpxClient(), headers={"x-user": "user-1"})
-            return lambda wrap=lambda same: same, **options: tabs.append(Tab(wrap(backend), **options)) or tabs[-1]
-
-        yield connect
-        for tab in tabs:
-            tab.chat.dispose()
-
-
-@pytest.fixture
-async def new_tab(connect):
-    return await connect()
-
-
-@pytest.fixture
-def tab(new_tab):
-    return new_tab()
 
 
 def fill(name, to="x"):
@@ -141,13 +39,19 @@ async def test_one_question_covers_the_turn_and_the_next_turn_asks_again(host, t
     await tab.say("Fill")
     [question] = tab.state.questions
     assert (question.kind, question.scope, question.prompt) == ("confirmation", "turn", "Fill the form?")
-    assert question.preview == [{"label": "a", "before": None, "after": "x"}]
+    assert question.preview == [{"label": name, "before": None, "after": "x"} for name in "ab"]
     assert (tab.state.status, tab.steps) == ("waiting", ["waiting", "pending"])
     await tab.decide()
     assert (tab.ran, tab.state.status) == (["a", "b", "c"], "idle")
     assert host.model.requests[0].page == {"title": "Form", "route": "/form"}
     await tab.say("More")
     assert (tab.state.status, tab.ran) == ("waiting", ["a", "b", "c"])
+
+
+async def test_a_card_shows_all_the_calls_that_it_covers_or_only_its_own(host, tab):
+    host.script([fill("a"), fill("b"), call("set_field", name="no value")])
+    await tab.say("Fill")
+    assert [row["label"] for row in tab.state.questions[0].preview] == ["a"]
 
 
 async def test_tools_and_actions_keep_the_models_order_and_their_labels_after_a_reload(host, tab, new_tab):
@@ -349,6 +253,13 @@ async def test_stopping_an_action_ends_the_whole_turn(host, tab, how):
     assert (tab.steps, tab.state.error, len(host.model.requests)) == (["ok", "unknown", "not_run"], None, 1)
     await tab.say("go on")
     assert tab.ran == ["job"]
+
+
+async def test_the_banners_stop_ends_the_turn_though_the_action_finishes(host, tab):
+    host.script([call("stubborn"), fill("a")], "Never asked for")
+    tab.runtime.register([{"name": "stubborn", "run": lambda args, ctx: tab.runtime.stop()}])
+    await tab.say("Go")
+    assert (tab.steps, tab.state.error, len(host.model.requests)) == (["ok", "not_run"], None, 1)
 
 
 async def test_stop_keeps_the_text_so_far(host, tab):

@@ -162,6 +162,14 @@ def test_visuals_come_down_after_the_hold_and_a_settled_call_cannot_draw(stage):
     assert tab.page.locator("pagehand-overlay").count() == 0
 
 
+def test_done_does_not_stay_up_beside_the_next_question(stage):
+    tab = stage()
+    tab.js("start(); finish[0](); await response")
+    expect(part(tab, "banner")).to_have_text("Done", use_inner_text=True)
+    tab.js("start('gated')")
+    expect(tab.page.locator("pagehand-overlay")).to_have_count(0)
+
+
 def test_there_is_no_banner_without_words(stage):
     tab = stage()
     tab.js("words = undefined; start()")

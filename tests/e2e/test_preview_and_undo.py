@@ -25,6 +25,16 @@ def test_preview_is_shown_and_taken_again_after_approval(scene, edit, expected):
     """) == [[{"label": "Name", "before": "old", "after": "new"}], expected]
 
 
+def test_a_call_can_be_previewed_without_running_or_asking(scene):
+    assert scene("""
+        register({policy: "confirm", inputSchema: {required: ["to"]}, preview: ({to}) => [{label: "Name", after: to}]});
+        register({name: "plain"});
+        const calls = [["act", {to: "a"}], ["act", '{"to": "b"}'], ["act", {}], ["plain"], ["absent"]];
+        const previews = await Promise.all(calls.map(([name, args]) => runtime.preview({name, args})));
+        return [previews.map((rows) => rows?.[0].after ?? rows), runs, questions, audit];
+    """) == [["a", "b", None, None, None], [], [], []]
+
+
 @pytest.mark.parametrize("preview", ["() => { throw new Error('x'); }", "() => new Promise(() => {})", "() => 'text'"])
 def test_unusable_preview_declines_without_asking(scene, shared_tab, preview):
     assert scene(f"""

@@ -146,6 +146,16 @@ def test_observers_see_arguments_at_the_limits(scene):
     """) == [["1 field", "c1", True], ["ok", True, True], "change"]
 
 
+def test_a_preview_and_a_stop(scene):
+    assert scene("""
+        register(input_schema={"required": ["n"]}, preview=lambda args: [Change("n", None, args["n"])])
+        runtime.observe(on_stop=lambda: log.append("stop"))
+        runtime.stop()
+        [row], refused = await runtime.preview(name="act", args={"n": 1}), await runtime.preview(name="act")
+        [row.after, refused, log]
+    """) == [1, None, ["stop"]]
+
+
 def test_confirmation_and_grants(scene):
     assert scene("""
         register(

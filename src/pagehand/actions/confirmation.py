@@ -82,7 +82,7 @@ class Confirmation:
                 prompt=prompt,
                 action_label=call.word(action.confirm_label),
                 scope="turn" if for_turn else "call",
-                preview=None if shown is None else [Change(**row) for row in jsondata.decode(shown)],
+                preview=read_preview(shown),
                 signal=moot.signal,
             )
             answer = await outcome_of(handler(request), signal=moot.signal)
@@ -111,6 +111,10 @@ async def take_preview(call: Call, entry: Entry, seconds: float) -> str | None:
         raise _refusal(call, entry, TimeoutError("The preview did not finish in time")) from None
     except Exception as error:
         raise _refusal(call, entry, error) from None
+
+
+def read_preview(text: str | None) -> list[Change] | None:
+    return None if text is None else [Change(**row) for row in jsondata.decode(text)]
 
 
 def _is_change(row: object) -> bool:

@@ -9,7 +9,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import DeadlinePassed
 from pagehand.actions import responses
 from pagehand.actions.call import Call, outcome_of
-from pagehand.actions.confirmation import Confirmation, take_preview
+from pagehand.actions.confirmation import Change, Confirmation, read_preview, take_preview
 from pagehand.actions.context import ActionContext
 from pagehand.actions.definition import ActionError
 from pagehand.actions.feedback import Feedback
@@ -41,7 +41,7 @@ class Gates:
     async def answer(self, call: Call) -> ActionResponse:
         try:
             entry = self._look_up(call)
-            seconds = (entry.action.timeout_ms or self.timeout_ms) / 1000
+            seconds = self._seconds_for(entry)
             _validate(call, entry)
             shown = await self.confirmation.ask(call, entry, seconds) if entry.action.policy == "confirm" else None
             if call.before_run:
@@ -55,6 +55,17 @@ class Gates:
         except Refusal as refusal:
             return refusal.response
         return await self._run(call, entry, seconds)
+
+    async def preview(self, call: Call) -> list[Change] | None:
+        try:
+            entry = self._look_up(call)
+            _validate(call, entry)
+            return read_preview(await take_preview(call, entry, self._seconds_for(entry)))
+        except Refusal:
+            return None
+
+    def _seconds_for(self, entry: Entry) -> float:
+        return (entry.action.timeout_ms or self.timeout_ms) / 1000
 
     def _look_up(self, call: Call, expected: Entry | None = None) -> Entry:
         entry = self.registry.find(call.name)

@@ -48,6 +48,8 @@ class Presence:
 
     def count_question(self, change: int) -> None:
         self._asking += change
+        if change > 0 and self._cancel_hold:
+            self._clear()  # "Done" would be untrue beside an open question.
         self._mark_title()
 
     def dispose(self) -> None:

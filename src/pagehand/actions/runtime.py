@@ -10,7 +10,7 @@ from pagehand._shared.abort import AbortSignal
 from pagehand._shared.platform import platform
 from pagehand.actions import responses
 from pagehand.actions.call import Call, Later
-from pagehand.actions.confirmation import Confirm, Confirmation
+from pagehand.actions.confirmation import Change, Confirm, Confirmation
 from pagehand.actions.definition import Action, check_function, check_milliseconds
 from pagehand.actions.feedback import NO_FEEDBACK, Feedback, Target
 from pagehand.actions.gates import Gates
@@ -24,6 +24,7 @@ from pagehand.actions.undo import History, UndoableStep, UndoResult
 logger = logging.getLogger("pagehand")
 
 Declarations = list[dict[str, Any]]
+Changes = list[Change]
 Steps = list[UndoableStep]
 
 
@@ -144,6 +145,10 @@ class ActionRuntime:
                     *(int(started_at * 1000), int((time.monotonic() - started) * 1e6) / 1000, response.replayed),
                 )
             )
+
+    async def preview(self, *, name: str, args: Mapping[str, Any] | str | None = None) -> Changes | None:
+        """What that call would change. None if it is not valid, or its action cannot say. Nothing runs."""
+        return await self._gates.preview(Call(None, name, args, None))
 
     def observe(
         self,

@@ -7,14 +7,17 @@ from dataclasses import asdict
 
 from pagehand._shared.abort import AbortController, Aborted
 from pagehand._shared.ids import new_id
-from pagehand.actions import ActionRuntime, ConfirmRequest, StepEvent
+from pagehand.actions import ActionRuntime, Change, ConfirmRequest, StepEvent
 from pagehand.assistant.backend import Backend
 from pagehand.assistant.errors import AssistantError
 from pagehand.assistant.fields import present
+from pagehand.assistant.history import open_calls
 from pagehand.assistant.records import ToolCall
 from pagehand.assistant.service import CLAIM_MS
 from pagehand.assistant.state import AssistantState, Question
 from pagehand.assistant.turn_request import MAX_LABEL_CHARS, ActionResult
+
+MAX_PREVIEWED_CALLS = 50
 
 
 class PageCall:
@@ -78,6 +81,8 @@ class PageCall:
             self._scope.abort()
 
     async def _confirm(self, request: ConfirmRequest) -> bool:
+        preview = await self._whole_preview(request) if request.scope == "turn" else request.preview
+        request.signal.raise_if_aborted()
         self._answer = asyncio.get_running_loop().create_future()
         question = Question(
             id=self._call.id,
@@ -88,11 +93,19 @@ class PageCall:
             prompt=request.prompt,
             action_label=request.action_label,
             scope=request.scope,
-            preview=None if request.preview is None else list(map(asdict, request.preview)),
+            preview=None if preview is None else list(map(asdict, preview)),
         )
         self._show([question], "waiting", "waiting")
         request.signal.on_abort(lambda: self._show([], "running", "pending"))
         return await self._answer
+
+    async def _whole_preview(self, request: ConfirmRequest) -> list[Change] | None:
+        """A yes also covers this reply's later calls of the action, so the card shows them: all, or none."""
+        later = [call for call in open_calls(self._state.messages)[1:] if call.name == request.action]
+        if request.preview is None or len(later) > MAX_PREVIEWED_CALLS:
+            return request.preview
+        previews = await asyncio.gather(*(self._runtime.preview(name=call.name, args=call.arguments) for call in later))
+        return request.preview + ([] if None in previews else [row for rows in previews for row in rows or ()])
 
     def _show(self, questions: list[Question], status: str, step_status: str) -> None:
         self._state.questions, self._state.status = questions, status

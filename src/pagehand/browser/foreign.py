@@ -16,6 +16,7 @@ from pagehand.actions import (
     ActionError,
     ActionResponse,
     AuditEvent,
+    Change,
     StepEvent,
     UndoableStep,
     UndoResult,
@@ -27,7 +28,7 @@ from pagehand.actions.definition import check_function, check_keys
 from pagehand.actions.gates import JsonText
 from pagehand.actions.observers import notify
 from pagehand.actions.registry import Page, Registry
-from pagehand.actions.runtime import Declarations, Steps
+from pagehand.actions.runtime import Changes, Declarations, Steps
 from pagehand.browser.bridge import Owner
 from pagehand.browser.js_actions import JsFeedback, request_from_js
 from pagehand.browser.values import Port, camel, signal_to_js, to_js
@@ -214,6 +215,10 @@ class ForeignRuntime:
         notes = {key: reply[key] for key in ("message", "reason", "detail", "replayed") if key in reply}
         result = jsondata.encode(reply.get("result"))
         return ActionResponse(reply["status"], reply["action"], reply.get("ran", True), result_json=result, **notes)
+
+    async def preview(self, *, name: str, args: Any = None) -> Changes | None:
+        rows = _data(await self._js.preview(to_js({"name": name, "args": _arguments(args)[0]})))
+        return None if rows is None else [Change(**row) for row in rows]
 
     def observe(self, **observers: Callable[..., object] | None) -> Callable[[], None]:
         check_keys(observers, ("on_step", "on_audit", "on_change", "on_stop"), "The argument of observe")

@@ -1,6 +1,7 @@
 """A Python runtime as the plain object that JavaScript hosts hold."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import cache
 from typing import Any
 
@@ -10,7 +11,7 @@ from pagehand.actions.gates import JsonText
 from pagehand.actions.observers import notify
 from pagehand.browser.bridge import Owner, host
 from pagehand.browser.js_actions import actions_from_js, confirm_from_js, feedback_from_js, page_from_js
-from pagehand.browser.values import Fields, Port, is_js_function, or_none, performing, signal_from_js
+from pagehand.browser.values import Fields, Port, data_of, is_js_function, or_none, performing, signal_from_js
 
 _OPTIONS = Fields(
     "The runtime's options",
@@ -22,6 +23,7 @@ _OPTIONS = Fields(
 _TITLE_STATUS = Fields("titleStatus", ("acting", "awaiting_user"))
 _EXECUTE_OPTIONS = Fields("The options", ("signal", "confirm", "grants", "before_run", "hold_after_response"))
 _MANIFEST_OPTIONS = Fields("The options of manifest", ("continuation",))
+_PREVIEWED = Fields("The call", ("name", "args", "call_id", "request_id"))
 _OBSERVERS = Fields("The argument of observe", ("on_step", "on_audit", "on_change", "on_stop"))
 
 
@@ -65,6 +67,7 @@ class RuntimePort(Port):
             ),
             "pageContext": lambda *_: JsonText(jsondata.encode(runtime.page_context())),
             "*execute": self._execute,
+            "*preview": self._preview,
             "observe": self._observe,
             "undoable": lambda *_: [step.to_json() for step in runtime.undoable()],
             "*undo": self._undo,
@@ -140,6 +143,11 @@ class RuntimePort(Port):
             notify(later)
 
         return owner.callback(run)
+
+    async def _preview(self, js_call: Any = None) -> JsonText:
+        call = _PREVIEWED.read(js_call)
+        rows = await self.runtime.preview(name=call.get("name", ""), args=data_of(call.get("args")))
+        return JsonText(jsondata.encode(rows and list(map(asdict, rows))))
 
     async def _undo(self, call_id: Any = None) -> dict[str, Any]:
         return (await self.runtime.undo(or_none(call_id))).to_json()

@@ -21,7 +21,7 @@ check: .venv/.installed node_modules/.package-lock.json
 	npm run --silent check
 
 format: .venv/.installed node_modules/.package-lock.json
-	$(BIN)/ruff check --fix .
+	$(BIN)/ruff check --fix --exit-zero --quiet .
 	$(BIN)/ruff format .
 	npm run --silent format
 

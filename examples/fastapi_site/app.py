@@ -1,14 +1,17 @@
 """A notes site with server-rendered pages, a login cookie, and an assistant that has two tools.
 
+pagehand bundle static/pagehand
 PAGEHAND_MODEL=NAME PAGEHAND_BASE_URL=URL uvicorn --factory examples.fastapi_site.app:create_site
 """
 
 import secrets
 from html import escape
+from pathlib import Path
 from urllib.parse import parse_qs
 
 from fastapi import FastAPI, HTTPException, Request
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
 
 from pagehand.assistant import ModelAdapter, Tool, ToolContext, tool
 from pagehand.server import User, create_app
@@ -17,6 +20,8 @@ from pagehand.server.serve import model_from_environment
 FIRST_NOTES = {1: "Buy oat milk", 2: "Book the dentist", 3: "Renew the passport"}
 LOGIN_FORM = """<form method="post" action="/login">
 <label>Any name <input name="name" required maxlength="40"></label> <button>Sign in</button></form>"""
+CHAT = """<aside id="chat" style="position: fixed; inset: 0 0 0 auto; width: min(360px, 50%)">
+</aside><script type="module" src="/chat.js"></script>"""
 
 Notes = dict[str, dict[int, str]]
 
@@ -53,13 +58,17 @@ def note_tools(notes: Notes) -> list[Tool]:
     return [list_notes, delete_note]
 
 
-def page(title: str, body: str) -> HTMLResponse:
+def page(title: str, body: str, chat: str = CHAT) -> HTMLResponse:
     head = f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
-    return HTMLResponse(f'<!doctype html><html lang="en">{head}<main><h1>{escape(title)}</h1>{body}</main>')
+    return HTMLResponse(f'<!doctype html><html lang="en">{head}<main><h1>{escape(title)}</h1>{body}</main>{chat}')
 
 
-def create_site(model: ModelAdapter | None = None, database: str = "notes-assistant.db") -> FastAPI:
+def create_site(
+    model: ModelAdapter | None = None, database: str = "notes-assistant.db", bundle: str = "static/pagehand"
+) -> FastAPI:
     site = FastAPI()
+    site.mount("/pagehand", StaticFiles(directory=bundle, check_dir=False))
+    site.add_route("/chat.js", lambda request: FileResponse(Path(__file__).with_name("chat.js")))
     notes: Notes = {}
     sessions: dict[str, str] = {}
 
@@ -83,7 +92,7 @@ def create_site(model: ModelAdapter | None = None, database: str = "notes-assist
     @site.get("/")
     async def index(request: Request) -> HTMLResponse:
         if not (user := authenticate(request)):
-            return page("Sign in", LOGIN_FORM)
+            return page("Sign in", LOGIN_FORM, chat="")
         items = "".join(f'<li><a href="/notes/{id}">{escape(text)}</a>' for id, text in notes[user.id].items())
         return page(f"Notes of {user.id}", f"<ul>{items}</ul>")
 

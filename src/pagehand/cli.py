@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import socket
 import sys
 import tempfile
@@ -117,6 +118,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As Ctrl+C, so that scratch folders are removed.
     try:
         options.run(options)
     except (BundleError, OSError, ValueError, ModuleNotFoundError) as error:

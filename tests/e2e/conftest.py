@@ -1,6 +1,11 @@
 """Tests here drive Chromium. The general fixtures (`tab`, `shared_tab`, `open_tab`, `site`) are in tests/support."""
 
+from functools import partial
+
 import pytest
+
+from tests.e2e.panel import PanelPage
+from tests.support.provider_server import ProviderServer
 
 SCENE = """
 const [steps, audit, questions, runs] = [[], [], [], []];
@@ -25,3 +30,19 @@ def scene(shared_tab):
     return lambda body, arg=None: shared_tab.js(
         f"{SCENE} return (async () => {{ {body} }})().finally(runtime.dispose);", arg
     )
+
+
+@pytest.fixture
+def provider():
+    with ProviderServer() as server:
+        yield server
+
+
+@pytest.fixture
+def panel_page(site, new_tab, provider):
+    return partial(PanelPage, site, new_tab, provider)
+
+
+@pytest.fixture
+def chat(panel_page):
+    return panel_page().mount()

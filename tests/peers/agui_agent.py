@@ -1,9 +1,6 @@
 """A real pydantic-ai agent behind its own AG-UI adapter, on loopback. Only its model is scripted."""
 
-import asyncio
 import json
-import threading
-from contextlib import contextmanager
 
 from pydantic_ai import Agent, DeferredToolRequests
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
@@ -12,8 +9,6 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
-
-from tests.server.support import running
 
 
 def calls(*named):
@@ -66,17 +61,3 @@ class Peer:
 
         cors = Middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["POST"], allow_headers=["*"])
         return Starlette(routes=[Route("/", endpoint, methods=["POST"])], middleware=[cors])
-
-
-@contextmanager
-def running_in_thread(app):
-    """For tests that hold this thread with Playwright."""
-    loop, server = asyncio.new_event_loop(), running(app)
-    (thread := threading.Thread(target=loop.run_forever, daemon=True)).start()
-    try:
-        yield asyncio.run_coroutine_threadsafe(server.__aenter__(), loop).result()
-    finally:
-        asyncio.run_coroutine_threadsafe(server.__aexit__(None, None, None), loop).result()
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        loop.close()

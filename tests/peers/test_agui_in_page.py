@@ -6,8 +6,9 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.peers.agui_agent import Peer, calls, running_in_thread
+from tests.peers.agui_agent import Peer, calls
 from tests.peers.programs import example
+from tests.server.support import running_in_thread
 from tests.support.site import LOADER
 
 CHAT = """

@@ -3,7 +3,8 @@
 import asyncio
 import json
 import socket
-from contextlib import asynccontextmanager
+import threading
+from contextlib import asynccontextmanager, contextmanager
 
 import httpx
 import uvicorn
@@ -47,6 +48,20 @@ async def running(app):
         finally:
             server.stopping.set()
             await task
+
+
+@contextmanager
+def running_in_thread(app):
+    """For tests that hold this thread with Playwright."""
+    loop, server = asyncio.new_event_loop(), running(app)
+    (thread := threading.Thread(target=loop.run_forever, daemon=True)).start()
+    try:
+        yield asyncio.run_coroutine_threadsafe(server.__aenter__(), loop).result()
+    finally:
+        asyncio.run_coroutine_threadsafe(server.__aexit__(None, None, None), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
 
 
 def client_for(url, user="user-1"):

@@ -36,7 +36,7 @@ def fill(command: str) -> Plan:
     asked = {FIELDS[keyword.lower()]: value.strip("\"'“” ") for keyword, value in SETTING.findall(command)}
     results = yield [call("set_field", field=field, value=value) for field, value in asked.items()]
     limited = [
-        f"The form holds {result['field']} to **{result['value']}**, not {plain(asked[result['field']])}."
+        f"It would not take {plain(asked[result['field']])} for {result['field']}, and has **{result['value']}**."
         for result in results
         if isinstance(result["value"], int) and str(result["value"]) != asked[result["field"]]
     ]

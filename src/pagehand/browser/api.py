@@ -27,7 +27,7 @@ from pagehand.browser.values import Fields, Port, data_of, live, or_none
 
 _FEEDBACK_OPTIONS = Fields("The options of createDomFeedback", ("accent", "banner"))
 _LABELS_OPTION = Fields("The options", ("labels",))
-_PANEL_MODULES = ("pagehand.model", "pagehand.assistant", "markdown_it")
+_PANEL_MODULES = ("pagehand.model", "pagehand.assistant", "html", "markdown_it")
 
 
 class _Console(logging.Handler):

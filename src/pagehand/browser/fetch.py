@@ -1,5 +1,6 @@
 """The HTTP seam in a page. Only text and JavaScript's own objects cross over, so there is no proxy to free."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
@@ -11,6 +12,8 @@ from pagehand._shared.abort import AbortSignal
 from pagehand.model.http import HttpResponse, checked_headers, redirect_error
 from pagehand.model.outcomes import TransportError
 
+# Reading a burst whole would freeze the page, so the browser gets a turn after each slice.
+_SLICE_BYTES = 8192
 # A browser does not tell scripts which of these it was.
 _NOT_SENT = (
     "The request could not be sent: the server is unreachable, its CORS headers do not allow this page, "
@@ -56,7 +59,13 @@ async def _chunks(response: Any, signal: AbortSignal | None) -> AsyncIterator[by
         return
     reader = response.body.getReader()
     while not (step := await _settled(reader.read(), signal, "The connection broke during the response")).done:
-        yield step.value.to_bytes()
+        received = step.value.to_bytes()
+        for start in range(0, len(received), _SLICE_BYTES):
+            if start:
+                await asyncio.sleep(0)
+                if signal:
+                    signal.raise_if_aborted()
+            yield received[start : start + _SLICE_BYTES]
 
 
 async def _settled(promise: Awaitable[Any], signal: AbortSignal | None, failure: str) -> Any:

@@ -36,7 +36,7 @@ def question_body(
         nodes.append(element("dl", "changes", *(_change(row, labels) for row in preview), part="preview"))
     nodes.append(element("details", "", element("summary", "", labels["details"]), arguments, open=is_open))
     if scope == "turn":
-        nodes.append(element("p", "scope", labels["turn"]))
+        nodes.append(element("p", "scope", element("bdi", "", labels["turn"])))
     return nodes
 
 
@@ -51,7 +51,7 @@ def answer_buttons(owner: Owner, labels: Mapping[str, str], action_label: str | 
 
 
 def _change(row: Change, labels: Mapping[str, str]) -> Any:
-    label = element("dt", "", row.label, dir="auto")
+    label = element("dt", "", element("bdi", "", row.label))
     if pretty(row.before) == pretty(row.after):
         same = element("dd", "same", _value(row.after, labels), element("span", "nothing", labels["unchanged"]))
         return element("div", "change", label, same)

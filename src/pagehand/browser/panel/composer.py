@@ -27,7 +27,7 @@ class Composer:
         self._input.value = memory.recall("draft") or ""
         self._send = button("primary round", icon("M12 19V5m-6 6 6-6 6 6"), aria_label=labels["send"], part="send")
         self._stop = button("secondary round halt", icon("M8 8h8v8H8z"), aria_label=labels["stop"], hidden="")
-        self._usage = element("p", "usage", part="usage", hidden="")
+        self._usage = element("p", "usage", element("bdi"), part="usage", hidden="")
         field = element("div", "field", self._input, self._stop, self._send)
         self.node = element("div", "composer", extra, field, self._usage, part="composer")
         self._shown: object = None
@@ -53,7 +53,9 @@ class Composer:
             self._input.dir = "auto" if has_text else ""  # An empty field would otherwise turn left to right.
             number = js.Intl.NumberFormat.new().format
             self._usage.hidden = not (tokens_in or tokens_out)
-            self._usage.textContent = fill(self._labels["usage"], input=number(tokens_in), output=number(tokens_out))
+            self._usage.firstChild.textContent = fill(
+                self._labels["usage"], input=number(tokens_in), output=number(tokens_out)
+            )
         return False
 
     def _on_edit(self) -> None:

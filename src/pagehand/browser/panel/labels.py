@@ -27,7 +27,7 @@ LABELS = {
     "step_ok": "done",
     "step_answered": "answered",
     "step_declined": "declined",
-    "step_stopped": "stopped",
+    "step_stopped": "stopped part way",
     "step_stale": "skipped, as the page changed",
     "step_failed": "failed",
     "step_not_run": "not run",

@@ -11,11 +11,13 @@ from pagehand.browser.values import or_none
 
 AllowImage = Callable[[str], object] | None
 
+MAX_DEPTH = 20
+
 _SAFE_SCHEMES = ("https:", "http:", "mailto:")
 _AUTO = (("dir", "auto"),)
 _SCROLLS = (("tabindex", "0"),)
 
-_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_parser = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_DEPTH}).enable(["table", "strikethrough"])
 # Every link is parsed, so that an unsafe one shows as its text and not as its source.
 _parser.validateLink = lambda url: True  # type: ignore[method-assign]
 
@@ -44,6 +46,8 @@ def link_definitions(text: str) -> dict[str, Any]:
 
 def parse(text: str, definitions: dict[str, Any], allow_image: AllowImage) -> list[Block]:
     tokens = _parser.parse(text, {"references": dict(definitions)})
+    if any(token.level >= MAX_DEPTH - 1 for token in tokens):  # The parser drops whatever lies deeper, and after.
+        return [Block(Tree("p", (("class", "plain"), *_AUTO), [text]), 0, 0)]
     starts = [token.map[0] for token in tokens if token.level == 0 and token.nesting >= 0 and token.map]
     items = [token.map[0] for token in tokens if token.type == "list_item_open" and token.level == 1 and token.map]
     trees = [tree for tree in _build(tokens, allow_image) if isinstance(tree, Tree)]

@@ -87,7 +87,7 @@ def mount_assistant(
                 _guarded(render_message),
                 lambda node: slot(f"m{next(_slot_numbers)}", node),
             )
-            empty = slot("empty", empty_state, words["empty_state"])
+            empty = slot("empty", empty_state, element("bdi", "", words["empty_state"]))
             views.append(
                 Transcript(
                     owner,

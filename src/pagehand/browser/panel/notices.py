@@ -16,6 +16,7 @@ from pagehand.browser.geometry import lineage
 from pagehand.browser.overlay import topmost_modal
 from pagehand.browser.panel.labels import count_changes, fill
 from pagehand.browser.panel.rows import UNDO_ICON, step_label
+from pagehand.browser.values import or_none
 
 _ERROR_LABELS = {errors.UNAUTHENTICATED: "sign_in", errors.BUDGET_EXHAUSTED: "budget", errors.NETWORK: "offline"}
 
@@ -31,7 +32,7 @@ class _Place:
     def show(self, subject: Any, build: Callable[[Any, Owner], list[Any]]) -> None:
         if subject == self._shown:
             return
-        if self.node.matches(":focus-within"):
+        if self.node.matches(":has(:focus-visible)"):  # After a tap, this would only raise the keyboard.
             self._refocus()
         self._content.free()
         self._shown, self._content = subject, Owner(self._owner)
@@ -50,11 +51,17 @@ class Notices:
         self._undo, self._error = _Place(owner, refocus), _Place(owner, refocus, role="alert")
         self.nodes = [place.node for place in (self._question, self._outcome, self._undo, self._error)]
 
+    @property
+    def card(self) -> Any:
+        return or_none(self._question.node.firstChild)
+
     def draw(self) -> None:
         state = self._controller.state
         undoable = state.undoable_steps
         self._question.show(state.questions[0] if state.questions and state.status == "waiting" else None, self._card)
-        self._outcome.show(self._undo_outcome(undoable), lambda text, _: [element("p", "aside", text)])
+        self._outcome.show(
+            self._undo_outcome(undoable), lambda text, _: [element("p", "aside", element("bdi", "", text))]
+        )
         self._undo.show(undoable, self._undo_offer)
         self._error.show(state.error, self._error_box)
 

@@ -34,6 +34,7 @@ class Prose:
         self._definitions = definitions
         self._given: list[str] = []
         self._waiting = self._open = ""
+        self._after_return = False
         self._settled: list[Tree] = []
         self._begun: Tree | None = None  # The settled part of the open block.
 
@@ -54,9 +55,9 @@ class Prose:
         """Draw a bounded amount of what is waiting. False if there was nothing."""
         if not self._waiting:
             return False
-        size = STEP + (self._waiting[STEP - 1 : STEP + 1] == "\r\n")
-        self._open += _LINE_END.sub("\n", self._waiting[:size])
-        self._waiting = self._waiting[size:]
+        piece, self._waiting = self._waiting[:STEP], self._waiting[STEP:]
+        self._open += _LINE_END.sub("\n", piece.removeprefix("\n") if self._after_return else piece)
+        self._after_return = piece.endswith("\r")
         wanted = self._settle(self._parse(self._open))
         if self._waiting and len(wanted) < len(self._shown):
             return True  # Catching up after a restart: what is shown is nearer the truth.

@@ -17,6 +17,7 @@ _ICONS = {
     "unknown": "M9 9a3 3 0 1 1 4.5 2.6c-1 .6-1.5 1.2-1.5 2.4M12 18v.01",
     "undone": UNDO_ICON,
 }
+_BY_REASON = {("unknown", "stopped"): "stopped", ("not_run", "stale"): "stale"}
 _NOT_DONE = "M6 12h12"
 
 
@@ -66,7 +67,7 @@ class Row:
         elif message.content.strip() or self.prose:
             self.start_prose().finish(message.content)
             if message.incomplete:
-                self.node.append(element("p", "aside", self._look.labels["incomplete"]))
+                self.node.append(element("p", "aside", element("bdi", "", self._look.labels["incomplete"])))
 
     def show_steps(self, steps: Sequence[Step]) -> None:
         # The card stands for a call that waits, and one that has not been reached is not a step yet.
@@ -87,7 +88,7 @@ class Row:
 
     def _step(self, step: Step) -> Any:
         labels = self._look.labels
-        status = step.reason if step.status == "declined" and step.reason in ("stopped", "stale") else step.status
+        status = _BY_REASON.get((step.status, step.reason or ""), step.status)
         word = element(
             "span", "unseen" if status in ("ok", "running") else "outcome", labels.get(f"step_{status}", status)
         )

@@ -7,7 +7,7 @@ import js
 from pagehand.browser.bridge import Owner
 
 MODES = ("always", "when-at-bottom", "never")
-_SLACK = 1.5
+_SLACK, _MARGIN = 1.5, 8
 
 
 class Follower:
@@ -38,6 +38,12 @@ class Follower:
             self._scroller.scrollTop = self._scroller.scrollHeight
             self._following, self._top = True, self._scroller.scrollTop
         self._jump.hidden = self._is_at_end()
+
+    def show_start_of(self, node: Any) -> None:
+        """A question too tall to fit is shown from its top, so that it is read before its buttons are reached."""
+        if self._following and self.may_follow and self._scroller.scrollTop > node.offsetTop:
+            self._scroller.scrollTop = node.offsetTop - _MARGIN
+            self.notice_reader()
 
     def _jump_to_latest(self) -> None:
         self._scroller.focus()  # The button is about to vanish.

@@ -63,7 +63,7 @@ class Surface:
 
     def _entry(self, summary: ConversationSummary, dates: Any) -> Any:
         moment = js.Date.parse(summary.updated_at)
-        when = element("time", "", dates.format(moment) if js.isFinite(moment) else "")
+        when = element("time", "", element("bdi", "", dates.format(moment) if js.isFinite(moment) else ""))
         is_open = "true" if summary.id == self._controller.state.conversation_id else None
         choose = button("choose", element("bdi", "", summary.title), when, value=summary.id, aria_current=is_open)
         delete = button("tool", icon(_BIN), value=summary.id, aria_label=f"{self._labels['delete']}: {summary.title}")

@@ -48,6 +48,7 @@ class Transcript:
         self._pieces_read = 0
         self._opening = True
         self._summary: object = None
+        self._card: Any = None
 
     def draw(self) -> bool:
         """True if there is more to draw."""
@@ -67,6 +68,9 @@ class Transcript:
         unfinished = self._work_until(deadline)
         self._draw_surroundings(state)
         self._follower.follow(regardless=self._opening or just_sent)
+        if (card := self._notices.card) is not None and card != self._card:
+            self._follower.show_start_of(card)
+        self._card = card
         self._opening = self._opening and (state.status == "loading" or (not self._rows and unfinished))
         return unfinished
 

@@ -1,0 +1,90 @@
+"""`pagehand serve` and `pagehand demo` with a model, each in a process of its own, and the README's page."""
+
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from tests.bundle.command import refusal
+from tests.peers.programs import example
+from tests.support.chat import Chat
+from tests.support.provider_server import chat_reply
+
+KEY = "key-that-stays-on-the-server"
+
+
+@contextmanager
+def started(*arguments, provider, cwd):
+    command = [
+        sys.executable,
+        "-m",
+        "pagehand",
+        *arguments,
+        "--port=0",
+        f"--base-url={provider.base_url}",
+        "--model=m1",
+    ]
+    environment = os.environ | {"PAGEHAND_API_KEY": KEY}
+    with subprocess.Popen(command, cwd=cwd, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield re.search(r"http://\S+", process.stdout.readline())[0]
+        finally:
+            process.terminate()
+
+
+def test_the_readmes_page_has_an_assistant(site, new_tab, provider):
+    page_source = example("../README.md", "page")
+    assert len(page_source.splitlines()) < 25
+    site.file("index.html", page_source)
+    site.file("favicon.ico", b"")
+    provider.queue(chat_reply(calls=[("rename", {"to": "Plans"})]), chat_reply("Renamed"))
+    with started("serve", "site", provider=provider, cwd=site.root.parent) as url:
+        chat = Chat(page := new_tab().page)
+        page.goto(url)
+        chat.ask("Call it Plans")
+        expect(chat.card).to_contain_text("Before: UntitledAfter: Plans")
+        chat.button("Allow").click()
+        chat.answered("Renamed")
+        expect(page.get_by_role("heading")).to_have_text("Plans")
+        chat.button("Undo").click()
+        expect(page.get_by_role("heading")).to_have_text("Untitled")
+        chat.idle()
+        wasm = httpx.head(url + site.asset("wasm")[1:], headers={"Accept-Encoding": "gzip"})
+        assert (wasm.headers["content-type"], wasm.headers["content-encoding"]) == ("application/wasm", "gzip")
+        assert httpx.get(url, headers={"Host": "elsewhere.example"}).status_code == 400
+    assert provider.requests[0].headers["authorization"] == f"Bearer {KEY}"
+
+
+def test_the_demo_takes_a_real_model(new_tab, provider, tmp_path):
+    provider.queue(chat_reply(calls=[("list_integrations", {})]), chat_reply("There are four."))
+    with started("demo", provider=provider, cwd=tmp_path) as url:
+        chat = Chat(page := new_tab().page)
+        page.goto(url)
+        chat.ask("How many are there?")
+        chat.answered("There are four.")
+        assert httpx.get(f"{url}config.json").json() == {"endpoint": "/assistant", "model": "m1"}
+    assert "Warehouse" in provider.requests[1].json["messages"][-1]["content"]
+
+
+MODEL = ("--model=m1", "--base-url=http://127.0.0.1/unused")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("serve",), "Name a model"),
+        (("demo", MODEL[1]), "Name a model"),
+        (("serve", "absent", *MODEL), "absent is not a folder"),
+        (("serve", ".", *MODEL), "pagehand.db would be served"),
+        (("serve", "--allow-origin=*", *MODEL), "exact origins"),
+        (("demo", "--out=site", *MODEL), "cannot keep a key"),
+    ],
+)
+def test_a_command_that_cannot_work_says_why(arguments, cause, tmp_path):
+    assert cause in refusal(*arguments, cwd=tmp_path, PAGEHAND_MODEL="")
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,170 @@
+"""The demo's story, with the loop in the page and on a server. The demo's own CSP is the strict one."""
+
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from pagehand.bundle.assistant_site import create_site
+from pagehand.bundle.demo import build_demo, use_server
+from tests.server.support import running_in_thread
+from tests.support.accessibility import violations
+from tests.support.chat import Chat
+from tests.support.site import ROOT, serving
+
+FILL = "Set name Billing, endpoint billing.example/hooks, events payments, retries 99, timeout 15"
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return build_demo(tmp_path_factory.mktemp("demo"), quick=True)
+
+
+@pytest.fixture
+def in_page(built):
+    with serving(built) as site:
+        yield site.url
+
+
+@pytest.fixture
+def on_server(built, tmp_path):
+    folder = shutil.copytree(built, tmp_path / "site")
+    use_server(folder, model_name="the-model")
+    model = runpy.run_path(str(Path(ROOT, "web/demo/stand_in.py")))["StandIn"]()
+    with running_in_thread(create_site(folder=folder, database=tmp_path / "demo.db", model=model)) as url:
+        yield url
+
+
+@pytest.fixture(params=["in_page", "on_server"])
+def either(request):
+    return request.getfixturevalue(request.param)
+
+
+def visit(new_tab, url):
+    page = new_tab().page
+    page.goto(url)
+    return page, Chat(page)
+
+
+def form(page):
+    return page.evaluate("Object.values(Object.fromEntries(new FormData(document.forms.draft)))")
+
+
+def test_the_story(either, new_tab):
+    page, chat = visit(new_tab, either)
+    chat.input.press_sequentially(FILL)
+    page.keyboard.press("Enter")
+    expect(chat.card.locator("dt")).to_have_text(["Name", "Endpoint", "Events", "Retries", "Timeout"])
+    expect(chat.card.locator(".change").nth(3)).to_have_text("RetriesBefore: 3After: 10")
+    assert form(page) == ["", "", "all", "3", "10"]
+    chat.button("Fill the form").click()
+    expect(page.locator("pagehand-overlay .arrow")).to_be_visible()
+    chat.answered("would not take 99 for retries, and has 10")
+    assert form(page) == ["Billing", "https://billing.example/hooks", "payments", "10", "15"]
+
+    chat.ask("Delete the ledger")
+    expect(chat.card).to_contain_text("https://ledger.example/hooks")
+    chat.button("Don't allow").press("Enter")
+    chat.answered("I have not done that")
+    expect(chat.input).to_be_focused()
+    expect(page.locator("#rows tr")).to_have_count(4)
+
+    page.get_by_role("button", name="Run a slow test").click()
+    expect(page.locator("#progress")).to_be_visible()
+    page.locator("pagehand-overlay").get_by_role("button", name="Stop").click()
+    chat.idle()
+    expect(page.locator("#progress")).to_be_hidden()
+    chat.expect_steps(*["ok"] * 6, "declined", "stopped")
+
+    chat.root.get_by_text("5 changes").click()
+    expect(chat.root.locator(".undo li")).to_have_count(5)
+    chat.button("Undo").click()
+    expect(chat.root.get_by_role("status")).to_have_text("Undid 5 changes.")
+    assert form(page) == ["", "", "all", "3", "10"]
+
+    page.get_by_role("button", name="Delete Legacy CRM").last.click()
+    expect(chat.card).to_contain_text("Delete Legacy CRM?")
+    chat.input.fill("half a thought")
+    page.reload()
+    expect(chat.card).to_contain_text("Delete Legacy CRM?")
+    expect(chat.input).to_have_value("half a thought")
+    chat.expect_steps(*["undone"] * 5, "ok", "declined", "stopped", "ok")
+    chat.button("Delete").press("Space")
+    chat.answered("I deleted Legacy CRM, which leaves 3")
+    expect(page.locator("#rows tr")).to_have_count(3)
+    chat.button("Undo").press("Enter")
+    expect(page.locator("#rows tr")).to_have_count(4)
+
+
+def test_the_panels_stop_by_mouse_and_by_keyboard(either, new_tab):
+    page, chat = visit(new_tab, either)
+    for stop in (chat.button("Stop").click, lambda: chat.button("Stop").press("Enter")):
+        chat.ask("test the endpoints, then list the integrations")
+        expect(page.locator("#progress")).to_be_visible()
+        stop()
+        chat.idle()
+    chat.expect_steps("stopped", "stopped")
+    expect(chat.input).to_be_focused()
+
+
+def test_undo_keeps_what_the_visitor_has_edited_since(in_page, new_tab):
+    page, chat = visit(new_tab, in_page)
+    chat.ask("set name to Billing and retries to 4")
+    chat.button("Fill the form").click()
+    chat.answered("I filled in the form")
+    page.locator("#draft [name=name]").fill("Mine")
+    chat.button("Undo").click()
+    expect(chat.root.get_by_role("status")).to_have_text(
+        "Undid 1 change. “Set name to Billing” was not undone, because you have changed it since."
+    )
+    assert form(page) == ["Mine", "", "all", "3", "10"]
+
+
+def test_an_edit_under_an_open_card_makes_it_stale(in_page, new_tab):
+    page, chat = visit(new_tab, in_page)
+    chat.ask("set name to Billing and retries to 4")
+    expect(chat.card).to_be_visible()
+    page.locator("#draft [name=name]").fill("Mine")
+    chat.button("Fill the form").click()
+    chat.answered("That did not work")
+    chat.expect_steps("stale", "not_run")
+    assert form(page) == ["Mine", "", "all", "3", "10"]
+
+
+def test_a_turn_follows_the_actions_of_another_view(in_page, new_tab):
+    page, chat = visit(new_tab, in_page)
+    expect(page.get_by_text("not a language model")).to_be_visible()
+    chat.ask("Show failed deliveries, then list the integrations; sing")
+    chat.answered("I only match patterns")
+    chat.expect_steps("ok", "ok", "ok", "ok")
+    expect(chat.replies.last.locator("tbody tr")).to_have_count(2 + 4)
+
+
+def test_with_a_server_the_page_names_its_model(on_server, new_tab):
+    page, _ = visit(new_tab, on_server)
+    expect(page.locator("#header")).to_have_text("Assistant the-model")
+
+
+def test_the_inspector_sends_any_call(in_page, new_tab):
+    page, chat = visit(new_tab, in_page)
+    chat.input.wait_for()
+    inspector = page.locator("pagehand-inspector")
+    inspector.get_by_label("Name").fill("delete_integration")
+    inspector.locator("textarea").fill(json.dumps({"id": 1}))
+    inspector.locator("button.primary").click()
+    page.get_by_role("alertdialog").get_by_role("button", name="Delete").click()
+    expect(inspector).to_contain_text('"deleted": "Warehouse"')
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 360)])
+def test_the_whole_page_is_accessible(in_page, new_tab, scheme, width):
+    page, chat = visit(new_tab, in_page)
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 760})
+    chat.ask(FILL)
+    expect(chat.card).to_be_visible()
+    assert violations(page, "html") == []
+    assert page.evaluate("document.documentElement.scrollWidth") == width

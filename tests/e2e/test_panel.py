@@ -1,0 +1,260 @@
+"""The panel's controls, failures and options. Every page here has a strict CSP."""
+
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.panel import SET_UP
+from tests.support.provider_server import chat_reply, error_reply
+
+RENAME = chat_reply(calls=[("rename", {"to": "Plans"})])
+
+
+def test_a_reply_streams_and_its_usage_shows(chat, provider):
+    go_on = threading.Event()
+    reply = chat_reply("Hello there, visitor", usage=(1200, 7))
+    provider.queue(reply.cut(2, "end").then(go_on, *reply.chunks[2:]))
+    expect(chat.root).to_contain_text("Ask for something")
+    chat.ask("Hi")
+    expect(chat.replies).to_have_text("Hello")
+    expect(chat.root.get_by_role("log")).to_have_attribute("aria-busy", "true")
+    go_on.set()
+    chat.answered("Hello there, visitor")
+    expect(chat.replies).to_have_count(1)
+    expect(chat.root.locator(".usage")).to_have_text("1,200 tokens in, 7 out")
+    expect(chat.root.get_by_text("Ask for something")).to_be_hidden()
+
+
+def test_stop_keeps_the_text_so_far(chat, provider):
+    provider.queue(chat_reply("Hello there").cut(2, "stall"))
+    chat.ask("Hi")
+    expect(chat.replies).to_have_text("Hello")
+    chat.input.fill("meanwhile")
+    chat.input.press("Enter")
+    chat.button("Stop").click()
+    expect(chat.root).to_contain_text("This reply was cut short.")
+    expect(chat.replies).to_have_text("Hello")
+    expect(chat.input).to_have_value("meanwhile")
+
+
+def test_typing_instead_of_answering_closes_the_card(chat, provider):
+    provider.queue(RENAME, chat_reply("Fine"))
+    chat.ask("Rename it")
+    expect(chat.card).to_contain_text("Before: ConsoleAfter: Plans")
+    chat.ask("yes")
+    chat.answered("Fine")
+    expect(chat.card).to_have_count(0)
+    chat.expect_steps("not_run")
+    expect(chat.replies).to_have_count(1)
+    assert chat.js("return ran") == []
+
+
+def test_a_tall_card_is_shown_from_its_top(chat, provider):
+    provider.queue(chat_reply(calls=[("rename", {"to": "many words " * 60})]), chat_reply("Renamed. " * 200 + "End"))
+    chat.ask("Rename it")
+    expect(chat.card.locator(".title")).to_be_in_viewport()
+    expect(chat.button("Allow")).not_to_be_in_viewport()
+    chat.button("Allow").click()
+    expect(chat.button("Undo")).to_be_in_viewport()
+
+
+def test_a_double_click_answers_one_question_only(chat, provider):
+    provider.queue(chat_reply(calls=[("rename", {"to": "A"}), ("rename", {"to": "B"})]))
+    chat.ask("Rename it twice")
+    chat.button("Allow").click()
+    expect(chat.card).to_contain_text("Rename it to B?")
+    chat.button("Allow").dispatch_event("click", {"detail": 2})
+    chat.frames()
+    expect(chat.card).to_contain_text("Rename it to B?")
+    assert chat.js("return ran") == ["A"]
+
+
+def test_a_question_can_be_answered_above_the_pages_own_modal(panel_page, provider):
+    chat = panel_page("<dialog><input aria-label=Field></dialog>").mount()
+    provider.queue(RENAME, chat_reply("Renamed"))
+    chat.js("document.querySelector('dialog').showModal(); await panel.send('Rename it')")
+    chat.page.get_by_role("alertdialog").get_by_role("button", name="Allow", exact=True).click()
+    expect(chat.replies).to_have_text("Renamed")
+    assert chat.js("return ran") == ["Plans"]
+
+
+def test_enter_sends_unless_it_ends_a_composition(chat, provider):
+    provider.queue(chat_reply("はい"))
+    chat.input.focus()
+    ime = chat.page.context.new_cdp_session(chat.page)
+    ime.send("Input.imeSetComposition", {"text": "にほん", "selectionStart": 3, "selectionEnd": 3})
+    ime.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 13})
+    ime.send("Input.insertText", {"text": "日本"})
+    # Safari's order: the composition has ended before its Enter arrives.
+    ime.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 229})
+    chat.page.keyboard.press("Shift+Enter")
+    chat.page.keyboard.insert_text("語")
+    assert chat.js("return panel.getState().status") == "idle"
+    chat.page.keyboard.press("Enter")
+    chat.answered("はい")
+    assert [message["content"] for message in provider.requests[0].json["messages"][1:]] == ["日本\n語"]
+
+
+def test_the_host_and_the_panel_leave_each_other_alone(panel_page, site):
+    site.file("host.css", "button, textarea, p, div {background: red !important; color: red} * {font-size: 40px}")
+    chat = panel_page('<link rel="stylesheet" href="/host.css">').mount()
+    chat.js("addEventListener('keydown', (event) => event.key === '/' && event.preventDefault())")
+    chat.input.press_sequentially("a/b")
+    expect(chat.input).to_have_value("a/b")
+    expect(chat.input).to_have_css("font-size", "14px")
+    assert chat.js("return [document.styleSheets.length, document.adoptedStyleSheets.length]") == [2, 0]
+    chat.js("document.body.style.setProperty('--pagehand-accent', 'rgb(1, 2, 3)')")
+    chat.page.mouse.move(900, 700)
+    expect(chat.button("Send")).to_have_css("background-color", "rgb(1, 2, 3)")
+
+
+def test_a_failed_request_is_named_and_can_be_retried(chat, provider):
+    provider.queue(*[error_reply(500, "<b>down</b>", {"Retry-After": "0"})] * 3, chat_reply("Back"))
+    chat.ask("Hi")
+    chat.input.fill("and then")
+    expect(chat.error).to_contain_text("500")
+    expect(chat.root.locator(".user .bubble")).to_have_text("Hi")
+    chat.button("Retry").click()
+    chat.answered("Back")
+    expect(chat.error).to_be_empty()
+    expect(chat.input).to_have_value("and then")
+    assert all("500" in problem for problem in chat.tab.take_problems())
+
+
+def test_an_exhausted_budget_is_named(panel_page, provider):
+    chat = panel_page().mount("budget: {maxRequests: 1, maxOutputTokens: 9000}")
+    provider.queue(RENAME, chat_reply("Carrying on"))
+    chat.ask("Rename it")
+    chat.input.fill("go on")
+    chat.button("Allow").click()
+    expect(chat.error).to_have_text("The assistant reached its limit for this request. Send another message to go on.")
+    expect(chat.root.locator(".user .bubble")).to_have_text("Rename it")
+    chat.input.press("Enter")
+    chat.answered("Carrying on")
+
+
+def test_a_server_that_cannot_be_reached_keeps_the_text(panel_page):
+    chat = panel_page()
+    chat.js("await api.mountAssistant('#chat', {endpoint: '/assistant', conversationId: 'c1'})")
+    chat.page.route("**/assistant/**", lambda route: route.abort())
+    chat.say("Keep me")
+    expect(chat.error).to_have_text("The assistant could not be reached. Check your connection and try again.")
+    chat.reload().js("await api.mountAssistant('#chat', {endpoint: '/assistant'})")
+    expect(chat.error).to_contain_text("could not be reached")
+    expect(chat.button("Retry")).to_be_visible()
+    expect(chat.input).to_have_value("Keep me")
+    assert all("Failed to load resource" in problem for problem in chat.tab.take_problems())
+
+
+def test_a_panel_that_cannot_be_loaded_says_so_and_keeps_the_text(chat, site):
+    chat.input.fill("Keep me")
+    chat.page.route(f"**{site.asset('packages')}", lambda route: route.abort())
+    refusal = chat.reload().js("return api.mountAssistant('#chat', connection).catch((error) => error.message)")
+    assert "packages-" in refusal
+    expect(chat.page.get_by_role("alert")).to_have_text(
+        "The assistant could not be loaded. Reload the page to try again."
+    )
+    chat.page.unroute_all()
+    chat.mount()
+    expect(chat.input).to_have_value("Keep me")
+    expect(chat.page.get_by_text("could not be loaded")).to_have_count(0)
+    assert all("Failed to load resource" in problem for problem in chat.tab.take_problems())
+
+
+def test_past_conversations_are_listed_opened_and_deleted(chat, provider):
+    provider.queue(chat_reply("One"), chat_reply("Two"))
+    chat.ask("First")
+    chat.answered("One")
+    chat.button("New conversation").click()
+    expect(chat.replies).to_have_count(0)
+    chat.ask("Second")
+    chat.answered("Two")
+    chat.button("Past conversations").press("Enter")
+    expect(chat.root.locator(".choose > bdi")).to_have_text(["Second", "First"])
+    chat.root.locator(".choose").last.press("Enter")
+    expect(chat.replies).to_have_text("One")
+    expect(chat.reload().mount().replies).to_have_text("One")
+
+    chat.button("Past conversations").click()
+    chat.button("Delete: First").click()
+    chat.button("Delete for good").click()
+    expect(chat.root.locator(".choose > bdi")).to_have_text(["Second"])
+    chat.button("Past conversations").click()
+    expect(chat.replies).to_have_count(0)
+
+
+def test_labels_slots_and_a_message_renderer(panel_page, provider):
+    provider.queue(chat_reply("Bonjour"))
+    chat = panel_page().mount("""
+        labels: {placeholder: "Demandez", newConversation: "<i>Nouvelle</i>"}, header: "Aide", composer: "Astuce",
+        emptyState: Object.assign(document.createElement("em"), {textContent: "Rien"}),
+        renderMessage: (message) => message.role === "assistant"
+            ? Object.assign(document.createElement("mark"), {textContent: message.content}) : undefined""")
+    for text in ("Aide", "Astuce", "Rien"):
+        expect(chat.page.get_by_text(text)).to_be_visible()
+    expect(chat.button("<i>Nouvelle</i>")).to_be_visible()
+    expect(chat.input).to_have_accessible_name("Demandez")
+    chat.ask("Salut")
+    expect(chat.page.locator("mark")).to_have_text("Bonjour")
+    expect(chat.root.locator(".bubble")).to_have_text("Salut")
+    chat.button("<i>Nouvelle</i>").click()
+    expect(chat.page.locator("mark")).to_have_count(0)
+
+
+def test_parts_share_a_headless_controller(panel_page, provider):
+    provider.queue(RENAME, chat_reply("Renamed"))
+    chat = panel_page('<footer id="foot"></footer>')
+    chat.js("""
+        window.controller = await api.createAssistant(connection);
+        window.statuses = new Set();
+        controller.subscribe((state) => statuses.add(state.status));
+        await api.mountAssistant("#chat", {controller, part: "messages"});
+        await api.mountAssistant("#foot", {controller, part: "composer"});
+        const frame = await api.mountAssistant("#foot", {controller, part: "surface"});
+        frame.element.append("My own content")""")
+    expect(chat.page.get_by_text("My own content")).to_be_visible()
+    expect(chat.page.locator("#chat").get_by_role("textbox")).to_have_count(0)
+    chat.ask("Rename it")
+    chat.page.wait_for_function("() => statuses.has('waiting')")
+    state = chat.js("""
+        await controller.decide(controller.getState().questions[0].id, "approve");
+        await controller.wait();
+        return controller.getState()""")
+    assert [step["label"] for step in state["undoableSteps"]] == ["Rename to Plans"]
+    expect(chat.page.locator("#chat .assistant .bubble")).to_have_text("Renamed")
+
+
+def test_a_disposed_panel_leaves_nothing_behind(panel_page, provider):
+    chat = panel_page()
+    count = "__import__('pagehand.browser.bridge').browser.bridge.live_handles()"
+    before = chat.tab.py(count)
+    chat.js("for (let i = 0; i < 20; i++) (await api.mountAssistant('#chat', connection)).dispose()")
+    chat.frames()
+    expect(chat.root).to_have_count(0)
+    assert chat.tab.py(count) == before
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("{}", "exactly one of endpoint, model and agui"),
+        ("{...connection, endpoint: '/a'}", "exactly one of"),
+        ("{model: connection.model}", "needs a context"),
+        ("{endpiont: '/a'}", "endpiont"),
+        ("{...connection, model: {...connection.model, apiKey: 'k'}}", "apiKey"),
+        ("{...connection, context: {}}", "appKey"),
+        ("{...connection, budget: {maxRequests: 2}}", "max_output_tokens"),
+        ("{...connection, followOutput: 'often'}", "always, when-at-bottom, never"),
+        ("{...connection, labels: {sned: 'x'}}", "sned"),
+        ("{...connection, runtime: {}}", "Expected a runtime"),
+        ("{controller: {}}", "createAssistant"),
+    ],
+)
+def test_bad_options_are_refused_by_name(shared_tab, options, cause):
+    shared_tab.js(SET_UP, "http://127.0.0.1/unused")
+    outcome = shared_tab.js(f"""
+        const message = await api.mountAssistant("body", {options}).then(() => "mounted", (error) => error.message);
+        return [message, document.querySelectorAll("pagehand-assistant").length]""")
+    assert cause in outcome[0]
+    assert outcome[1] == 0

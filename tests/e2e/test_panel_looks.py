@@ -1,0 +1,65 @@
+"""Each state of the panel passes axe-core and fits its width. PAGEHAND_SCREENSHOTS names a folder for pictures."""
+
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.accessibility import violations
+from tests.support.provider_server import chat_reply, error_reply
+
+REPLY = """## Renamed
+
+The title is now **{to}**. See [the guide](https://example.com/guide), or run `rename --back`.
+
+- First point
+- Second point
+
+| Page | Title |
+|---|---|
+| Home | {to} |
+
+```
+a_very_long_line_of_code = "which is wider than the panel, and must scroll by itself"
+```"""
+ARABIC = "تم تغيير العنوان إلى **{to}**.\n\n- النقطة الأولى\n- النقطة الثانية مع `code`"
+
+
+@pytest.mark.parametrize(
+    ("scheme", "direction", "request_text", "title", "reply"),
+    [
+        ("light", "ltr", "Rename this page", "Plans", REPLY),
+        ("dark", "ltr", "Rename this page", "https://example.com/" + "long" * 20, REPLY),
+        ("light", "rtl", "غيّر عنوان الصفحة", "الخطط", ARABIC),
+    ],
+    ids=["light", "dark", "rtl"],
+)
+def test_every_state_at_360_px(panel_page, provider, scheme, direction, request_text, title, reply):
+    chat = panel_page(html=f'lang="en" dir="{direction}"')
+    chat.page.set_viewport_size({"width": 360, "height": 520})
+    chat.page.emulate_media(color_scheme=scheme)
+    provider.queue(chat_reply(calls=[("rename", {"to": title})]), chat_reply(reply.format(to=title)), error_reply(400))
+
+    def check(state, shown):
+        expect(shown).to_be_visible()
+        chat.frames()
+        if folder := os.environ.get("PAGEHAND_SCREENSHOTS"):
+            chat.page.screenshot(path=f"{folder}/{scheme}-{direction}-{state}.png")
+        assert violations(chat.page, "pagehand-assistant") == []
+        assert chat.scroller.evaluate("(node) => node.scrollWidth - node.clientWidth") == 0
+        assert chat.js("return document.documentElement.scrollWidth") == 360
+
+    check("1-empty", chat.mount().root.get_by_text("Ask for something"))
+    chat.ask(request_text)
+    check("2-question", chat.card)
+    approve, decline = (chat.button(name).bounding_box()["x"] for name in ("Allow", "Don't allow"))
+    assert (approve < decline) is (direction == "rtl")
+    chat.button("Allow").click()
+    check("3-answered", chat.button("Undo"))
+    chat.button("Undo").click()
+    expect(chat.root.get_by_role("status")).to_have_text("Undid 1 change.")
+    chat.ask(request_text)
+    check("4-failed", chat.root.locator(".card.error"))
+    chat.button("Past conversations").click()
+    check("5-history", chat.root.locator(".choose"))
+    assert all("400" in problem for problem in chat.tab.take_problems())

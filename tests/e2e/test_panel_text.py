@@ -1,0 +1,156 @@
+"""What a model writes stays text, and arrives without disturbing the reader."""
+
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.provider_server import Reply, chat_chunk, chat_reply
+
+DOCUMENT = """# Plan
+
+Some *light*, **heavy**, ~~gone~~ and `co*de`, with a [link](https://example.com/a_(b)) 😀.
+A second line\r\nand a third.
+
+1. One
+2. Two
+   - nested
+
+> A quote
+> goes on
+
+```py
+x = "<b>"
+
+y = 2
+```
+
+| Name | Count |
+|:--|--:|
+| a | 1 |
+
+Setext
+------
+A [late] reference.
+
+[late]: https://example.com/late
+"""
+LONG = {
+    "paragraph": "A sentence with **some bold words** in it. " * 150,
+    "list": "".join(f"{n}. item *{n}*\n" for n in range(1, 300)),
+    "code": "```\n" + "".join(f"line {n}\n" for n in range(600)) + "```\nafter",
+    "table": "| a | b |\n|---|---|\n" + "".join(f"| {n} | x |\n" for n in range(300)),
+}
+COMPARE = """
+import js, random
+from pagehand.browser.panel import markdown, prose
+
+def drawn(text, seed):
+    root, chance, at = js.document.createElement("div"), random.Random(seed), 0
+    view = prose.Prose(root, None)
+    while at < len(text):
+        view.append(text[at : (at := at + chance.randint(1, 9 if len(text) < 1000 else 90))])
+        view.step()
+    view.finish(text)
+    while view.step():
+        pass
+    return root.innerHTML
+
+whole = js.document.createElement("div")
+whole.append(*(prose._create(block.tree) for block in markdown.parse(text, markdown.link_definitions(text), None)))
+[whole.innerHTML, [drawn(text, seed) for seed in range(12 if len(text) < 1000 else 2)]]
+"""
+
+
+@pytest.mark.parametrize(
+    "text", [DOCUMENT, DOCUMENT.partition("A [late]")[0], *LONG.values()], ids=["all", "no-reference", *LONG]
+)
+def test_any_split_draws_what_the_whole_text_does(shared_tab, text):
+    whole, streamed = shared_tab.py(f"text = {text!r}\n{COMPARE}")
+    assert len(whole) > len(text)
+    assert set(streamed) == {whole}
+
+
+def test_markup_from_anyone_stays_text_and_asks_for_nothing(chat, provider, site):
+    markup = f'<b onmouseover="window.hit=1">x</b><img src="{site.url}/spy1">'
+    links = "[a](JavaScript:void(0)) [b](data:text/html,x) [c]( &#106;avascript:x) [ok](https://example.com/)"
+    images = f"![inline]({site.url}/spy2) ![ref][r]\n\n[r]: {site.url}/spy3"
+    provider.queue(chat_reply(calls=[("rename", {"to": markup})]), chat_reply(f"{markup} {links} {images}"))
+    chat.ask(markup)
+    expect(chat.card.locator(".prompt")).to_have_text(f"Rename it to {markup}?")
+    chat.button("Allow").click()
+    chat.answered(f"{markup} a b c ok inline ref")
+    chat.button("Past conversations").click()
+    expect(chat.root.locator(".choose")).to_contain_text("<b onmouseover")
+    expect(chat.root.locator("b, img")).to_have_count(0)
+    addresses = chat.root.locator("a").evaluate_all("(links) => links.map((link) => link.href)")
+    assert addresses == ["https://example.com/", f"{site.url}/spy2", f"{site.url}/spy3"]
+    assert [path for path in site.requests if "spy" in path] == []
+
+
+def test_an_image_loads_only_if_the_host_allows_it(panel_page, provider, site):
+    chat = panel_page().mount("allowImage: (url) => url.endsWith('/icon.svg')")
+    provider.queue(chat_reply("![yes](/icon.svg) ![no](/spy.svg)"))
+    chat.ask("Show me")
+    chat.answered("no")
+    expect(chat.replies.locator("img")).to_have_attribute("alt", "yes")
+    assert "/spy.svg" not in site.requests
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["> " * 3000 + "end", "[" * 8000 + "end", "*a " * 4000 + "end", "- " * 3000 + "end", "- " * 10 + "end"],
+    ids=range(5),
+)
+def test_deeply_nested_markdown_loses_no_words(chat, provider, text):
+    provider.queue(Reply(chunks=[chat_chunk({"content": text}), *chat_reply("\n\nDone").chunks]))
+    chat.ask("Go")
+    chat.answered("Done")
+    expect(chat.replies).to_contain_text("end")
+
+
+def paragraphs(start, end):
+    return [chat_chunk({"content": f"Paragraph {number} of the reply.\n\n"}) for number in range(start, end)]
+
+
+def from_end(chat):
+    chat.frames()
+    return chat.scroller.evaluate("(node) => Math.round(node.scrollHeight - node.clientHeight - node.scrollTop)")
+
+
+@pytest.fixture
+def two_halves(provider):
+    go_on = threading.Event()
+    provider.queue(Reply(chunks=[*paragraphs(0, 40), go_on, *paragraphs(40, 80), *chat_reply("The end").chunks]))
+    return go_on
+
+
+def test_a_reader_keeps_their_place_and_their_selection(chat, two_halves):
+    chat.ask("Go")
+    expect(chat.replies).to_contain_text("Paragraph 39")
+    assert from_end(chat) == 0
+    chat.scroller.hover()
+    chat.page.mouse.wheel(0, -30)
+    expect(chat.button("Jump to latest")).to_be_visible()
+    chat.root.get_by_text("Paragraph 35 of").click(click_count=3)
+    chat.page.wait_for_timeout(300)  # The wheel's own animation.
+    place = chat.scroller.evaluate("(node) => node.scrollTop")
+    two_halves.set()
+    chat.answered("The end")
+    assert chat.scroller.evaluate("(node) => node.scrollTop") == place
+    assert chat.js("return String(getSelection()).trim()") == "Paragraph 35 of the reply."
+    chat.button("Jump to latest").click()
+    assert from_end(chat) == 0
+    expect(chat.button("Jump to latest")).to_be_hidden()
+
+
+@pytest.mark.parametrize(("mode", "follows"), [("always", True), ("never", False)])
+def test_the_other_ways_to_follow(panel_page, two_halves, mode, follows):
+    chat = panel_page().mount(f"followOutput: '{mode}'")
+    chat.ask("Go")
+    expect(chat.replies).to_contain_text("Paragraph 39")
+    assert (from_end(chat) == 0) is follows
+    chat.scroller.evaluate("(node) => node.scrollTop = 0")
+    two_halves.set()
+    chat.answered("The end")
+    assert (from_end(chat) == 0) is follows

@@ -8,7 +8,7 @@ demo: .venv/.installed
 	$(BIN)/pagehand demo
 
 test: browser node_modules/.package-lock.json
-	$(BIN)/pytest -q -n $(WORKERS) --dist loadfile -m "not peers"
+	$(BIN)/pytest -q -n $(WORKERS) --maxschedchunk 12 -m "not peers"
 
 test-peers: browser node_modules/.package-lock.json
 	$(BIN)/pytest -q -m peers

@@ -92,6 +92,6 @@ def test_through_the_panel(site, open_tab, peer):
     tab.page.reload()
     expect(card).to_be_visible()
     assert peer.deleted == []
-    tab.page.get_by_role("button", name="Allow").click()
+    tab.page.get_by_role("button", name="Allow", exact=True).click()
     expect(tab.page.locator("strong", has_text="gone")).to_be_visible()
     assert peer.deleted == [3]

@@ -74,6 +74,7 @@ def test_the_story(either, new_tab):
 
     page.get_by_role("button", name="Run a slow test").click()
     expect(page.locator("#progress")).to_be_visible()
+    expect(page.get_by_role("button", name="Show failed deliveries")).to_be_disabled()
     page.locator("pagehand-overlay").get_by_role("button", name="Stop").click()
     chat.idle()
     expect(page.locator("#progress")).to_be_hidden()

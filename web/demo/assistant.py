@@ -8,6 +8,7 @@ import js
 from pyodide.ffi.wrappers import add_event_listener
 from pyodide.http import pyfetch
 
+from pagehand.assistant import AssistantController
 from pagehand.browser import get_shared_action_runtime, mount_assistant
 
 CONTEXT = {
@@ -30,6 +31,17 @@ async def connection(config: dict[str, str]) -> dict[str, Any]:
     return {"model": StandIn(), "context": CONTEXT}
 
 
+def offer_requests(group: Any, controller: AssistantController) -> None:
+    def show_if_busy() -> None:
+        # A send is refused meanwhile. `disabled` would drop the keyboard's focus.
+        group.ariaDisabled = "true" if controller.state.status in ("loading", "running") else "false"
+
+    controller.subscribe(show_if_busy)
+    show_if_busy()
+    for offer in group.children:
+        add_event_listener(offer, "click", lambda event: ensure_future(controller.send(event.target.value)))
+
+
 async def start() -> None:
     config = await (await pyfetch("config.json")).json()
     slots = {node.id: node for node in js.document.getElementById("slots").content.children}
@@ -43,5 +55,4 @@ async def start() -> None:
         composer=slots["requests"],
         **await connection(config),
     )
-    for offer in slots["requests"].children:
-        add_event_listener(offer, "click", lambda event: ensure_future(panel.controller.send(event.target.value)))
+    offer_requests(slots["requests"], panel.controller)

@@ -4,16 +4,16 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 
-from benchmarks.measure import RUNS, WATCH_FREEZES, bench_site, compare, heading, new_profile, spread
+from benchmarks.measure import RUNS, bench_site, compare, heading, new_profile, spread
 from pagehand.bundle.assistant_site import create_site
 from pagehand.server.serve import model_from_environment
 from tests.server.support import running_in_thread
 from tests.support.provider_server import ProviderServer, Reply, chat_chunk, chat_reply
 
-EARLIER_TURNS, FEW, MANY, LIMIT_MS = 100, 500, 5000, 50
+EARLIER_TURNS, FEW, MANY = 100, 500, 5000
 TEXT = (
     "A paragraph with **bold** words, some `code` and a [link](https://example.com/). It goes on for a while, "
     "as replies do.\n\n- One point\n- Another point\n\n```\nprint('a line of code')\n```\n\n"
@@ -25,15 +25,48 @@ CONNECTIONS = {
     "in the page": f"{{model: {{baseUrl, model: 'm'}}, context: {CONTEXT}}}",
     "on a server": "{endpoint: '/assistant'}",
 }
-ASK = """async () => {
-    longestFreeze = 0;
+# The browser reports each task over 50 ms. A timer's gaps would overstate: frames that follow one another starve it.
+WATCH_TASKS = """
+    const longTasks = [];
+    new PerformanceObserver((list) => longTasks.push(...list.getEntries())).observe({type: "longtask"});
+    async function longTasksOf(work) {
+        const settle = () => new Promise((resolve) => setTimeout(resolve, 200));
+        await settle();
+        longTasks.length = 0;
+        await work();
+        await settle();
+        return longTasks.map((task) => task.duration);
+    }
+    async function drawn(isDone) {
+        const log = panel.element.shadowRoot.querySelector(".log"), deadline = performance.now() + 60_000;
+        while (!isDone(log)) {
+            if (performance.now() > deadline) throw new Error("The panel did not finish drawing");
+            await new Promise((resolve) => setTimeout(resolve, 50));
+        }
+    }
+"""
+BLOCK_A_FRAME = """longTasksOf(() => new Promise((resolve) => requestAnimationFrame(() => {
+    for (const end = performance.now() + 55; performance.now() < end; );
+    resolve();
+})))"""
+MOUNT = """async (baseUrl) => {
+    const api = await pagehand.load();
+    let time;
+    const tasks = await longTasksOf(async () => {
+        const began = performance.now();
+        window.panel = await api.mountAssistant("#chat", CONNECTION);
+        await panel.wait();
+        time = performance.now() - began;
+        const count = panel.getState().messages.length;
+        await drawn((log) => log.childElementCount === count);
+    });
+    return [time, tasks];
+}"""
+ASK = """longTasksOf(async () => {
     await panel.send("Go on");
     await panel.wait();
-    const log = panel.element.shadowRoot.querySelector(".log");
-    while (!log.lastChild.lastChild?.lastChild?.textContent.endsWith("The end")) await new Promise(requestAnimationFrame);
-    await new Promise((resolve) => setTimeout(resolve, 20));
-    return longestFreeze;
-}"""
+    await drawn((log) => log.lastChild.lastChild?.lastChild?.textContent.endsWith("The end"));
+})"""
 
 
 class Pause(threading.Event):
@@ -57,51 +90,42 @@ def busy_ms(session):
     )
 
 
-def measure(page, provider, connection):
-    def mount():
-        page.reload()
-        return page.evaluate(
-            f"""async (baseUrl) => {{
-                const api = await pagehand.load(), began = performance.now();
-                longestFreeze = 0;
-                window.panel = await api.mountAssistant("#chat", {connection});
-                await panel.wait();
-                const time = performance.now() - began;
-                await new Promise((resolve) => setTimeout(resolve, 2500));
-                return {{"mount": time, "mount freeze": longestFreeze}};
-            }}""",
-            provider.base_url,
-        )
-
-    mount()
+def measure(page, provider, connection, samples):
+    mount = MOUNT.replace("CONNECTION", connection)
+    page.evaluate(mount, provider.base_url)
     provider.queue(*[chat_reply(TEXT)] * EARLIER_TURNS)
     page.evaluate(
         f"async () => {{ for (let n = 0; n < {EARLIER_TURNS}; n++) await panel.send('Hi'), await panel.wait() }}"
     )
-    session, samples = page.context.new_cdp_session(page), defaultdict(list)
+    page.reload()
+    took, tasks = page.evaluate(mount, provider.base_url)
+    samples["mount"].append(took)
+    samples["mount tasks"].append(tasks)
+    if not page.evaluate(BLOCK_A_FRAME):
+        raise SystemExit("The browser did not report a task that was too long on purpose")
+    session = page.context.new_cdp_session(page)
     session.send("Performance.enable")
-    for _ in range(RUNS):
-        for name, value in mount().items():
-            samples[name].append(value)
-        for paced in (True, False):
-            for count in (FEW, MANY):
-                provider.queue(reply(count, paced))
-                before = busy_ms(session)
-                samples[paced, count, "freeze"].append(page.evaluate(ASK))
-                samples[paced, count, "cost"].append(1000 * (busy_ms(session) - before) / count)
-    return samples
+    for paced, count in product((True, False), (FEW, MANY)):
+        provider.queue(reply(count, paced))
+        before = busy_ms(session)
+        samples[paced, count, "tasks"].append(page.evaluate(ASK))
+        samples[paced, count, "cost"].append(1000 * (busy_ms(session) - before) / count)
+
+
+def report_tasks(name, runs):
+    tasks = [task for run in runs for task in run]
+    longest = f", the longest {max(tasks):.0f} ms" if tasks else ""
+    print(f"{f'Tasks over 50 ms, {name}':<58}{f'{len(tasks)} in {len(runs)} runs':>24}{longest}")
 
 
 def report(place, samples):
     print(f"With the loop {place}")
     for paced, pace in ((True, "2 ms apart"), (False, "all at once")):
-        freezes = samples[paced, MANY, "freeze"]
-        verdict = "within" if max(freezes) <= LIMIT_MS else "OVER"
-        print(f"{f'Longest freeze, {MANY:,} deltas {pace}':<58}{spread(freezes, 'ms'):>24}  {verdict} {LIMIT_MS} ms")
+        report_tasks(f"{MANY:,} deltas {pace}", samples[paced, MANY, "tasks"])
         costs = (samples[paced, count, "cost"] for count in (MANY, FEW))
         compare(f"Main thread per delta, {MANY:,} / {FEW}, {pace}", *costs, "µs", 1.2)
-    print(f"{'Mounting the panel on that conversation':<58}{spread(samples['mount'], 'ms'):>24}")
-    print(f"{'Longest freeze while it mounts':<58}{spread(samples['mount freeze'], 'ms'):>24}\n")
+    report_tasks("while it mounts", samples["mount tasks"])
+    print(f"{'Mounting the panel on that conversation':<58}{spread(samples['mount'], 'ms'):>24}\n")
 
 
 def main():
@@ -111,15 +135,18 @@ def main():
         tempfile.TemporaryDirectory() as data,
     ):
         heading("The panel", chromium)
-        head = f'<script>{WATCH_FREEZES}</script><script src="/pagehand/pagehand.js"></script>'
+        head = f'<script>{WATCH_TASKS}</script><script src="/pagehand/pagehand.js"></script>'
         path = site.page('<div id="chat" style="height: 700px; width: 400px"></div>', head).removeprefix(site.url)
         model = model_from_environment(base_url=provider.base_url, model="m", env={})
         with running_in_thread(create_site(folder=site.root, database=Path(data, "chat.db"), model=model)) as url:
-            for place, connection in CONNECTIONS.items():
+            samples = {place: defaultdict(list) for place in CONNECTIONS}
+            for _, (place, connection) in product(range(RUNS), CONNECTIONS.items()):
                 with new_profile(chromium) as context:
                     page = context.new_page()
                     page.goto(url + path)
-                    report(place, measure(page, provider, connection))
+                    measure(page, provider, connection, samples[place])
+    for place in CONNECTIONS:
+        report(place, samples[place])
 
 
 if __name__ == "__main__":

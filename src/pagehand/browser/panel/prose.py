@@ -12,7 +12,7 @@ import js
 
 from pagehand.browser.panel.markdown import AllowImage, Block, Tree, link_definitions, parse
 
-STEP = 800
+STEP = 400
 #: Past this, the open block is cut where that changes nothing. Past the next, it is cut wherever it has got to.
 LONG_BLOCK = 1000
 LONGEST_BLOCK = 5000

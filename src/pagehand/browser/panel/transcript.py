@@ -12,7 +12,7 @@ from pagehand.browser.panel.notices import Notices
 from pagehand.browser.panel.rows import Look, Row
 from pagehand.browser.panel.scrolling import Follower
 
-FRAME_BUDGET_SECONDS = 0.006
+FRAME_BUDGET_SECONDS = 0.004
 
 
 class Transcript:

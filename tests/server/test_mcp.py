@@ -1,9 +1,10 @@
 """Against the official package's own server."""
 
 import pytest
+from mcp.server.lowlevel import Server
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import ListToolsResult, Tool, ToolAnnotations
 from starlette.responses import Response
 
 from pagehand.assistant import AssistantError
@@ -79,3 +80,25 @@ async def test_an_approval_outlasts_a_server_that_cannot_list(host):
     host.broken.clear()
     await host.decide(paused)
     assert host.ran == [3]
+
+
+def paged_server(count):
+    async def list_tools(ctx, params):
+        start = int(params.cursor) if params and params.cursor else 0
+        end = min(start + 200, count)
+        tools = [Tool(name=f"tool_{n}", input_schema={"type": "object"}) for n in range(start, end)]
+        return ListToolsResult(tools=tools, next_cursor=str(end) if end < count else None)
+
+    return running(Server("many", on_list_tools=list_tools).streamable_http_app())
+
+
+async def test_every_page_of_tools_is_read_up_to_the_limit():
+    async with paged_server(512) as url:
+        tools = await McpTools(f"{url}/mcp").list_tools(context_for())
+    assert [tool.name for tool in tools] == [f"tool_{n}" for n in range(512)]
+
+
+async def test_a_listing_without_end_is_refused():
+    async with paged_server(10**9) as url:
+        with pytest.raises(ValueError, match="limit of 512 tools"):
+            await McpTools(f"{url}/mcp").list_tools(context_for())

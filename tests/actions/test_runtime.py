@@ -146,6 +146,28 @@ async def test_revision_that_cannot_be_read_holds_calls_back(caplog):
     assert "revision" in caplog.text
 
 
+@pytest.mark.parametrize("dispose_first", [True, False])
+@pytest.mark.parametrize(("rows", "reason"), [(["a"], None), (["a", "b"], "stale")])
+async def test_a_view_that_registers_again_keeps_its_stale_check(dispose_first, rows, reason):
+    runtime = ActionRuntime()
+
+    def mount(shown):
+        return runtime.register([{"name": "act", "run": lambda *_: 1}], {"title": "T", "revision": lambda: shown})
+
+    dispose = mount(["a"])
+    runtime.manifest()
+    if dispose_first:
+        dispose()
+    dispose_new = mount(rows)
+    dispose()
+    assert (await runtime.execute(name="act")).reason == reason
+
+    dispose_new()
+    runtime.manifest()
+    mount(["another view, which the model has not been told of"])
+    assert (await runtime.execute(name="act")).ok
+
+
 STEPS = st.lists(
     st.sampled_from(["call 0", "call 1", "call 2", "yes", "no", "stop", "turn", "remount", "tick"]), max_size=25
 )

@@ -1,6 +1,6 @@
 """One delivery of a tool call. Its arguments are fixed as text on arrival, so no hook can alter what runs."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from inspect import isawaitable, iscoroutine
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from pagehand.actions.definition import Arguments, Wording
 
 if TYPE_CHECKING:
     from pagehand.actions.confirmation import Confirm
+    from pagehand.actions.registry import Registration
 
 MAX_ID_LENGTH = 512
 
@@ -22,8 +23,8 @@ class Call:
     """`fault` says why the call cannot be read, if it cannot."""
 
     __slots__ = (
-        *("after_response", "args", "args_json", "before_run", "confirm", "controller", "fault", "grants"),
-        *("id", "name", "ran", "request_id", "settled", "signal"),
+        *("after_response", "args", "args_json", "before_run", "confirm", "controller", "edited_before", "fault"),
+        *("grants", "id", "name", "ran", "request_id", "settled", "signal"),
     )
 
     def __init__(self, call_id: object, name: object, args: object, request_id: object) -> None:
@@ -42,6 +43,8 @@ class Call:
         self.grants = True
         self.ran = self.settled = False
         self.after_response: list[Later] = []
+        #: Other views that the user had edited when this ran. Its result tells the model nothing of those.
+        self.edited_before: Collection[Registration] = ()
 
     def _read_id(self, given: object, subject: str) -> str:
         if given is None:

@@ -49,9 +49,11 @@ class Gates:
             preview_moved = shown is not None and await take_preview(call, entry, seconds) != shown
             # Nothing is awaited from here to `run`, so what these checks find still holds when it starts.
             self._look_up(call, entry)
-            if preview_moved or entry.registration.has_moved():
+            edited = self.registry.edited()
+            if preview_moved or entry.registration in edited:
                 entry.granted_in = None
                 raise Refusal(responses.declined(call.name, "stale"))
+            call.edited_before = edited
         except Refusal as refusal:
             return refusal.response
         return await self._run(call, entry, seconds)

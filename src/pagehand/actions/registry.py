@@ -1,7 +1,7 @@
 """What is registered now. The newest registration of a name wins, and a disposer removes only its own entries."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from pagehand._shared import jsondata
@@ -63,6 +63,8 @@ class Registry:
         self._stacks: dict[str, list[Entry]] = {}
         self._registrations: dict[Registration, None] = {}
         self._maybe_guarded: dict[Registration, None] = {}
+        # The samples of what was disposed since they were taken, by action name.
+        self._left_behind: dict[str, object] = {}
 
     def add(self, actions: Iterable[object], page: Page | None) -> Registration:
         if isinstance(actions, Action | Mapping | str) or not isinstance(actions, Iterable):
@@ -76,13 +78,23 @@ class Registry:
             if action.name in entries:
                 raise ValueError(f"Action {action.name!r} appears twice in one registration")
             entries[action.name] = Entry(action, schema, registration)
+        if callable(page) or (page and page.get("revision")):
+            self._maybe_guarded[registration] = None
+            registration.revision = self._sample_behind(entries)
         for name, entry in entries.items():
             self._stacks.setdefault(name, []).append(entry)
         registration.entries = list(entries.values())
         self._registrations[registration] = None
-        if callable(page) or (page and page.get("revision")):
-            self._maybe_guarded[registration] = None
         return registration
+
+    def _sample_behind(self, names: Iterable[str]) -> object:
+        """What the model was last told of these actions. An edit that makes a view register again is still an edit."""
+        for name in names:
+            shadowed = self.find(name)
+            sample = self._left_behind.get(name, shadowed.registration.revision if shadowed else None)
+            if sample not in (_UNSAMPLED, None):
+                return sample
+        return _UNSAMPLED
 
     def remove(self, registration: Registration) -> bool:
         if registration not in self._registrations:
@@ -91,6 +103,8 @@ class Registry:
         self._maybe_guarded.pop(registration, None)
         for entry in registration.entries:
             self._stacks[entry.action.name].remove(entry)
+            if registration.revision not in (_UNSAMPLED, None):
+                self._left_behind[entry.action.name] = registration.revision
         registration.entries, registration.page = [], None
         registration.life.abort("removed")
         return True
@@ -128,9 +142,14 @@ class Registry:
                 return {key: jsondata.mend(page[key]) for key in _PAGE_TEXT if page.get(key) is not None}
         return None
 
-    def sample_revisions(self) -> None:
+    def edited(self) -> list[Registration]:
+        return [registration for registration in list(self._maybe_guarded) if registration.has_moved()]
+
+    def sample_revisions(self, but: Collection[Registration] = ()) -> None:
+        self._left_behind.clear()
         for registration in list(self._maybe_guarded):
-            registration.revision = registration.read_revision()
+            if registration not in but:
+                registration.revision = registration.read_revision()
 
 
 def _check_page(page: object) -> None:

@@ -137,7 +137,7 @@ class ActionRuntime:
     def _conclude(self, call: Call, response: ActionResponse, started_at: float, started: float) -> None:
         # After any other refusal the model has learnt nothing of an edit, so that edit must stay noticed.
         if call.ran or response.reason == "stale":
-            self._registry.sample_revisions()
+            self._registry.sample_revisions(but=call.edited_before)
         if self._observers.audit:
             self._observers.audit.emit(
                 AuditEvent(

@@ -1,8 +1,29 @@
 import asyncio
 
 from pagehand.actions import ActionRuntime, action
-from pagehand.assistant import AssistantController
-from tests.assistant.support import forever
+from pagehand.assistant import AssistantController, AssistantError
+from tests.assistant.support import call, forever
+
+
+def fill(name, to="x"):
+    return call("set_field", name=name, to=to)
+
+
+class Flaky:
+    """A backend whose connection can be cut."""
+
+    def __init__(self, backend):
+        self.backend, self.cut, self.lose_answers = backend, False, False
+
+    def __getattr__(self, name):
+        async def method(*arguments):
+            if name == "turn" and self.lose_answers and not self.cut:
+                await self.backend.turn(arguments[0], lambda event: None)
+            if self.cut or self.lose_answers:
+                raise AssistantError("ASSISTANT_NETWORK", "Offline.", retryable=True)
+            return await getattr(self.backend, name)(*arguments)
+
+        return method
 
 
 class Tab:

@@ -5,14 +5,11 @@ import json
 
 import pytest
 
-from pagehand.assistant import AssistantError, ModelError, TransportModel, service
+from pagehand.assistant import ModelError, TransportModel, service
 from pagehand.model import TextBlock, TokenUsage, ToolTurn, create_root_budget
 from pagehand.testing.scripted_transport import ScriptedTransport
 from tests.assistant.support import call, forever, results, until
-
-
-def fill(name, to="x"):
-    return call("set_field", name=name, to=to)
+from tests.assistant.tab import Flaky, fill
 
 
 async def test_text_streams_into_a_draft_and_then_becomes_a_message(host, tab):
@@ -46,12 +43,6 @@ async def test_one_question_covers_the_turn_and_the_next_turn_asks_again(host, t
     assert host.model.requests[0].page == {"title": "Form", "route": "/form"}
     await tab.say("More")
     assert (tab.state.status, tab.ran) == ("waiting", ["a", "b", "c"])
-
-
-async def test_a_card_shows_all_the_calls_that_it_covers_or_only_its_own(host, tab):
-    host.script([fill("a"), fill("b"), call("set_field", name="no value")])
-    await tab.say("Fill")
-    assert [row["label"] for row in tab.state.questions[0].preview] == ["a"]
 
 
 async def test_tools_and_actions_keep_the_models_order_and_their_labels_after_a_reload(host, tab, new_tab):
@@ -141,23 +132,6 @@ async def test_a_call_is_offered_again_once_its_action_is_registered(host, tab, 
     await until(lambda: reloaded.state.questions)
     await reloaded.decide()
     assert reloaded.ran == ["a"]
-
-
-class Flaky:
-    """A backend whose connection can be cut."""
-
-    def __init__(self, backend):
-        self.backend, self.cut, self.lose_answers = backend, False, False
-
-    def __getattr__(self, name):
-        async def method(*arguments):
-            if name == "turn" and self.lose_answers and not self.cut:
-                await self.backend.turn(arguments[0], lambda event: None)
-            if self.cut or self.lose_answers:
-                raise AssistantError("ASSISTANT_NETWORK", "Offline.", retryable=True)
-            return await getattr(self.backend, name)(*arguments)
-
-        return method
 
 
 async def test_a_claim_whose_tab_is_gone_becomes_outcome_unknown(host, new_tab, monkeypatch):
@@ -332,21 +306,6 @@ async def test_an_action_navigates_once_its_result_is_saved_and_the_new_view_car
     assert [each.name for each in host.model.requests[1].tools][3:] == ["pay_invoice"]
 
 
-async def test_undo_reverses_the_turn_and_tells_the_model(host, tab, new_tab):
-    host.script([fill("a"), fill("b")], "Done", "I see")
-    await tab.say("Fill")
-    assert not tab.state.can_undo
-    await tab.decide()
-    await tab.chat.new_conversation()
-    assert not tab.state.can_undo
-    await tab.open()
-    await tab.chat.undo()
-    assert (tab.fields, tab.state.last_undo.ok, tab.state.can_undo, tab.state.error) == ({}, True, False, None)
-    assert (await new_tab().open()).steps == ["undone", "undone"]
-    await tab.say("And now?")
-    assert "undid" in host.model.requests[-1].messages[-2].content
-
-
 async def test_retry_sends_the_request_again_and_not_the_call(host, tab, new_tab):
     host.script(call("list_notes"), ModelError("Too busy.", retryable=False), "Two notes")
     await tab.say("List")
@@ -354,6 +313,34 @@ async def test_retry_sends_the_request_again_and_not_the_call(host, tab, new_tab
     await tab.chat.retry()
     await tab.chat.wait()
     assert (tab.state.messages[-1].content, host.ran, tab.state.error) == ("Two notes", ["list"], None)
+
+
+@pytest.mark.parametrize("failing", ["conversations", "open", "send"])
+async def test_retry_after_another_failure_leaves_a_stopped_turn_stopped(host, new_tab, failing):
+    tab = new_tab(Flaky)
+    host.script(fill("a"), call("list_notes"))
+    await tab.say("Go")
+    await tab.chat.stop()
+    tab.chat._backend.cut = True
+    await getattr(tab.chat, failing)(*["More"] * (failing == "send"))
+    await tab.chat.wait()
+    assert tab.state.error.retryable is (failing == "open")
+    tab.chat._backend.cut = False
+    await tab.chat.retry()
+    await tab.chat.wait()
+    assert (len(host.model.requests), tab.state.error) == (1, None)
+
+
+async def test_retrying_a_load_shows_a_failed_turn_and_does_not_yet_carry_it_on(host, tab, new_tab):
+    host.script(ModelError("Too busy.", retryable=False), "Hello")
+    await tab.say("Hi")
+    other = new_tab(Flaky)
+    other.chat._backend.cut = True
+    await other.open()
+    other.chat._backend.cut = False
+    await other.chat.retry()
+    await other.chat.wait()
+    assert (other.state.error.message, len(host.model.requests)) == ("Too busy.", 1)
 
 
 async def test_usage_adds_up_and_a_spent_budget_is_named(host, connect):

@@ -54,6 +54,7 @@ def test_a_signed_out_user_is_told_so_and_keeps_their_text(tab, model):
     chat.say("More")
     expect(chat.error).to_contain_text("Sign in again")
     expect(chat.input).to_have_value("More")
+    expect(chat.button("Retry")).to_have_count(0)
     assert all("401" in problem for problem in tab.take_problems())
 
     model.replies.append("Welcome back")

@@ -9,6 +9,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal, DeadlinePassed
 from pagehand.actions import responses
 from pagehand.actions.call import Call, outcome_of
+from pagehand.actions.definition import ActionError
 from pagehand.actions.observers import CallEvent
 from pagehand.actions.presence import Presence
 from pagehand.actions.registry import Entry
@@ -126,5 +127,7 @@ def _refusal(call: Call, entry: Entry, error: Exception) -> Refusal:
         return Refusal(responses.declined(call.name, "stopped"))
     if entry.life.aborted:
         return Refusal(responses.unsupported(call.name))
+    if isinstance(error, ActionError) and error.reason == "stale":
+        return Refusal(responses.declined(call.name, "stale"))
     logger.warning("Could not ask about %s: %s", call.name, responses.detail_of(error))
     return Refusal(responses.declined(call.name, "confirm_failed", error))

@@ -8,14 +8,14 @@ from functools import partial
 from pagehand._shared import jsondata
 from pagehand._shared.abort import DeadlinePassed, bounded
 from pagehand._shared.ids import new_id
-from pagehand.actions import ActionRuntime
+from pagehand.actions import ActionRuntime, UndoResult
 from pagehand.actions.observers import Channel
 from pagehand.assistant import errors
 from pagehand.assistant.backend import Backend
 from pagehand.assistant.drive import Drive, Move, Session, as_expected
 from pagehand.assistant.errors import AssistantError
 from pagehand.assistant.records import ConversationSummary
-from pagehand.assistant.state import AssistantState
+from pagehand.assistant.state import AssistantState, Step
 from pagehand.assistant.turn_request import MAX_REASON_CHARS, ResumeApproval, bad_request, check_id
 
 _STOP_WAIT_SECONDS = 10
@@ -117,8 +117,13 @@ class AssistantController:
         message_id = session.unsent[1] if session.unsent and session.unsent[0] == text else new_id("msg_")
         session.unsent = text, message_id
         self.state.last_undo = None
-        drive = self._start(lambda drive: partial(drive.post, by_user=True, input=text, message_id=message_id))
-        accepted = await asyncio.shield(drive.accepted)
+
+        async def send(drive: Drive) -> Move | None:
+            with suppress(AssistantError):  # The message matters more, and reports the same trouble if it lasts.
+                await session.note_undo()
+            return await drive.post(by_user=True, input=text, message_id=message_id)
+
+        accepted = await asyncio.shield(self._start(lambda drive: partial(send, drive)).accepted)
         if accepted:
             session.unsent = None
         return accepted
@@ -152,16 +157,16 @@ class AssistantController:
             await asyncio.shield(self._stop().finished)
 
     async def undo(self) -> None:
-        """Reverse the latest turn's page actions, and tell the model. `state.last_undo` has the outcome."""
-        session, runtime = self._session, self._runtime
-        if not runtime or not self.state.can_undo or self._disposed:
+        """Reverse `state.undoable_steps`, and tell the model. `state.last_undo` has the outcome."""
+        session, runtime, steps = self._session, self._runtime, self.state.undoable_steps
+        if not runtime or not steps or self._disposed:
             return
 
         async def undo(drive: Drive) -> Move:
-            session.state.last_undo = outcome = await runtime.undo_turn()
-            if outcome.undone:
-                session.state._mark_undone(outcome.undone)
-                await self._backend.note_undo(session.state.conversation_id, outcome.undone)
+            session.state.last_undo = outcome = await _undo_each(runtime, steps)
+            session.state._mark_undone(outcome.undone)
+            session.unnoted += outcome.undone
+            await session.note_undo()
             return drive.look
 
         await asyncio.shield(self._start(lambda drive: partial(undo, drive)).finished)
@@ -256,5 +261,17 @@ class AssistantController:
                 raise
 
     def _fail(self, error: Exception) -> None:
-        self.state.error = as_expected(error)
+        """`retry()` is about the turn, so it would not cure this."""
+        expected = as_expected(error)
+        self.state.error = AssistantError(expected.code, expected.message)
         self._listeners.emit()
+
+
+async def _undo_each(runtime: ActionRuntime, steps: list[Step]) -> UndoResult:
+    """Not `undo_turn()`: the runtime's turn ends at a failure, and holds other callers' steps too."""
+    undone: list[str] = []
+    for step in reversed(steps):
+        if refusal := (await runtime.undo(step.id)).reason:
+            return UndoResult(undone, refusal)
+        undone.append(step.id)
+    return UndoResult(undone)

@@ -7,7 +7,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,7 @@ from pagehand.assistant import errors
 from pagehand.assistant.backend import Backend
 from pagehand.assistant.errors import AssistantError
 from pagehand.assistant.events import Event
+from pagehand.assistant.history import open_calls
 from pagehand.assistant.page_call import PageCall
 from pagehand.assistant.records import Message, ToolCall
 from pagehand.assistant.state import AssistantState
@@ -48,6 +49,18 @@ class Session:
     unsaved: tuple[ActionResult, list[Callable[[], object]]] | None = None
     #: The text and id of a message that was not seen to be accepted. Sending it again must not store it twice.
     unsent: tuple[str, str] | None = None
+    #: Calls that were undone, and that the record does not yet say so of.
+    unnoted: list[str] = field(default_factory=list)
+
+    async def note_undo(self) -> None:
+        call_ids, self.unnoted = self.unnoted, []
+        try:
+            if call_ids:
+                await self.backend.note_undo(self.state.conversation_id, call_ids)
+        except AssistantError as error:
+            if error.retryable or error.code == errors.CONFLICT:
+                self.unnoted = call_ids
+            raise
 
 
 class Drive:
@@ -104,7 +117,13 @@ class Drive:
 
     def _request(self, fields: dict[str, Any]) -> TurnRequest:
         runtime = self.session.runtime
-        actions = runtime.manifest(continuation="input" not in fields) if runtime else []
+        answers = "action_result" in fields or "resume_approval" in fields
+        if runtime is None:
+            actions = []
+        elif "input" not in fields and len(open_calls(self.state.messages)) > answers:
+            actions = runtime.list()  # The model is not asked yet, and a manifest would forget the user's edits.
+        else:
+            actions = runtime.manifest(continuation="input" not in fields)
         self._declared = {action["name"] for action in actions}
         try:
             return TurnRequest(
@@ -253,8 +272,12 @@ class Drive:
         return self.look
 
     async def retry(self) -> Move | None:
+        session = self.session
+        # If what failed was a first load or an undo's note, the user has not asked for the turn to go on.
+        resumes = session.status is not None and not session.unnoted
+        await session.note_undo()
         view = await self.refresh()
-        if view and view.status in ("failed", "interrupted", "aborted") and not self.session.unsaved:
+        if resumes and view and view.status in ("failed", "interrupted") and not session.unsaved:
             return partial(self.post, by_user=True, retry=True)
         return self._next_for(view) if view else None
 

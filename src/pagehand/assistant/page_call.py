@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from pagehand._shared.abort import AbortController, Aborted
 from pagehand._shared.ids import new_id
-from pagehand.actions import ActionRuntime, Change, ConfirmRequest, StepEvent
+from pagehand.actions import ActionError, ActionRuntime, Change, ConfirmRequest, StepEvent
 from pagehand.assistant.backend import Backend
 from pagehand.assistant.errors import AssistantError
 from pagehand.assistant.fields import present
@@ -81,7 +81,7 @@ class PageCall:
             self._scope.abort()
 
     async def _confirm(self, request: ConfirmRequest) -> bool:
-        preview = await self._whole_preview(request) if request.scope == "turn" else request.preview
+        preview = await self._whole_preview(request)
         request.signal.raise_if_aborted()
         self._answer = asyncio.get_running_loop().create_future()
         question = Question(
@@ -97,12 +97,16 @@ class PageCall:
         )
         self._show([question], "waiting", "waiting")
         request.signal.on_abort(lambda: self._show([], "running", "pending"))
-        return await self._answer
+        approved = await self._answer
+        # The runtime checks this call's own rows again, and knows nothing of the others.
+        if approved and preview != request.preview and await self._whole_preview(request) != preview:
+            raise ActionError("The page changed while the user was asked", reason="stale")
+        return approved
 
     async def _whole_preview(self, request: ConfirmRequest) -> list[Change] | None:
         """A yes also covers this reply's later calls of the action, so the card shows them: all, or none."""
         later = [call for call in open_calls(self._state.messages)[1:] if call.name == request.action]
-        if request.preview is None or len(later) > MAX_PREVIEWED_CALLS:
+        if request.scope != "turn" or request.preview is None or len(later) > MAX_PREVIEWED_CALLS:
             return request.preview
         previews = await asyncio.gather(*(self._runtime.preview(name=call.name, args=call.arguments) for call in later))
         return request.preview + ([] if None in previews else [row for rows in previews for row in rows or ()])

@@ -146,6 +146,12 @@ def _error_from(data: object) -> AssistantError:
 
 
 async def _refusal(response: HttpResponse) -> AssistantError:
+    error = await _read_refusal(response)
+    error.retryable |= error.code == errors.UNAUTHENTICATED  # The user can sign in again in another tab.
+    return error
+
+
+async def _read_refusal(response: HttpResponse) -> AssistantError:
     try:
         return _error_from(jsondata.loads(await response.text(jsondata.MAX_BYTES)))
     except ValueError:

@@ -136,7 +136,7 @@ class Notices:
     def _error_box(self, error: AssistantError, owner: Owner) -> list[Any]:
         message = fill(self._labels[_ERROR_LABELS.get(error.code, "error")], message=error.message)
         box = element("div", "card error", element("p", "", message, dir="auto"), part="error")
-        if error.retryable or error.code == errors.UNAUTHENTICATED:
+        if error.retryable:
             box.append(retry := button("secondary", self._labels["retry"]))
             owner.listen(retry, "click", lambda _: self._controller.retry())
         return [box]

@@ -32,6 +32,12 @@ def scene(shared_tab):
     )
 
 
+@pytest.fixture(params=["mouse", "keyboard"])
+def use(request):
+    """Operates a button."""
+    return lambda button: button.click() if request.param == "mouse" else button.press("Enter")
+
+
 @pytest.fixture
 def provider():
     with ProviderServer() as server:

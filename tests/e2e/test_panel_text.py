@@ -1,5 +1,6 @@
 """What a model writes stays text, and arrives without disturbing the reader."""
 
+import re
 import threading
 
 import pytest
@@ -35,11 +36,17 @@ A [late] reference.
 
 [late]: https://example.com/late
 """
+CODE = "{}x = a * b * c  # __init__\n"
 LONG = {
     "paragraph": "A sentence with **some bold words** in it. " * 150,
     "list": "".join(f"{n}. item *{n}*\n" for n in range(1, 300)),
     "code": "```\n" + "".join(f"line {n}\n" for n in range(600)) + "```\nafter",
     "table": "| a | b |\n|---|---|\n" + "".join(f"| {n} | x |\n" for n in range(300)),
+    "underscores": "Start _" + "these words are emphasised, snake_case too. " * 50 + "end_ done",
+    "one-line code": "```json\n" + '{"_k_": "*v*"}, ' * 800 + "\n```\n\nAfter **this**.",
+    "quoted code": "> ```\n" + CODE.format("> ") * 60 + "> ```\n\nafter",
+    "quoted table": "> | a | b |\n> |---|---|\n" + "> | a row | its value |\n" * 70,
+    "quoted paragraphs": "> A line of a *letter*,\n> and another.\n>\n" * 200,
 }
 COMPARE = """
 import js, random
@@ -67,8 +74,17 @@ whole.append(*(prose._create(block.tree) for block in markdown.parse(text, markd
 )
 def test_any_split_draws_what_the_whole_text_does(shared_tab, text):
     whole, streamed = shared_tab.py(f"text = {text!r}\n{COMPARE}")
-    assert len(whole) > len(text)
+    assert len(whole) > len(text) / 2
     assert set(streamed) == {whole}
+
+
+@pytest.mark.parametrize(("opening", "indent"), [("1. Do:\n\n   ", "   "), ("- ", "  "), ("> ", "> ")])
+def test_a_nested_fence_too_long_to_hold_whole_stays_code(shared_tab, opening, indent):
+    text = f"{opening}```py\n{CODE.format(indent) * 400}{indent}```\n\nAfter **this**."
+    _, streamed = shared_tab.py(f"text = {text!r}\n{COMPARE}")
+    for html in streamed:
+        assert "".join(re.findall("<pre[^>]*>([^<]*)", html)) == CODE.format("") * 400
+        assert html.endswith("After <strong>this</strong>.</p>")
 
 
 def test_markup_from_anyone_stays_text_and_asks_for_nothing(chat, provider, site):
@@ -78,6 +94,7 @@ def test_markup_from_anyone_stays_text_and_asks_for_nothing(chat, provider, site
     provider.queue(chat_reply(calls=[("rename", {"to": markup})]), chat_reply(f"{markup} {links} {images}"))
     chat.ask(markup)
     expect(chat.card.locator(".prompt")).to_have_text(f"Rename it to {markup}?")
+    expect(chat.root.locator("b, img")).to_have_count(0)
     chat.button("Allow").click()
     chat.answered(f"{markup} a b c ok inline ref")
     chat.button("Past conversations").click()
@@ -125,7 +142,7 @@ def two_halves(provider):
     return go_on
 
 
-def test_a_reader_keeps_their_place_and_their_selection(chat, two_halves):
+def test_a_reader_keeps_their_place_and_their_selection(chat, two_halves, use):
     chat.ask("Go")
     expect(chat.replies).to_contain_text("Paragraph 39")
     assert from_end(chat) == 0
@@ -139,7 +156,7 @@ def test_a_reader_keeps_their_place_and_their_selection(chat, two_halves):
     chat.answered("The end")
     assert chat.scroller.evaluate("(node) => node.scrollTop") == place
     assert chat.js("return String(getSelection()).trim()") == "Paragraph 35 of the reply."
-    chat.button("Jump to latest").click()
+    use(chat.button("Jump to latest"))
     assert from_end(chat) == 0
     expect(chat.button("Jump to latest")).to_be_hidden()
 

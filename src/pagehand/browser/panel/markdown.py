@@ -29,11 +29,12 @@ class Tree(NamedTuple):
 
 
 class Block(NamedTuple):
-    """`line` is where the block starts, and `last_item` where its last item does, if it is a list."""
+    """The lines at which the block starts, its last item or quoted block does, and a fence that is still open does."""
 
     tree: Tree
     line: int
-    last_item: int
+    last_part: int = 0
+    open_fence: int | None = None
 
 
 def link_definitions(text: str) -> dict[str, Any]:
@@ -47,11 +48,21 @@ def link_definitions(text: str) -> dict[str, Any]:
 def parse(text: str, definitions: dict[str, Any], allow_image: AllowImage) -> list[Block]:
     tokens = _parser.parse(text, {"references": dict(definitions)})
     if any(token.level >= MAX_DEPTH - 1 for token in tokens):  # The parser drops whatever lies deeper, and after.
-        return [Block(Tree("p", (("class", "plain"), *_AUTO), [text]), 0, 0)]
+        return [Block(Tree("p", (("class", "plain"), *_AUTO), [text]), 0)]
     starts = [token.map[0] for token in tokens if token.level == 0 and token.nesting >= 0 and token.map]
-    items = [token.map[0] for token in tokens if token.type == "list_item_open" and token.level == 1 and token.map]
+    parts = [token.map[0] for token in tokens if token.level == 1 and token.map]
     trees = [tree for tree in _build(tokens, allow_image) if isinstance(tree, Tree)]
-    return [Block(tree, line, max([line, *items])) for tree, line in zip(trees, starts, strict=True)]
+    fence = _open_fence(text, tokens)
+    return [Block(tree, line, max([line, *parts]), fence) for tree, line in zip(trees, starts, strict=True)]
+
+
+def _open_fence(text: str, tokens: list[Token]) -> int | None:
+    last = next((token for token in reversed(tokens) if token.nesting >= 0), None)
+    if last is None or last.type != "fence" or last.map is None:
+        return None
+    start, end = last.map
+    is_closed = end - start > 1 and text.split("\n")[end - 1].lstrip("> \t").startswith(last.markup)
+    return None if is_closed else start
 
 
 def _build(tokens: Iterable[Token], allow_image: AllowImage) -> list[Tree | str]:

@@ -10,16 +10,12 @@ from typing import Any
 
 import js
 
+from pagehand.browser.panel.cuts import cut_of
 from pagehand.browser.panel.markdown import AllowImage, Block, Tree, link_definitions, parse
 
 STEP = 400
-#: Past this, the open block is cut where that changes nothing. Past the next, it is cut wherever it has got to.
-LONG_BLOCK = 1000
-LONGEST_BLOCK = 5000
 
 _LINE_END = re.compile(r"\r\n?")
-_SENTENCE_GAP = re.compile(r"(?<=[.!?。])[ \n](?=[^\W\d_])")
-_WORD_GAP = re.compile(r"[ \n](?=[^\W\d_])")
 
 Nodes = Sequence[Tree | str]
 
@@ -75,14 +71,13 @@ class Prose:
         # Until its first line is whole, the last block may yet turn out to be part of the one before.
         if len(blocks) > 1 and (blocks[-1].line < len(lines) - 1 or len(lines[-1]) > 20):
             self._settled, self._begun, self._open = wanted[:-1], None, "\n".join(lines[blocks[-1].line :])
-        elif len(blocks) == 1 and len(self._open) > LONG_BLOCK and (cut := _cut(self._open, lines, blocks[0])):
+        elif cut := cut_of(self._open, lines, blocks):
             head, self._open = cut
-            *before, self._begun = self._continuing([block.tree for block in self._parse(head)]) or trees
-            self._settled += before
-            if self._begun.tag == "p":
+            settling = self._continuing([block.tree for block in self._parse(head)]) if self._open else trees
+            self._settled += settling[:-1]
+            self._begun = settling[-1] if settling else None
+            if self._begun and self._begun.tag == "p" and self._open:
                 self._begun.children.append(Tree("br", (), []) if head.endswith("\n") else " ")
-        elif len(self._open) > LONGEST_BLOCK:
-            self._settled, self._begun, self._open = wanted[:-1], (wanted or [None])[-1], ""  # type: ignore[list-item]
         return wanted
 
     def _continuing(self, trees: list[Tree]) -> list[Tree]:
@@ -99,28 +94,6 @@ class Prose:
 
 def _children(node: Tree | str) -> list[Tree | str]:
     return node.children if isinstance(node, Tree) else []
-
-
-def _cut(text: str, lines: list[str], block: Block) -> tuple[str, str] | None:
-    """The part to settle, and the text that carries on from it."""
-    if block.tree.tag == "p":
-        # Far from the end, so that a marker which is still open is unlikely to be on the settled side.
-        for gap in (_SENTENCE_GAP, _WORD_GAP):
-            for match in reversed(list(gap.finditer(text, 0, len(text) - 200))):
-                if _is_balanced(text[: match.end()]):
-                    return text[: match.end()], text[match.end() :]
-        return None
-    is_fenced = block.tree.tag == "pre" and lines[block.line].lstrip().startswith(("```", "~~~"))
-    opening = lines[block.line : block.line + (2 if block.tree.tag == "table" else is_fenced)]
-    at = block.last_item if block.tree.tag in ("ul", "ol") else len(text.rstrip().split("\n")) - 1
-    if at <= block.line + len(opening):
-        return None
-    return "\n".join(lines[:at]) + "\n", "\n".join(opening + lines[at:])
-
-
-def _is_balanced(text: str) -> bool:
-    pairs_close = text.count("[") == text.count("]") and text.count("(") == text.count(")")
-    return pairs_close and not any(text.count(marker) % 2 for marker in ("`", "*", "**", "~~"))
 
 
 def _create(node: Tree | str) -> Any:

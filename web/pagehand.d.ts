@@ -305,7 +305,7 @@ export interface PanelLook {
   labels?: Record<string, string>;
   followOutput?: "always" | "when-at-bottom" | "never";
   /** Give nothing to have the message drawn as usual. */
-  renderMessage?(message: Message): Node | string | null | undefined;
+  renderMessage?(message: Message): Node | string | false | null | undefined;
   /** Only `true` lets an image in a reply load. */
   allowImage?(url: string): boolean;
   emptyState?: Node | string;

@@ -98,24 +98,26 @@ def test_enter_sends_unless_it_ends_a_composition(chat, provider):
 
 def test_the_host_and_the_panel_leave_each_other_alone(panel_page, site):
     site.file("host.css", "button, textarea, p, div {background: red !important; color: red} * {font-size: 40px}")
-    chat = panel_page('<link rel="stylesheet" href="/host.css">').mount()
+    site.file("elements.css", ":not(:defined) {visibility: hidden !important}")
+    chat = panel_page('<link rel="stylesheet" href="/host.css"><link rel="stylesheet" href="/elements.css">').mount()
+    expect(chat.input).to_be_visible()
     chat.js("addEventListener('keydown', (event) => event.key === '/' && event.preventDefault())")
     chat.input.press_sequentially("a/b")
     expect(chat.input).to_have_value("a/b")
     expect(chat.input).to_have_css("font-size", "14px")
-    assert chat.js("return [document.styleSheets.length, document.adoptedStyleSheets.length]") == [2, 0]
+    assert chat.js("return [document.styleSheets.length, document.adoptedStyleSheets.length]") == [3, 0]
     chat.js("document.body.style.setProperty('--pagehand-accent', 'rgb(1, 2, 3)')")
     chat.page.mouse.move(900, 700)
     expect(chat.button("Send")).to_have_css("background-color", "rgb(1, 2, 3)")
 
 
-def test_a_failed_request_is_named_and_can_be_retried(chat, provider):
+def test_a_failed_request_is_named_and_can_be_retried(chat, provider, use):
     provider.queue(*[error_reply(500, "<b>down</b>", {"Retry-After": "0"})] * 3, chat_reply("Back"))
     chat.ask("Hi")
     chat.input.fill("and then")
     expect(chat.error).to_contain_text("500")
     expect(chat.root.locator(".user .bubble")).to_have_text("Hi")
-    chat.button("Retry").click()
+    use(chat.button("Retry"))
     chat.answered("Back")
     expect(chat.error).to_be_empty()
     expect(chat.input).to_have_value("and then")
@@ -162,25 +164,26 @@ def test_a_panel_that_cannot_be_loaded_says_so_and_keeps_the_text(chat, site):
     assert all("Failed to load resource" in problem for problem in chat.tab.take_problems())
 
 
-def test_past_conversations_are_listed_opened_and_deleted(chat, provider):
+def test_past_conversations_are_listed_opened_and_deleted(chat, provider, use):
     provider.queue(chat_reply("One"), chat_reply("Two"))
     chat.ask("First")
     chat.answered("One")
-    chat.button("New conversation").click()
+    use(chat.button("New conversation"))
     expect(chat.replies).to_have_count(0)
-    chat.ask("Second")
+    chat.input.fill("Second")
+    use(chat.button("Send"))
     chat.answered("Two")
-    chat.button("Past conversations").press("Enter")
+    use(chat.button("Past conversations"))
     expect(chat.root.locator(".choose > bdi")).to_have_text(["Second", "First"])
-    chat.root.locator(".choose").last.press("Enter")
+    use(chat.root.locator(".choose").last)
     expect(chat.replies).to_have_text("One")
     expect(chat.reload().mount().replies).to_have_text("One")
 
-    chat.button("Past conversations").click()
-    chat.button("Delete: First").click()
-    chat.button("Delete for good").click()
+    use(chat.button("Past conversations"))
+    use(chat.button("Delete: First"))
+    use(chat.button("Delete for good"))
     expect(chat.root.locator(".choose > bdi")).to_have_text(["Second"])
-    chat.button("Past conversations").click()
+    use(chat.button("Past conversations"))
     expect(chat.replies).to_have_count(0)
 
 
@@ -190,7 +193,7 @@ def test_labels_slots_and_a_message_renderer(panel_page, provider):
         labels: {placeholder: "Demandez", newConversation: "<i>Nouvelle</i>"}, header: "Aide", composer: "Astuce",
         emptyState: Object.assign(document.createElement("em"), {textContent: "Rien"}),
         renderMessage: (message) => message.role === "assistant"
-            ? Object.assign(document.createElement("mark"), {textContent: message.content}) : undefined""")
+            && Object.assign(document.createElement("mark"), {textContent: message.content})""")
     for text in ("Aide", "Astuce", "Rien"):
         expect(chat.page.get_by_text(text)).to_be_visible()
     expect(chat.button("<i>Nouvelle</i>")).to_be_visible()
@@ -228,8 +231,13 @@ def test_parts_share_a_headless_controller(panel_page, provider):
 def test_a_disposed_panel_leaves_nothing_behind(panel_page, provider):
     chat = panel_page()
     count = "__import__('pagehand.browser.bridge').browser.bridge.live_handles()"
+    provider.queue(chat_reply("Stored"))
+    chat.mount().ask("Hi")
+    chat.answered("Stored")
+    chat.js("panel.dispose()")
     before = chat.tab.py(count)
-    chat.js("for (let i = 0; i < 20; i++) (await api.mountAssistant('#chat', connection)).dispose()")
+    for _ in range(5):
+        chat.mount().js("await panel.wait(); panel.dispose()")
     chat.frames()
     expect(chat.root).to_have_count(0)
     assert chat.tab.py(count) == before
@@ -244,7 +252,7 @@ def test_a_disposed_panel_leaves_nothing_behind(panel_page, provider):
         ("{endpiont: '/a'}", "endpiont"),
         ("{...connection, model: {...connection.model, apiKey: 'k'}}", "apiKey"),
         ("{...connection, context: {}}", "appKey"),
-        ("{...connection, budget: {maxRequests: 2}}", "max_output_tokens"),
+        ("{...connection, budget: {maxRequests: 2}}", "both maxRequests and maxOutputTokens"),
         ("{...connection, followOutput: 'often'}", "always, when-at-bottom, never"),
         ("{...connection, labels: {sned: 'x'}}", "sned"),
         ("{...connection, runtime: {}}", "Expected a runtime"),

@@ -146,6 +146,9 @@ export function createHost(boundary, pinKey) {
       running.delete(handle);
     },
 
+    /** @param {string} tag */
+    define: (tag) => void (customElements.get(tag) ?? customElements.define(tag, class extends HTMLElement {})),
+
     pinned: () => page[pinKey],
     /** @param {object} [runtime] */
     pin(runtime) {

@@ -65,6 +65,7 @@ def _stylesheet(name: str) -> Any:
 
 def shadow_host(tag: str, owner: Owner, *stylesheets: str) -> Any:
     """An element with an open shadow root. It leaves the page when its owner is freed, or the interpreter dies."""
+    host.define(tag)  # Or a page that hides `:not(:defined)` elements would hide ours, questions and Stop included.
     node = js.document.createElement(tag)
     node.attachShadow(host.build('{"mode":"open"}')).adoptedStyleSheets.push(*map(_stylesheet, stylesheets))
     owner.on_free(host.removeOnDeath(node))

@@ -1,7 +1,8 @@
 """Makes a controller from a page's options, and reopens the conversation that this tab was in."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import js
@@ -22,6 +23,9 @@ from pagehand.browser.fetch import FetchClient
 from pagehand.browser.panel.memory import TabMemory
 from pagehand.browser.shared import runtime_behind
 from pagehand.model import create_root_budget
+
+if TYPE_CHECKING:
+    from pagehand.browser.indexeddb import IndexedDbDatabase
 
 MODEL_FIELDS = ("base_url", "model", "max_output_tokens", "token_field", "extra_body")
 AGUI_FIELDS = ("url", "user_id")
@@ -53,11 +57,10 @@ def create_assistant(
         backend = _in_page(model, context, headers, budget)
     elif agui is not None:
         from pagehand.assistant.agui import AguiBackend
-        from pagehand.browser.indexeddb import IndexedDbDatabase
 
         check_keys(agui, AGUI_FIELDS, "agui")
         url, user_id = _absolute(agui.get("url"), "agui's url"), agui.get("user_id") or "local"
-        scope, storage = f"{url}/{user_id}", IndexedDbDatabase().conversations
+        scope, storage = f"{url}/{user_id}", _database().conversations
         backend = AguiBackend(url=url, http=FetchClient(), headers=headers, storage=storage, user_id=user_id)
     else:
         scope = _absolute(endpoint, "endpoint")
@@ -99,9 +102,15 @@ def _absolute(address: object, subject: str) -> str:
     return str(js.URL.new(address, js.document.baseURI).href)
 
 
-def _in_page(model: Any, context: Any, headers: Any, budget: Mapping[str, int] | None) -> Backend:
+@cache
+def _database() -> "IndexedDbDatabase":
+    """One connection for the page, since a disposed panel may still have a result to save."""
     from pagehand.browser.indexeddb import IndexedDbDatabase
 
+    return IndexedDbDatabase()
+
+
+def _in_page(model: Any, context: Any, headers: Any, budget: Mapping[str, int] | None) -> Backend:
     if isinstance(model, Mapping):
         from pagehand.model.chat_completions import FlowAiConfig, chat_completions_transport
 
@@ -114,7 +123,9 @@ def _in_page(model: Any, context: Any, headers: Any, budget: Mapping[str, int] |
         model = TransportModel(
             transport, **{name: model[name] for name in ("model", "max_output_tokens") if name in model}
         )
-    database, root = IndexedDbDatabase(), None if budget is None else create_root_budget(**budget)
+    if budget is not None and not {"max_requests", "max_output_tokens"} <= budget.keys():
+        raise TypeError("budget needs both maxRequests and maxOutputTokens")
+    database, root = _database(), None if budget is None else create_root_budget(**budget)
     return LocalBackend(
         context=context, model=model, storage=database.conversations, approvals=database.approvals, budget=root
     )

@@ -59,7 +59,7 @@ class Row:
     def show(self, message: Message) -> None:
         self.message = message
         custom = self._look.render_message(message) if self._look.render_message else None
-        if custom is not None:
+        if custom is not None and custom is not False:  # As from `isMine && node`.
             self.prose = None
             self.node.replaceChildren(self._look.place(custom))
         elif message.role == "user":

@@ -101,7 +101,7 @@ def test_result_that_json_would_lose(scene, result, cause):
         assert cause in response["message"]
 
 
-def test_whatever_is_thrown_becomes_a_failure(scene):
+def test_whatever_is_thrown_becomes_a_failure(scene, shared_tab):
     assert scene("""
         const errors = [new Error("Boom"), "text", undefined, {code: 7}, new api.ActionError("Locked", {reason: "locked"}),
             Object.assign(new Error("Other"), {reason: "ignored"})];
@@ -111,6 +111,7 @@ def test_whatever_is_thrown_becomes_a_failure(scene):
         *("failed true: Boom", "failed true: text", "failed true: undefined", 'failed true: {"code":7}'),
         *("failed locked true: Locked", "failed true: Other"),
     ]
+    assert ["an action threw" in logged for logged in shared_tab.take_problems()] == [True] * 5
 
 
 def test_deadline_answers_without_waiting_and_a_late_rejection_is_quiet(scene):
@@ -186,7 +187,7 @@ def test_throwing_observers_and_feedback_are_logged_and_change_nothing(scene, sh
 def test_after_response_waits_for_delivery_or_for_its_holder(scene):
     assert scene("""
         const order = [];
-        register({run: ({fail}, ctx) => { ctx.afterResponse(() => order.push("later")); if (fail) throw 1; }});
+        register({run: ({fail}, ctx) => { ctx.afterResponse(() => order.push("later")); if (fail) throw new api.ActionError("No"); }});
         await call({fail: true});
         await call();
         order.push("delivered");
@@ -247,3 +248,35 @@ def test_memory_of_calls_is_bounded_by_count_and_size(scene):
     assert (dropped["ok"], dropped["replayed"], dropped["result"]) == (True, True, None)
     assert "already ran" in dropped["message"]
     assert (kept, reruns) == (100_000, [1001, 1002])
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ("callId: 'a', arguments: '{}'", "arguments, which execute() takes as args"),
+        ("callId: 'a', input: {}", "input, which execute() takes as args"),
+        ("id: 'a', args: {}", "id, which execute() takes as callId"),
+    ],
+)
+def test_a_providers_own_field_names_are_refused_and_not_dropped(scene, fields, cause):
+    response, ran = scene(f"register(); return [await runtime.execute({{name: 'act', {fields}}}), runs]")
+    assert (response["status"], ran) == ("invalid_args", [])
+    assert cause in response["message"]
+
+
+def test_what_an_action_throws_is_logged_once_with_its_stack_unless_it_is_meant_for_the_model(scene, shared_tab):
+    scene("""
+        register({run: function mistaken() { null.x }}); await call();
+        register({run: async () => { throw new api.ActionError("No such row") }}); await call();""")
+    [logged] = shared_tab.take_problems()
+    assert "mistaken" in logged
+    assert (
+        shared_tab.py("""
+        from pagehand.actions import create_action_runtime
+        runtime = create_action_runtime()
+        runtime.register([{"name": "price", "run": lambda args, ctx: args["price"]}])
+        (await runtime.execute(name="price")).detail""")
+        == "KeyError: 'price'"
+    )
+    [logged] = shared_tab.take_problems()
+    assert "The action price raised\nTraceback" in logged

@@ -52,6 +52,7 @@ def test_calls_and_registrations_leave_nothing_behind(open_tab):
     before = counts(tab)
     tab.js("await work(10000, 1000)")
     assert counts(tab) == before
+    assert set(tab.take_problems()) == {"pagehand: an action threw 1"}
 
 
 def test_the_count_notices_a_leak(tab):

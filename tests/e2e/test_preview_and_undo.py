@@ -6,7 +6,7 @@ FORM = """
         const before = form[key];
         form[key] = value;
         ctx.onUndo(async () => { form[key] = before; }, {isCurrent: () => form[key] === value});
-        if (fail) throw new Error("after the change");
+        if (fail) throw new api.ActionError("after the change");
     }};
     const set = (key, value, fail) => call({key, value, fail});
 """

@@ -81,7 +81,7 @@ def test_the_tools_follow_the_registry(agent):
 def test_calls_pass_the_gates_and_failures_are_values(agent):
     ok, invalid, unsafe, thrown, late, runs, audit = agent("""
         register({inputSchema: {type: "object", properties: {n: {type: "integer"}}}});
-        register({name: "throws", run() { throw new Error("No such row"); }});
+        register({name: "throws", run() { throw new api.ActionError("No such row"); }});
         register({name: "hangs", timeoutMs: 5, run: () => new Promise(() => {})});
         api.exposeToWebMcp(runtime);
         return [

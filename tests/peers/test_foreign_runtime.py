@@ -98,7 +98,7 @@ def test_misuse_raises(scene):
     """) == ["TypeError", "ValueError", *["TypeError"] * 5, "RuntimeError", []]
 
 
-def test_results_and_failures(scene):
+def test_results_and_failures(scene, two_interpreters):
     assert scene("""
         def fail(error):
             raise error
@@ -115,6 +115,8 @@ def test_results_and_failures(scene):
         *(["failed", True, reason, None] for reason in ("bad_result", "gone", None)),
         *("division by zero", True),
     ]
+    [logged] = two_interpreters.take_problems()
+    assert "division by zero" in logged
 
 
 def test_bad_arguments_are_refused_and_audited(scene):

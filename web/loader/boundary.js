@@ -18,9 +18,11 @@ export class ActionError extends Error {
   }
 }
 
+export const isActionError = (/** @type {any} */ error) => Boolean(error?.[ACTION_ERROR]);
+
 /** @param {any} error */
 export function thrownReply(error) {
-  const reason = error?.[ACTION_ERROR] && typeof error.reason === "string" ? error.reason : undefined;
+  const reason = isActionError(error) && typeof error.reason === "string" ? error.reason : undefined;
   return `!${JSON.stringify({ message: messageOf(error), reason })}`;
 }
 
@@ -75,15 +77,16 @@ export class Boundary {
    * Call the host's code. A promise comes back as an object through which Python asks to be told the reply.
    * @param {() => any} work
    * @param {(value: unknown) => string} [write]
+   * @param {(error: unknown) => string} [writeThrown]
    */
-  attempt(work, write = encode) {
+  attempt(work, write = encode, writeThrown = thrownReply) {
     try {
       const value = work();
       if (typeof value?.then !== "function") return write(value);
-      const reply = Promise.resolve(value).then(write, thrownReply);
+      const reply = Promise.resolve(value).then(write, writeThrown);
       return { replyTo: (/** @type {number} */ handle) => void reply.then((text) => this.tell(handle, text)) };
     } catch (error) {
-      return thrownReply(error);
+      return writeThrown(error);
     }
   }
 

@@ -1,9 +1,23 @@
 // What Python asks of JavaScript: plain objects and functions to give to hosts, and calls of the hosts' own.
 
-import { thrownReply } from "./boundary.js";
+import { isActionError, thrownReply } from "./boundary.js";
 import { MAX_LENGTH, encode } from "./encode.js";
 
 const FEEDBACK_METHODS = "*reveal *moveCursor *click highlight setControlledRegion clear";
+
+const OTHER_SPELLINGS = Object.entries({
+  args: ["arguments", "input", "parameters"],
+  callId: ["id", "call_id", "toolCallId"],
+});
+
+/** A provider's own call, passed on as it is, would run with no arguments or no once-only check. @param {any} call */
+function misnamed(call) {
+  for (const [field, spellings] of OTHER_SPELLINGS) {
+    const found = call?.[field] === undefined && spellings.find((spelling) => call?.[spelling] !== undefined);
+    if (found) return `?came with the field ${found}, which execute() takes as ${field}`;
+  }
+  return undefined;
+}
 
 /** @typedef {{handle: number}} Link */
 
@@ -38,7 +52,7 @@ export function createHost(boundary, pinKey) {
       name = call?.name;
       // Text past the limit is refused anyway, and the wasm heap would keep the room it took for good.
       const input = typeof args === "string" ? `=${args.slice(0, MAX_LENGTH + 1)}` : encode(args);
-      return await boundary.call(link.handle, "execute", callId, name, input, requestId, options);
+      return await boundary.call(link.handle, "execute", callId, name, misnamed(call) ?? input, requestId, options);
     } catch (error) {
       const detail = JSON.parse(thrownReply(boundary.death ?? error).slice(1)).message;
       const ran = wasAlive && Boolean(boundary.death);
@@ -133,7 +147,12 @@ export function createHost(boundary, pinKey) {
           boundary.call(handle, "onUndo", undo, options),
         afterResponse: (/** @type {unknown} */ later) => boundary.call(handle, "afterResponse", later),
       };
-      const reply = boundary.attempt(() => run.call(action, JSON.parse(json), context));
+      const logged = (/** @type {unknown} */ error) => {
+        // The response has only the message, and the action's author needs the stack.
+        if (!controller.signal.aborted && !isActionError(error)) console.error("pagehand: an action threw", error);
+        return thrownReply(error);
+      };
+      const reply = boundary.attempt(() => run.call(action, JSON.parse(json), context), encode, logged);
       if (typeof reply === "string") running.delete(handle);
       return reply;
     },

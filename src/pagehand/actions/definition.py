@@ -46,7 +46,7 @@ FIELDS = tuple(field.name for field in fields(Action))
 def check_keys(given: Collection[object], known: Collection[str], subject: str) -> None:
     for key in given:
         if key not in known:
-            raise TypeError(f"{subject} has the unknown field {key!r}; the fields are {', '.join(known)}")
+            raise TypeError(f"{subject}: unknown field {key!r}; the fields are {', '.join(known)}")
 
 
 def check_milliseconds(value: object, subject: str, least: int = 1) -> None:

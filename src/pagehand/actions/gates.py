@@ -106,8 +106,10 @@ class Gates:
         except (Exception, SystemExit) as error:
             if call.signal.aborted:
                 return responses.interrupted(call.name)
-            reason = error.reason if isinstance(error, ActionError) and isinstance(error.reason, str) else None
-            return responses.failed(call.name, error, reason)
+            if isinstance(error, ActionError):  # Meant for the model, or thrown in JavaScript, which logs its own.
+                return responses.failed(call.name, error, error.reason if isinstance(error.reason, str) else None)
+            logger.exception("The action %s raised", call.name)
+            return responses.failed(call.name, error, None)
         finally:
             self.presence.end_run()
         return _success(call, result)

@@ -60,7 +60,7 @@ class Refusal(Exception):
 
 def detail_of(error: BaseException) -> str:
     try:
-        text = str(error)
+        text = f"KeyError: {error}" if type(error) is KeyError else str(error)  # Its message is only the key.
     except Exception:
         text = ""
     return jsondata.mend(clip(text or type(error).__name__, MAX_DETAIL))

@@ -66,7 +66,7 @@ def _wrong_type(wanted: Any, instance: Any) -> str:
     names = [wanted] if isinstance(wanted, str) else wanted
     sentence = f"must be {' or '.join(map(_with_article, names))}"
     sentence += f", not {_with_article(_TYPE_NAMES.get(type(instance), 'null'))}"
-    if isinstance(instance, str) and {"object", "array"} & set(names):
+    if isinstance(instance, str) and {"object", "array"} & set(names) and instance.lstrip().startswith(("{", "[")):
         sentence += " (send the value itself, not JSON text inside a string)"
     return sentence
 

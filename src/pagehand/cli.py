@@ -22,7 +22,7 @@ def _say(text: str) -> None:
 
 def _bundle(options: argparse.Namespace) -> None:
     build_bundle(options.folder, pyodide=options.pyodide, quick=options.quick, progress=_say)
-    print(f'Wrote {options.folder}. Serve it, and add <script src="…/pagehand.js"></script> to your page.')
+    print(f"Wrote {options.folder}. Serve it, and have your page import pagehand.mjs or load pagehand.js from there.")
 
 
 def _demo(options: argparse.Namespace) -> None:

@@ -14,7 +14,14 @@ from pagehand.bundle.cache import digest
 from tests.bundle.command import contents, refusal, succeeds
 from tests.support.site import ROOT, STRICT_CSP, serving
 
-ENTRIES = {"pagehand.js", "pagehand.mjs", "pagehand-loader.mjs", "pagehand.d.ts"}
+ENTRIES = {
+    "pagehand.js",
+    "pagehand.mjs",
+    "pagehand-loader.mjs",
+    "pagehand.d.ts",
+    "pagehand.d.mts",
+    "pagehand-loader.d.mts",
+}
 HASHED = re.compile(r"pagehand-assets/(\w+)-([0-9a-f]{12})\.\w+")
 UNBROTLI = "process.stdin.pipe(require('zlib').createBrotliDecompress()).pipe(process.stdout)"
 CALLS = """

@@ -79,6 +79,8 @@ MODEL = ("--model=m1", "--base-url=http://127.0.0.1/unused")
     [
         (("serve",), "Name a model"),
         (("demo", MODEL[1]), "Name a model"),
+        (("serve", MODEL[0]), "where the model is served"),
+        (("serve", "--database=absent/chat.db", *MODEL), "a folder that exists"),
         (("serve", "absent", *MODEL), "absent is not a folder"),
         (("serve", ".", *MODEL), "pagehand.db would be served"),
         (("serve", "--allow-origin=*", *MODEL), "exact origins"),

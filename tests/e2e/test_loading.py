@@ -1,9 +1,10 @@
 import shutil
+import subprocess
 
 import pytest
 
 import pagehand
-from tests.support.site import LOADER, STRICT_CSP
+from tests.support.site import LOADER, ROOT, STRICT_CSP
 
 CALL = """
     const runtime = api.createActionRuntime({feedback: api.createDomFeedback(), controlledRegion: "body"});
@@ -247,3 +248,20 @@ def test_dead_interpreter_fails_its_calls_and_leaves_the_page_clean(tab):
         return [responses.map((r) => r.status), responses[2].ran, signal.aborted, left, document.title, fresh.list()];
     """) == [["failed"] * 3, False, True, 0, "Console", []]
     assert any("fatal" in problem for problem in tab.take_problems())
+
+
+def test_typescript_finds_the_types_of_both_modules(site):
+    site.file(
+        "main.mts",
+        """
+        import { getSharedActionRuntime } from "./pagehand/pagehand.mjs";
+        import { load, type ActionRuntime } from "./pagehand/pagehand-loader.mjs";
+        export const runtimes: ActionRuntime[] = [getSharedActionRuntime(), (await load()).createActionRuntime()];
+        // @ts-expect-error
+        runtimes[0].execute({});""",
+    )
+    tsc = ["node", ROOT / "node_modules/typescript/bin/tsc", "--strict", "--noEmit", "--target", "es2022"]
+    checked = subprocess.run(
+        [*tsc, "--module", "nodenext", "main.mts"], cwd=site.root, capture_output=True, check=False
+    )
+    assert (checked.stdout, checked.returncode) == (b"", 0)

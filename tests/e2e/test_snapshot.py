@@ -30,7 +30,8 @@ def test_actions_and_their_error_paths_need_no_python_files(site, tab):
         return [statuses, shown, (await asking).reason];
     """)
     assert outcomes == [["invalid_args"] * 3 + ["failed", "timeout", "TypeError"], True, "stopped"]
-    assert [p for p in tab.take_problems() if "no words" not in p and "must return text" not in p] == []
+    logged = ("no words", "must return text", "an action threw TypeError")
+    assert [problem for problem in tab.take_problems() if not any(words in problem for words in logged)] == []
     assert [path for path in site.requests if path.endswith(".zip")] == []
     assert (
         tab.py("import sys; [n for n in sys.modules if n.startswith(('micropip', 'markdown', 'pagehand.assistant'))]")
@@ -66,6 +67,9 @@ def test_micropip_installs_a_wheel_served_beside_the_page(site, open_tab):
     by_option = open_tab()
     by_option.js("await pagehand.load({packages: [arg]})", path)
     assert [tab.py("import greeting; greeting.WORD") for tab in (by_tag, by_option)] == ["hello"] * 2
+    refusal = by_option.js("return pagehand.load({packages: [arg]}).catch(String)", "typo-1.0-py3-none-any.whl")
+    assert f"Could not install {site.url}/typo-1.0-py3-none-any.whl" in refusal
+    assert all("404" in problem for problem in by_option.take_problems())
 
 
 @pytest.mark.parametrize("damage", ["missing", "cut short", "one bit", "header", "another build"])

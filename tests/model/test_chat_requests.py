@@ -2,10 +2,11 @@
 
 import json
 
+import httpx
 import pytest
 
 from pagehand.model import AssistantMessage, OpaqueBlock, ToolCallBlock, ToolMessage, ToolResult, ToolSpec, UserMessage
-from pagehand.model.chat_completions import FlowAiConfig, flow_ai_config
+from pagehand.model.chat_completions import FlowAiConfig, chat_completions_transport, flow_ai_config
 from tests.model.harness import KEY, Replay, ask, calls_of, chat, take_turn
 from tests.support.provider_server import chat_chunk, chat_reply
 
@@ -136,3 +137,10 @@ def test_our_names_win_and_a_key_stays_with_its_endpoint():
     env = {"IFC_LITE_AI_MODEL": "old", "IFC_LITE_AI_API_KEY": "k", "PAGEHAND_MODEL": "new"}
     assert (flow_ai_config(env).model, flow_ai_config(env).api_key) == ("new", "k")
     assert flow_ai_config({**env, "PAGEHAND_BASE_URL": "http://localhost/v1"}).api_key == ""
+
+
+def test_an_unset_configuration_and_a_bare_httpx_client_are_refused_by_name(http):
+    with pytest.raises(TypeError, match="flow_ai_config gives None"):
+        chat_completions_transport(flow_ai_config({}), http=http)
+    with pytest.raises(TypeError, match=r"HttpxClient\(client\)"):
+        chat_completions_transport(FlowAiConfig(model="m", base_url="/v1"), http=httpx.AsyncClient())

@@ -211,6 +211,11 @@ async def test_only_a_user_passes_authentication(host, given, expected):
     assert (refusal(response), "secret" in response.text) == (expected, False)
 
 
+def test_a_users_id_must_be_text():
+    with pytest.raises(TypeError, match=r"User\(str\(id\)\)"):
+        pagehand.server.User(5)
+
+
 async def test_the_controller_reads_its_headers_for_each_request(host, client):
     login = {}
 
@@ -227,7 +232,9 @@ async def test_the_controller_reads_its_headers_for_each_request(host, client):
     await chat.wait()
 
 
-@pytest.mark.parametrize(("status", "code"), [(200, "NETWORK"), (401, "UNAUTHENTICATED"), (404, "NETWORK")])
+@pytest.mark.parametrize(
+    ("status", "code"), [(200, "NETWORK"), (401, "UNAUTHENTICATED"), (404, "BAD_REQUEST"), (502, "NETWORK")]
+)
 async def test_a_page_from_a_proxy_is_never_taken_for_an_answer(status, code):
     async def proxy(scope, receive, send):
         if scope["type"] == "http":

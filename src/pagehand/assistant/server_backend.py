@@ -25,9 +25,11 @@ MAX_RESPONSE_BYTES = 64_000_000
 #: The server writes a blank line every 15 seconds, so this much silence means that the connection is dead.
 SILENCE_SECONDS = 45
 
+_NO_SERVER = "There is no assistant server at the endpoint that this page names (HTTP {})."
 _BY_STATUS = {
     401: (errors.UNAUTHENTICATED, "You are not signed in."),
     403: (errors.FORBIDDEN, "The server refused the request (HTTP 403)."),
+    **{status: (errors.BAD_REQUEST, _NO_SERVER.format(status)) for status in (404, 405, 501)},
     413: (errors.TOO_LARGE, "The request is too large for the server."),
 }
 

@@ -122,7 +122,11 @@ async def _install(requirements: str) -> None:
         import micropip
 
         # micropip takes only full addresses, and a page names its own files relative to itself.
-        await micropip.install([js.URL.new(p, js.document.baseURI).href if p.endswith(".whl") else p for p in wanted])
+        addresses = [js.URL.new(p, js.document.baseURI).href if p.endswith(".whl") else p for p in wanted]
+        try:
+            await micropip.install(addresses)
+        except Exception as error:
+            raise RuntimeError(f"Could not install {', '.join(addresses)}: {error}") from error
 
 
 _METHODS: dict[str, Callable[..., object]] = {

@@ -12,8 +12,8 @@ def create_site(*, folder: Path | None, database: str | Path, **options: Any) ->
     """`options` go to `create_loopback_app`."""
     if folder and not folder.is_dir():
         raise ValueError(f"{folder} is not a folder")
-    if folder and "://" not in str(database) and Path(database).resolve().is_relative_to(folder.resolve()):
-        raise ValueError(f"{database} would be served with the rest of {folder}. Give --database a path outside it")
+    if "://" not in str(database):
+        _check_database_file(Path(database).resolve(), folder and folder.resolve())
     assistant = create_loopback_app(database=database, **options)  # First, since it names the extra that is missing.
     from starlette.applications import Starlette
     from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -31,6 +31,13 @@ def create_site(*, folder: Path | None, database: str | Path, **options: Any) ->
     site.mount("/assistant", assistant)
     site.add_route("/{path:path}", send_file)
     return site
+
+
+def _check_database_file(file: Path, served: Path | None) -> None:
+    if served and file.is_relative_to(served):
+        raise ValueError(f"{file} would be served with the rest of {served}. Give --database a path outside it")
+    if file.is_dir() or not file.parent.is_dir():
+        raise ValueError(f"--database must name a file in a folder that exists, not {file}")
 
 
 def run(site: Any, listener: socket.socket) -> None:

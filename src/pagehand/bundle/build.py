@@ -41,7 +41,7 @@ def build_bundle(
         progress(_NO_NODE)
     files = _contents(interpreter, python_sources(get_wheels(progress)), has_node, progress)
 
-    progress("Compressing" if quick else "Compressing (up to a minute the first time; --quick skips most of it)")
+    progress("Compressing" if quick else "Compressing (a minute or two the first time; --quick skips most of it)")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         copies = list(pool.map(partial(compressed_copies, has_node=has_node, quick=quick), files, files.values()))
     files |= {name: content for made in copies for name, content in made.items()}

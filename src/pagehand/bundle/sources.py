@@ -49,4 +49,7 @@ def entry_files(build: Mapping[str, object]) -> dict[str, bytes]:
         path.name: path.read_text("utf-8").replace("/* LOADER */", loader) for path in (WEB / "entries").iterdir()
     }
     entries["pagehand.d.ts"] = (WEB / "pagehand.d.ts").read_text("utf-8")
+    # TypeScript looks for a module's types under the module's own name.
+    entries["pagehand.d.mts"] = 'export * from "./pagehand.js";\n'
+    entries["pagehand-loader.d.mts"] = 'export { load } from "./pagehand.js";\nexport type * from "./pagehand.js";\n'
     return {name: text.encode() for name, text in entries.items()}

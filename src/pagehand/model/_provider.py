@@ -53,6 +53,8 @@ class ProviderTransport(ABC):
         headers: Headers | None,
         extra_body: Mapping[str, Any] | None,
     ) -> None:
+        if type(http).__module__.startswith("httpx"):  # It has a `stream` too, which would fail as an outage does.
+            raise TypeError("Wrap httpx's client: http=HttpxClient(client)")
         address, separator, query = base_url.strip().partition("?")
         if not address.lower().startswith(("http://", "https://", "/")):
             raise ValueError("base_url must start with https:// or http://, or in a page with /")

@@ -66,6 +66,8 @@ def chat_completions_transport(
     `token_field` defaults to `max_completion_tokens` for OpenAI itself and `max_tokens` elsewhere. `headers` may be a
     function, plain or async, which is read for each request.
     """
+    if not isinstance(config, FlowAiConfig):
+        raise TypeError("config must be a FlowAiConfig; flow_ai_config gives None without a model and a key or URL")
     if token_field not in (None, "max_tokens", "max_completion_tokens"):
         raise ValueError('token_field must be "max_tokens" or "max_completion_tokens"')
     is_openai = config.base_url.rstrip("/") == _OPENAI_BASE_URL

@@ -47,6 +47,10 @@ class User:
     id: str
     permissions: Sequence[str] = ()
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str):
+            raise TypeError(f"A User's id must be text, so write User(str(id)); this is a {type(self.id).__name__}")
+
 
 class Database(Protocol):
     @property

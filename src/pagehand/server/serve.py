@@ -23,7 +23,9 @@ def model_from_environment(
     given = {"PAGEHAND_BASE_URL": base_url, "PAGEHAND_MODEL": model}
     config = flow_ai_config({**env, **{name: value for name, value in given.items() if value}})
     if config is None:
-        raise ValueError("Name a model (--model or PAGEHAND_MODEL), and give --base-url or set PAGEHAND_API_KEY")
+        if model or env.get("PAGEHAND_MODEL", "").strip():
+            raise ValueError("Say where the model is served, with --base-url or PAGEHAND_BASE_URL")
+        raise ValueError("Name a model, with --model or PAGEHAND_MODEL")
     return TransportModel(chat_completions_transport(config, http=server.HttpxClient()), model=config.model)
 
 

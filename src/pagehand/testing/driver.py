@@ -62,7 +62,7 @@ class PageDriver:
             listed = self.page.evaluate(listing)
             if listed is None:
                 raise AssertionError(
-                    "The page has no runtime. If it does not use getSharedActionRuntime(), "
+                    f"The page has no runtime at {self.page.url}. If it does not use getSharedActionRuntime(), "
                     'set pagehand.runtime to an expression such as "window.runtime".'
                 ) from None
             missing = ", ".join(name for name in names if name not in listed)

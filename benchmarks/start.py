@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 
-from benchmarks.measure import RUNS, WATCH_FREEZES, bench_site, compare, heading, new_profile
+from benchmarks.measure import RUNS, WATCH_FREEZES, bench_site, compare, heading, new_profile, spread
 from pagehand.bundle.build import compressed_copies
 from pagehand.bundle.downloads import get_pyodide, get_wheels
 
@@ -16,6 +16,7 @@ OURS = f"""
     runtime.register([{{name: "act", inputSchema: {json.dumps(SCHEMA)}, run: ({{n}}) => n}}]);
     if ((await runtime.execute({{callId: "1", name: "act", args: {{n: 1}}}})).result !== 1) throw new Error("no answer");
 """
+PANEL = 'await (await pagehand.load()).mountAssistant("body", {endpoint: "/assistant"});'
 BARE = 'const pyodide = await (await import("/stock/pyodide.mjs")).loadPyodide();'
 USUAL = """
     await pyodide.loadPackage(MICROPIP);
@@ -56,6 +57,7 @@ def pages(site):
 
     return {
         "ours": page(OURS, '<script src="/pagehand/pagehand.js"></script>'),
+        "panel": page(PANEL, '<script src="/pagehand/pagehand.js"></script>'),
         "bare": page(BARE),
         "usual": page(BARE + usual),
     }
@@ -88,6 +90,7 @@ def main():
                 ("ours", ("first", "repeat")),
                 ("bare", ("first", "repeat")),
                 ("ours", ("slow",)),
+                ("panel", ("slow",)),
                 ("usual", ("slow",)),
             ):
                 with new_profile(chromium) as context:
@@ -102,6 +105,10 @@ def main():
         ("Compressed bytes / the usual recipe", "usual", "slow", "megabytes", "MB", 1.3),
     ):
         compare(name, samples["ours", kind, measure], samples[against, kind, measure], unit, limit)
+    for name, measure, unit in (("Time", "time", "ms"), ("Compressed bytes", "megabytes", "MB")):
+        print(
+            f"{f'{name} until the panel is mounted, at 50 Mbit/s':<58}{spread(samples['panel', 'slow', measure], unit):>24}"
+        )
 
 
 if __name__ == "__main__":

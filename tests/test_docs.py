@@ -1,14 +1,15 @@
 """Every Python example in the docs runs: on CPython, or in a page if `<!-- in-page -->` precedes it."""
 
-import ast
-import asyncio
-import inspect
 import re
-import sys
-import types
+import runpy
 
 import pytest
+from playwright.sync_api import expect
+from starlette.responses import Response
 
+from tests.server.support import running_in_thread
+from tests.support.chat import Chat
+from tests.support.provider_server import ProviderServer, chat_reply
 from tests.support.site import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,12 +27,34 @@ def examples(language, marker):
 
 
 @pytest.mark.parametrize("source", examples("python", None))
-def test_example_runs_on_cpython(source, tmp_path, monkeypatch):
+def test_example_runs_as_a_script_and_runs_again(source, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "example", module := types.ModuleType("example"))
-    outcome = eval(compile(source, "example", "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), vars(module))
-    if inspect.iscoroutine(outcome):
-        asyncio.run(outcome)
+    (script := tmp_path / "example.py").write_text(source, "utf-8")
+    for _ in range(2):
+        runpy.run_path(str(script), run_name="__main__")
+
+
+@pytest.mark.parametrize("source", examples("python", "site"))
+def test_the_servers_example_is_a_working_site(source, site, new_tab, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (site.root / "pagehand").rename("bundle")
+    (script := tmp_path / "notes.py").write_text(source, "utf-8")
+    with ProviderServer() as provider:
+        provider.queue(chat_reply(calls=[("count_notes", {}), ("clear_notes", {})]), chat_reply("All clear."))
+        monkeypatch.setenv("PAGEHAND_BASE_URL", provider.base_url)
+        monkeypatch.setenv("PAGEHAND_MODEL", "small")
+        example = runpy.run_path(str(script))
+        example["site"].add_route("/favicon.ico", lambda request: Response(status_code=204))
+        with running_in_thread(example["site"]) as url:
+            chat = Chat(page := new_tab().page)
+            page.goto(url)
+            page.get_by_role("button", name="Sign in").click()
+            chat.ask("Clear my notes")
+            expect(chat.card).to_contain_text("Delete every note?")
+            assert example["notes"] == ["Buy oat milk"]
+            chat.button("Allow").click()
+            chat.answered("All clear.")
+            assert example["notes"] == []
 
 
 @pytest.mark.parametrize("source", examples("python", "in-page"))

@@ -3,6 +3,7 @@
 import { useInsertionEffect, useLayoutEffect, useRef, useState } from "react";
 
 /** @typedef {import("./pagehand.js").ActionRuntime} Runtime */
+/** @typedef {import("./pagehand.js").ActionContext} Context */
 
 const CALLBACKS = ["run", "label", "confirmPrompt", "confirmLabel", "preview"];
 const reported = new WeakSet();
@@ -37,17 +38,36 @@ function forward(action, latest, nextCommit) {
   const copy = { ...action };
   for (const name of CALLBACKS.filter((name) => typeof action[name] === "function")) {
     const call = (/** @type {unknown[]} */ ...values) => latest()[name](...values);
-    // The response waits for the state that `run` set, or the next call would see old closures and an old revision.
-    const run = async (/** @type {unknown[]} */ ...values) => {
-      try {
-        return await call(...values);
-      } finally {
-        await nextCommit();
-      }
-    };
-    copy[name] = name === "run" ? run : call;
+    const run = (/** @type {unknown} */ args, /** @type {Context} */ context) =>
+      call(args, withCommittedUndo(context, nextCommit));
+    copy[name] = name === "run" ? untilCommitted(run, nextCommit) : call;
   }
   return Object.setPrototypeOf(copy, action);
+}
+
+/** @param {Context} context @param {() => Promise<void>} nextCommit @returns {Context} */
+function withCommittedUndo(context, nextCommit) {
+  /** @type {Context["onUndo"]} */
+  const onUndo = (undo, options) =>
+    // What is no function goes on as it is, for the runtime to refuse.
+    context.onUndo(typeof undo === "function" ? untilCommitted(undo, nextCommit) : undo, options);
+  // By descriptor, so that `feedback` is still made only when it is read.
+  const copy = Object.create(Object.getPrototypeOf(context), Object.getOwnPropertyDescriptors(context));
+  return Object.assign(copy, { onUndo });
+}
+
+/**
+ * Waits for the state that `change` set, or the next call or undo would see old closures, DOM and revision.
+ * @param {(...values: any[]) => unknown} change @param {() => Promise<void>} nextCommit
+ */
+function untilCommitted(change, nextCommit) {
+  return async (/** @type {unknown[]} */ ...values) => {
+    try {
+      return await change(...values);
+    } finally {
+      await nextCommit();
+    }
+  };
 }
 
 /** @param {Runtime | PromiseLike<Runtime> | null | undefined} source */

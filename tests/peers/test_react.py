@@ -205,6 +205,44 @@ def test_each_call_sees_the_state_that_the_last_one_set(react_tab):
     """) == [[1, 2, 3, 4, "left"], []]
 
 
+def test_each_undo_sees_the_state_that_the_last_one_set(react_tab):
+    assert react_tab.js(f"""{SCENE}
+        await start();
+        const text = () => document.querySelector("output").textContent;
+        show(function Name() {{
+            const [name, setName] = React.useState("first");
+            const rename = (ctx, from, to, undo) => (setName(to), ctx.onUndo(() => undo(from), {{isCurrent: () => text() === to}}));
+            useActions(runtime, [
+                {{name: "act", run: (_, ctx) => rename(ctx, name, "second", setName)}},
+                {{name: "twice", run(_, {{onUndo}}) {{
+                    rename({{onUndo}}, name, "third", setName);
+                    rename({{onUndo}}, "third", "fourth", async (from) => (await tick(), setName(from)));
+                }}}},
+            ]);
+            return React.createElement("output", null, name);
+        }});
+        await call(), await call("twice");
+        const {{ok, undone}} = await runtime.undoTurn();
+        return [ok, undone.length, text()];
+    """) == [True, 2, "first"]
+
+
+def test_the_rest_of_the_context_is_the_runtimes(react_tab):
+    plain, hooked = react_tab.js(f"""{SCENE}
+        await start();
+        const run = (_, ctx) => {{
+            const seen = [Object.keys(ctx), typeof ctx.callId, ctx.signal.aborted, typeof ctx.feedback.click];
+            ctx.afterResponse(() => {{}});
+            try {{ ctx.onUndo("no function") }} catch (error) {{ seen.push(error.message) }}
+            return seen;
+        }};
+        runtime.register([{{name: "plain", run}}]);
+        show(Actions, {{actions: [{{name: "act", run}}]}});
+        return [(await call("plain")).result, (await call()).result];
+    """)
+    assert (hooked, len(plain)) == (plain, 5)
+
+
 def test_a_misspelt_policy_reaches_the_error_boundary(react_tab):
     message, names = react_tab.js(f"""{SCENE}
         await start();

@@ -176,6 +176,38 @@ def test_a_name_that_the_page_took_is_reported_and_left_alone(agent_tab, agent):
     assert "WebMCP refused the action act" in warning
 
 
+HANDOVERS = {
+    "at once": "const withdraw = expose(); exposeNext(), withdraw();",
+    "later": "const withdraw = expose(); await tick(20); exposeNext(); await tick(20); withdraw();",
+    "in mid-call": """
+        register({run: () => (withdraw(), exposeNext(), "old")});
+        const withdraw = api.exposeToWebMcp(runtime);
+        await call("act");
+    """,
+    "from the page's own tool": """
+        const own = new AbortController();
+        await context.registerTool({name: "act", description: "Own", execute() {}}, {signal: own.signal});
+        exposeNext();
+        for (const name of ["other", "another"]) await context.registerTool({name, description: name, execute() {}}), await tick(20);
+        own.abort();
+    """,
+}
+
+
+@pytest.mark.parametrize("handover", HANDOVERS.values(), ids=HANDOVERS)
+def test_a_refused_name_is_taken_once_it_is_free(agent_tab, agent, handover):
+    result = agent(f"""
+        const next = api.createActionRuntime();
+        next.register([{{name: "act", description: "Next", run: () => "next"}}]);
+        const expose = () => (register(), api.exposeToWebMcp(runtime)), exposeNext = () => api.exposeToWebMcp(next);
+        {handover}
+        await until(async () => (await tools()).some((tool) => tool.description === "Next"));
+        return (await call("act")).result;
+    """)
+    assert result == "next"
+    assert ["WebMCP refused the action act" in each for each in agent_tab.take_problems()] in ([], [True])
+
+
 def test_nothing_is_left_behind(agent_tab, agent):
     live = "__import__('pagehand.browser.bridge').browser.bridge.live_handles()"
     agent("window.runtime = runtime")

@@ -47,10 +47,20 @@ def expose_to_web_mcp(runtime: ActionRuntime) -> WebMcpExposure:
     return WebMcpExposure(True, owner)
 
 
+@dataclass(slots=True)
+class _Tool:
+    declaration: Declaration
+    owner: Owner
+    #: How many changes the page's tools had seen when this one was offered.
+    offered_at: int
+    refused: bool = False
+
+
 class _Mirror:
     def __init__(self, runtime: ActionRuntime, context: Any) -> None:
         self._runtime, self._context = runtime, context
-        self._tools: dict[str, tuple[Declaration, Owner]] = {}
+        self._tools: dict[str, _Tool] = {}
+        self._tool_changes = 0
         self._calls: Counter[str] = Counter()
         self._holders: dict[object, object] = {}
         self._watching = Owner()
@@ -64,6 +74,9 @@ class _Mirror:
             soon = partial(self._sync_soon, self._watching.callback(self._sync))
             self._watching.on_free(self._runtime.observe(on_change=soon))
             self._watching.on_free(self._life.abort)
+            # Whoever holds a name that we want, another runtime or the page itself, this tells when it may be free.
+            if callable(getattr(self._context, "addEventListener", None)):
+                self._watching.listen(self._context, "toolchange", lambda _: self._on_tool_change(soon))
         self._holders[key := object()] = as_given
         self._sync()
         return partial(self._let_go, key)
@@ -74,6 +87,11 @@ class _Mirror:
             self._watching.free()
             self._sync()
 
+    def _on_tool_change(self, sync_soon: Callable[[], None]) -> None:
+        self._tool_changes += 1
+        if any(tool.refused for tool in self._tools.values()):
+            sync_soon()
+
     def _sync_soon(self, js_sync: Any) -> None:
         # Once for a whole render, however many components register in it.
         if not self._due:
@@ -83,36 +101,43 @@ class _Mirror:
     def _sync(self) -> None:
         self._due = False
         wanted = {each["name"]: each for each in self._runtime.list()} if self._holders else {}
-        for name, (declaration, owner) in list(self._tools.items()):
+        for name, tool in list(self._tools.items()):
             # The polyfill loses the result of a tool that is withdrawn in mid-call, as one that navigates would be.
-            if wanted.get(name) != declaration and not self._calls[name]:
-                del self._tools[name]
-                owner.free()
+            if wanted.get(name) != tool.declaration and not self._calls[name]:
+                self._tools.pop(name).owner.free()
+            elif tool.refused and tool.offered_at < self._tool_changes:
+                tool.owner.free()
+                self._register(tool.declaration, is_retry=True)
         for name, declaration in wanted.items():
             if name not in self._tools:
-                self._tools[name] = declaration, self._register(declaration)
+                self._register(declaration)
         if not self._holders and not self._tools:
             _mirrors.pop(self._runtime, None)
 
-    def _register(self, declaration: Declaration) -> Owner:
+    def _register(self, declaration: Declaration, *, is_retry: bool = False) -> None:
         name, owner, controller = declaration["name"], Owner(), js.AbortController.new()
+        self._tools[name] = tool = _Tool(declaration, owner, self._tool_changes)
         owner.on_free(controller.abort)
         described = declaration | {"description": declaration["description"] or name}  # WebMCP refuses an empty one.
-        tool = to_js(described, execute=owner.callback(partial(self._execute, name)))
+        js_tool = to_js(described, execute=owner.callback(partial(self._execute, name)))
 
         def report(error: BaseException | None) -> None:
-            if error and not controller.signal.aborted:
+            if not error or controller.signal.aborted:
+                return
+            tool.refused = True
+            if not is_retry:
                 logger.warning("WebMCP refused the action %s: %s", name, error)
+            if tool.offered_at < self._tool_changes:  # The name may have come free while the refusal was on its way.
+                self._sync()
 
         try:
-            reply = host.performOn(self._context, "registerTool", tool, to_js({}, signal=controller.signal))
+            reply = host.performOn(self._context, "registerTool", js_tool, to_js({}, signal=controller.signal))
             outcome = bridge.receive(reply, bridge.read_data)
         except Exception as error:
             report(error)
         else:
             if isinstance(outcome, asyncio.Future):
                 outcome.add_done_callback(lambda done: report(done.exception()))
-        return owner
 
     async def _execute(self, name: str, js_args: Any = None, js_options: Any = None, *_: Any) -> str:
         """Gives text, and never raises: the browser would keep the message from the agent."""

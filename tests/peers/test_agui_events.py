@@ -29,6 +29,14 @@ def interrupted(**fields):
     return finished(outcome={"type": "interrupt", "interrupts": [{"id": "i1", "reason": "confirmation", **fields}]})
 
 
+def pending(*call_ids):
+    return finished(outcome={"type": "success", "pendingToolCallIds": list(call_ids)})
+
+
+def snapshot(*messages):
+    return event("MESSAGES_SNAPSHOT", messages=[{"id": "u1", "role": "user", "content": "Go"}, *messages])
+
+
 def text(delta, message_id="m1"):
     return event("TEXT_MESSAGE_CHUNK", messageId=message_id, delta=delta)
 
@@ -67,10 +75,10 @@ async def chat(peer):
 
 WHOLE_CALL = {"id": "c1", "type": "function", "function": {"name": "open_note", "arguments": '{"id":7}'}}
 SAID = {"id": "m1", "role": "assistant", "content": "Opening", "toolCalls": [WHOLE_CALL]}
-SNAPSHOT = event("MESSAGES_SNAPSHOT", messages=[{"id": "u1", "role": "user", "content": "Go"}, SAID])
+SNAPSHOT = snapshot(SAID)
 SPELLINGS = {
-    "listed": [text("Opening"), *call(), finished(outcome={"type": "success", "pendingToolCallIds": ["c1"]})],
-    "unlisted": [text("Opening"), *call(), finished(outcome={"type": "success", "pendingToolCallIds": []})],
+    "listed": [text("Opening"), *call(), pending("c1")],
+    "unlisted": [text("Opening"), *call(), pending()],
     "chunks": [
         text("Open"),
         event("TEXT_MESSAGE_CHUNK", delta="ing"),
@@ -93,6 +101,8 @@ SPELLINGS = {
         finished(),
     ],
     "stream, then snapshot": [text("Opening"), *call(), SNAPSHOT, finished()],
+    "text streams, the call does not": [text("Opening"), SNAPSHOT, finished()],
+    "text streams, the listed call does not": [text("Opening"), SNAPSHOT, pending("c1")],
 }
 
 
@@ -111,11 +121,48 @@ async def test_a_snapshot_of_the_past_runs_nothing(peer, chat):
     assert (chat.opened, chat.said, len(peer.inputs)) == ([7], ["Opening"], 2)
 
 
+def said(message_id, call_id="c1", name="open_note", args='{"id":7}'):
+    whole = {"id": call_id, "type": "function", "function": {"name": name, "arguments": args}}
+    return {"id": message_id, "role": "assistant", "toolCalls": [whole]}
+
+
+async def test_a_call_that_ran_is_not_run_again_for_being_listed(peer, chat):
+    peer.replies = [[*call(), finished()], [text("Again"), SNAPSHOT, pending("c1")]]
+    await chat.send()
+    assert (chat.opened, "lists the call 'c1' as pending" in chat.state.error.message) == ([7], True)
+
+
+async def test_a_snapshots_other_id_for_a_streamed_call_is_no_second_call(peer, chat):
+    renamed, done = said("m1", "renamed"), {"id": "last", "role": "assistant", "content": "Done"}
+    later = snapshot(said("m1", "renamed again"), done)
+    peer.replies = [[*call(), snapshot(renamed), finished()], [text("Done", "last"), later, finished()]]
+    await chat.send()
+    assert (chat.opened, chat.state.error) == ([7], None)
+
+
+async def test_a_snapshots_other_id_for_an_earlier_call_is_no_second_call(peer, chat):
+    peer.replies = [[*call(), finished()], [text("Done"), snapshot(said("m0", "renamed")), finished()]]
+    await chat.send()
+    assert (chat.opened, chat.state.error) == ([7], None)
+
+
+async def test_a_snapshot_may_reuse_the_id_of_an_answered_call(peer, chat):
+    answer = {"id": "r1", "role": "tool", "toolCallId": "c1", "content": "Open"}
+    peer.replies = [[SNAPSHOT, finished()], [snapshot(SAID, answer, said("m2", args='{"id":8}')), finished()], DONE]
+    await chat.send()
+    assert (chat.opened, chat.state.error) == ([7, 8], None)
+
+
 BROKEN = {
     "The connection ended before the agent had finished": call(),
     "in the middle of the call 'c1'": [*call()[:2], finished()],
     "The agent cancelled its run": [*call(), finished(outcome={"type": "cancelled"})],
     "The agent failed: No quota": [*call(), event("RUN_ERROR", message="No quota")],
+    "lists the call 'c2' as pending": [*call(), pending("c1", "c2")],
+    "pendingToolCallIds must hold only text": [
+        *call(),
+        '{"type":"RUN_FINISHED","outcome":{"type":"success","pendingToolCallIds":[["c1"]]}}',
+    ],
     "two open calls have the id": [*call(), *call(), finished()],
     "the call 'c1' was not started": [*call()[1:], finished()],
     "more than the limit of 128 calls": [each for number in range(129) for each in call(call_id=str(number))[:1]],
@@ -225,6 +272,110 @@ async def test_a_rejected_call_does_not_run_when_the_agent_streams_it_again(peer
     await chat.send()
     assert (chat.opened, chat.steps) == ([], ["open_note declined"])
     assert peer.inputs[2]["messages"][2]["error"] == "declined"
+
+
+ASKED = [*call(), interrupted(toolCallId="c1")]
+HANDED_OVER = {
+    "listed": [pending("c1")],
+    "streamed and listed": [*call(), pending("c1")],
+    "streamed": [*call(args='{ "id": 7 }'), finished()],
+    "in chunks": SPELLINGS["chunks"][2:],
+    "left out of a snapshot": [snapshot(), pending("c1")],
+}
+
+
+@pytest.mark.parametrize("events", HANDED_OVER.values(), ids=HANDED_OVER)
+async def test_an_approved_page_call_runs_once(peer, chat, events):
+    peer.replies = [ASKED, events, DONE]
+    await chat.send()
+    await chat.decide("approve")
+    assert (chat.opened, chat.steps, chat.said, chat.state.error) == ([7], ["open_note ok"], ["Done"], None)
+    assert (peer.roles(), "error" in peer.inputs[2]["messages"][2]) == (["user", "assistant", "tool"], False)
+
+
+@pytest.mark.parametrize("events", HANDED_OVER.values(), ids=HANDED_OVER)
+@pytest.mark.parametrize("refuse", [lambda chat: chat.decide("reject"), Chat.send], ids=["rejected", "typed over"])
+async def test_a_refused_page_call_never_runs(peer, chat, events, refuse):
+    peer.replies = [ASKED, events, DONE]
+    await chat.send()
+    await refuse(chat)
+    assert (chat.opened, len(chat.steps), chat.state.error) == ([], 1, None)
+
+
+async def test_an_agent_that_waits_for_a_rejected_call_is_told(peer, chat):
+    peer.replies = [ASKED, [pending("c1")], DONE]
+    await chat.send()
+    await chat.decide("reject")
+    assert (chat.said, peer.inputs[2]["messages"][2]["error"]) == (["Done"], "declined")
+
+
+async def test_an_approved_page_call_moves_below_what_the_agent_adds(peer, chat):
+    peer.replies = [ASKED, [text("Opening"), *call(args='{"id":8}', call_id="c2"), pending("c1", "c2")], DONE]
+    await chat.send()
+    await chat.decide("approve")
+    assert (chat.opened, chat.steps) == ([7, 8], ["open_note not_run", "open_note ok", "open_note ok"])
+    assert not any("error" in message for message in peer.inputs[2]["messages"])
+
+
+async def test_an_approved_page_call_that_is_made_anew_runs_once(peer, chat):
+    peer.replies = [ASKED, [*call(call_id="c2"), finished()], DONE]
+    await chat.send()
+    await chat.decide("approve")
+    assert (chat.opened, chat.steps) == ([7], ["open_note not_run", "open_note ok"])
+
+
+@pytest.mark.parametrize(("answer", "step"), [("approve", "ok"), ("reject", "declined"), (None, "not_run")])
+async def test_an_approved_page_call_still_passes_its_own_gates(peer, chat, answer, step):
+    peer.replies = [[*call("clear_page", "{}"), interrupted(toolCallId="c1")], [pending("c1")], DONE]
+    await chat.send()
+    await chat.decide("approve")
+    assert chat.state.questions[0].kind == "confirmation"
+    await (chat.decide(answer) if answer else chat.send())
+    assert (chat.steps, chat.said) == ([f"clear_page {step}"], ["Done"])
+
+
+@pytest.mark.parametrize(("decision", "error"), [("reject", "declined"), ("approve", "unknown")])
+async def test_another_tool_may_reuse_the_id_of_a_call_that_got_no_result(peer, chat, decision, error):
+    peer.replies = [[*call("pay"), interrupted(toolCallId="c1")], [*call(), pending("c1")], DONE]
+    await chat.send()
+    await chat.decide(decision)
+    assert (chat.opened, chat.steps) == ([7], [f"pay {error}", "open_note ok"])
+    assert peer.roles() == ["user", "assistant", "tool", "assistant", "tool"]
+    assert [message.get("error") for message in peer.inputs[2]["messages"][2::2]] == [error, None]
+
+
+async def test_a_reused_id_in_a_snapshot(peer, chat):
+    reused = snapshot(said("m1", name="pay"), said("m2"))
+    peer.replies = [[*call("pay"), interrupted(toolCallId="c1")], [reused, pending("c1")], DONE]
+    await chat.send()
+    await chat.decide("reject")
+    assert (chat.opened, chat.steps) == ([7], ["pay declined", "open_note ok"])
+
+
+async def test_the_result_of_a_reused_id_is_the_new_calls(peer, chat):
+    result = event("TOOL_CALL_RESULT", messageId="r1", toolCallId="c1", content="Found")
+    peer.replies = [[*call("pay"), interrupted(toolCallId="c1")], [*call("search"), result, *DONE]]
+    await chat.send()
+    await chat.decide("approve")
+    assert chat.steps == ["pay unknown", "search answered"]
+
+
+CHANGED = {
+    "pending": [*call(args='{"id":8}'), pending("c1")],
+    "asked about": [*call(args='{"id":8}'), interrupted(toolCallId="c1")],
+    "in a snapshot": [snapshot(said("m1", args='{"id":8}')), pending("c1")],
+}
+
+
+@pytest.mark.parametrize("events", CHANGED.values(), ids=CHANGED)
+@pytest.mark.parametrize("decision", ["approve", "reject"])
+async def test_a_decision_does_not_pass_to_other_arguments(peer, chat, events, decision):
+    peer.replies = [ASKED, events, DONE]
+    await chat.send()
+    await chat.decide(decision)
+    assert "the call 'c1' came again with other arguments" in chat.state.error.message
+    await chat.retry()
+    assert (chat.opened, chat.said, chat.state.error) == ([], ["Done"], None)
 
 
 async def test_unreadable_headers_do_not_quote_their_value(peer, chat):

@@ -29,6 +29,11 @@ def calls_of(message: Wire) -> list[Wire]:
     return message.get("toolCalls") or []
 
 
+def name_of(call: Wire) -> str:
+    name: str = call["function"]["name"]
+    return name
+
+
 def unanswered(messages: list[Wire]) -> Iterator[Wire]:
     """The calls that have no result, oldest first."""
     waiting: dict[str, Wire] = {}

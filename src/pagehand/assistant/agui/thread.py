@@ -12,7 +12,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
 from pagehand.assistant import errors
 from pagehand.assistant.agui.interrupts import Interrupt
-from pagehand.assistant.agui.messages import Wire, add_result, checked_message, unanswered
+from pagehand.assistant.agui.messages import Wire, add_result, checked_message, name_of, unanswered
 from pagehand.assistant.approvals import Approval
 from pagehand.assistant.errors import AssistantError, refuse_newer
 from pagehand.assistant.fields import Fields, present
@@ -101,8 +101,21 @@ class Thread:
         for call in list(unanswered(self.messages)):
             result = results.get(self.left_open.get(call["id"], ""))
             if call["id"] not in resumed and (result or not resumed):
-                add_result(self.messages, _as_result(call, result, call["function"]["name"] in actions))
+                add_result(self.messages, _as_result(call, result, name_of(call) in actions))
         self.left_open = {key: own for key, own in self.left_open.items() if key in resumed}
+
+    def decisions(self) -> dict[str, bool]:
+        """For each call that is asked about, by the agent's id: whether a yes stands to every question on it."""
+        standing = {call.id for call in open_calls(self.record.messages)}
+        asked = [each.tool_call_id for each in self.interrupts if each.tool_call_id]
+        refused = {each.tool_call_id for each in self.interrupts if not (each.approved and each.call_id in standing)}
+        return {call_id: call_id not in refused for call_id in asked}
+
+    def give_up(self, call: Wire, actions: Collection[str]) -> Wire:
+        """Our own result for a resumed call that the agent will not answer. Its id is free from now on."""
+        step_id = self.left_open.pop(call["id"], None)
+        result = next((each for each in self.record.messages if step_id and each.tool_call_id == step_id), None)
+        return _as_result(call, result, name_of(call) in actions)
 
 
 def _as_said(message: Message, following: Message) -> Wire | None:

@@ -1,5 +1,6 @@
 """Writes a run into the transcript. Only the last reply may be open, so a call appears with its result, or last."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pagehand._shared import jsondata
@@ -7,7 +8,7 @@ from pagehand._shared.ids import new_id
 from pagehand.assistant.agui.interrupts import Interrupt
 from pagehand.assistant.agui.messages import Wire, text_of, unanswered
 from pagehand.assistant.fields import Fields
-from pagehand.assistant.history import Outcome, open_calls, unknown
+from pagehand.assistant.history import Outcome, last_reply_index, not_run, open_calls, unknown
 from pagehand.assistant.ledger import Ledger
 from pagehand.assistant.records import Message, ToolCall
 from pagehand.assistant.rounds import _arguments
@@ -15,8 +16,8 @@ from pagehand.assistant.turn_state import Usage
 
 
 class Transcript:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, actions: Collection[str]) -> None:
+        self._ledger, self._actions = ledger, actions
         self._draft: list[str] = []
 
     def say(self, delta: str) -> None:
@@ -57,13 +58,23 @@ class Transcript:
         self._add(steps)
         return _ids(steps)
 
+    def keep_open(self, step_ids: list[str | None]) -> bool:
+        """Approved steps can go on to the page as they stand, if they are all that is open and no text follows."""
+        messages = self._ledger.record.messages
+        if self._draft or not step_ids or set(step_ids) != {step.id for step in open_calls(messages)}:
+            return False
+        self._ledger.state.reply_id = messages[last_reply_index(messages) or 0].id
+        return True
+
     def show_cut_off(self) -> None:
         """The user has read it, so it stays."""
         self._add([], incomplete=True)
 
     def close_resumed(self) -> None:
         for step in open_calls(self._ledger.record.messages):
-            self._ledger.answer(step, unknown("lost", "the agent gave no result"))
+            # Only the page can run one of its actions.
+            closing = not_run if step.provider_id and step.name in self._actions else unknown
+            self._ledger.answer(step, closing("lost", "the agent gave no result"))
 
     def _add(self, steps: list[ToolCall], incomplete: bool | None = None) -> None:
         self.close_resumed()

@@ -1,6 +1,7 @@
 """A turn whose rounds are an agent's runs. Between runs, page calls go first and then each interrupt is asked."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from pagehand._shared import jsondata
@@ -10,7 +11,7 @@ from pagehand._shared.schema.wording import clip
 from pagehand.assistant import errors, openings
 from pagehand.assistant.agui.agent import Agent
 from pagehand.assistant.agui.interrupts import Interrupt
-from pagehand.assistant.agui.messages import Wire, calls_of
+from pagehand.assistant.agui.messages import Wire, calls_of, name_of
 from pagehand.assistant.agui.run import Run
 from pagehand.assistant.agui.thread import Thread
 from pagehand.assistant.agui.transcript import Transcript
@@ -42,7 +43,9 @@ class AgentTurn(_Turn):
         ledger: Ledger,
     ) -> None:
         super().__init__(settings, context, request, scope, Toolbox(settings.toolset, request, context), ledger)
-        self._agent, self._thread, self._transcript = agent, Thread.of(ledger.record), Transcript(ledger)
+        self._agent, self._thread = agent, Thread.of(ledger.record)
+        self._transcript = Transcript(ledger, self.toolbox.actions)
+        self._decisions: dict[str, bool] = {}
         self._goes_on = self._concluded = False
 
     async def open(self) -> bool:
@@ -88,6 +91,7 @@ class AgentTurn(_Turn):
             if state.rounds >= self.settings.max_iterations:
                 raise budget_exhausted(f"{self.settings.max_iterations} rounds")
             state.rounds += 1
+        self._decisions = thread.decisions()
         resume = await self._commit_to_run()
         ids = {"protocolVersion": "1.0", "threadId": self.ledger.record.id, "runId": new_id("run_")}
         run_input = {
@@ -97,7 +101,8 @@ class AgentTurn(_Turn):
             "state": thread.state,
             **present(resume=resume or None),
         }
-        run, self._concluded = Run(thread.messages, thread.state, self._transcript.say), False
+        give_up = partial(thread.give_up, actions=self.toolbox.actions)
+        run, self._concluded = Run(thread.messages, thread.state, self._transcript.say, give_up), False
         try:
             await self._agent.run(run_input, headers, self.scope.signal, lambda event: self._take(run, event))
         except Exception:
@@ -160,18 +165,25 @@ class AgentTurn(_Turn):
             raise ModelError("The agent cancelled its run.")
         if kind not in ("success", "interrupt"):
             raise ValueError(f"the outcome {kind[:40]!r} is not known")
-        run.finish()
+        listed = outcome.optional("pendingToolCallIds", list) or []
+        if not all(isinstance(call_id, str) for call_id in listed):
+            raise ValueError("outcome.pendingToolCallIds must hold only text")
+        run.finish(set(listed), self._approved_for_page(run, listed))
         interrupts = list(map(Interrupt.from_agent, outcome.take("interrupts", list))) if kind == "interrupt" else []
         if kind == "interrupt" and not 0 < len(interrupts) <= MAX_CALLS_PER_REPLY:
             raise ValueError(f"a run must be interrupted by 1 to {MAX_CALLS_PER_REPLY} questions")
-        listed = outcome.optional("pendingToolCallIds", list)
         asked = {interrupt.tool_call_id for interrupt in interrupts}
+        # A refused call never runs. If the agent waits for it, the next run carries the refusal as its result.
+        refused = {key for key in run.resumed.calls if self._decisions.get(key) is False}.intersection(listed)
+        if unresolved := set(listed).difference(run.calls, asked, refused):
+            raise ValueError(f"it lists the call {min(unresolved)[:64]!r} as pending, but no such call is open")
         left = [call for call in run.calls.values() if call["id"] not in asked]
         ours = [call for call in left if (call["id"] in listed if listed else self._is_action(call))]
         # After an interrupt the agent may yet run its other calls. Otherwise they will never have a result.
         lost = [] if interrupts else [call for call in left if call not in ours]
         self._thread.left_open |= self._transcript.show_lost(lost, unknown("lost", "the agent gave no result"))
-        self._thread.left_open |= self._transcript.show_open(ours, interrupts, run.messages)
+        if interrupts or not self._transcript.keep_open([self._thread.left_open.get(call["id"]) for call in ours]):
+            self._thread.left_open |= self._transcript.show_open(ours, interrupts, run.messages)
         self._thread.interrupts = interrupts
         run.calls.clear()
         self._remember(run, finished=True)
@@ -180,10 +192,14 @@ class AgentTurn(_Turn):
             raise ModelError(
                 f"The agent asks for more than a yes or no. Reply in a message: {question}", retryable=False
             )
-        return bool(ours or interrupts or (lost and calls_of(self._thread.messages[-1])))
+        return bool(ours or interrupts or refused or (lost and calls_of(self._thread.messages[-1])))
+
+    def _approved_for_page(self, run: Run, listed: list[str]) -> set[str]:
+        approved = [call for key, call in run.resumed.calls.items() if self._decisions.get(key)]
+        return {call["id"] for call in approved if (call["id"] in listed if listed else self._is_action(call))}
 
     def _is_action(self, call: Wire) -> bool:
-        return call["function"]["name"] in self.toolbox.actions
+        return name_of(call) in self.toolbox.actions
 
     def _remember(self, run: Run, *, finished: bool = False) -> None:
         thread = self._thread
@@ -194,7 +210,8 @@ class AgentTurn(_Turn):
     def _abandon(self, run: Run) -> None:
         if self._concluded:
             return
-        started = [call for call in run.calls.values() if not self._is_action(call)]
+        made = [call for key, call in run.calls.items() if key not in run.resumed.calls]
+        started = [call for call in made if not self._is_action(call)]
         self._transcript.show_lost(started, unknown("interrupted", "the run ended before its result"))
         self._transcript.close_resumed()
         with suppress(AssistantError):

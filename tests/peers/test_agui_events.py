@@ -1,5 +1,7 @@
 """What other AG-UI agents send. Valid events pass the protocol's own models on the way out, and so does each input."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from ag_ui.core import Event, RunAgentInput
 from pydantic import TypeAdapter
@@ -263,6 +265,16 @@ async def test_an_expired_question_is_never_resumed(peer, chat):
     assert (chat.state.error.code, chat.steps) == ("ASSISTANT_APPROVAL_EXPIRED", ["pay not_run"])
     await chat.retry()
     assert ("resume" in peer.inputs[1], peer.inputs[1]["messages"][-1]["error"]) == (False, "not_run")
+
+
+@pytest.mark.parametrize(("minutes", "resumed"), [(5, True), (-5, False)])
+async def test_an_expiry_without_a_zone_is_in_utc(peer, chat, minutes, resumed):
+    moment = datetime.now(UTC) + timedelta(minutes=minutes)
+    peer.replies = [[interrupted(expiresAt=moment.replace(tzinfo=None).isoformat())], DONE]
+    await chat.send()
+    shown = chat.state.questions[0].expires_at
+    await chat.decide("approve")
+    assert ("resume" in peer.inputs[-1], datetime.fromisoformat(shown)) == (resumed, moment)
 
 
 async def test_a_rejected_call_does_not_run_when_the_agent_streams_it_again(peer, chat):

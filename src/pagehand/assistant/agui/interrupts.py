@@ -1,6 +1,8 @@
 """An interrupt as a yes-or-no question. Anything but a recorded yes goes back to the agent as a no."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from pagehand._shared.ids import new_id
@@ -30,7 +32,7 @@ class Interrupt:
             *(fields.take("id", str), fields.take("reason", str)),
             *(fields.optional("approvalId", str) or "", fields.optional("callId", str) or ""),
             *(fields.optional("toolCallId", str), fields.optional("message", str)),
-            *(fields.optional("responseSchema", dict), fields.optional("expiresAt", str)),
+            *(fields.optional("responseSchema", dict), _with_zone(fields.optional("expiresAt", str))),
             *(fields.optional("approved", bool), fields.optional("userReason", str)),
         )
 
@@ -79,3 +81,11 @@ class Interrupt:
             return None if compile_schema(schema).problems(payload) else payload
         except SchemaError:
             return None
+
+
+def _with_zone(moment: str | None) -> str | None:
+    """Python's naive times have no zone. It is written in, or a host's `new Date` would take the time as local."""
+    with suppress(ValueError):
+        if moment and (parsed := datetime.fromisoformat(moment)).tzinfo is None:
+            return parsed.replace(tzinfo=UTC).isoformat()
+    return moment

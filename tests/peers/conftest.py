@@ -1,4 +1,4 @@
-"""Tests against outside programs. Those that install or build something are marked `peers`."""
+"""Tests against outside programs. Those that install or build something, or are slow to start, are marked `peers`."""
 
 import shutil
 import sys

@@ -11,6 +11,8 @@ from tests.peers.programs import example
 from tests.server.support import running_in_thread
 from tests.support.site import LOADER
 
+pytestmark = pytest.mark.peers
+
 CHAT = """
 from pagehand.assistant import AssistantController
 from pagehand.assistant.agui import AguiBackend

@@ -8,6 +8,8 @@ import pytest
 from tests.peers.pyodide_site import serve_pyodide
 from tests.support.site import PLAYWRIGHT, Tab, serving
 
+pytestmark = pytest.mark.peers
+
 PRELUDE = """
 import asyncio, js
 from pagehand import AbortController

@@ -123,8 +123,8 @@ DEV_PAGE = """
 <script type="module">
   import { createElement, StrictMode } from "react";
   import { createRoot } from "react-dom/client";
-  import { Counter } from "/src/documented.tsx";
-  createRoot(document.getElementById("app")).render(createElement(StrictMode, null, createElement(Counter)));
+  import { Chat, Counter } from "/src/documented.tsx";
+  createRoot(document.getElementById("app")).render(createElement(StrictMode, null, createElement(Counter), createElement(Chat)));
 </script>
 """
 
@@ -141,6 +141,8 @@ def test_the_documented_component_under_vites_dev_server(project, bundle, pageha
             url = next(found[0] for line in vite.stdout if (found := re.search(r"http://127\S+", line)))
             (tab := Tab(pagehand.page)).page.goto(url)
             assert [pagehand.call("add_one").result for _ in range(2)] == [{"count": 1}, {"count": 2}]
+            expect(tab.page.get_by_role("textbox")).to_have_count(1)
+            assert tab.page.locator("pagehand-assistant").count() == 1
             assert (pagehand.page_context()["summary"], tab.problems) == ("It reads 2", [])
         finally:
             vite.terminate()

@@ -168,6 +168,26 @@ async def test_a_view_that_registers_again_keeps_its_stale_check(dispose_first, 
     assert (await runtime.execute(name="act")).ok
 
 
+@pytest.mark.parametrize(("ending", "status"), [("result", "ok"), ("cancel", "failed"), (None, "timeout")])
+async def test_an_action_may_give_a_plain_future(ending, status):
+    runtime, loop = ActionRuntime(), asyncio.get_running_loop()
+    future = loop.create_future()
+    runtime.register([{"name": "act", "run": lambda *_: future, "timeout_ms": 30_000 if ending else 1}])
+    if ending:
+        loop.call_soon(future.cancel if ending == "cancel" else lambda: future.set_result(1))
+    assert (await runtime.execute(name="act")).status == status
+
+
+async def test_cancelling_the_caller_of_a_plain_future_is_passed_on():
+    runtime, future = ActionRuntime(), asyncio.get_running_loop().create_future()
+    runtime.register([{"name": "act", "run": lambda *_: future}])
+    caller = asyncio.create_task(runtime.execute(name="act"))
+    await asyncio.sleep(0)
+    caller.cancel()
+    await asyncio.wait([caller])
+    assert (caller.cancelled(), future.cancelled()) == (True, True)
+
+
 STEPS = st.lists(
     st.sampled_from(["call 0", "call 1", "call 2", "yes", "no", "stop", "turn", "remount", "tick"]), max_size=25
 )

@@ -84,7 +84,8 @@ export class Boundary {
       const value = work();
       if (typeof value?.then !== "function") return write(value);
       const reply = Promise.resolve(value).then(write, writeThrown);
-      return { replyTo: (/** @type {number} */ handle) => void reply.then((text) => this.tell(handle, text)) };
+      const replyTo = (/** @type {number} */ handle) => void reply.then((text) => this.tell(handle, text));
+      return { promise: reply, replyTo };
     } catch (error) {
       return writeThrown(error);
     }

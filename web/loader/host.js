@@ -153,15 +153,22 @@ export function createHost(boundary, pinKey) {
         return thrownReply(error);
       };
       const reply = boundary.attempt(() => run.call(action, JSON.parse(json), context), encode, logged);
-      if (typeof reply === "string") running.delete(handle);
-      return reply;
+      if (typeof reply === "string") {
+        running.delete(handle);
+        return reply;
+      }
+      // Told by number, since an object given to Python costs a proxy.
+      reply.promise.then((text) => {
+        running.delete(handle);
+        boundary.tell(handle, "settle", text);
+      });
+      return undefined;
     },
-    /** End a run's signal: with a reason it aborts. @param {number} handle @param {string} [reason] */
-    endRun(handle, reason) {
-      if (reason)
-        running
-          .get(handle)
-          ?.abort(reason === "timeout" ? new DOMException("The action timed out", "TimeoutError") : undefined);
+    /** @param {number} handle @param {string} reason */
+    abortRun(handle, reason) {
+      running
+        .get(handle)
+        ?.abort(reason === "timeout" ? new DOMException("The action timed out", "TimeoutError") : undefined);
       running.delete(handle);
     },
 

@@ -117,6 +117,25 @@ async def bounded(work: Awaitable[T], *, signal: AbortSignal | None = None, seco
             future.add_done_callback(_forget)
 
 
+async def within(future: asyncio.Future[T], seconds: float) -> T:
+    """`bounded`, at less cost, for a plain future. Unlike a task, that cannot resist being cancelled."""
+    overdue = False
+
+    def expire() -> None:
+        nonlocal overdue
+        overdue = future.cancel()
+
+    cancel_timer = platform.call_later(seconds, expire)
+    try:
+        return await future
+    except asyncio.CancelledError:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        raise (DeadlinePassed() if overdue else Aborted("cancelled")) from None
+    finally:
+        cancel_timer()
+
+
 def _forget(future: asyncio.Future[Any]) -> None:
     _unwinding.discard(future)
     if not future.cancelled():

@@ -2,11 +2,12 @@
 
 import logging
 import time
+from asyncio import Future
 from dataclasses import dataclass
 from inspect import isawaitable
 
 from pagehand._shared import jsondata
-from pagehand._shared.abort import DeadlinePassed
+from pagehand._shared.abort import DeadlinePassed, within
 from pagehand.actions import responses
 from pagehand.actions.call import Call, outcome_of
 from pagehand.actions.confirmation import Change, Confirmation, read_preview, take_preview
@@ -97,8 +98,10 @@ class Gates:
         try:
             call.ran, started = True, time.monotonic()
             result = entry.action.run(call.args, context)
-            if type(result) is not JsonText and isawaitable(result):
-                # A stop does not end the wait: an action that ignores its signal finishes as it would have.
+            # A stop does not end the wait: an action that ignores its signal finishes as it would have.
+            if type(result) is Future:
+                result = await within(result, max(0, seconds - (time.monotonic() - started)))
+            elif type(result) is not JsonText and isawaitable(result):
                 result = await outcome_of(result, seconds=max(0, seconds - (time.monotonic() - started)))
         except DeadlinePassed:
             call.controller.abort("timeout")

@@ -66,48 +66,59 @@ def _schema(given: Any, name: object) -> Schema:
 
 
 def _run(action: Any, run: Any, registration: Owner, _args: object, context: ActionContext) -> Any:
-    call = context._call
-    handle = bridge.hold(partial(_serve_context, context))
-    detach = None if call.signal.aborted else call.signal.on_abort(lambda: host.endRun(handle, call.signal.reason))
-    reply = host.run(action, run, call.args_json, call.id, handle, call.signal.aborted)
-    if type(reply) is str:
-        bridge.release(handle)
-        return bridge.read_text(reply)
-
-    future: asyncio.Future[Any] = asyncio.get_event_loop().create_future()
-
-    def settle(text: str) -> None:
-        lingering.free()
-        if detach:
-            detach()
-        host.endRun(handle)
-        bridge.settle(future, bridge.read_text, text)
-
-    # The context outlives a timeout, so that an action which finishes late can still record its undo.
-    lingering, reply_handle = Owner(registration), bridge.hold(settle)
-    lingering.on_free(lambda: _release_when_done(future, handle, reply_handle))
-    reply.replyTo(reply_handle)
-    return future
+    call, running = context._call, _Running(context)
+    reply = host.run(action, run, call.args_json, call.id, running.handle, call.signal.aborted)
+    if reply is None:
+        return running.wait(registration)
+    running.end()
+    return bridge.read_text(reply)
 
 
-def _release_when_done(future: asyncio.Future[Any], *handles: int) -> None:
-    if not future.done():
-        # An action may dispose its own registration, and its result must still arrive.
-        future.add_done_callback(lambda _: _release_when_done(future, *handles))
-        return
-    for handle in handles:
-        bridge.release(handle)
+class _Running:
+    """One run of a JavaScript action. It serves the action's `ctx`, and takes the reply if that is a promise's."""
 
+    __slots__ = ("_context", "_detach", "_future", "_lingering", "handle")
 
-def _serve_context(context: ActionContext, method: str, first: Any = None, second: Any = None, *_: Any) -> object:
-    if method == "onUndo":
-        is_current = exchanging(_UNDO_OPTIONS.read(second).get("is_current"))
-        context.on_undo(performing(first), is_current=is_current)
-    elif method == "afterResponse":
-        context.after_response(performing(first))
-    else:
-        return feedback_methods(context.feedback)[method](first, second)
-    return None
+    def __init__(self, context: ActionContext) -> None:
+        self._context, self.handle, signal = context, bridge.hold(self), context.signal
+        self._detach = None if signal.aborted else signal.on_abort(self._abort)
+
+    def __call__(self, method: str, first: Any = None, second: Any = None, *_: Any) -> object:
+        context = self._context
+        if method == "settle":
+            self._lingering.move_to(None)
+            del self._lingering  # It refers back to us, and a cycle would wait for the collector.
+            self.end()
+            bridge.settle(self._future, bridge.read_text, first)
+        elif method == "onUndo":
+            is_current = exchanging(_UNDO_OPTIONS.read(second).get("is_current"))
+            context.on_undo(performing(first), is_current=is_current)
+        elif method == "afterResponse":
+            context.after_response(performing(first))
+        else:
+            return feedback_methods(context.feedback)[method](first, second)
+        return None
+
+    def wait(self, registration: Owner) -> asyncio.Future[Any]:
+        self._future: asyncio.Future[Any] = asyncio.Future()
+        # The context outlives a timeout, so that an action which finishes late can still record its undo.
+        self._lingering = Owner(registration)
+        self._lingering.on_free(self._release_when_done)
+        return self._future
+
+    def end(self) -> None:
+        bridge.release(self.handle)
+        if self._detach:
+            self._detach()
+
+    def _abort(self) -> None:
+        host.abortRun(self.handle, self._context.signal.reason)
+
+    def _release_when_done(self, _: object = None) -> None:
+        if self._future.done():
+            bridge.release(self.handle)
+        else:  # An action may dispose its own registration, and its result must still arrive.
+            self._future.add_done_callback(self._release_when_done)
 
 
 def page_from_js(page: Any) -> Page | None:

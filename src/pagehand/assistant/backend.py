@@ -1,7 +1,7 @@
 """What a controller talks to. The methods mirror the server's routes, and raise only AssistantError."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, Unpack
 
 from pagehand.assistant.approvals import ApprovalAdapter, MemoryApprovals
 from pagehand.assistant.completion import ModelAdapter
@@ -9,7 +9,7 @@ from pagehand.assistant.context import AssistantContext, assert_assistant_contex
 from pagehand.assistant.events import EventListener
 from pagehand.assistant.records import ConversationSummary
 from pagehand.assistant.service import AssistantService
-from pagehand.assistant.settings import Settings
+from pagehand.assistant.settings import Limits, Settings, check_limits
 from pagehand.assistant.storage import ConversationStorage
 from pagehand.assistant.toolbox import Toolset
 from pagehand.assistant.tools import Tool, ToolExecutor, ToolSource
@@ -52,8 +52,9 @@ class LocalBackend:
         approvals: ApprovalAdapter | None = None,
         tools: Sequence[Tool | ToolSource] = (),
         execute_tool: ToolExecutor | None = None,
-        **limits: Any,
+        **limits: Unpack[Limits],
     ) -> None:
+        check_limits(limits)
         self._read_context = context if callable(context) else lambda: context
         self._context()
         toolset = Toolset(tools, execute_tool, can_ask=approvals is not None)

@@ -1,7 +1,7 @@
 """One turn as one function call, for a host that brings its own routes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 from pagehand._shared.abort import AbortController, AbortSignal
 from pagehand._shared.ids import new_id
@@ -11,7 +11,7 @@ from pagehand.assistant.context import AssistantContext, assert_assistant_contex
 from pagehand.assistant.events import EventListener
 from pagehand.assistant.loop import run_turn
 from pagehand.assistant.records import ConversationRecord
-from pagehand.assistant.settings import Settings
+from pagehand.assistant.settings import Limits, Settings, check_limits
 from pagehand.assistant.storage import ConversationStorage
 from pagehand.assistant.toolbox import Toolset
 from pagehand.assistant.tools import Tool, ToolExecutor, ToolSource
@@ -37,12 +37,13 @@ async def run_assistant_turn(
     page: Mapping[str, Any] | None = None,
     signal: AbortSignal | None = None,
     on_event: EventListener | None = None,
-    **limits: Any,
+    **limits: Unpack[Limits],
 ) -> ConversationView:
     """Run until the model is done or the turn must wait. A failure or a stop is stored, then raises AssistantError.
 
     `limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms` and `lease_ms`.
     """
+    check_limits(limits)
     toolset = Toolset(tools, execute_tool, can_ask=approval_adapter is not None)
     approvals = MemoryApprovals() if approval_adapter is None else approval_adapter
     request = TurnRequest(
@@ -70,9 +71,10 @@ async def run_agent_loop(
     execute_tool: ToolExecutor | None = None,
     signal: AbortSignal | None = None,
     on_event: EventListener | None = None,
-    **limits: Any,
+    **limits: Unpack[Limits],
 ) -> ConversationRecord:
     """The same loop with nobody to ask. It refuses a tool that says `approval_required=True`, and runs all others."""
+    check_limits(limits)
     toolset = Toolset(tools, execute_tool, can_ask=False, gated=False)
     settings = Settings(model=model, toolset=toolset, storage=storage, approvals=MemoryApprovals(), **limits)
     request = TurnRequest(conversation_id=conversation_id, input=input, message_id=new_id("msg_"))

@@ -1,6 +1,7 @@
 """The parts and limits that a host chooses once, for all its turns."""
 
 from dataclasses import dataclass
+from typing import TypedDict
 
 from pagehand.assistant.approvals import ApprovalAdapter
 from pagehand.assistant.completion import ModelAdapter
@@ -10,6 +11,21 @@ from pagehand.model import RootBudget, create_root_budget
 
 DEFAULT_MAX_REQUESTS = 24
 DEFAULT_MAX_OUTPUT_TOKENS = 48_000
+
+
+class Limits(TypedDict, total=False):
+    budget: RootBudget | None
+    max_iterations: int
+    max_retries: int
+    approval_ttl_ms: int
+    lease_ms: int
+
+
+def check_limits(limits: Limits) -> None:
+    """Every misspelt argument of an entry point lands among its limits."""
+    if unknown := sorted(limits.keys() - Limits.__optional_keys__):
+        known = ", ".join(sorted(Limits.__optional_keys__))
+        raise TypeError(f"Unknown option {', '.join(map(repr, unknown))}. Beside the named arguments there are {known}")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequen
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, Protocol, Unpack
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -31,7 +31,7 @@ from pagehand.assistant import (
 )
 from pagehand.assistant.fields import Fields
 from pagehand.assistant.service import AssistantService
-from pagehand.assistant.settings import Settings
+from pagehand.assistant.settings import Limits, Settings, check_limits
 from pagehand.assistant.toolbox import Toolset
 from pagehand.assistant.tools import ToolExecutor
 from pagehand.assistant.turn_request import bad_request, check_id
@@ -73,9 +73,10 @@ def create_app(
     execute_tool: ToolExecutor | None = None,
     database: str | os.PathLike[str] | Database = "pagehand.db",
     allowed_origins: Sequence[str] = (),
-    **limits: Any,
+    **limits: Unpack[Limits],
 ) -> Starlette:
     """`limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms` and `lease_ms`."""
+    check_limits(limits)
     origins, toolset = checked_origins(allowed_origins), Toolset(tools, execute_tool, can_ask=True)
     stores = SqlDatabase(database) if isinstance(database, str | os.PathLike) else database
     settings = Settings(

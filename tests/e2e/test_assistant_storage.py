@@ -6,8 +6,8 @@ SETUP = """
 import asyncio, js, time
 from pagehand.actions import ActionRuntime
 from pagehand.assistant import *
-from pagehand.browser import bridge
-from pagehand.browser.indexeddb import IndexedDbDatabase
+from pagehand.browser._ffi import bridge
+from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
 from pagehand.testing.scripted_model import ScriptedModel
 
 database = IndexedDbDatabase()

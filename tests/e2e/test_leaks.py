@@ -2,7 +2,7 @@ from tests.e2e.conftest import SCENE
 
 COUNT = """
     import gc, js, pyodide_js
-    from pagehand.browser.bridge import live_handles
+    from pagehand.browser._ffi.bridge import live_handles
     pyodide_js._module.enable_pyproxy_allocation_tracing()
     gc.collect()
     {"proxies": pyodide_js._module.pyproxy_alloc_map.size, "handles": live_handles(), "heap": pyodide_js._module.HEAP8.length}

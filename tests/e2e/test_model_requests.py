@@ -22,7 +22,7 @@ TEXT = "Saving 😀\u2028now."
 REPLIES = {"chat": chat_reply, "anthropic": anthropic_reply}
 HELPERS = f"""
 import dataclasses
-from pagehand.browser.fetch import FetchClient
+from pagehand.browser._adapters.fetch import FetchClient
 from pagehand.model import *
 from pagehand.model.anthropic import anthropic_transport
 from pagehand.model.chat_completions import FlowAiConfig, chat_completions_transport

@@ -17,7 +17,7 @@ CHAT = """
 from pagehand.assistant import AssistantController
 from pagehand.assistant.agui import AguiBackend
 from pagehand.browser import FetchClient, get_shared_action_runtime
-from pagehand.browser.indexeddb import IndexedDbDatabase
+from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
 
 backend = AguiBackend(url={url!r}, http=FetchClient(), storage=IndexedDbDatabase().conversations)
 chat = AssistantController(backend=backend, runtime=get_shared_action_runtime(), conversation_id="thread-1")

@@ -14,8 +14,9 @@ PRELUDE = """
 import asyncio, js
 from pagehand import AbortController
 from pagehand.actions import ActionError, ActionRuntime, Change, action
-from pagehand.browser import bridge, expose_to_web_mcp, get_shared_action_runtime
-from pagehand.browser.shared import runtime_behind
+from pagehand.browser import expose_to_web_mcp, get_shared_action_runtime
+from pagehand.browser._ffi import bridge
+from pagehand.browser._ffi.shared_runtime import runtime_behind
 
 def register(page=None, **fields):
     return runtime.register([{"name": "act", "run": lambda args, ctx: args, **fields}], page)

@@ -9,7 +9,8 @@ from fastapi import FastAPI, HTTPException
 from starlette.responses import HTMLResponse
 
 import pagehand.server
-from pagehand.assistant import AssistantController, AssistantError, ServerBackend, TurnRequest, server_backend
+from pagehand.assistant import AssistantController, AssistantError, ServerBackend, TurnRequest
+from pagehand.assistant._client import server_backend
 from pagehand.server import HttpxClient, SqlDatabase, create_app, stream
 from pagehand.server.serve import create_loopback_app, model_from_environment
 from tests.assistant.support import Host, call, until

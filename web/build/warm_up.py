@@ -17,7 +17,7 @@ def warm_up() -> None:
     from pagehand.actions import ActionRuntime
 
     for sheet in ("overlay", "theme", "question", "confirm"):
-        pagehand.browser.dom.stylesheet_text(sheet)
+        pagehand.browser._ui.dom.stylesheet_text(sheet)
 
     jsondata.mend("\ud800")  # Loads the UTF-16 codec.
     try:

@@ -1,21 +1,23 @@
 """Assistant turns with durable, single-use approvals, and a controller for a chat surface. Runs anywhere."""
 
-from pagehand.assistant.approvals import Approval, ApprovalAdapter, MemoryApprovals
-from pagehand.assistant.backend import Backend, LocalBackend
-from pagehand.assistant.completion import Completion, CompletionRequest, ModelAdapter, ModelError
-from pagehand.assistant.context import AssistantContext, Owner, assert_assistant_context
-from pagehand.assistant.controller import AssistantController
-from pagehand.assistant.errors import AssistantError
-from pagehand.assistant.events import Event
-from pagehand.assistant.records import ConversationRecord, ConversationSummary, Message, ToolCall
-from pagehand.assistant.run import run_agent_loop, run_assistant_turn
-from pagehand.assistant.server_backend import ServerBackend
-from pagehand.assistant.state import AssistantState, Question, Step
-from pagehand.assistant.storage import ConversationStorage, MemoryConversationStorage
-from pagehand.assistant.tools import Tool, ToolContext, ToolSource, tool
-from pagehand.assistant.transport_model import TransportModel
-from pagehand.assistant.turn_request import ActionResult, ResumeApproval, TurnRequest
-from pagehand.assistant.view import ConversationView
+from pagehand.assistant._client.controller import AssistantController
+from pagehand.assistant._client.server_backend import ServerBackend
+from pagehand.assistant._client.state import AssistantState, Question, Step
+from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelAdapter, ModelError
+from pagehand.assistant._engine.local_backend import LocalBackend
+from pagehand.assistant._engine.run import run_agent_loop, run_assistant_turn
+from pagehand.assistant._engine.tools import Tool, ToolContext, ToolSource, tool
+from pagehand.assistant._engine.transport_model import TransportModel
+from pagehand.assistant._protocol.approvals import Approval
+from pagehand.assistant._protocol.backend import Backend
+from pagehand.assistant._protocol.context import AssistantContext, Owner, assert_assistant_context
+from pagehand.assistant._protocol.errors import AssistantError
+from pagehand.assistant._protocol.events import Event
+from pagehand.assistant._protocol.records import ConversationRecord, ConversationSummary, Message, ToolCall
+from pagehand.assistant._protocol.turn_request import ActionResult, ResumeApproval, TurnRequest
+from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._storage.approvals import ApprovalAdapter, MemoryApprovals
+from pagehand.assistant._storage.conversations import ConversationStorage, MemoryConversationStorage
 
 __all__ = [
     "ActionResult",

@@ -3,27 +3,30 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pagehand.browser import bridge  # noqa: F401 - first, for its plain message on CPython
-from pagehand.browser.confirm import create_dom_confirm
-from pagehand.browser.feedback import create_dom_feedback
-from pagehand.browser.shared import get_shared_action_runtime, reset_shared_action_runtime
-from pagehand.browser.webmcp import expose_to_web_mcp
+# The bridge comes first, so that an import on CPython fails with its plain message.
+from pagehand.browser._ffi import bridge  # noqa: F401
+
+# isort: split
+from pagehand.browser._adapters.webmcp import expose_to_web_mcp
+from pagehand.browser._ffi.shared_runtime import get_shared_action_runtime, reset_shared_action_runtime
+from pagehand.browser._ui.confirm import create_dom_confirm
+from pagehand.browser._ui.feedback import create_dom_feedback
 
 if TYPE_CHECKING:
-    from pagehand.browser.fetch import FetchClient
-    from pagehand.browser.indexeddb import IndexedDbDatabase
-    from pagehand.browser.inspector import mount_inspector
+    from pagehand.browser._adapters.fetch import FetchClient
+    from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
+    from pagehand.browser._ui.inspector import mount_inspector
     from pagehand.browser.panel.connection import create_assistant
     from pagehand.browser.panel.mount import Panel, mount_assistant
 
 # Imported on first use, so that a page with only actions does not carry them.
 _ON_DEMAND = {
-    "FetchClient": "fetch",
-    "IndexedDbDatabase": "indexeddb",
+    "FetchClient": "_adapters.fetch",
+    "IndexedDbDatabase": "_adapters.indexeddb",
     "Panel": "panel.mount",
     "create_assistant": "panel.connection",
     "mount_assistant": "panel.mount",
-    "mount_inspector": "inspector",
+    "mount_inspector": "_ui.inspector",
 }
 
 __all__ = [

@@ -16,14 +16,16 @@ from pagehand._shared import jsondata
 from pagehand._shared.platform import Matcher, platform
 from pagehand.actions import Feedback, noop_feedback
 from pagehand.actions.gates import JsonText
-from pagehand.browser import bridge, integrations, title
-from pagehand.browser.bridge import Owner
-from pagehand.browser.confirm import create_dom_confirm
-from pagehand.browser.feedback import create_dom_feedback
-from pagehand.browser.js_actions import feedback_methods, request_from_js
-from pagehand.browser.js_runtime import disposed_port, runtime_from_options
-from pagehand.browser.shared import pinned_or, reset_shared_action_runtime
-from pagehand.browser.values import Fields, Port, data_of, live, or_none
+from pagehand.browser import integrations
+from pagehand.browser._ffi import bridge
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.js_actions import feedback_methods, request_from_js
+from pagehand.browser._ffi.js_runtime import disposed_port, runtime_from_options
+from pagehand.browser._ffi.shared_runtime import pinned_or, reset_shared_action_runtime
+from pagehand.browser._ffi.values import Fields, Port, data_of, live, or_none
+from pagehand.browser._ui import title
+from pagehand.browser._ui.confirm import create_dom_confirm
+from pagehand.browser._ui.feedback import create_dom_feedback
 
 _FEEDBACK_OPTIONS = Fields("The options of createDomFeedback", ("accent", "banner"))
 _LABELS_OPTION = Fields("The options", ("labels",))
@@ -80,7 +82,7 @@ def _get_shared(defaults: Any = None) -> Any:
 
 
 def _mount_inspector(runtime: Any = None, container: Any = None, options: Any = None) -> Any:
-    from pagehand.browser.inspector import mount_inspector
+    from pagehand.browser._ui.inspector import mount_inspector
 
     owner, labels = Owner(), data_of(_LABELS_OPTION.read(options).get("labels"))
     owner.on_free(mount_inspector(runtime, or_none(container), labels=labels))

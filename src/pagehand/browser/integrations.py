@@ -7,9 +7,9 @@ import js
 
 from pagehand._shared import jsondata
 from pagehand.actions.gates import JsonText
-from pagehand.browser.bridge import Owner
-from pagehand.browser.values import or_none
-from pagehand.browser.webmcp import expose_to_web_mcp
+from pagehand.browser._adapters.webmcp import expose_to_web_mcp
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.values import or_none
 from pagehand.providers import MAX_BYTES, to_provider_result, to_provider_tools
 
 

@@ -27,14 +27,14 @@ from pagehand.assistant import (
     Tool,
     ToolSource,
     TurnRequest,
-    errors,
 )
-from pagehand.assistant.fields import Fields
-from pagehand.assistant.service import AssistantService
-from pagehand.assistant.settings import Limits, Settings, check_limits
-from pagehand.assistant.toolbox import Toolset
-from pagehand.assistant.tools import ToolExecutor
-from pagehand.assistant.turn_request import bad_request, check_id
+from pagehand.assistant._engine.service import AssistantService
+from pagehand.assistant._engine.settings import Limits, Settings, check_limits
+from pagehand.assistant._engine.toolbox import Toolset
+from pagehand.assistant._engine.tools import ToolExecutor
+from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.fields import Fields
+from pagehand.assistant._protocol.turn_request import bad_request, check_id
 from pagehand.server.guards import check_origin, checked_origins, error_response, json_response, read_json
 from pagehand.server.sql import SqlDatabase
 from pagehand.server.stream import stream_turn

@@ -8,8 +8,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from pagehand._shared import jsondata
-from pagehand.assistant import AssistantError, errors
-from pagehand.assistant.fields import RECORD_DEPTH, write_stored
+from pagehand.assistant import AssistantError
+from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.fields import RECORD_DEPTH, write_stored
 
 MAX_BODY_BYTES = 4_000_000
 

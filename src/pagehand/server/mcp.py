@@ -16,8 +16,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from pagehand._shared.schema import SchemaError, compile_schema
 from pagehand.assistant import AssistantContext, Tool, ToolContext
-from pagehand.assistant.calls import OutcomeUnknown
-from pagehand.assistant.tools import TOOL_NAME
+from pagehand.assistant._engine.calls import OutcomeUnknown
+from pagehand.assistant._engine.tools import TOOL_NAME
 from pagehand.model.http import checked_headers
 
 logger = logging.getLogger("pagehand")

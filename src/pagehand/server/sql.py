@@ -11,9 +11,9 @@ from sqlalchemy.exc import IntegrityError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from pagehand.assistant import Approval, AssistantError, ConversationRecord, ConversationSummary, Owner
-from pagehand.assistant.errors import conflict, storage_failure
-from pagehand.assistant.fields import read_stored, write_stored
-from pagehand.assistant.message_log import MessageLogs, Position
+from pagehand.assistant._protocol.errors import conflict, storage_failure
+from pagehand.assistant._protocol.fields import read_stored, write_stored
+from pagehand.assistant._storage.message_log import MessageLogs, Position
 from pagehand.server import tables
 from pagehand.server.tables import approvals, conversations, escaped, key, matching, messages, unescaped
 

@@ -9,8 +9,8 @@ from typing import Any
 from starlette.responses import Response, StreamingResponse
 
 from pagehand.assistant import Event
-from pagehand.assistant.events import EventListener
-from pagehand.assistant.fields import write_stored
+from pagehand.assistant._protocol.events import EventListener
+from pagehand.assistant._protocol.fields import write_stored
 from pagehand.server.guards import PRIVATE
 
 logger = logging.getLogger("pagehand")

@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from sqlalchemy.schema import CreateTable
 
 from pagehand.assistant import Owner
-from pagehand.assistant.errors import refuse_newer
+from pagehand.assistant._protocol.errors import refuse_newer
 
 TABLES_VERSION = 1
 _SETUP_LOCK = int.from_bytes(b"pagehand", "big")

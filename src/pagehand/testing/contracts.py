@@ -15,8 +15,8 @@ from pagehand.assistant import (
     Message,
     Owner,
     ToolCall,
-    errors,
 )
+from pagehand.assistant._protocol import errors
 
 _RACERS = 20
 _AWKWARD = "NUL \x00, 'quotes', \"more\", \\u0041, 100%_, \u2028, \r\n, é and 😀"

@@ -7,11 +7,11 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, Aborted, AbortSignal
 from pagehand._shared.platform import platform
-from pagehand.assistant import errors
-from pagehand.assistant.completion import ModelError
-from pagehand.assistant.errors import AssistantError
-from pagehand.assistant.fields import write_stored
-from pagehand.assistant.server_backend import Headers
+from pagehand.assistant._client.server_backend import Headers
+from pagehand.assistant._engine.completion import ModelError
+from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.errors import AssistantError
+from pagehand.assistant._protocol.fields import write_stored
 from pagehand.model import HttpClient, HttpResponse, TransportError
 from pagehand.model.http import checked_headers
 from pagehand.model.sse import read_events

@@ -3,20 +3,20 @@
 import asyncio
 
 from pagehand._shared.abort import AbortController
+from pagehand.assistant._client.server_backend import Headers
+from pagehand.assistant._engine.completion import Completion, CompletionRequest
+from pagehand.assistant._engine.local_backend import LocalBackend
+from pagehand.assistant._engine.service import AssistantService
+from pagehand.assistant._engine.settings import Settings
+from pagehand.assistant._engine.writer import Ledger
+from pagehand.assistant._protocol.context import AssistantContext, Owner
+from pagehand.assistant._protocol.events import EventListener
+from pagehand.assistant._protocol.turn_request import TurnRequest
+from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._storage.conversations import ConversationStorage, MemoryConversationStorage
 from pagehand.assistant.agui.agent import Agent
 from pagehand.assistant.agui.thread import Thread
 from pagehand.assistant.agui.turn import AgentTurn
-from pagehand.assistant.backend import LocalBackend
-from pagehand.assistant.completion import Completion, CompletionRequest
-from pagehand.assistant.context import AssistantContext, Owner
-from pagehand.assistant.events import EventListener
-from pagehand.assistant.ledger import Ledger
-from pagehand.assistant.server_backend import Headers
-from pagehand.assistant.service import AssistantService
-from pagehand.assistant.settings import Settings
-from pagehand.assistant.storage import ConversationStorage, MemoryConversationStorage
-from pagehand.assistant.turn_request import TurnRequest
-from pagehand.assistant.view import ConversationView
 from pagehand.model import HttpClient
 from pagehand.model._digest import sha256
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pagehand._shared.ids import new_id
 from pagehand._shared.schema import SchemaError, compile_schema
-from pagehand.assistant.fields import Fields, has_passed, present
+from pagehand.assistant._protocol.fields import Fields, has_passed, present
 
 
 @dataclass(slots=True)

@@ -6,11 +6,11 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
+from pagehand.assistant._engine.rounds import MAX_CALLS_PER_REPLY
+from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant.agui.messages import Wire, add_result, calls_of, checked_message, name_of, text_of, unanswered
 from pagehand.assistant.agui.patch import patched
 from pagehand.assistant.agui.resumed import Resumed
-from pagehand.assistant.fields import Fields, present
-from pagehand.assistant.rounds import MAX_CALLS_PER_REPLY
 
 
 class Run:

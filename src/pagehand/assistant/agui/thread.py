@@ -10,14 +10,14 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
-from pagehand.assistant import errors
+from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.approvals import Approval
+from pagehand.assistant._protocol.errors import AssistantError, refuse_newer
+from pagehand.assistant._protocol.fields import Fields, present
+from pagehand.assistant._protocol.history import not_run, open_calls, recorded_outcome, unknown
+from pagehand.assistant._protocol.records import ConversationRecord, Message
 from pagehand.assistant.agui.interrupts import Interrupt
 from pagehand.assistant.agui.messages import Wire, add_result, checked_message, name_of, unanswered
-from pagehand.assistant.approvals import Approval
-from pagehand.assistant.errors import AssistantError, refuse_newer
-from pagehand.assistant.fields import Fields, present
-from pagehand.assistant.history import not_run, open_calls, recorded_outcome, unknown
-from pagehand.assistant.records import ConversationRecord, Message
 
 THREAD_VERSION = 1
 MAX_THREAD_BYTES = 8_000_000

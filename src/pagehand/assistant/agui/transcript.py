@@ -5,14 +5,14 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
+from pagehand.assistant._engine.rounds import _arguments
+from pagehand.assistant._engine.writer import Ledger
+from pagehand.assistant._protocol.fields import Fields
+from pagehand.assistant._protocol.history import Outcome, last_reply_index, not_run, open_calls, unknown
+from pagehand.assistant._protocol.records import Message, ToolCall
+from pagehand.assistant._protocol.turn_state import Usage
 from pagehand.assistant.agui.interrupts import Interrupt
 from pagehand.assistant.agui.messages import Wire, text_of, unanswered
-from pagehand.assistant.fields import Fields
-from pagehand.assistant.history import Outcome, last_reply_index, not_run, open_calls, unknown
-from pagehand.assistant.ledger import Ledger
-from pagehand.assistant.records import Message, ToolCall
-from pagehand.assistant.rounds import _arguments
-from pagehand.assistant.turn_state import Usage
 
 
 class Transcript:

@@ -8,25 +8,26 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, Aborted
 from pagehand._shared.ids import new_id
 from pagehand._shared.schema.wording import clip
-from pagehand.assistant import errors, openings
+from pagehand.assistant._engine import admission as openings
+from pagehand.assistant._engine.completion import ModelError, budget_exhausted
+from pagehand.assistant._engine.rounds import MAX_CALLS_PER_REPLY
+from pagehand.assistant._engine.settings import Settings
+from pagehand.assistant._engine.toolbox import Toolbox
+from pagehand.assistant._engine.turn import _Turn
+from pagehand.assistant._engine.writer import Ledger
+from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.context import AssistantContext
+from pagehand.assistant._protocol.errors import AssistantError, conflict
+from pagehand.assistant._protocol.fields import Fields, present
+from pagehand.assistant._protocol.history import Outcome, open_calls, unknown
+from pagehand.assistant._protocol.turn_request import TurnRequest
+from pagehand.assistant._protocol.view import ConversationView
 from pagehand.assistant.agui.agent import Agent
 from pagehand.assistant.agui.interrupts import Interrupt
 from pagehand.assistant.agui.messages import Wire, calls_of, name_of
 from pagehand.assistant.agui.run import Run
 from pagehand.assistant.agui.thread import Thread
 from pagehand.assistant.agui.transcript import Transcript
-from pagehand.assistant.completion import ModelError, budget_exhausted
-from pagehand.assistant.context import AssistantContext
-from pagehand.assistant.errors import AssistantError, conflict
-from pagehand.assistant.fields import Fields, present
-from pagehand.assistant.history import Outcome, open_calls, unknown
-from pagehand.assistant.ledger import Ledger
-from pagehand.assistant.loop import _Turn
-from pagehand.assistant.rounds import MAX_CALLS_PER_REPLY
-from pagehand.assistant.settings import Settings
-from pagehand.assistant.toolbox import Toolbox
-from pagehand.assistant.turn_request import TurnRequest
-from pagehand.assistant.view import ConversationView
 from pagehand.model.portable import portable_schema
 
 _MAX_QUOTED_CHARS = 500

@@ -6,8 +6,8 @@ from typing import Any
 import js
 
 from pagehand.assistant import AssistantController
-from pagehand.browser.bridge import Owner
-from pagehand.browser.dom import button, element, icon, keep_inside
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ui.dom import button, element, icon, keep_inside
 from pagehand.browser.panel.labels import fill
 from pagehand.browser.panel.memory import TabMemory
 

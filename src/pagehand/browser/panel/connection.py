@@ -18,14 +18,14 @@ from pagehand.assistant import (
     TransportModel,
     assert_assistant_context,
 )
-from pagehand.browser.dom import current
-from pagehand.browser.fetch import FetchClient
+from pagehand.browser._adapters.fetch import FetchClient
+from pagehand.browser._ffi.shared_runtime import runtime_behind
+from pagehand.browser._ui.dom import current
 from pagehand.browser.panel.memory import TabMemory
-from pagehand.browser.shared import runtime_behind
 from pagehand.model import create_root_budget
 
 if TYPE_CHECKING:
-    from pagehand.browser.indexeddb import IndexedDbDatabase
+    from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
 
 MODEL_FIELDS = ("base_url", "model", "max_output_tokens", "token_field", "extra_body")
 AGUI_FIELDS = ("url", "user_id")
@@ -105,7 +105,7 @@ def _absolute(address: object, subject: str) -> str:
 @cache
 def _database() -> "IndexedDbDatabase":
     """One connection for the page, since a disposed panel may still have a result to save."""
-    from pagehand.browser.indexeddb import IndexedDbDatabase
+    from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
 
     return IndexedDbDatabase()
 

@@ -5,9 +5,19 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand.assistant import AssistantController
-from pagehand.browser.bridge import Owner, call_later, host
+from pagehand.browser._ffi.bridge import Owner, call_later, host
+from pagehand.browser._ffi.values import (
+    Fields,
+    Port,
+    data_of,
+    exchanging,
+    is_js_function,
+    live,
+    native_of,
+    or_none,
+    to_js,
+)
 from pagehand.browser.panel.connection import AGUI_FIELDS, MODEL_FIELDS, create_assistant
-from pagehand.browser.values import Fields, Port, data_of, exchanging, is_js_function, live, native_of, or_none, to_js
 
 _CONNECTION = ("runtime", "endpoint", "model", "agui", "context", "headers", "budget", "conversation_id")
 _LOOK = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from pagehand.browser import question
+from pagehand.browser._ui import question
 
 LABELS = {
     **question.LABELS,

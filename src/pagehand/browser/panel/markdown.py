@@ -7,7 +7,7 @@ import js
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pagehand.browser.values import or_none
+from pagehand.browser._ffi.values import or_none
 
 AllowImage = Callable[[str], object] | None
 

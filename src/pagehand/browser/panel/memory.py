@@ -5,7 +5,7 @@ from contextlib import suppress
 import js
 from pyodide.ffi import JsException
 
-from pagehand.browser.values import or_none
+from pagehand.browser._ffi.values import or_none
 
 FORMAT = 1
 

@@ -10,9 +10,10 @@ import js
 from pagehand.actions.definition import check_function
 from pagehand.actions.feedback import Target
 from pagehand.assistant import AssistantController, Message
-from pagehand.browser.bridge import Owner
-from pagehand.browser.dom import element, merge_labels, shadow_host
-from pagehand.browser.geometry import require
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.values import or_none
+from pagehand.browser._ui.dom import element, merge_labels, shadow_host
+from pagehand.browser._ui.geometry import require
 from pagehand.browser.panel.composer import Composer
 from pagehand.browser.panel.connection import create_assistant, memory_of
 from pagehand.browser.panel.labels import LABELS
@@ -21,7 +22,6 @@ from pagehand.browser.panel.rows import Look
 from pagehand.browser.panel.scrolling import MODES
 from pagehand.browser.panel.surface import Surface
 from pagehand.browser.panel.transcript import Transcript
-from pagehand.browser.values import or_none
 
 logger = logging.getLogger("pagehand")
 

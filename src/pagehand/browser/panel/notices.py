@@ -7,16 +7,17 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
 from pagehand.actions import Change, ConfirmRequest
 from pagehand.actions.observers import notify
-from pagehand.assistant import AssistantController, AssistantError, Question, Step, errors
-from pagehand.browser import question as asking
-from pagehand.browser.bridge import Owner
-from pagehand.browser.confirm import create_dom_confirm
-from pagehand.browser.dom import button, element, icon
-from pagehand.browser.geometry import lineage
-from pagehand.browser.overlay import topmost_modal
+from pagehand.assistant import AssistantController, AssistantError, Question, Step
+from pagehand.assistant._protocol import errors
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.values import or_none
+from pagehand.browser._ui import question as asking
+from pagehand.browser._ui.confirm import create_dom_confirm
+from pagehand.browser._ui.dom import button, element, icon
+from pagehand.browser._ui.geometry import lineage
+from pagehand.browser._ui.overlay import topmost_modal
 from pagehand.browser.panel.labels import count_changes, fill
 from pagehand.browser.panel.rows import UNDO_ICON, step_label
-from pagehand.browser.values import or_none
 
 _ERROR_LABELS = {errors.UNAUTHENTICATED: "sign_in", errors.BUDGET_EXHAUSTED: "budget", errors.NETWORK: "offline"}
 

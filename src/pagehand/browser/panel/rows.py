@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pagehand.assistant import Message, Step
-from pagehand.browser.dom import element, icon
+from pagehand.browser._ui.dom import element, icon
 from pagehand.browser.panel.markdown import AllowImage
 from pagehand.browser.panel.prose import Prose
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import js
 
-from pagehand.browser.bridge import Owner
+from pagehand.browser._ffi.bridge import Owner
 
 MODES = ("always", "when-at-bottom", "never")
 _SLACK, _MARGIN = 1.5, 8

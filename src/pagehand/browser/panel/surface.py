@@ -6,9 +6,9 @@ from typing import Any
 import js
 
 from pagehand.assistant import AssistantController, ConversationSummary
-from pagehand.browser.bridge import Owner
-from pagehand.browser.dom import button, element, icon
-from pagehand.browser.values import or_none, to_js
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.values import or_none, to_js
+from pagehand.browser._ui.dom import button, element, icon
 
 MAX_LISTED = 200
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from pagehand.assistant import AssistantController, AssistantState, Step
-from pagehand.browser.bridge import Owner
-from pagehand.browser.dom import button, element, icon
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ui.dom import button, element, icon
 from pagehand.browser.panel.notices import Notices
 from pagehand.browser.panel.rows import Look, Row
 from pagehand.browser.panel.scrolling import Follower

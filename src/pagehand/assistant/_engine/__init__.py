@@ -1,0 +1,1 @@
+"""Runs a turn: asks the model, runs the host's tools, and writes the record."""

@@ -1,0 +1,68 @@
+"""The seam between the loop and a model: one request in, one completion out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pagehand._shared.abort import AbortSignal
+from pagehand.assistant._engine.tools import Tool
+from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.context import AssistantContext
+from pagehand.assistant._protocol.errors import AssistantError
+from pagehand.assistant._protocol.fields import Fields, present
+from pagehand.assistant._protocol.records import Message, ToolCall
+from pagehand.model import Receipt, RootBudget
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CompletionRequest:
+    """In `messages`, every call is directly followed by its one result. `page` is what the page says of itself."""
+
+    context: AssistantContext
+    messages: Sequence[Message]
+    tools: Sequence[Tool]
+    page: Mapping[str, Any] | None
+    signal: AbortSignal
+    budget: RootBudget
+    on_delta: Callable[[str], object]
+    on_receipt: Callable[[Receipt], object]
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """`metadata` is stored unread, and comes back on the message. A call's `id` may be empty or a repeat."""
+
+    content: str | None = None
+    tool_calls: Sequence[ToolCall] = ()
+    finish_reason: str | None = None
+    metadata: object = None
+
+    def to_json(self) -> dict[str, Any]:
+        calls = [call.to_json() for call in self.tool_calls] or None
+        return present(content=self.content, toolCalls=calls, finishReason=self.finish_reason, metadata=self.metadata)
+
+    @classmethod
+    def from_json(cls, data: object) -> "Completion":
+        fields = Fields(data, "completion")
+        calls = [ToolCall.from_json({"id": "", **call}) for call in fields.optional("toolCalls", list) or ()]
+        reason = fields.optional("finishReason", str)
+        return cls(fields.optional("content", str), calls, reason, fields.rest.get("metadata"))
+
+
+class ModelAdapter(Protocol):
+    """An adapter with a `max_output_tokens` attribute is charged that much for a request that a crash cuts off."""
+
+    async def complete(self, request: CompletionRequest) -> Completion: ...
+
+
+class ModelError(AssistantError):
+    """A failure whose message the user may read. Any other exception is logged, retried, and worded by the loop."""
+
+    def __init__(self, message: str, *, retryable: bool = True, retry_after_ms: float | None = None) -> None:
+        super().__init__(errors.MODEL_FAILED, message, retryable=retryable)
+        self.retry_after_ms = retry_after_ms
+
+
+def budget_exhausted(what: str = "budget") -> AssistantError:
+    message = f"The assistant used up its {what} for this message. Send another message to go on."
+    return AssistantError(errors.BUDGET_EXHAUSTED, message)

@@ -1,0 +1,96 @@
+"""One turn as one function call, for a host that brings its own routes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
+
+from pagehand._shared.abort import AbortController, AbortSignal
+from pagehand._shared.ids import new_id
+from pagehand.assistant._engine.completion import ModelAdapter
+from pagehand.assistant._engine.settings import Limits, Settings, check_limits
+from pagehand.assistant._engine.toolbox import Toolset
+from pagehand.assistant._engine.tools import Tool, ToolExecutor, ToolSource
+from pagehand.assistant._engine.turn import run_turn
+from pagehand.assistant._protocol.context import AssistantContext, assert_assistant_context
+from pagehand.assistant._protocol.events import EventListener
+from pagehand.assistant._protocol.records import ConversationRecord
+from pagehand.assistant._protocol.turn_request import ActionResult, ResumeApproval, TurnRequest
+from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._storage.approvals import ApprovalAdapter, MemoryApprovals
+from pagehand.assistant._storage.conversations import ConversationStorage
+
+
+async def run_assistant_turn(
+    *,
+    context: AssistantContext | Mapping[str, Any],
+    conversation_id: str,
+    model: ModelAdapter,
+    storage: ConversationStorage,
+    input: str | None = None,
+    message_id: str | None = None,
+    resume_approval: ResumeApproval | None = None,
+    action_result: ActionResult | None = None,
+    retry: bool = False,
+    tools: Sequence[Tool | ToolSource] = (),
+    execute_tool: ToolExecutor | None = None,
+    approval_adapter: ApprovalAdapter | None = None,
+    actions: Sequence[Mapping[str, Any]] = (),
+    page: Mapping[str, Any] | None = None,
+    signal: AbortSignal | None = None,
+    on_event: EventListener | None = None,
+    **limits: Unpack[Limits],
+) -> ConversationView:
+    """Run until the model is done or the turn must wait. A failure or a stop is stored, then raises AssistantError.
+
+    `limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms` and `lease_ms`.
+    """
+    check_limits(limits)
+    toolset = Toolset(tools, execute_tool, can_ask=approval_adapter is not None)
+    approvals = MemoryApprovals() if approval_adapter is None else approval_adapter
+    request = TurnRequest(
+        conversation_id=conversation_id,
+        input=input,
+        message_id=message_id or new_id("msg_"),
+        resume_approval=resume_approval,
+        action_result=action_result,
+        retry=retry,
+        actions=actions,
+        page=page,
+    )
+    settings = Settings(model=model, toolset=toolset, storage=storage, approvals=approvals, **limits)
+    return await _run(settings, context, request, signal, on_event)
+
+
+async def run_agent_loop(
+    *,
+    context: AssistantContext | Mapping[str, Any],
+    conversation_id: str,
+    input: str,
+    model: ModelAdapter,
+    storage: ConversationStorage,
+    tools: Sequence[Tool | ToolSource] = (),
+    execute_tool: ToolExecutor | None = None,
+    signal: AbortSignal | None = None,
+    on_event: EventListener | None = None,
+    **limits: Unpack[Limits],
+) -> ConversationRecord:
+    """The same loop with nobody to ask. It refuses a tool that says `approval_required=True`, and runs all others."""
+    check_limits(limits)
+    toolset = Toolset(tools, execute_tool, can_ask=False, gated=False)
+    settings = Settings(model=model, toolset=toolset, storage=storage, approvals=MemoryApprovals(), **limits)
+    request = TurnRequest(conversation_id=conversation_id, input=input, message_id=new_id("msg_"))
+    return (await _run(settings, context, request, signal, on_event)).record
+
+
+async def _run(
+    settings: Settings,
+    context: object,
+    request: TurnRequest,
+    signal: AbortSignal | None,
+    on_event: EventListener | None,
+) -> ConversationView:
+    checked, scope = assert_assistant_context(context), AbortController()
+    unlink = (signal or AbortSignal()).on_abort(scope.abort)
+    try:
+        return await run_turn(settings, checked, request, scope, on_event)
+    finally:
+        unlink()

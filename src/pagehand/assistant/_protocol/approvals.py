@@ -1,0 +1,62 @@
+"""A recorded call that waits for its owner's decision. `consume` is the boundary: it gives an approval out once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pagehand.assistant._protocol.errors import refuse_newer
+from pagehand.assistant._protocol.fields import Fields, present
+from pagehand.assistant._protocol.records import ToolCall
+
+APPROVAL_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Approval:
+    id: str
+    conversation_id: str
+    call: ToolCall
+    arguments_canonical: str
+    created_at: str
+    expires_at: str
+    label: str | None = None
+    prompt: str | None = None
+    action_label: str | None = None
+    preview: list[dict[str, Any]] | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.extra,
+            **present(
+                version=APPROVAL_VERSION,
+                id=self.id,
+                conversationId=self.conversation_id,
+                call=self.call.to_json(),
+                argumentsCanonical=self.arguments_canonical,
+                createdAt=self.created_at,
+                expiresAt=self.expires_at,
+                label=self.label,
+                prompt=self.prompt,
+                actionLabel=self.action_label,
+                preview=self.preview,
+            ),
+        }
+
+    @classmethod
+    def from_json(cls, data: object) -> "Approval":
+        fields = Fields(data, "approval")
+        refuse_newer("The approval's version", fields.optional("version", int) or 1, APPROVAL_VERSION)
+        return cls(
+            id=fields.take("id", str),
+            conversation_id=fields.take("conversationId", str),
+            call=ToolCall.from_json(fields.take("call", dict)),
+            arguments_canonical=fields.take("argumentsCanonical", str),
+            created_at=fields.take("createdAt", str),
+            expires_at=fields.take("expiresAt", str),
+            label=fields.optional("label", str),
+            prompt=fields.optional("prompt", str),
+            action_label=fields.optional("actionLabel", str),
+            preview=fields.optional("preview", list),
+            extra=fields.rest,
+        )

@@ -1,0 +1,95 @@
+"""The rule of a transcript: every call has exactly one result, directly after its message and in its order."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pagehand._shared import jsondata
+from pagehand._shared.ids import new_id
+from pagehand.assistant._protocol.fields import present
+from pagehand.assistant._protocol.records import Message, ToolCall
+
+
+class Outcome(NamedTuple):
+    """How a call ended. `content` is for the model; `status` and `reason` are for the user."""
+
+    status: str
+    content: str
+    reason: str | None = None
+
+    @classmethod
+    def error(cls, status: str, reason: str, message: str, **details: Any) -> "Outcome":
+        content = {"ok": False, "status": status, "reason": reason, "message": message, **present(**details)}
+        return cls(status, jsondata.dumps(content), reason)
+
+    @property
+    def halts_reply(self) -> bool:
+        """The model planned its later calls for a state that may no longer hold."""
+        return self.reason in ("timeout", "stale")
+
+
+def not_run(reason: str, because: str) -> Outcome:
+    return Outcome.error("not_run", reason, f"This call was not run, because {because}. Nothing was changed by it.")
+
+
+def unknown(reason: str, because: str) -> Outcome:
+    advice = "It may have taken effect, in whole or in part. Check the current state before you repeat it."
+    return Outcome.error("unknown", reason, f"Outcome unknown: this call was started, but {because}. {advice}")
+
+
+def result_message(call: ToolCall, outcome: Outcome, label: str | None = None) -> Message:
+    return Message(
+        id=new_id("msg_"),
+        role="tool",
+        content=outcome.content,
+        tool_call_id=call.id,
+        tool_name=call.name,
+        metadata={"outcome": present(status=outcome.status, reason=outcome.reason, label=label)},
+    )
+
+
+def recorded_outcome(result: Message) -> dict[str, Any]:
+    """`{status, reason?, label?}`. Another program's results say only that the call was answered."""
+    outcome = (result.metadata or {}).get("outcome")
+    return outcome if isinstance(outcome, dict) and "status" in outcome else {"status": "answered"}
+
+
+def with_results(messages: Sequence[Message], index: int) -> Iterator[tuple[ToolCall, Message | None]]:
+    """Each call of the message at `index`, with its result. Older records repeat ids, so a result serves once."""
+    results = []
+    for position in range(index + 1, len(messages)):
+        if messages[position].role == "assistant":
+            break
+        if messages[position].role == "tool":
+            results.append(messages[position])
+    for call in messages[index].tool_calls or ():
+        found = next((place for place, result in enumerate(results) if result.tool_call_id == call.id), None)
+        yield call, None if found is None else results.pop(found)
+
+
+def last_reply_index(messages: Sequence[Message]) -> int | None:
+    """Where the reply is that the transcript ends with, not counting its results."""
+    for index in range(len(messages) - 1, -1, -1):
+        if messages[index].role != "tool":
+            return index if messages[index].role == "assistant" else None
+    return None
+
+
+def open_calls(messages: Sequence[Message]) -> list[ToolCall]:
+    index = last_reply_index(messages)
+    return [] if index is None else [call for call, result in with_results(messages, index) if result is None]
+
+
+def well_formed(messages: Sequence[Message]) -> list[Message]:
+    """The history as a model may see it, whatever program wrote the record. The record itself is left alone."""
+    history: list[Message] = []
+    for index, message in enumerate(messages):
+        if message.role == "tool":
+            continue
+        if message.tool_calls:
+            history.append(message)
+            for call, result in with_results(messages, index):
+                history.append(result or result_message(call, unknown("interrupted", "no result was recorded")))
+        elif not message.incomplete or (index + 1 < len(messages) and messages[index + 1].role == "user"):
+            # A cut-off reply that is being retried is left out, or the model would take it as its own last word.
+            history.append(message)
+    return history

@@ -1,0 +1,160 @@
+"""The stored conversation. Unknown fields survive a load and a save, in `extra`.
+
+A message never changes once made, down to its arguments and metadata: stores and views share the same objects.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pagehand.assistant._protocol.context import Owner
+from pagehand.assistant._protocol.errors import refuse_newer
+from pagehand.assistant._protocol.fields import Fields, present, timestamp
+
+SCHEMA_VERSION = 1
+_ROLES = ("user", "assistant", "tool", "system")
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """In a record, `id` is ours and unique; `provider_id` is what the model called it, if anything.
+
+    `arguments` is an object, or the model's text where that was not JSON.
+    """
+
+    id: str
+    name: str
+    arguments: Any
+    provider_id: str | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        known = {"id": self.id, "name": self.name, "arguments": self.arguments}
+        return {**self.extra, **known, **present(providerId=self.provider_id)}
+
+    @classmethod
+    def from_json(cls, data: object) -> "ToolCall":
+        fields = Fields(data, "toolCall")
+        return cls(
+            fields.take("id", str),
+            fields.take("name", str),
+            fields.rest.pop("arguments", {}),
+            fields.optional("providerId", str),
+            fields.rest,
+        )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    id: str
+    role: str
+    content: str
+    created_at: str = field(default_factory=timestamp)
+    tool_calls: tuple[ToolCall, ...] | None = None
+    tool_call_id: str | None = None
+    tool_name: str | None = None
+    metadata: Mapping[str, Any] | None = None
+    #: True for a reply that was cut short by a stop, a failure or the token limit.
+    incomplete: bool | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.extra,
+            **present(
+                id=self.id,
+                role=self.role,
+                content=self.content,
+                createdAt=self.created_at,
+                toolCalls=None if self.tool_calls is None else [call.to_json() for call in self.tool_calls],
+                toolCallId=self.tool_call_id,
+                toolName=self.tool_name,
+                metadata=self.metadata,
+                incomplete=self.incomplete,
+            ),
+        }
+
+    @classmethod
+    def from_json(cls, data: object) -> "Message":
+        fields = Fields(data, "message")
+        role, calls = fields.take("role", str), fields.optional("toolCalls", list)
+        if role not in _ROLES:
+            raise ValueError(f"message.role must be one of {', '.join(_ROLES)}")
+        return cls(
+            id=fields.take("id", str),
+            role=role,
+            content=fields.take("content", str),
+            created_at=fields.take("createdAt", str),
+            tool_calls=None if calls is None else tuple(map(ToolCall.from_json, calls)),
+            tool_call_id=fields.optional("toolCallId", str),
+            tool_name=fields.optional("toolName", str),
+            metadata=fields.optional("metadata", dict),
+            incomplete=fields.optional("incomplete", bool),
+            extra=fields.rest,
+        )
+
+
+@dataclass(slots=True, kw_only=True)
+class ConversationRecord:
+    id: str
+    app_key: str
+    user_id: str
+    title: str = "New conversation"
+    messages: list[Message] = field(default_factory=list)
+    created_at: str = field(default_factory=timestamp)
+    updated_at: str = field(default_factory=timestamp)
+    metadata: dict[str, Any] | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    #: Set by a store's `load`, to be given back to its `save`. It is no part of the JSON.
+    revision: str | None = field(default=None, compare=False)
+
+    @property
+    def owner(self) -> Owner:
+        return Owner(self.app_key, self.user_id)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.extra,
+            **present(
+                schemaVersion=SCHEMA_VERSION,
+                id=self.id,
+                appKey=self.app_key,
+                userId=self.user_id,
+                title=self.title,
+                messages=[message.to_json() for message in self.messages],
+                createdAt=self.created_at,
+                updatedAt=self.updated_at,
+                metadata=self.metadata,
+            ),
+        }
+
+    @classmethod
+    def from_json(cls, data: object) -> "ConversationRecord":
+        fields = Fields(data, "conversation")
+        refuse_newer("The conversation's schemaVersion", fields.take("schemaVersion", int), SCHEMA_VERSION)
+        return cls(
+            id=fields.take("id", str),
+            app_key=fields.take("appKey", str),
+            user_id=fields.take("userId", str),
+            title=fields.take("title", str),
+            messages=list(map(Message.from_json, fields.take("messages", list))),
+            created_at=fields.take("createdAt", str),
+            updated_at=fields.take("updatedAt", str),
+            metadata=fields.optional("metadata", dict),
+            extra=fields.rest,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class ConversationSummary:
+    id: str
+    title: str
+    updated_at: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"id": self.id, "title": self.title, "updatedAt": self.updated_at}
+
+    @classmethod
+    def from_json(cls, data: object) -> "ConversationSummary":
+        fields = Fields(data, "conversation")
+        return cls(fields.take("id", str), fields.take("title", str), fields.take("updatedAt", str))

@@ -1,0 +1,190 @@
+"""What a page may ask of a turn. All of it is untrusted, so it is checked whole before anything is stored."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand.assistant._engine.tools import TOOL_NAME
+from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.errors import AssistantError
+from pagehand.assistant._protocol.fields import Fields, present
+
+MAX_INPUT_CHARS = 100_000
+MAX_REASON_CHARS = 2_000
+MAX_LABEL_CHARS = 500
+MAX_ACTIONS = 128
+MAX_PAGE_BYTES = 100_000
+MAX_PAGE_DEPTH = 16
+
+_ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.:-]{0,127}")
+_STATUSES = ("ok", "unsupported", "invalid_args", "declined", "timeout", "failed")
+
+
+def check_id(name: str, value: object) -> str:
+    if not isinstance(value, str) or not _ID.fullmatch(value):
+        raise ValueError(f"{name} must be 1 to 128 of A-Z a-z 0-9 _ . : - and start with a letter, a digit or _")
+    return value
+
+
+def bad_request(error: ValueError) -> AssistantError:
+    return AssistantError(errors.BAD_REQUEST, f"The request was refused: {error}.")
+
+
+@dataclass(frozen=True, slots=True)
+class ResumeApproval:
+    """A decision never carries arguments: what runs is what was recorded."""
+
+    approval_id: str
+    decision: str
+    reason: str | None = None
+
+    def __post_init__(self) -> None:
+        check_id("resumeApproval.approvalId", self.approval_id)
+        if self.decision not in ("approve", "reject"):
+            raise ValueError('resumeApproval.decision must be "approve" or "reject"')
+        _check_length("resumeApproval.reason", self.reason, MAX_REASON_CHARS)
+
+    def to_json(self) -> dict[str, Any]:
+        return present(approvalId=self.approval_id, decision=self.decision, reason=self.reason)
+
+    @classmethod
+    def from_json(cls, data: object) -> "ResumeApproval":
+        fields = Fields(data, "resumeApproval")
+        resume = cls(fields.take("approvalId", str), fields.take("decision", str), fields.optional("reason", str))
+        fields.refuse_unknown()
+        return resume
+
+
+@dataclass(frozen=True, slots=True)
+class ActionResult:
+    """The page's answer to a call. `then` is "continue", "pause" (the page is about to change) or "stop"."""
+
+    call_id: str
+    response: Mapping[str, Any]
+    claim_id: str | None = None
+    label: str | None = None
+    then: str = "continue"
+
+    def __post_init__(self) -> None:
+        if self.response.get("status") not in _STATUSES:
+            raise ValueError(f"actionResult.response.status must be one of {', '.join(_STATUSES)}")
+        if self.then not in ("continue", "pause", "stop"):
+            raise ValueError('actionResult.then must be "continue", "pause" or "stop"')
+        _check_length("actionResult.response.reason", self.response.get("reason"), MAX_REASON_CHARS)
+        _check_length("actionResult.label", self.label, MAX_LABEL_CHARS)
+        # A result at its own limits sits one level down, beside a few short fields.
+        _check_json("actionResult.response", self.response, jsondata.MAX_BYTES + 10_000, jsondata.MAX_DEPTH + 1)
+
+    @property
+    def ran(self) -> bool:
+        return self.response["status"] == "ok" or self.response.get("ran") is True
+
+    @property
+    def ended_by_stop(self) -> bool:
+        return self.response["status"] == "declined" and self.response.get("reason") == "stopped"
+
+    def to_json(self) -> dict[str, Any]:
+        return present(
+            callId=self.call_id, response=self.response, claimId=self.claim_id, label=self.label, then=self.then
+        )
+
+    @classmethod
+    def from_json(cls, data: object) -> "ActionResult":
+        fields = Fields(data, "actionResult")
+        result = cls(
+            fields.take("callId", str),
+            fields.take("response", dict),
+            fields.optional("claimId", str),
+            fields.optional("label", str),
+            fields.optional("then", str) or "continue",
+        )
+        fields.refuse_unknown()
+        return result
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TurnRequest:
+    """Raises ValueError, naming the field. `actions` is the page's manifest and `page` its context."""
+
+    conversation_id: str
+    input: str | None = None
+    message_id: str | None = None
+    resume_approval: ResumeApproval | None = None
+    action_result: ActionResult | None = None
+    retry: bool = False
+    actions: Sequence[Mapping[str, Any]] = ()
+    page: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        check_id("conversationId", self.conversation_id)
+        if sum((self.input is not None, bool(self.resume_approval), bool(self.action_result), self.retry)) != 1:
+            raise ValueError("a turn takes exactly one of input, resumeApproval, actionResult and retry")
+        if self.input is not None:
+            _check_length("input", self.input, MAX_INPUT_CHARS)
+            if not self.input.strip():
+                raise ValueError("input is blank")
+            check_id("messageId", self.message_id)
+        _check_actions(self.actions)
+        _check_json("actions", self.actions, jsondata.MAX_BYTES, jsondata.MAX_DEPTH + 2)
+        _check_json("page", self.page, MAX_PAGE_BYTES, MAX_PAGE_DEPTH)
+
+    def to_json(self) -> dict[str, Any]:
+        return present(
+            conversationId=self.conversation_id,
+            input=self.input,
+            messageId=self.message_id,
+            resumeApproval=self.resume_approval and self.resume_approval.to_json(),
+            actionResult=self.action_result and self.action_result.to_json(),
+            retry=self.retry or None,
+            actions=list(self.actions) or None,
+            page=self.page,
+        )
+
+    @classmethod
+    def from_json(cls, data: object) -> "TurnRequest":
+        fields = Fields(data, "body")
+        resume, result = fields.optional("resumeApproval", dict), fields.optional("actionResult", dict)
+        values: dict[str, Any] = {
+            "conversation_id": fields.take("conversationId", str),
+            "input": fields.optional("input", str),
+            "message_id": fields.optional("messageId", str),
+            "resume_approval": None if resume is None else ResumeApproval.from_json(resume),
+            "action_result": None if result is None else ActionResult.from_json(result),
+            "retry": bool(fields.optional("retry", bool)),
+            "actions": fields.optional("actions", list) or (),
+            "page": fields.optional("page", dict),
+        }
+        fields.refuse_unknown()
+        return cls(**values)
+
+
+def _check_actions(actions: Sequence[Mapping[str, Any]]) -> None:
+    if len(actions) > MAX_ACTIONS:
+        raise ValueError(f"actions holds more than the limit of {MAX_ACTIONS}")
+    names = set()
+    for index, action in enumerate(actions):
+        fields = Fields(action, f"actions[{index}]")
+        name = fields.take("name", str)
+        fields.optional("description", str)
+        fields.optional("inputSchema", dict)
+        if not TOOL_NAME.fullmatch(name):
+            raise ValueError(f"actions[{index}].name must match {TOOL_NAME.pattern}")
+        if name in names:
+            raise ValueError(f"actions holds {name} twice")
+        names.add(name)
+
+
+def _check_length(name: str, text: object, limit: int) -> None:
+    if text is not None and not isinstance(text, str):
+        raise ValueError(f"{name} must be text")
+    if text and len(text) > limit:
+        raise ValueError(f"{name} is longer than the limit of {limit:,} characters")
+
+
+def _check_json(name: str, value: object, max_bytes: int, max_depth: int) -> None:
+    try:
+        jsondata.dumps(value, max_bytes=max_bytes, max_depth=max_depth)
+    except jsondata.JsonError as error:
+        raise ValueError(f"{name} {error}") from None

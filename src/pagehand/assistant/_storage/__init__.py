@@ -1,0 +1,1 @@
+"""Where conversations and approvals are kept: the protocols that a store implements, and stores in memory."""

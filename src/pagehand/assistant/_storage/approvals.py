@@ -1,0 +1,36 @@
+"""Where approvals wait. A store gives each one out once, and that is what stops a yes from being used twice."""
+
+from typing import Protocol
+
+from pagehand.assistant._protocol.approvals import Approval
+from pagehand.assistant._protocol.context import Owner
+from pagehand.assistant._protocol.fields import read_stored, write_stored
+
+
+class ApprovalAdapter(Protocol):
+    async def create(self, owner: Owner, approval: Approval) -> None: ...
+
+    async def consume(self, owner: Owner, conversation_id: str, approval_id: str) -> Approval | None:
+        """Atomically remove and give the approval, expired or not. Every other caller gets None."""
+
+    async def list_pending(self, owner: Owner, conversation_id: str) -> list[Approval]:
+        """The approvals not yet consumed, expired or not."""
+
+
+class MemoryApprovals:
+    def __init__(self) -> None:
+        self._pending: dict[tuple[Owner, str], dict[str, str]] = {}
+
+    async def create(self, owner: Owner, approval: Approval) -> None:
+        self._pending.setdefault((owner, approval.conversation_id), {})[approval.id] = write_stored(approval.to_json())
+
+    async def consume(self, owner: Owner, conversation_id: str, approval_id: str) -> Approval | None:
+        pending = self._pending.get((owner, conversation_id), {})
+        text = pending.pop(approval_id, None)
+        if not pending:
+            self._pending.pop((owner, conversation_id), None)
+        return None if text is None else Approval.from_json(read_stored(text))
+
+    async def list_pending(self, owner: Owner, conversation_id: str) -> list[Approval]:
+        texts = self._pending.get((owner, conversation_id), {}).values()
+        return [Approval.from_json(read_stored(text)) for text in texts]

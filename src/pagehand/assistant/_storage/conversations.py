@@ -1,0 +1,57 @@
+"""Where conversations are kept. A save succeeds only for the writer that saw the latest revision."""
+
+from dataclasses import replace
+from typing import Protocol
+
+from pagehand._shared.ids import new_id
+from pagehand.assistant._protocol.context import Owner
+from pagehand.assistant._protocol.errors import conflict
+from pagehand.assistant._protocol.fields import read_stored, write_stored
+from pagehand.assistant._protocol.records import ConversationRecord, ConversationSummary
+
+
+class ConversationStorage(Protocol):
+    async def list(self, owner: Owner) -> list[ConversationSummary]:
+        """The latest `updated_at` comes first."""
+
+    async def load(self, owner: Owner, conversation_id: str) -> ConversationRecord | None:
+        """The record, with its `revision` set."""
+
+    async def save(self, record: ConversationRecord, *, expected_revision: str | None) -> str:
+        """Store the record under its owner, and give a revision that has never been used.
+
+        Atomically: unless the stored revision is `expected_revision` (None for no record), store nothing and raise
+        AssistantError with the code ASSISTANT_CONFLICT.
+        """
+
+    async def delete(self, owner: Owner, conversation_id: str) -> None:
+        """Deleting what is not there does nothing."""
+
+
+class MemoryConversationStorage:
+    def __init__(self) -> None:
+        self._records: dict[Owner, dict[str, ConversationRecord]] = {}
+
+    async def list(self, owner: Owner) -> list[ConversationSummary]:
+        records = sorted(self._records.get(owner, {}).values(), key=lambda record: record.updated_at, reverse=True)
+        return [ConversationSummary(record.id, record.title, record.updated_at) for record in records]
+
+    async def load(self, owner: Owner, conversation_id: str) -> ConversationRecord | None:
+        record = self._records.get(owner, {}).get(conversation_id)
+        return record and _copy(record, record.revision)
+
+    async def save(self, record: ConversationRecord, *, expected_revision: str | None) -> str:
+        current = self._records.get(record.owner, {}).get(record.id)
+        if (current and current.revision) != expected_revision:
+            raise conflict()
+        revision = new_id()
+        self._records.setdefault(record.owner, {})[record.id] = _copy(record, revision)
+        return revision
+
+    async def delete(self, owner: Owner, conversation_id: str) -> None:
+        self._records.get(owner, {}).pop(conversation_id, None)
+
+
+def _copy(record: ConversationRecord, revision: str | None) -> ConversationRecord:
+    metadata = read_stored(write_stored(record.metadata))
+    return replace(record, messages=list(record.messages), metadata=metadata, revision=revision)

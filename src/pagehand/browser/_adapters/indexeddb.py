@@ -1,0 +1,130 @@
+"""Conversations and approvals in IndexedDB, shared by the tabs of an origin. Each race is settled in one transaction.
+
+Keys and values are text. Owners are kept apart by key, which guards against accidents and not against the page itself.
+"""
+
+import json
+from typing import Any
+
+import js
+
+from pagehand.assistant import Approval, ConversationRecord, ConversationSummary, Owner
+from pagehand.assistant._protocol.errors import conflict
+from pagehand.assistant._protocol.fields import read_stored, write_stored
+from pagehand.assistant._storage.message_log import MessageLogs, Position
+from pagehand.browser._adapters.indexeddb_connection import Connection, Steps
+
+_RECORDS = ("conversations", "messages")
+
+
+class IndexedDbDatabase:
+    """It opens on first use, and again after it was closed."""
+
+    def __init__(self, name: str = "pagehand") -> None:
+        self._connection = Connection(name)
+        self.conversations = IndexedDbConversations(self._connection)
+        self.approvals = IndexedDbApprovals(self._connection)
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+class IndexedDbConversations:
+    """A conversation's value is three lines: its revision, its summary and its head."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._run, self._logs = connection.run, MessageLogs()
+
+    async def list(self, owner: Owner) -> list[ConversationSummary]:
+        values = await self._run(["conversations"], lambda store: _read_all(store, _under(_key(*owner))))
+        summaries = [ConversationSummary.from_json(read_stored(value.split("\n")[1])) for value in values]
+        return sorted(summaries, key=lambda summary: summary.updated_at, reverse=True)
+
+    async def load(self, owner: Owner, conversation_id: str) -> ConversationRecord | None:
+        def work(conversations: Any, messages: Any) -> Steps[ConversationRecord | None]:
+            if (value := (yield conversations.get(_key(*owner, conversation_id)))) is None:
+                return None
+            revision, _, head = value.split("\n")
+            log, length = Position.of(revision)
+            known, texts = self._logs.known(log), []
+            if len(known.messages) < length:
+                unread = js.IDBKeyRange.bound(_place(log, len(known.messages)), _place(log, length - 1))
+                texts = yield from _read_all(messages, unread)
+            return self._logs.assemble(revision, head, known, texts)
+
+        return await self._run(_RECORDS, work)
+
+    async def save(self, record: ConversationRecord, *, expected_revision: str | None) -> str:
+        write, key = self._logs.plan(record, expected_revision), _key(*record.owner, record.id)
+        summary = write_stored(ConversationSummary(record.id, record.title, record.updated_at).to_json())
+
+        def work(conversations: Any, messages: Any) -> Steps[None]:
+            if _revision_in((yield conversations.get(key))) != expected_revision:
+                raise conflict()
+            conversations.put(f"{write.revision}\n{summary}\n{write.head}", key)
+            if write.replaced_log:
+                messages.delete(_under(f"{write.replaced_log}."))
+            for position, text in enumerate(write.texts, write.start):
+                messages.put(text, _place(write.log, position))
+
+        await self._run(_RECORDS, work, writing=True)
+        return self._logs.wrote(write)
+
+    async def delete(self, owner: Owner, conversation_id: str) -> None:
+        key = _key(*owner, conversation_id)
+
+        def work(conversations: Any, messages: Any) -> Steps[None]:
+            if revision := _revision_in((yield conversations.get(key))):
+                log = Position.of(revision).log
+                conversations.delete(key)
+                messages.delete(_under(f"{log}."))
+                self._logs.forget(log)
+
+        await self._run(_RECORDS, work, writing=True)
+
+
+class IndexedDbApprovals:
+    def __init__(self, connection: Connection) -> None:
+        self._run = connection.run
+
+    async def create(self, owner: Owner, approval: Approval) -> None:
+        def work(approvals: Any) -> Steps[None]:
+            yield approvals.add(write_stored(approval.to_json()), _key(*owner, approval.conversation_id, approval.id))
+
+        await self._run(["approvals"], work, writing=True)
+
+    async def consume(self, owner: Owner, conversation_id: str, approval_id: str) -> Approval | None:
+        key = _key(*owner, conversation_id, approval_id)
+
+        def work(approvals: Any) -> Steps[Approval | None]:
+            if (text := (yield approvals.get(key))) is None:
+                return None
+            approvals.delete(key)
+            return Approval.from_json(read_stored(text))
+
+        return await self._run(["approvals"], work, writing=True)
+
+    async def list_pending(self, owner: Owner, conversation_id: str) -> list[Approval]:
+        texts = await self._run(["approvals"], lambda store: _read_all(store, _under(_key(*owner, conversation_id))))
+        return [Approval.from_json(read_stored(text)) for text in texts]
+
+
+def _key(*parts: str) -> str:
+    """Each part is quoted, so the key of an owner is a prefix of the keys of that owner alone."""
+    return "".join(map(json.dumps, parts))
+
+
+def _place(log: str, position: int) -> str:
+    return f"{log}.{position:010}"
+
+
+def _under(prefix: str) -> Any:
+    return js.IDBKeyRange.bound(prefix, prefix + "\uffff")
+
+
+def _revision_in(value: str | None) -> str | None:
+    return None if value is None else value.partition("\n")[0]
+
+
+def _read_all(store: Any, keys: Any) -> Steps[list[str]]:
+    return list((yield store.getAll(keys)))

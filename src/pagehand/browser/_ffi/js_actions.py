@@ -1,0 +1,202 @@
+"""Actions, pages, feedback and confirm handlers written in JavaScript, as the Python runtime needs them."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import js
+from pyodide.ffi import JsProxy
+
+from pagehand._shared import jsondata
+from pagehand._shared.abort import AbortSignal
+from pagehand._shared.schema import Schema, SchemaError, compile_schema_text
+from pagehand.actions import ActionContext, Change, ConfirmRequest, Feedback
+from pagehand.actions.definition import FIELDS
+from pagehand.actions.feedback import METHODS, RelayedFeedback
+from pagehand.actions.observers import report_failure
+from pagehand.actions.registry import Page
+from pagehand.browser._ffi import bridge
+from pagehand.browser._ffi.bridge import Owner, host
+from pagehand.browser._ffi.values import (
+    Fields,
+    camel,
+    data_of,
+    exchanging,
+    is_js_function,
+    native_of,
+    or_none,
+    performing,
+    signal_from_js,
+    signal_to_js,
+    to_js,
+)
+
+_ACTION = Fields("An action", FIELDS)
+_PAGE = Fields("The page", ("title", "route", "summary", "revision"))
+_UNDO_OPTIONS = Fields("The second argument of onUndo", ("is_current",))
+_DATA_FUNCTIONS = frozenset({"label", "confirm_prompt", "confirm_label", "preview"})
+
+
+def actions_from_js(actions: Any, registration: Owner) -> list[dict[str, Any]]:
+    if not js.Array.isArray(actions):
+        raise TypeError("register takes an array of actions, even for one")
+    return [_action(action, registration) for action in actions]
+
+
+def _action(action: Any, registration: Owner) -> dict[str, Any]:
+    fields = _ACTION.read(action)
+    for name in fields.keys() & _DATA_FUNCTIONS:
+        fields[name] = exchanging(fields[name])
+    if fields.get("input_schema") is not None:
+        fields["input_schema"] = _schema(fields["input_schema"], fields.get("name"))
+    if is_js_function(fields.get("run")):
+        fields["run"] = partial(_run, action, fields["run"], registration)
+    return fields
+
+
+def _schema(given: Any, name: object) -> Schema:
+    text = bridge.read_text(host.encode(given, True))
+    try:
+        if isinstance(text, jsondata.JsonError):
+            raise SchemaError(f"the schema {text}")
+        return compile_schema_text(text)
+    except SchemaError as error:
+        raise ValueError(f"Action {name!r} has a bad input schema: {error}") from None
+
+
+def _run(action: Any, run: Any, registration: Owner, _args: object, context: ActionContext) -> Any:
+    call, running = context._call, _Running(context)
+    reply = host.run(action, run, call.args_json, call.id, running.handle, call.signal.aborted)
+    if reply is None:
+        return running.wait(registration)
+    running.end()
+    return bridge.read_text(reply)
+
+
+class _Running:
+    """One run of a JavaScript action. It serves the action's `ctx`, and takes the reply if that is a promise's."""
+
+    __slots__ = ("_context", "_detach", "_future", "_lingering", "handle")
+
+    def __init__(self, context: ActionContext) -> None:
+        self._context, self.handle, signal = context, bridge.hold(self), context.signal
+        self._detach = None if signal.aborted else signal.on_abort(self._abort)
+
+    def __call__(self, method: str, first: Any = None, second: Any = None, *_: Any) -> object:
+        context = self._context
+        if method == "settle":
+            self._lingering.move_to(None)
+            del self._lingering  # It refers back to us, and a cycle would wait for the collector.
+            self.end()
+            bridge.settle(self._future, bridge.read_text, first)
+        elif method == "onUndo":
+            is_current = exchanging(_UNDO_OPTIONS.read(second).get("is_current"))
+            context.on_undo(performing(first), is_current=is_current)
+        elif method == "afterResponse":
+            context.after_response(performing(first))
+        else:
+            return feedback_methods(context.feedback)[method](first, second)
+        return None
+
+    def wait(self, registration: Owner) -> asyncio.Future[Any]:
+        self._future: asyncio.Future[Any] = asyncio.Future()
+        # The context outlives a timeout, so that an action which finishes late can still record its undo.
+        self._lingering = Owner(registration)
+        self._lingering.on_free(self._release_when_done)
+        return self._future
+
+    def end(self) -> None:
+        bridge.release(self.handle)
+        if self._detach:
+            self._detach()
+
+    def _abort(self) -> None:
+        host.abortRun(self.handle, self._context.signal.reason)
+
+    def _release_when_done(self, _: object = None) -> None:
+        if self._future.done():
+            bridge.release(self.handle)
+        else:  # An action may dispose its own registration, and its result must still arrive.
+            self._future.add_done_callback(self._release_when_done)
+
+
+def page_from_js(page: Any) -> Page | None:
+    if is_js_function(page):
+        return lambda: _page(page())
+    return _page(page)
+
+
+def _page(page: Any) -> dict[str, Any] | None:
+    return None if or_none(page) is None else {key: exchanging(value) for key, value in _PAGE.read(page).items()}
+
+
+def feedback_methods(feedback: Feedback) -> dict[str, Callable[..., object]]:
+    """What JavaScript may call on Python feedback. Extra arguments, as `forEach` passes, are dropped."""
+    return {
+        "reveal": lambda target=None, *_: feedback.reveal(or_none(target)),
+        "moveCursor": lambda target=None, *_: feedback.move_cursor(or_none(target)),
+        "click": lambda target=None, *_: feedback.click(or_none(target)),
+        "highlight": lambda target=None, *_: feedback.highlight(or_none(target)),
+        "setControlledRegion": lambda target=None, state=None, stop=None: feedback.set_controlled_region(
+            or_none(target), state or "acting", or_none(stop)
+        ),
+        "clear": lambda *_: feedback.clear(),
+    }
+
+
+class JsFeedback(RelayedFeedback):
+    """A host's own feedback object."""
+
+    __slots__ = ("_feedback", "_js_stop", "_stop")
+
+    def __init__(self, feedback: Any, owner: Owner) -> None:
+        for method in map(camel, METHODS):
+            if not callable(getattr(feedback, method, None)):
+                raise TypeError(f"The feedback has no {method} method; pass what createDomFeedback() returns")
+        self._feedback = feedback
+        self._stop: Any = None
+        self._js_stop = owner.callback(lambda *_: self._stop and self._stop())
+
+    def relay(self, method: str, *arguments: Any) -> object:
+        values = list(arguments)
+        if values and callable(values[0]) and not isinstance(values[0], JsProxy):
+            values[0] = values[0]()
+        if method == "set_controlled_region" and values[2] is not None:
+            self._stop, values[2] = values[2], self._js_stop
+        outcome = bridge.receive(host.performOn(self._feedback, camel(method), *values), bridge.read_data)
+        if isinstance(outcome, asyncio.Future) and method not in ("reveal", "move_cursor", "click"):
+            outcome.add_done_callback(report_failure)
+        return outcome
+
+
+def feedback_from_js(feedback: Any, owner: Owner) -> Feedback:
+    native: Feedback | None = native_of(feedback)
+    return native or JsFeedback(feedback, owner)
+
+
+def confirm_from_js(confirm: Any) -> Any:
+    if not is_js_function(confirm):
+        return confirm
+
+    def ask(request: ConfirmRequest) -> Any:
+        return performing(confirm)(to_js(request.to_json(), signal=signal_to_js(request.signal)))
+
+    return native_of(confirm) or ask
+
+
+def request_from_js(js_request: Any, owner: Owner) -> ConfirmRequest:
+    """For a host that passes a request on to one of our handlers, perhaps reworded."""
+
+    def field(name: str) -> Any:
+        return data_of(getattr(js_request, name, None))
+
+    rows, js_signal = field("preview"), or_none(getattr(js_request, "signal", None))
+    return ConfirmRequest(
+        *(field("callId") or "", field("action") or "", jsondata.encode(field("args") or {})),
+        prompt=field("prompt") or "",
+        action_label=field("actionLabel"),
+        scope=field("scope") or "call",
+        preview=rows and [Change(**row) for row in rows],
+        signal=AbortSignal() if js_signal is None else signal_from_js(js_signal, owner),
+    )

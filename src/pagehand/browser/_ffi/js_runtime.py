@@ -1,0 +1,171 @@
+"""A Python runtime as the plain object that JavaScript hosts hold."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand.actions import ActionResponse, ActionRuntime, AuditEvent, StepEvent
+from pagehand.actions.gates import JsonText
+from pagehand.actions.observers import notify
+from pagehand.browser._ffi.bridge import Owner, host
+from pagehand.browser._ffi.js_actions import actions_from_js, confirm_from_js, feedback_from_js, page_from_js
+from pagehand.browser._ffi.values import Fields, Port, data_of, is_js_function, or_none, performing, signal_from_js
+
+_OPTIONS = Fields(
+    "The runtime's options",
+    (
+        *("feedback", "confirm", "on_step", "on_audit"),
+        *("controlled_region", "title_status", "timeout_ms", "feedback_hold_ms"),
+    ),
+)
+_TITLE_STATUS = Fields("titleStatus", ("acting", "awaiting_user"))
+_EXECUTE_OPTIONS = Fields("The options", ("signal", "confirm", "grants", "before_run", "hold_after_response"))
+_MANIFEST_OPTIONS = Fields("The options of manifest", ("continuation",))
+_PREVIEWED = Fields("The call", ("name", "args", "call_id", "request_id"))
+_OBSERVERS = Fields("The argument of observe", ("on_step", "on_audit", "on_change", "on_stop"))
+
+
+def runtime_from_options(js_options: Any) -> Any:
+    options = {name: value for name, value in _OPTIONS.read(js_options).items() if value is not None}
+    with Owner() as until_accepted:
+        owner = Owner(until_accepted)
+        readers: dict[str, Callable[[Any], object]] = {
+            "feedback": lambda feedback: feedback_from_js(feedback, owner),
+            "confirm": confirm_from_js,
+            "on_step": _listener,
+            "on_audit": _listener,
+            "title_status": _TITLE_STATUS.read,
+        }
+        options |= {name: readers[name](options[name]) for name in options.keys() & readers.keys()}
+        port = RuntimePort(ActionRuntime(**options))
+        owner.move_to(port.owner)
+    return port.present()
+
+
+def _listener(listener: Any) -> Any:
+    if not is_js_function(listener):
+        return listener
+
+    def relay(event: StepEvent | AuditEvent | None = None) -> None:
+        host.notify(listener, event and event.to_text())
+
+    return relay
+
+
+class RuntimePort(Port):
+    def __init__(self, runtime: ActionRuntime) -> None:
+        self.runtime = runtime
+        methods: dict[str, Callable[..., object]] = {
+            "register": self._register,
+            "has": lambda name=None, *_: runtime.has(name),
+            "shouldHandle": lambda name=None, *_: runtime.should_handle(name),
+            "list": lambda *_: JsonText(jsondata.encode(runtime.list())),
+            "manifest": lambda options=None: JsonText(
+                jsondata.encode(runtime.manifest(**_MANIFEST_OPTIONS.read(options)))
+            ),
+            "pageContext": lambda *_: JsonText(jsondata.encode(runtime.page_context())),
+            "*execute": self._execute,
+            "*preview": self._preview,
+            "observe": self._observe,
+            "undoable": lambda *_: [step.to_json() for step in runtime.undoable()],
+            "*undo": self._undo,
+            "*undoTurn": self._undo_turn,
+            "stop": lambda *_: runtime.stop(),
+            "endTurn": lambda *_: runtime.end_turn(),
+            "dispose": lambda *_: runtime.dispose(),
+        }
+        super().__init__(runtime, methods)
+
+    def present(self) -> Any:
+        facade = super().present()
+        # Weak, or the host could never let go of a runtime without disposing it.
+        reference = host.weakly(facade)
+        self.owner.on_free(self.runtime.observe(on_change=lambda: self._retire_if_disposed(reference)))
+        return facade
+
+    def _retire_if_disposed(self, reference: Any) -> None:
+        if self.runtime.disposed:
+            if (facade := reference.deref()) is not None:
+                host.redirect(facade, disposed_port().handle)
+                if host.pinned() == facade:
+                    host.pin()
+            self.owner.free()
+
+    def _register(self, actions: Any = None, page: Any = None) -> Any:
+        registration = Owner(self.owner)
+        try:
+            registration.on_free(self.runtime.register(actions_from_js(actions, registration), page_from_js(page)))
+        except Exception:
+            registration.free()
+            raise
+        return registration.disposer()
+
+    def _observe(self, observers: Any = None) -> Any:
+        remove = self.runtime.observe(**{name: _listener(given) for name, given in _OBSERVERS.read(observers).items()})
+        subscription = Owner(self.owner)
+        subscription.on_free(remove)
+        return subscription.disposer()
+
+    async def _execute(self, call_id: Any, name: Any, input_reply: str, request_id: Any, js_options: Any) -> JsonText:
+        args: Any = input_reply[1:] if input_reply[0] == "=" else jsondata.JsonError("not-json", input_reply[1:])
+        call = {"call_id": or_none(call_id), "name": name, "args": args, "request_id": or_none(request_id)}
+        if js_options is None:
+            return _as_text(await self.runtime.execute(**call))
+        with Owner() as owner:
+            try:
+                call |= self._read_options(js_options, owner)
+            except Exception as error:
+                # A misspelt option may be a gate, so the call is refused.
+                call["args"] = jsondata.JsonError("not-json", f"came with unusable options ({error})")
+            return _as_text(await self.runtime.execute(**call))
+
+    def _read_options(self, js_options: Any, owner: Owner) -> dict[str, Any]:
+        options = {name: value for name, value in _EXECUTE_OPTIONS.read(js_options).items() if value is not None}
+        for name in options.keys() & {"confirm", "before_run", "hold_after_response"}:
+            if not is_js_function(options[name]):
+                raise TypeError("confirm, beforeRun and holdAfterResponse must be functions")
+        readers: dict[str, Callable[[Any], object]] = {
+            "signal": lambda signal: signal_from_js(signal, owner),
+            "confirm": confirm_from_js,
+            "grants": lambda grants: grants is True,
+            "before_run": performing,
+            "hold_after_response": lambda hold: lambda later: performing(hold)(self._once(later)),
+        }
+        return {name: readers[name](value) for name, value in options.items()}
+
+    def _once(self, later: Callable[[], object]) -> Any:
+        owner = Owner(self.owner)
+
+        def run(*_: object) -> None:
+            owner.free()
+            notify(later)
+
+        return owner.callback(run)
+
+    async def _preview(self, js_call: Any = None) -> JsonText:
+        call = _PREVIEWED.read(js_call)
+        rows = await self.runtime.preview(name=call.get("name", ""), args=data_of(call.get("args")))
+        return JsonText(jsondata.encode(rows and list(map(asdict, rows))))
+
+    async def _undo(self, call_id: Any = None) -> dict[str, Any]:
+        return (await self.runtime.undo(or_none(call_id))).to_json()
+
+    async def _undo_turn(self, *_: object) -> dict[str, Any]:
+        return (await self.runtime.undo_turn()).to_json()
+
+
+def _as_text(response: ActionResponse) -> JsonText:
+    if response.status == "ok" and not response.replayed:
+        # A registered name needs no escaping, and the result is JSON already.
+        return JsonText(f'{{"ok":true,"status":"ok","action":"{response.action}","result":{response.result_json}}}')
+    return JsonText(jsondata.encode(response.to_json()))
+
+
+@cache
+def disposed_port() -> RuntimePort:
+    """Stands behind every disposed runtime's object, so that those still answer yet hold nothing."""
+    runtime = ActionRuntime()
+    runtime.dispose()
+    return RuntimePort(runtime)

@@ -1,0 +1,241 @@
+"""A runtime that lives in another interpreter on this page, reached through its plain JavaScript object."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from inspect import isawaitable
+from typing import Any
+
+import js
+from pyodide.ffi import JsException
+
+from pagehand._shared import jsondata
+from pagehand._shared.abort import AbortController, AbortSignal
+from pagehand.actions import (
+    Action,
+    ActionError,
+    ActionResponse,
+    AuditEvent,
+    Change,
+    StepEvent,
+    UndoableStep,
+    UndoResult,
+    responses,
+)
+from pagehand.actions.call import Later, outcome_of
+from pagehand.actions.confirmation import Confirm
+from pagehand.actions.definition import check_function, check_keys
+from pagehand.actions.gates import JsonText
+from pagehand.actions.observers import notify
+from pagehand.actions.registry import Page, Registry
+from pagehand.actions.runtime import Changes, Declarations, Steps
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.js_actions import JsFeedback, request_from_js
+from pagehand.browser._ffi.values import Port, camel, signal_to_js, to_js
+
+
+def _data(value: Any) -> Any:
+    """For what the other runtime wrote, which may be a little past the limits that it applied to each part."""
+    return jsondata.decode(js.JSON.stringify(value))
+
+
+def _exported(function: Callable[..., Any], *readers: Callable[[Any], Any]) -> Callable[..., Any]:
+    """`function` for JavaScript to call. Only a coroutine crosses as a promise, so other awaitables become one."""
+
+    async def wait(work: Any) -> Any:
+        return await work
+
+    def call(*values: Any) -> Any:
+        outcome = function(*(read(value) for read, value in zip(readers, values, strict=False)))
+        return wait(outcome) if isawaitable(outcome) else outcome
+
+    return call
+
+
+def _object(fields: Mapping[str, Any], owner: Owner, *readers: Callable[[Any], Any]) -> Any:
+    given = {camel(name): value for name, value in fields.items() if value is not None}
+    functions = {name: owner.callback(_exported(value, *readers)) for name, value in given.items() if callable(value)}
+    return to_js({name: value for name, value in given.items() if name not in functions}, **functions)
+
+
+def _kept_by_js(function: Callable[[], object]) -> Any:
+    if not callable(function):
+        raise TypeError("on_undo and after_response take functions")
+    return Port(None, {"()": _exported(function)}).present()
+
+
+class _Context:
+    def __init__(self, js_context: Any, owner: Owner) -> None:
+        self._js, controller = js_context, AbortController()
+        self.call_id, self.signal = js_context.callId, controller.signal
+        self.feedback = JsFeedback(js_context.feedback, owner)
+
+        def follow(_: object = None) -> None:
+            if js_context.signal.aborted:
+                controller.abort("timeout" if js_context.signal.reason.name == "TimeoutError" else "stopped")
+
+        owner.listen(js_context.signal, "abort", follow)
+        follow()
+
+    def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
+        self._js.onUndo(_kept_by_js(undo), to_js({}, isCurrent=is_current and _kept_by_js(is_current)))
+
+    def after_response(self, later: Callable[[], object]) -> None:
+        self._js.afterResponse(_kept_by_js(later))
+
+
+async def _run(action: Action, js_args: Any, js_context: Any) -> Any:
+    with Owner() as owner:
+        context: Any = _Context(js_context, owner)
+        # As at home, the deadline cancels a coroutine, and a stop only tells it.
+        deadline = AbortController()
+        context.signal.on_abort(lambda: deadline.abort() if context.signal.reason == "timeout" else None)
+        result = await outcome_of(action.run(_data(js_args), context), signal=deadline.signal)
+    try:
+        return JsonText(jsondata.dumps(result, safe_integers=True))
+    except jsondata.JsonError as error:
+        raise ActionError(f"the result {error}", reason="bad_result") from None
+
+
+async def _ask(confirm: Confirm, js_request: Any) -> bool:
+    with Owner() as owner:
+        request = request_from_js(js_request, owner)
+        return await outcome_of(confirm(request), signal=request.signal) is True
+
+
+def _arguments(args: object) -> tuple[str, jsondata.JsonError | None]:
+    """What JSON cannot carry crosses as broken text, so that the other runtime still refuses and audits the call."""
+    if isinstance(args, jsondata.JsonError):
+        return "?", args
+    try:
+        return args if isinstance(args, str) else jsondata.dumps(args), None
+    except jsondata.JsonError as error:
+        return "?", error
+
+
+def _event(js_event: Any) -> StepEvent | AuditEvent:
+    event = _data(js_event)
+    call = event["callId"], event["action"], jsondata.encode(event["args"])
+    if "label" in event:
+        return StepEvent(*call, event["label"])
+    outcome = event["status"], event["ran"], event.get("reason")
+    return AuditEvent(*call, *outcome, event["startedAt"], event["durationMs"], event.get("replayed", False))
+
+
+class ForeignRuntime:
+    """Has the methods of `ActionRuntime`."""
+
+    def __init__(self, js_runtime: Any) -> None:
+        if isinstance(js_runtime, ForeignRuntime):
+            js_runtime = js_runtime._js
+        self._js: Any = js_runtime
+        self.has, self.should_handle = js_runtime.has, js_runtime.shouldHandle
+        self.stop, self.end_turn, self.dispose = js_runtime.stop, js_runtime.endTurn, js_runtime.dispose
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ForeignRuntime) and bool(self._js == other._js)
+
+    def __hash__(self) -> int:
+        return hash(self._js.js_id)
+
+    def register(self, actions: Iterable[Action | Mapping[str, Any]], page: Page | None = None) -> Callable[[], None]:
+        # Checked here first, so that misuse raises what it would at home.
+        entries = Registry().add(actions, page).entries
+        with Owner() as until_accepted:
+            owner, js_actions = Owner(until_accepted), to_js([])
+            for entry in entries:
+                fields = vars(entry.action) | {"input_schema": jsondata.decode(entry.schema.text), "run": None}
+                js_actions.push(js_action := _object(fields, owner, _data))
+                js_action.run = owner.callback(partial(_run, entry.action))
+            try:
+                owner.on_free(self._js.register(js_actions, self._page(page, owner)))
+            except JsException as error:
+                raise RuntimeError(error.message) from None
+            owner.move_to(None)
+        return owner.free
+
+    def _page(self, page: Page | None, owner: Owner) -> Any:
+        if not callable(page):
+            return None if page is None else _object(page, owner)
+        latest = Owner(owner)
+
+        def read() -> Any:
+            latest.free()
+            latest.move_to(owner)
+            return self._page(page(), latest)
+
+        return owner.callback(read)
+
+    def list(self) -> Declarations:
+        return _data(self._js.list())  # type: ignore[no-any-return]
+
+    def manifest(self, *, continuation: bool = False) -> Declarations:
+        return _data(self._js.manifest(to_js({"continuation": continuation})))  # type: ignore[no-any-return]
+
+    def page_context(self) -> dict[str, str] | None:
+        return _data(self._js.pageContext())  # type: ignore[no-any-return]
+
+    async def execute(
+        self,
+        *,
+        name: str,
+        call_id: str | None = None,
+        args: Any = None,
+        request_id: str | None = None,
+        signal: AbortSignal | None = None,
+        confirm: Confirm | None = None,
+        grants: bool = True,
+        before_run: Callable[[], object] | None = None,
+        hold_after_response: Callable[[Later], object] | None = None,
+    ) -> ActionResponse:
+        text, fault = _arguments(args)
+        ids = {"callId": call_id, "requestId": request_id, "name": name}
+        # An empty list stands for any value that is not text, and is refused as one.
+        call = to_js(
+            {"args": text} | {key: each if isinstance(each, str | int | None) else [] for key, each in ids.items()}
+        )
+        stop = AbortController()
+        with Owner() as owner:
+            hooks = {
+                "confirm": confirm and partial(_ask, confirm),
+                "before_run": before_run,
+                "hold_after_response": hold_after_response and partial(notify, hold_after_response),
+            }
+            options = _object({**hooks, "grants": grants is True}, owner, lambda handle: handle)
+            options.signal = signal_to_js(stop.signal, owner)
+            if signal:
+                owner.on_free(signal.on_abort(stop.abort))
+            try:
+                reply = _data(await self._js.execute(call, options))
+            except asyncio.CancelledError:
+                stop.abort()
+                raise
+        if fault and reply["status"] == "invalid_args":
+            return responses.invalid_args(reply["action"], [f"the input {fault}"])
+        notes = {key: reply[key] for key in ("message", "reason", "detail", "replayed") if key in reply}
+        result = jsondata.encode(reply.get("result"))
+        return ActionResponse(reply["status"], reply["action"], reply.get("ran", True), result_json=result, **notes)
+
+    async def preview(self, *, name: str, args: Any = None) -> Changes | None:
+        rows = _data(await self._js.preview(to_js({"name": name, "args": _arguments(args)[0]})))
+        return None if rows is None else [Change(**row) for row in rows]
+
+    def observe(self, **observers: Callable[..., object] | None) -> Callable[[], None]:
+        check_keys(observers, ("on_step", "on_audit", "on_change", "on_stop"), "The argument of observe")
+        for observer in observers.values():
+            check_function(observer, "An observer")
+        owner = Owner()
+        quiet = {name: partial(notify, observer) for name, observer in observers.items() if observer}
+        owner.on_free(self._js.observe(_object(quiet, owner, _event)))
+        return owner.free
+
+    def undoable(self) -> Steps:
+        return [UndoableStep(step["callId"], step["action"], step["label"]) for step in _data(self._js.undoable())]
+
+    async def undo(self, call_id: str | None = None) -> UndoResult:
+        result = _data(await self._js.undo(call_id))
+        return UndoResult(result["undone"], result.get("reason"))
+
+    async def undo_turn(self) -> UndoResult:
+        result = _data(await self._js.undoTurn())
+        return UndoResult(result["undone"], result.get("reason"))

@@ -1,0 +1,43 @@
+"""The page's shared runtime. What is pinned is a plain JavaScript object, so any copy or interpreter can reach it."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, cast
+
+from pagehand.actions import ActionRuntime
+from pagehand.browser._ffi.bridge import host
+from pagehand.browser._ffi.js_runtime import RuntimePort
+from pagehand.browser._ffi.values import native_of
+
+logger = logging.getLogger("pagehand")
+
+
+def pinned_or(create: Callable[[], Any], has_options: bool) -> Any:
+    pinned = host.pinned()
+    if pinned is None:
+        host.pin(pinned := create())
+    elif has_options:
+        logger.warning("The shared runtime already exists, so these options are ignored. To watch it, use observe().")
+    return pinned
+
+
+def runtime_behind(js_runtime: Any) -> ActionRuntime:
+    """The Python runtime for a JavaScript one, whichever interpreter holds it."""
+    native = js_runtime if isinstance(js_runtime, ActionRuntime) else native_of(js_runtime)
+    if isinstance(native, ActionRuntime):
+        return native
+    if not callable(getattr(js_runtime, "execute", None)):
+        raise TypeError("Expected a runtime, as createActionRuntime() or getSharedActionRuntime() gives")
+    from pagehand.browser._ffi.remote_runtime import ForeignRuntime
+
+    return cast(ActionRuntime, ForeignRuntime(js_runtime))
+
+
+def get_shared_action_runtime(**defaults: Any) -> ActionRuntime:
+    """The one runtime of this page. `defaults` are `ActionRuntime`'s options, and count only if this creates it."""
+    return runtime_behind(pinned_or(lambda: RuntimePort(ActionRuntime(**defaults)).present(), bool(defaults)))
+
+
+def reset_shared_action_runtime() -> None:
+    """Drop the pin. Runtimes already handed out keep working."""
+    host.pin()

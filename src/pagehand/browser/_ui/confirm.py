@@ -1,0 +1,63 @@
+"""A ready confirm handler: one modal question at a time. Anything but a press of its approve button declines."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+
+import js
+
+from pagehand.actions import ConfirmRequest
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ui.dom import Live, current, element, keep_inside, merge_labels, shadow_host
+from pagehand.browser._ui.question import LABELS, answer_buttons, question_body
+
+# One for the page, so that two handlers do not stack dialogs either.
+_one_at_a_time = asyncio.Lock()
+
+
+def create_dom_confirm(*, labels: Live[Mapping[str, str] | None] = None) -> Callable[[ConfirmRequest], Awaitable[bool]]:
+    if not callable(labels):
+        merge_labels(LABELS, labels)
+
+    async def confirm(request: ConfirmRequest) -> bool:
+        async with _one_at_a_time:
+            return not request.signal.aborted and await _ask(request, merge_labels(LABELS, current(labels)))
+
+    return confirm
+
+
+async def _ask(request: ConfirmRequest, labels: Mapping[str, str]) -> bool:
+    answered: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+
+    def answer(approved: bool) -> None:
+        if not answered.done():
+            answered.set_result(approved)
+        owner.free()
+
+    with Owner() as owner:
+        body = question_body(
+            labels,
+            name=request.action,
+            args=request.args,
+            prompt=request.prompt,
+            scope=request.scope,
+            preview=request.preview,
+        )
+        answers = answer_buttons(owner, labels, request.action_label, answer)
+        title = element("h2", "title", labels["title"], id="title")
+        dialog = element(
+            *("dialog", "question", title, *body, answers),
+            role="alertdialog",
+            aria_labelledby="title",
+            aria_describedby="prompt",
+            part="dialog",
+        )
+        host = shadow_host("pagehand-confirm", owner, "theme", "question", "confirm")
+        host.shadowRoot.append(dialog)
+        js.document.documentElement.append(host)
+        owner.on_free(lambda: dialog.close())  # Closing, unlike removing, gives the focus back.
+        owner.listen(dialog, "close", lambda _: answer(False))
+        keep_inside(owner, dialog, "keydown", "keyup", "click", "pointerdown", "mousedown")
+        owner.on_free(request.signal.on_abort(lambda: answer(False)))
+        answers.firstChild.autofocus = True
+        dialog.showModal()
+        return await answered

@@ -1,0 +1,89 @@
+"""Building nodes. Text is only ever set as text, and styles are adopted sheets, which a strict CSP allows."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
+
+import js
+
+from pagehand._shared.webfiles import web_folder
+from pagehand.actions.definition import check_keys
+from pagehand.browser._ffi.bridge import Owner, host
+from pagehand.browser._ffi.values import camel
+
+T = TypeVar("T")
+#: A value, or a function that is read each time the value is needed.
+Live: TypeAlias = T | Callable[[], T]
+
+_SVG = "http://www.w3.org/2000/svg"
+
+
+def current(value: Live[T]) -> T:
+    return value() if callable(value) else value
+
+
+def element(tag: str, classes: str = "", *children: Any, **attributes: str | None) -> Any:
+    """String children become text nodes, and None is skipped. `aria_label` sets `aria-label`."""
+    node = js.document.createElement(tag)
+    if classes:
+        node.className = classes
+    _set_attributes(node, attributes)
+    if children:
+        node.append(*(child for child in children if child is not None))
+    return node
+
+
+def button(classes: str, *children: Any, **attributes: str | None) -> Any:
+    return element("button", classes, *children, type="button", **attributes)
+
+
+def icon(path: str, classes: str = "icon") -> Any:
+    svg, shape = js.document.createElementNS(_SVG, "svg"), js.document.createElementNS(_SVG, "path")
+    _set_attributes(svg, {"class": classes, "viewBox": "0 0 24 24", "aria_hidden": "true"})
+    shape.setAttribute("d", path)
+    svg.append(shape)
+    return svg
+
+
+def _set_attributes(node: Any, attributes: Mapping[str, str | None]) -> None:
+    for name, value in attributes.items():
+        if value is not None:
+            node.setAttribute(name.replace("_", "-"), value)
+
+
+@cache
+def stylesheet_text(name: str) -> str:
+    return (web_folder() / "styles" / f"{name}.css").read_text("utf-8")
+
+
+@cache
+def _stylesheet(name: str) -> Any:
+    sheet = js.CSSStyleSheet.new()
+    sheet.replaceSync(stylesheet_text(name))
+    return sheet
+
+
+def shadow_host(tag: str, owner: Owner, *stylesheets: str) -> Any:
+    """An element with an open shadow root. It leaves the page when its owner is freed, or the interpreter dies."""
+    host.define(tag)  # Or a page that hides `:not(:defined)` elements would hide ours, questions and Stop included.
+    node = js.document.createElement(tag)
+    node.attachShadow(host.build('{"mode":"open"}')).adoptedStyleSheets.push(*map(_stylesheet, stylesheets))
+    owner.on_free(host.removeOnDeath(node))
+    owner.on_free(node.remove)
+    return node
+
+
+def keep_inside(owner: Owner, node: Any, *events: str) -> None:
+    """Stop these events from reaching the host's shortcuts and click-outside handlers."""
+    for event in events:
+        owner.listen(node, event, lambda js_event: js_event.stopPropagation())
+
+
+def merge_labels(defaults: Mapping[str, str], given: Mapping[str, str] | None) -> dict[str, str]:
+    """Keys may be spelt as in Python or as in JavaScript."""
+    labels = {} if given is None else given
+    if not isinstance(labels, Mapping) or not all(isinstance(text, str) for text in labels.values()):
+        raise TypeError("Labels must map names to text")
+    names = {camel(name): name for name in defaults}
+    check_keys([camel(key) for key in labels], names, "The labels")
+    return {**defaults, **{names[camel(key)]: text for key, text in labels.items()}}

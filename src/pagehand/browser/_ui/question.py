@@ -1,0 +1,68 @@
+"""The body of a question, the same in the confirm dialog and on the panel's cards. Nothing shown is cut short."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pagehand.actions import Change
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ui.dom import button, element
+
+LABELS = {
+    "title": "The assistant is asking",
+    "approve": "Allow",
+    "decline": "Don't allow",
+    "turn": "This also allows the same action for the rest of this request.",
+    "details": "Details",
+    "before": "Before",
+    "after": "After",
+    "empty": "empty",
+    "unchanged": "no change",
+}
+
+
+def pretty(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def question_body(
+    labels: Mapping[str, str], *, name: str, args: Any, prompt: str, scope: str, preview: Sequence[Change] | None
+) -> list[Any]:
+    arguments = element("pre", "", f"{name} {pretty(args)}", tabindex="0", dir="ltr")
+    # Without a preview, the arguments are the only account of what will happen.
+    is_open = "" if args and not preview else None
+    nodes = [element("p", "prompt", prompt, id="prompt", dir="auto", part="prompt")]
+    if preview:
+        nodes.append(element("dl", "changes", *(_change(row, labels) for row in preview), part="preview"))
+    nodes.append(element("details", "", element("summary", "", labels["details"]), arguments, open=is_open))
+    if scope == "turn":
+        nodes.append(element("p", "scope", element("bdi", "", labels["turn"])))
+    return nodes
+
+
+def answer_buttons(owner: Owner, labels: Mapping[str, str], action_label: str | None, answer: Any) -> Any:
+    decline = button("secondary", labels["decline"], part="decline")
+    approve = button("primary", action_label or labels["approve"], part="approve")
+    owner.listen(decline, "click", lambda _: answer(False))
+    # The second half of a double click, or a held key, would land on the next question unread.
+    owner.listen(approve, "click", lambda event: answer(True) if event.detail < 2 else None)
+    owner.listen(approve, "keydown", lambda event: event.repeat and event.preventDefault())
+    return element("div", "answers", decline, approve)
+
+
+def _change(row: Change, labels: Mapping[str, str]) -> Any:
+    label = element("dt", "", element("bdi", "", row.label))
+    if pretty(row.before) == pretty(row.after):
+        same = element("dd", "same", _value(row.after, labels), element("span", "nothing", labels["unchanged"]))
+        return element("div", "change", label, same)
+    sides = [
+        element("dd", side, element("span", "unseen", f"{labels[side]}: "), _value(value, labels))
+        for side, value in (("before", row.before), ("after", row.after))
+    ]
+    return element("div", "change", label, *sides)
+
+
+def _value(value: Any, labels: Mapping[str, str]) -> Any:
+    if value is None or value == "":
+        return element("span", "nothing", labels["empty"])
+    return element("bdi", "value", value if isinstance(value, str) else pretty(value))

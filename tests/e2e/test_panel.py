@@ -230,7 +230,7 @@ def test_parts_share_a_headless_controller(panel_page, provider):
 
 def test_a_disposed_panel_leaves_nothing_behind(panel_page, provider):
     chat = panel_page()
-    count = "__import__('pagehand.browser._ffi.bridge').browser.bridge.live_handles()"
+    count = "__import__('pagehand.browser._ffi.bridge').browser._ffi.bridge.live_handles()"
     provider.queue(chat_reply("Stored"))
     chat.mount().ask("Hi")
     chat.answered("Stored")

@@ -209,7 +209,7 @@ def test_a_refused_name_is_taken_once_it_is_free(agent_tab, agent, handover):
 
 
 def test_nothing_is_left_behind(agent_tab, agent):
-    live = "__import__('pagehand.browser._ffi.bridge').browser.bridge.live_handles()"
+    live = "__import__('pagehand.browser._ffi.bridge').browser._ffi.bridge.live_handles()"
     agent("window.runtime = runtime")
     before = agent_tab.py(live)
     agent("""

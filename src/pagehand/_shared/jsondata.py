@@ -44,6 +44,12 @@ class JsonError(ValueError):
         self.fault = fault
 
 
+class JsonText(str):
+    """Marks text as a value that is already written as JSON, so that it is passed on and not written again."""
+
+    __slots__ = ()
+
+
 def mend(text: str) -> str:
     """Join surrogate pairs, and replace each stray half with U+FFFD."""
     if text.isascii() or not _SURROGATE.search(text):

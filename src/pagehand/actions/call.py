@@ -85,7 +85,7 @@ class Call:
         return text and jsondata.mend(text)
 
 
-async def outcome_of(value: Any, *, signal: AbortSignal | None = None, seconds: float | None = None) -> Any:
+async def await_hook(value: Any, *, signal: AbortSignal | None = None, seconds: float | None = None) -> Any:
     """What a sync or async hook gave."""
     if not isawaitable(value):
         return value

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal, DeadlinePassed
 from pagehand.actions import responses
-from pagehand.actions.call import Call, outcome_of
+from pagehand.actions.call import Call, await_hook
 from pagehand.actions.definition import ActionError
 from pagehand.actions.observers import CallEvent
 from pagehand.actions.presence import Presence
@@ -86,7 +86,7 @@ class Confirmation:
                 preview=read_preview(shown),
                 signal=moot.signal,
             )
-            answer = await outcome_of(handler(request), signal=moot.signal)
+            answer = await await_hook(handler(request), signal=moot.signal)
             moot.signal.raise_if_aborted()
             return answer
         except Exception as error:
@@ -103,7 +103,7 @@ async def take_preview(call: Call, entry: Entry, seconds: float) -> str | None:
     if entry.action.preview is None:
         return None
     try:
-        given = await outcome_of(entry.action.preview(call.copy_args()), signal=call.signal, seconds=seconds)
+        given = await await_hook(entry.action.preview(call.copy_args()), signal=call.signal, seconds=seconds)
         rows = jsondata.to_data(given)
         if not isinstance(rows, list) or not all(map(_is_change, rows)):
             raise TypeError("A preview must be a list of {label, before, after}")

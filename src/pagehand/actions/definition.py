@@ -1,10 +1,11 @@
 """What an action is. Every field is checked at registration: a misspelt `policy` must never run ungated."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Literal
 
+from pagehand._shared.checks import check_function, check_keys, check_milliseconds
 from pagehand._shared.schema import Schema, SchemaError, compile_schema, compile_schema_text
 
 if TYPE_CHECKING:
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
 Arguments = dict[str, Any]
 Wording = str | Callable[[Arguments], str] | None
 
-MAX_TIMEOUT_MS = 2**31 - 1
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 
 
@@ -41,22 +41,6 @@ class Action:
 
 
 FIELDS = tuple(field.name for field in fields(Action))
-
-
-def check_keys(given: Collection[object], known: Collection[str], subject: str) -> None:
-    for key in given:
-        if key not in known:
-            raise TypeError(f"{subject}: unknown field {key!r}; the fields are {', '.join(known)}")
-
-
-def check_milliseconds(value: object, subject: str, least: int = 1) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= MAX_TIMEOUT_MS:
-        raise ValueError(f"{subject} must be from {least} to {MAX_TIMEOUT_MS} milliseconds, not {value!r}")
-
-
-def check_function(value: object, subject: str) -> None:
-    if value is not None and not callable(value):
-        raise TypeError(f"{subject} must be a function")
 
 
 def checked(candidate: object) -> tuple[Action, Schema]:

@@ -8,8 +8,9 @@ from inspect import isawaitable
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import DeadlinePassed, within
+from pagehand._shared.jsondata import JsonText
 from pagehand.actions import responses
-from pagehand.actions.call import Call, outcome_of
+from pagehand.actions.call import Call, await_hook
 from pagehand.actions.confirmation import Change, Confirmation, read_preview, take_preview
 from pagehand.actions.context import ActionContext
 from pagehand.actions.definition import ActionError
@@ -21,12 +22,6 @@ from pagehand.actions.responses import ActionResponse, Refusal
 from pagehand.actions.undo import History
 
 logger = logging.getLogger("pagehand")
-
-
-class JsonText(str):
-    """A result that is already written as JSON, as one from JavaScript is."""
-
-    __slots__ = ()
 
 
 @dataclass(slots=True)
@@ -82,7 +77,7 @@ class Gates:
         self._look_up(call, entry)
         failure = None
         try:
-            if call.before_run and await outcome_of(call.before_run(), signal=call.signal, seconds=seconds) is True:
+            if call.before_run and await await_hook(call.before_run(), signal=call.signal, seconds=seconds) is True:
                 return
         except Exception as error:
             failure = error
@@ -102,7 +97,7 @@ class Gates:
             if type(result) is Future:
                 result = await within(result, max(0, seconds - (time.monotonic() - started)))
             elif type(result) is not JsonText and isawaitable(result):
-                result = await outcome_of(result, seconds=max(0, seconds - (time.monotonic() - started)))
+                result = await await_hook(result, seconds=max(0, seconds - (time.monotonic() - started)))
         except DeadlinePassed:
             call.controller.abort("timeout")
             return responses.timed_out(call.name, seconds * 1000)

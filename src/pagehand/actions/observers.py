@@ -8,7 +8,7 @@ from inspect import isawaitable
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.actions.definition import check_function
+from pagehand._shared.checks import check_function
 
 logger = logging.getLogger("pagehand")
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
+from pagehand._shared.checks import check_keys, check_milliseconds
 from pagehand._shared.platform import platform
-from pagehand.actions.definition import check_keys, check_milliseconds
 from pagehand.actions.feedback import METHODS, NO_FEEDBACK, Feedback, GuardedFeedback, Target
 
 _TITLE_STATES = ("acting", "awaiting_user")

@@ -6,8 +6,9 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
+from pagehand._shared.checks import check_function, check_keys
 from pagehand._shared.schema import Schema
-from pagehand.actions.definition import Action, check_function, check_keys, checked
+from pagehand.actions.definition import Action, checked
 
 logger = logging.getLogger("pagehand")
 

@@ -7,11 +7,12 @@ from functools import partial
 from typing import Any
 
 from pagehand._shared.abort import AbortSignal
+from pagehand._shared.checks import check_function, check_milliseconds
 from pagehand._shared.platform import platform
 from pagehand.actions import responses
 from pagehand.actions.call import Call, Later
 from pagehand.actions.confirmation import Change, Confirm, Confirmation
-from pagehand.actions.definition import Action, check_function, check_milliseconds
+from pagehand.actions.definition import Action
 from pagehand.actions.feedback import NO_FEEDBACK, Feedback, Target
 from pagehand.actions.gates import Gates
 from pagehand.actions.observers import AuditEvent, Observers, StepEvent, notify

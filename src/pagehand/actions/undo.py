@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pagehand._shared.abort import AbortSignal
-from pagehand.actions.call import outcome_of
+from pagehand.actions.call import await_hook
 from pagehand.actions.observers import AuditEvent, Observers
 
 logger = logging.getLogger("pagehand")
@@ -126,12 +126,12 @@ class History:
         # Each check runs just before its own undo, since a later reversal may restore what an earlier one expects.
         while step.reversals:
             undo, is_current = reversal = step.reversals[-1]
-            if is_current and not await outcome_of(is_current(), seconds=step.seconds):
+            if is_current and not await await_hook(is_current(), seconds=step.seconds):
                 return "gone" if step.life.aborted else "edited"
             if step.life.aborted:
                 break
             step.reversals.remove(reversal)
-            await outcome_of(undo(), seconds=step.seconds)
+            await await_hook(undo(), seconds=step.seconds)
             if not step.reversals:
                 return None
         return "gone"

@@ -13,16 +13,16 @@ import js
 from pyodide.ffi import JsException, jsnull
 
 from pagehand._shared import jsondata
+from pagehand._shared.jsondata import JsonText
 from pagehand._shared.platform import Matcher, platform
 from pagehand.actions import Feedback, noop_feedback
-from pagehand.actions.gates import JsonText
 from pagehand.browser import integrations
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import feedback_methods, request_from_js
-from pagehand.browser._ffi.js_runtime import disposed_port, runtime_from_options
+from pagehand.browser._ffi.js_runtime import disposed_stand_in, runtime_from_options
 from pagehand.browser._ffi.shared_runtime import pinned_or, reset_shared_action_runtime
-from pagehand.browser._ffi.values import Fields, Port, data_of, live, or_none
+from pagehand.browser._ffi.values import ExposedObject, Fields, data_of, data_or_function, or_none
 from pagehand.browser._ui import title
 from pagehand.browser._ui.confirm import create_dom_confirm
 from pagehand.browser._ui.feedback import create_dom_feedback
@@ -43,8 +43,8 @@ def attach(js_host: Any, boundary: Any) -> int:
     platform.matcher, platform.call_later, platform.mark_title = _matcher, bridge.call_later, title.mark
     platform.json_adapters[type(jsnull)] = lambda _: None
     logging.getLogger("pagehand").addHandler(_Console(logging.WARNING))
-    disposed_port()
-    return Port(None, _METHODS).handle
+    disposed_stand_in()
+    return ExposedObject(None, _METHODS).handle
 
 
 def _matcher(pattern: str, flags: str) -> Matcher:
@@ -58,22 +58,22 @@ def _matcher(pattern: str, flags: str) -> Matcher:
 def _present_feedback(feedback: Feedback) -> Any:
     awaited = ("reveal", "moveCursor", "click")
     methods = {f"*{name}" if name in awaited else name: call for name, call in feedback_methods(feedback).items()}
-    return Port(feedback, methods).present()
+    return ExposedObject(feedback, methods).present()
 
 
 def _create_dom_feedback(options: Any = None) -> Any:
     fields = _FEEDBACK_OPTIONS.read(options)
-    return _present_feedback(create_dom_feedback(**{name: live(value) for name, value in fields.items()}))
+    return _present_feedback(create_dom_feedback(**{name: data_or_function(value) for name, value in fields.items()}))
 
 
 def _create_dom_confirm(options: Any = None) -> Any:
-    confirm = create_dom_confirm(labels=live(_LABELS_OPTION.read(options).get("labels")))
+    confirm = create_dom_confirm(labels=data_or_function(_LABELS_OPTION.read(options).get("labels")))
 
     async def ask(js_request: Any) -> bool:
         with Owner() as owner:
             return await confirm(request_from_js(js_request, owner))
 
-    return Port(confirm, {"*()": ask}).present()
+    return ExposedObject(confirm, {"*()": ask}).present()
 
 
 def _get_shared(defaults: Any = None) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 import js
 
 from pagehand._shared import jsondata
-from pagehand.actions.gates import JsonText
+from pagehand._shared.jsondata import JsonText
 from pagehand.browser._adapters.webmcp import expose_to_web_mcp
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none

@@ -7,8 +7,9 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Protocol, overload
 
 from pagehand._shared.abort import AbortSignal
+from pagehand._shared.checks import check_milliseconds
 from pagehand._shared.schema.inference import infer_signature
-from pagehand.actions.definition import Wording, check_milliseconds
+from pagehand.actions.definition import Wording
 from pagehand.assistant._protocol.context import AssistantContext
 from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant._protocol.records import ToolCall

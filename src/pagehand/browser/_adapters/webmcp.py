@@ -16,7 +16,7 @@ from pagehand._shared.platform import platform
 from pagehand.actions import ActionRuntime
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner, host
-from pagehand.browser._ffi.shared_runtime import runtime_behind
+from pagehand.browser._ffi.shared_runtime import as_python_runtime
 from pagehand.browser._ffi.values import or_none, signal_from_js, to_js
 
 logger = logging.getLogger("pagehand")
@@ -37,7 +37,7 @@ class WebMcpExposure:
 
 def expose_to_web_mcp(runtime: ActionRuntime) -> WebMcpExposure:
     """Offer the runtime's actions, now and as they change, to the browser's agent."""
-    native, owner = runtime_behind(runtime), Owner()
+    native, owner = as_python_runtime(runtime), Owner()
     context = getattr(js.document, "modelContext", None)
     if not callable(getattr(context, "registerTool", None)):
         return WebMcpExposure(False, owner)

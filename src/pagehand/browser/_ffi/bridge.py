@@ -13,9 +13,9 @@ from types import CoroutineType
 from typing import Any
 
 from pagehand._shared import jsondata
+from pagehand._shared.jsondata import JsonText
 from pagehand._shared.platform import platform
 from pagehand.actions.definition import ActionError
-from pagehand.actions.gates import JsonText
 from pagehand.actions.responses import detail_of
 
 try:

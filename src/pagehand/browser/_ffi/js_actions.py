@@ -22,14 +22,14 @@ from pagehand.browser._ffi.values import (
     Fields,
     camel,
     data_of,
-    exchanging,
     is_js_function,
-    native_of,
     or_none,
-    performing,
+    python_object_of,
     signal_from_js,
     signal_to_js,
     to_js,
+    wrap_callback,
+    wrap_data_function,
 )
 
 _ACTION = Fields("An action", FIELDS)
@@ -47,7 +47,7 @@ def actions_from_js(actions: Any, registration: Owner) -> list[dict[str, Any]]:
 def _action(action: Any, registration: Owner) -> dict[str, Any]:
     fields = _ACTION.read(action)
     for name in fields.keys() & _DATA_FUNCTIONS:
-        fields[name] = exchanging(fields[name])
+        fields[name] = wrap_data_function(fields[name])
     if fields.get("input_schema") is not None:
         fields["input_schema"] = _schema(fields["input_schema"], fields.get("name"))
     if is_js_function(fields.get("run")):
@@ -91,10 +91,10 @@ class _Running:
             self.end()
             bridge.settle(self._future, bridge.read_text, first)
         elif method == "onUndo":
-            is_current = exchanging(_UNDO_OPTIONS.read(second).get("is_current"))
-            context.on_undo(performing(first), is_current=is_current)
+            is_current = wrap_data_function(_UNDO_OPTIONS.read(second).get("is_current"))
+            context.on_undo(wrap_callback(first), is_current=is_current)
         elif method == "afterResponse":
-            context.after_response(performing(first))
+            context.after_response(wrap_callback(first))
         else:
             return feedback_methods(context.feedback)[method](first, second)
         return None
@@ -128,7 +128,9 @@ def page_from_js(page: Any) -> Page | None:
 
 
 def _page(page: Any) -> dict[str, Any] | None:
-    return None if or_none(page) is None else {key: exchanging(value) for key, value in _PAGE.read(page).items()}
+    return (
+        None if or_none(page) is None else {key: wrap_data_function(value) for key, value in _PAGE.read(page).items()}
+    )
 
 
 def feedback_methods(feedback: Feedback) -> dict[str, Callable[..., object]]:
@@ -171,7 +173,7 @@ class JsFeedback(RelayedFeedback):
 
 
 def feedback_from_js(feedback: Any, owner: Owner) -> Feedback:
-    native: Feedback | None = native_of(feedback)
+    native: Feedback | None = python_object_of(feedback)
     return native or JsFeedback(feedback, owner)
 
 
@@ -180,9 +182,9 @@ def confirm_from_js(confirm: Any) -> Any:
         return confirm
 
     def ask(request: ConfirmRequest) -> Any:
-        return performing(confirm)(to_js(request.to_json(), signal=signal_to_js(request.signal)))
+        return wrap_callback(confirm)(to_js(request.to_json(), signal=signal_to_js(request.signal)))
 
-    return native_of(confirm) or ask
+    return python_object_of(confirm) or ask
 
 
 def request_from_js(js_request: Any, owner: Owner) -> ConfirmRequest:

@@ -6,12 +6,20 @@ from functools import cache
 from typing import Any
 
 from pagehand._shared import jsondata
+from pagehand._shared.jsondata import JsonText
 from pagehand.actions import ActionResponse, ActionRuntime, AuditEvent, StepEvent
-from pagehand.actions.gates import JsonText
 from pagehand.actions.observers import notify
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.js_actions import actions_from_js, confirm_from_js, feedback_from_js, page_from_js
-from pagehand.browser._ffi.values import Fields, Port, data_of, is_js_function, or_none, performing, signal_from_js
+from pagehand.browser._ffi.values import (
+    ExposedObject,
+    Fields,
+    data_of,
+    is_js_function,
+    or_none,
+    signal_from_js,
+    wrap_callback,
+)
 
 _OPTIONS = Fields(
     "The runtime's options",
@@ -39,7 +47,7 @@ def runtime_from_options(js_options: Any) -> Any:
             "title_status": _TITLE_STATUS.read,
         }
         options |= {name: readers[name](options[name]) for name in options.keys() & readers.keys()}
-        port = RuntimePort(ActionRuntime(**options))
+        port = ExposedRuntime(ActionRuntime(**options))
         owner.move_to(port.owner)
     return port.present()
 
@@ -54,7 +62,7 @@ def _listener(listener: Any) -> Any:
     return relay
 
 
-class RuntimePort(Port):
+class ExposedRuntime(ExposedObject):
     def __init__(self, runtime: ActionRuntime) -> None:
         self.runtime = runtime
         methods: dict[str, Callable[..., object]] = {
@@ -88,7 +96,7 @@ class RuntimePort(Port):
     def _retire_if_disposed(self, reference: Any) -> None:
         if self.runtime.disposed:
             if (facade := reference.deref()) is not None:
-                host.redirect(facade, disposed_port().handle)
+                host.redirect(facade, disposed_stand_in().handle)
                 if host.pinned() == facade:
                     host.pin()
             self.owner.free()
@@ -130,8 +138,8 @@ class RuntimePort(Port):
             "signal": lambda signal: signal_from_js(signal, owner),
             "confirm": confirm_from_js,
             "grants": lambda grants: grants is True,
-            "before_run": performing,
-            "hold_after_response": lambda hold: lambda later: performing(hold)(self._once(later)),
+            "before_run": wrap_callback,
+            "hold_after_response": lambda hold: lambda later: wrap_callback(hold)(self._once(later)),
         }
         return {name: readers[name](value) for name, value in options.items()}
 
@@ -164,8 +172,8 @@ def _as_text(response: ActionResponse) -> JsonText:
 
 
 @cache
-def disposed_port() -> RuntimePort:
+def disposed_stand_in() -> ExposedRuntime:
     """Stands behind every disposed runtime's object, so that those still answer yet hold nothing."""
     runtime = ActionRuntime()
     runtime.dispose()
-    return RuntimePort(runtime)
+    return ExposedRuntime(runtime)

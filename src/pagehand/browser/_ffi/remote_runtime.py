@@ -11,6 +11,8 @@ from pyodide.ffi import JsException
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal
+from pagehand._shared.checks import check_function, check_keys
+from pagehand._shared.jsondata import JsonText
 from pagehand.actions import (
     Action,
     ActionError,
@@ -22,16 +24,14 @@ from pagehand.actions import (
     UndoResult,
     responses,
 )
-from pagehand.actions.call import Later, outcome_of
+from pagehand.actions.call import Later, await_hook
 from pagehand.actions.confirmation import Confirm
-from pagehand.actions.definition import check_function, check_keys
-from pagehand.actions.gates import JsonText
 from pagehand.actions.observers import notify
 from pagehand.actions.registry import Page, Registry
 from pagehand.actions.runtime import Changes, Declarations, Steps
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import JsFeedback, request_from_js
-from pagehand.browser._ffi.values import Port, camel, signal_to_js, to_js
+from pagehand.browser._ffi.values import ExposedObject, camel, signal_to_js, to_js
 
 
 def _data(value: Any) -> Any:
@@ -61,7 +61,7 @@ def _object(fields: Mapping[str, Any], owner: Owner, *readers: Callable[[Any], A
 def _kept_by_js(function: Callable[[], object]) -> Any:
     if not callable(function):
         raise TypeError("on_undo and after_response take functions")
-    return Port(None, {"()": _exported(function)}).present()
+    return ExposedObject(None, {"()": _exported(function)}).present()
 
 
 class _Context:
@@ -90,7 +90,7 @@ async def _run(action: Action, js_args: Any, js_context: Any) -> Any:
         # As at home, the deadline cancels a coroutine, and a stop only tells it.
         deadline = AbortController()
         context.signal.on_abort(lambda: deadline.abort() if context.signal.reason == "timeout" else None)
-        result = await outcome_of(action.run(_data(js_args), context), signal=deadline.signal)
+        result = await await_hook(action.run(_data(js_args), context), signal=deadline.signal)
     try:
         return JsonText(jsondata.dumps(result, safe_integers=True))
     except jsondata.JsonError as error:
@@ -100,7 +100,7 @@ async def _run(action: Action, js_args: Any, js_context: Any) -> Any:
 async def _ask(confirm: Confirm, js_request: Any) -> bool:
     with Owner() as owner:
         request = request_from_js(js_request, owner)
-        return await outcome_of(confirm(request), signal=request.signal) is True
+        return await await_hook(confirm(request), signal=request.signal) is True
 
 
 def _arguments(args: object) -> tuple[str, jsondata.JsonError | None]:
@@ -122,18 +122,18 @@ def _event(js_event: Any) -> StepEvent | AuditEvent:
     return AuditEvent(*call, *outcome, event["startedAt"], event["durationMs"], event.get("replayed", False))
 
 
-class ForeignRuntime:
+class RemoteRuntime:
     """Has the methods of `ActionRuntime`."""
 
     def __init__(self, js_runtime: Any) -> None:
-        if isinstance(js_runtime, ForeignRuntime):
+        if isinstance(js_runtime, RemoteRuntime):
             js_runtime = js_runtime._js
         self._js: Any = js_runtime
         self.has, self.should_handle = js_runtime.has, js_runtime.shouldHandle
         self.stop, self.end_turn, self.dispose = js_runtime.stop, js_runtime.endTurn, js_runtime.dispose
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, ForeignRuntime) and bool(self._js == other._js)
+        return isinstance(other, RemoteRuntime) and bool(self._js == other._js)
 
     def __hash__(self) -> int:
         return hash(self._js.js_id)

@@ -6,8 +6,8 @@ from typing import Any, cast
 
 from pagehand.actions import ActionRuntime
 from pagehand.browser._ffi.bridge import host
-from pagehand.browser._ffi.js_runtime import RuntimePort
-from pagehand.browser._ffi.values import native_of
+from pagehand.browser._ffi.js_runtime import ExposedRuntime
+from pagehand.browser._ffi.values import python_object_of
 
 logger = logging.getLogger("pagehand")
 
@@ -21,21 +21,21 @@ def pinned_or(create: Callable[[], Any], has_options: bool) -> Any:
     return pinned
 
 
-def runtime_behind(js_runtime: Any) -> ActionRuntime:
+def as_python_runtime(js_runtime: Any) -> ActionRuntime:
     """The Python runtime for a JavaScript one, whichever interpreter holds it."""
-    native = js_runtime if isinstance(js_runtime, ActionRuntime) else native_of(js_runtime)
+    native = js_runtime if isinstance(js_runtime, ActionRuntime) else python_object_of(js_runtime)
     if isinstance(native, ActionRuntime):
         return native
     if not callable(getattr(js_runtime, "execute", None)):
         raise TypeError("Expected a runtime, as createActionRuntime() or getSharedActionRuntime() gives")
-    from pagehand.browser._ffi.remote_runtime import ForeignRuntime
+    from pagehand.browser._ffi.remote_runtime import RemoteRuntime
 
-    return cast(ActionRuntime, ForeignRuntime(js_runtime))
+    return cast(ActionRuntime, RemoteRuntime(js_runtime))
 
 
 def get_shared_action_runtime(**defaults: Any) -> ActionRuntime:
     """The one runtime of this page. `defaults` are `ActionRuntime`'s options, and count only if this creates it."""
-    return runtime_behind(pinned_or(lambda: RuntimePort(ActionRuntime(**defaults)).present(), bool(defaults)))
+    return as_python_runtime(pinned_or(lambda: ExposedRuntime(ActionRuntime(**defaults)).present(), bool(defaults)))
 
 
 def reset_shared_action_runtime() -> None:

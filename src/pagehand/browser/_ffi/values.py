@@ -8,7 +8,7 @@ from pyodide.ffi import JsProxy, jsnull
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal
-from pagehand.actions.definition import check_keys
+from pagehand._shared.checks import check_keys
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner, host
 
@@ -56,19 +56,19 @@ def is_js_function(value: Any) -> bool:
     return isinstance(value, JsProxy) and callable(value)
 
 
-def exchanging(function: Any) -> Any:
+def wrap_data_function(function: Any) -> Any:
     """A JavaScript function as one that takes and gives JSON data. Anything else is left for its reader to judge."""
     if not is_js_function(function):
         return function
     return lambda *data: bridge.receive(host.exchange(function, *map(jsondata.encode, data)), bridge.read_data)
 
 
-def live(value: Any) -> Any:
+def data_or_function(value: Any) -> Any:
     """An option that is JSON data, or a function that gives some when it is needed."""
-    return exchanging(value) if is_js_function(value) else data_of(value)
+    return wrap_data_function(value) if is_js_function(value) else data_of(value)
 
 
-def performing(function: Any) -> Any:
+def wrap_callback(function: Any) -> Any:
     """A JavaScript function as one that takes handles, and gives whether its result was exactly true."""
     if not is_js_function(function):
         return function
@@ -93,7 +93,7 @@ def signal_to_js(signal: AbortSignal, owner: Owner | None = None) -> Any:
     return controller.signal
 
 
-class Port:
+class ExposedObject:
     """A Python object as JavaScript sees it. `methods` maps each name, with * if it gives a promise, to a function."""
 
     def __init__(self, native: object, methods: Mapping[str, Callable[..., object]]) -> None:
@@ -111,7 +111,7 @@ class Port:
         return host.present(self.handle, self._listed)
 
 
-def native_of(value: Any) -> Any:
+def python_object_of(value: Any) -> Any:
     """The Python object behind a JavaScript one that this interpreter presented, or None."""
     port = bridge.held(host.handleOf(value)) if isinstance(value, JsProxy) else None
-    return port.native if isinstance(port, Port) else None
+    return port.native if isinstance(port, ExposedObject) else None

@@ -7,7 +7,7 @@ import js
 
 from pagehand.actions import ConfirmRequest
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import Live, current, element, keep_inside, merge_labels, shadow_host
+from pagehand.browser._ui.dom import Live, current_value, element, merge_labels, shadow_host, stop_propagation
 from pagehand.browser._ui.question import LABELS, answer_buttons, question_body
 
 # One for the page, so that two handlers do not stack dialogs either.
@@ -20,7 +20,7 @@ def create_dom_confirm(*, labels: Live[Mapping[str, str] | None] = None) -> Call
 
     async def confirm(request: ConfirmRequest) -> bool:
         async with _one_at_a_time:
-            return not request.signal.aborted and await _ask(request, merge_labels(LABELS, current(labels)))
+            return not request.signal.aborted and await _ask(request, merge_labels(LABELS, current_value(labels)))
 
     return confirm
 
@@ -56,7 +56,7 @@ async def _ask(request: ConfirmRequest, labels: Mapping[str, str]) -> bool:
         js.document.documentElement.append(host)
         owner.on_free(lambda: dialog.close())  # Closing, unlike removing, gives the focus back.
         owner.listen(dialog, "close", lambda _: answer(False))
-        keep_inside(owner, dialog, "keydown", "keyup", "click", "pointerdown", "mousedown")
+        stop_propagation(owner, dialog, "keydown", "keyup", "click", "pointerdown", "mousedown")
         owner.on_free(request.signal.on_abort(lambda: answer(False)))
         answers.firstChild.autofocus = True
         dialog.showModal()

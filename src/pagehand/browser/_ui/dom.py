@@ -6,8 +6,8 @@ from typing import Any, TypeAlias, TypeVar
 
 import js
 
+from pagehand._shared.checks import check_keys
 from pagehand._shared.webfiles import web_folder
-from pagehand.actions.definition import check_keys
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.values import camel
 
@@ -18,7 +18,7 @@ Live: TypeAlias = T | Callable[[], T]
 _SVG = "http://www.w3.org/2000/svg"
 
 
-def current(value: Live[T]) -> T:
+def current_value(value: Live[T]) -> T:
     return value() if callable(value) else value
 
 
@@ -73,7 +73,7 @@ def shadow_host(tag: str, owner: Owner, *stylesheets: str) -> Any:
     return node
 
 
-def keep_inside(owner: Owner, node: Any, *events: str) -> None:
+def stop_propagation(owner: Owner, node: Any, *events: str) -> None:
     """Stop these events from reaching the host's shortcuts and click-outside handlers."""
     for event in events:
         owner.listen(node, event, lambda js_event: js_event.stopPropagation())

@@ -9,8 +9,8 @@ import js
 from pagehand.actions import Feedback
 from pagehand.actions.feedback import RegionState, Target
 from pagehand.browser._ffi.bridge import Owner, call_later
-from pagehand.browser._ui.dom import Live, current, element, merge_labels
-from pagehand.browser._ui.geometry import Box, Tracked, find, viewport_of
+from pagehand.browser._ui.dom import Live, current_value, element, merge_labels
+from pagehand.browser._ui.geometry import Box, Tracked, find_element, viewport_of
 from pagehand.browser._ui.overlay import Overlay
 
 # These match the durations in overlay.css.
@@ -64,7 +64,7 @@ class _DomFeedback:
     async def click(self, target: Target = None) -> None:
         """Draws a press on the target, or where the cursor is. The page receives no event."""
         if target is not None:
-            if find(target) is None:
+            if find_element(target) is None:
                 return
             await self.move_cursor(target)
         if self._overlay and self._pointed:
@@ -96,7 +96,7 @@ class _DomFeedback:
         self._overlay = self._ringed = self._pointed = self._region = self._stop = None
 
     def _word_banner(self, overlay: Overlay, state: RegionState) -> None:
-        words = merge_labels(_BANNER_WORDS, current(self._banner))
+        words = merge_labels(_BANNER_WORDS, current_value(self._banner))
         overlay.banner.hidden = not words[state]
         overlay.message.textContent, overlay.stop.textContent = words[state], words["cancel"]
         overlay.stop.hidden = not (state == "acting" and self._stop and words["cancel"])
@@ -107,7 +107,7 @@ class _DomFeedback:
             self._unannounced = True
         else:
             self._overlay.raise_to_top()
-        accent = current(self._accent) or ""
+        accent = current_value(self._accent) or ""
         self._overlay.layer.style.setProperty("--accent", f"rgb({accent})" if _TRIPLE.fullmatch(accent) else accent)
         return self._overlay
 
@@ -147,5 +147,5 @@ class _DomFeedback:
 
 
 def _track(target: Target) -> Tracked | None:
-    node = find(target)
+    node = find_element(target)
     return None if node is None else Tracked(node)

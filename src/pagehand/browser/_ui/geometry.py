@@ -31,7 +31,7 @@ def box_of(node: Any) -> Box:
     return Box(rect.left, rect.top, rect.right, rect.bottom)
 
 
-def find(target: Target) -> Any:
+def find_element(target: Target) -> Any:
     """The connected element that a target names, or None."""
     target = or_none(target() if callable(target) else target)
     if isinstance(target, str):
@@ -42,14 +42,14 @@ def find(target: Target) -> Any:
     return target if getattr(target, "nodeType", None) == _ELEMENT_NODE and target.isConnected else None
 
 
-def require(target: Target) -> Any:
-    node = find(target)
+def require_element(target: Target) -> Any:
+    node = find_element(target)
     if node is None:
         raise ValueError(f"Cannot mount in {target!r}: it is not an element of the page")
     return node
 
 
-def lineage(node: Any) -> Iterator[Any]:
+def self_and_ancestors(node: Any) -> Iterator[Any]:
     """`node` and its ancestors as rendered, through slots and shadow roots."""
     while node is not None:
         yield node
@@ -65,7 +65,7 @@ def _clippers(node: Any) -> list[Any]:
     """The ancestors whose overflow cuts `node` off. Positioned elements escape some, and the top layer all."""
     found, position = [], "static"
     roots = (node.ownerDocument.body, node.ownerDocument.documentElement)
-    for index, ancestor in enumerate(lineage(node)):
+    for index, ancestor in enumerate(self_and_ancestors(node)):
         style = _style(ancestor)
         contains_fixed = style.transform != "none"
         escapes = position == "fixed" or (position == "absolute" and style.position == "static")
@@ -84,7 +84,7 @@ def _cover(node: Any, x: float, y: float) -> Box | None:
     hit = or_none(node.getRootNode().elementFromPoint(x, y))
     if hit is None or node.contains(hit) or hit.localName == "pagehand-overlay":
         return None
-    for ancestor in lineage(hit):
+    for ancestor in self_and_ancestors(hit):
         if ancestor.contains(node) or ancestor.localName == "dialog":
             break
         if _style(ancestor).position in ("sticky", "fixed"):

@@ -9,9 +9,9 @@ from pagehand._shared.ids import new_id
 from pagehand.actions import ActionRuntime, AuditEvent, StepEvent
 from pagehand.actions.feedback import Target
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ffi.shared_runtime import runtime_behind
-from pagehand.browser._ui.dom import button, element, keep_inside, merge_labels, shadow_host
-from pagehand.browser._ui.geometry import require
+from pagehand.browser._ffi.shared_runtime import as_python_runtime
+from pagehand.browser._ui.dom import button, element, merge_labels, shadow_host, stop_propagation
+from pagehand.browser._ui.geometry import require_element
 from pagehand.browser._ui.question import pretty
 
 MAX_ROWS = 100
@@ -40,8 +40,8 @@ def mount_inspector(
     runtime: ActionRuntime, container: Target = None, *, labels: Mapping[str, str] | None = None
 ) -> Callable[[], None]:
     """Draw it in `container`, or docked at the foot of the window. Gives a disposer."""
-    parent = js.document.documentElement if container is None else require(container)
-    return _Inspector(runtime_behind(runtime), parent, merge_labels(LABELS, labels), container is None).owner.free
+    parent = js.document.documentElement if container is None else require_element(container)
+    return _Inspector(as_python_runtime(runtime), parent, merge_labels(LABELS, labels), container is None).owner.free
 
 
 def _template(schema: Mapping[str, Any]) -> dict[str, Any]:
@@ -83,7 +83,7 @@ class _Inspector:
         host.shadowRoot.append(root)
         parent.append(host)
 
-        keep_inside(self.owner, root, "keydown", "keyup", "keypress")
+        stop_propagation(self.owner, root, "keydown", "keyup", "keypress")
         self.owner.listen(self._actions, "click", self._choose)
         self.owner.listen(self._name, "input", lambda _: self._describe())
         self.owner.listen(run, "click", lambda _: self._run())

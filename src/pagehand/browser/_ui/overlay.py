@@ -11,8 +11,8 @@ import js
 
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none
-from pagehand.browser._ui.dom import button, element, icon, keep_inside, shadow_host
-from pagehand.browser._ui.geometry import Box, box_of, lineage
+from pagehand.browser._ui.dom import button, element, icon, shadow_host, stop_propagation
+from pagehand.browser._ui.geometry import Box, box_of, self_and_ancestors
 
 _ARROW = "M4.6 3.1a1.1 1.1 0 0 0-1.5 1.5l6.3 15.7c.4 1 1.8.9 2.1-.1l1.8-6.2c.1-.4.4-.6.7-.7l6.2-1.8c1-.3 1.1-1.7.1-2.1z"
 
@@ -22,7 +22,7 @@ def topmost_modal() -> Any:
     # A modal's backdrop covers the corner. `:modal` alone gives document order, not the order of opening.
     while root is not None and (inner := or_none(root.elementFromPoint(0, 0))) is not None and inner != hit:
         hit, root = inner, or_none(inner.shadowRoot)
-    modal = next((node for node in lineage(hit) if node.matches("dialog:modal")), None)
+    modal = next((node for node in self_and_ancestors(hit) if node.matches("dialog:modal")), None)
     return or_none(js.document.querySelector("dialog:modal")) if modal is None else modal
 
 
@@ -44,7 +44,7 @@ class Overlay:
         self._scale = 1.0
         self._draw, self._focused_before = draw, None
 
-        keep_inside(self.owner, self.stop, "click", "pointerdown", "mousedown", "keydown")
+        stop_propagation(self.owner, self.stop, "click", "pointerdown", "mousedown", "keydown")
         self.owner.listen(self.stop, "click", lambda _: stop())
         self.owner.listen(self.stop, "mousedown", lambda event: event.preventDefault())  # The user keeps their caret.
         self.owner.listen(self.stop, "focus", self._remember_focus)

@@ -7,7 +7,7 @@ import js
 
 from pagehand.assistant import AssistantController
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import button, element, icon, keep_inside
+from pagehand.browser._ui.dom import button, element, icon, stop_propagation
 from pagehand.browser.panel.labels import fill
 from pagehand.browser.panel.memory import TabMemory
 
@@ -32,7 +32,7 @@ class Composer:
         self.node = element("div", "composer", extra, field, self._usage, part="composer")
         self._shown: object = None
 
-        keep_inside(owner, field, "keydown", "keyup", "keypress", "beforeinput", "input", "paste")
+        stop_propagation(owner, field, "keydown", "keyup", "keypress", "beforeinput", "input", "paste")
         owner.listen(self._input, "keydown", self._on_key)
         owner.listen(self._input, "input", lambda _: self._on_edit())
         owner.listen(self._send, "click", lambda _: self._submit())

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import js
 
-from pagehand.actions.definition import check_keys
+from pagehand._shared.checks import check_keys
 from pagehand.actions.observers import notify
 from pagehand.assistant import (
     AssistantController,
@@ -19,8 +19,8 @@ from pagehand.assistant import (
     assert_assistant_context,
 )
 from pagehand.browser._adapters.fetch import FetchClient
-from pagehand.browser._ffi.shared_runtime import runtime_behind
-from pagehand.browser._ui.dom import current
+from pagehand.browser._ffi.shared_runtime import as_python_runtime
+from pagehand.browser._ui.dom import current_value
 from pagehand.browser.panel.memory import TabMemory
 from pagehand.model import create_root_budget
 
@@ -53,7 +53,7 @@ def create_assistant(
     if model is not None:
         if context is None:
             raise TypeError("A model that is called from the page needs a context")
-        scope = "/".join(assert_assistant_context(current(context)).owner)
+        scope = "/".join(assert_assistant_context(current_value(context)).owner)
         backend = _in_page(model, context, headers, budget)
     elif agui is not None:
         from pagehand.assistant.agui import AguiBackend
@@ -68,7 +68,7 @@ def create_assistant(
 
     memory = TabMemory(scope)
     known = conversation_id or memory.recall("conversation")
-    behind = None if runtime is None else runtime_behind(runtime)
+    behind = None if runtime is None else as_python_runtime(runtime)
     controller = AssistantController(backend=backend, runtime=behind, conversation_id=known)
     _memories[controller] = memory
     _remember_conversation(controller, memory)

@@ -7,15 +7,15 @@ from pagehand._shared import jsondata
 from pagehand.assistant import AssistantController
 from pagehand.browser._ffi.bridge import Owner, call_later, host
 from pagehand.browser._ffi.values import (
+    ExposedObject,
     Fields,
-    Port,
     data_of,
-    exchanging,
+    data_or_function,
     is_js_function,
-    live,
-    native_of,
     or_none,
+    python_object_of,
     to_js,
+    wrap_data_function,
 )
 from pagehand.browser.panel.connection import AGUI_FIELDS, MODEL_FIELDS, create_assistant
 
@@ -37,7 +37,7 @@ _STATE_INTERVAL_SECONDS = 0.03
 
 
 def _controller_of(value: Any) -> AssistantController:
-    controller = native_of(value)
+    controller = python_object_of(value)
     if not isinstance(controller, AssistantController):
         raise TypeError("controller must be what createAssistant() or mountAssistant() resolved to, and not disposed")
     return controller
@@ -46,15 +46,15 @@ def _controller_of(value: Any) -> AssistantController:
 _READERS: dict[str, Callable[[Any], Any]] = {
     "model": lambda model: {name: data_of(value) for name, value in _MODEL.read(model).items()},
     "agui": Fields("agui", AGUI_FIELDS).read,
-    "context": live,
-    "headers": live,
+    "context": data_or_function,
+    "headers": data_or_function,
     "budget": _BUDGET.read,
     "controller": _controller_of,
     "labels": data_of,
     "render_message": lambda render: (
         (lambda message: render(to_js(message.to_json()))) if is_js_function(render) else render
     ),
-    "allow_image": exchanging,
+    "allow_image": wrap_data_function,
 }
 
 
@@ -106,7 +106,7 @@ def _present(controller: AssistantController, dispose: Callable[[], None]) -> An
         "*delete": controller.delete,
         "dispose": dispose_all,
     }
-    port = Port(controller, methods)
+    port = ExposedObject(controller, methods)
     facade = port.present()
     subscriptions.move_to(port.owner)
     subscriptions.on_free(lambda: facade)  # Keeps the object alive until it is disposed, even if the host drops it.

@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 import js
 
-from pagehand.actions.definition import check_function
+from pagehand._shared.checks import check_function
 from pagehand.actions.feedback import Target
 from pagehand.assistant import AssistantController, Message
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import element, merge_labels, shadow_host
-from pagehand.browser._ui.geometry import require
+from pagehand.browser._ui.geometry import require_element
 from pagehand.browser.panel.composer import Composer
 from pagehand.browser.panel.connection import create_assistant, memory_of
 from pagehand.browser.panel.labels import LABELS
@@ -55,7 +55,7 @@ def mount_assistant(
     **connection: Any,
 ) -> Panel:
     """`connection` is what `create_assistant` takes. The slots take an element or text."""
-    parent, words = require(container), merge_labels(LABELS, labels)
+    parent, words = require_element(container), merge_labels(LABELS, labels)
     _check(part, _PARTS, "part")
     _check(follow_output, MODES, "The way to follow output")
     check_function(render_message, "The message renderer")

@@ -14,7 +14,7 @@ from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui import question as asking
 from pagehand.browser._ui.confirm import create_dom_confirm
 from pagehand.browser._ui.dom import button, element, icon
-from pagehand.browser._ui.geometry import lineage
+from pagehand.browser._ui.geometry import self_and_ancestors
 from pagehand.browser._ui.overlay import topmost_modal
 from pagehand.browser.panel.labels import count_changes, fill
 from pagehand.browser.panel.rows import UNDO_ICON, step_label
@@ -80,7 +80,7 @@ class Notices:
             preview=preview,
         )
         modal = topmost_modal()
-        if modal is not None and modal not in lineage(self._question.node):
+        if modal is not None and modal not in self_and_ancestors(self._question.node):
             self._ask_above_modal(question, preview, answer, owner)
         title = element("p", "title", self._labels["title"])
         answers = asking.answer_buttons(owner, self._labels, question.action_label, answer)

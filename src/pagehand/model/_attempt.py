@@ -29,6 +29,8 @@ _serial_numbers = itertools.count(1)
 
 
 class Attempt:
+    """One request, from reserving its share of the budget to writing its receipt."""
+
     def __init__(
         self,
         prefix: str,
@@ -64,6 +66,7 @@ class Attempt:
         self._text: list[str] = []
 
     def reserve(self) -> bool:
+        """Charge the budget and set `grant`. False if the budget has nothing left."""
         grant = reserve_request(self._budget, self._ceiling)
         if grant:
             self.grant = grant
@@ -108,12 +111,14 @@ class Attempt:
         await work()
 
     def raise_if_stopped(self) -> None:
+        """Raise `Aborted` if the caller has cancelled or the deadline has passed."""
         # No timer fires during synchronous work, so read the clock.
         if time.monotonic() >= self._deadline:
             self._time_out()
         self.signal.raise_if_aborted()
 
     def cancel(self) -> None:
+        """Stop the request, unless it has already settled."""
         if not self._settled:
             self._controller.abort("cancelled")
 
@@ -122,11 +127,13 @@ class Attempt:
         self._controller.abort("timeout")
 
     def report_output(self, delta: str = "", listener: Callable[[str], object] | None = None) -> None:
+        """Note that the model has written something, which costs tokens, and pass it to the listener."""
         self._saw_output = True
         if delta and not self._settled and not self.signal.aborted:
             _notify(listener, delta)
 
     def report_text(self, delta: str, listener: Callable[[str], object] | None) -> None:
+        """As `report_output`, for text of the answer, which a failure gives back as `partial_text`."""
         if not isinstance(delta, str):
             raise TransportError(f"The transport reported a {type(delta).__name__} where text belongs")
         if not self._settled:
@@ -134,15 +141,18 @@ class Attempt:
         self.report_output(delta, listener)
 
     def report_usage(self, usage: TokenUsage | None) -> None:
+        """Keep the provider's latest valid token counts."""
         self._usage = checked_usage(usage) or self._usage
 
     def report_error(self, error: Exception | str) -> None:
+        """Keep the first error that is reported."""
         if not isinstance(error, TransportError):
             # Nothing says that this one is permanent, and the budget bounds any retries.
             error = TransportError(describe_error(error), retryable=True)
         self._error = self._error or error
 
     def settle(self, outcome: ReceiptOutcome) -> Receipt:
+        """Refund what the request did not use, and hand its receipt to the listener."""
         self._settled = True
         unreported = None if self._saw_output else 0
         settle_request(self._budget, self.grant, self._usage.output_tokens if self._usage else unreported)
@@ -151,6 +161,7 @@ class Attempt:
         return receipt
 
     def receipt(self, outcome: ReceiptOutcome) -> Receipt:
+        """A receipt of the request as it stands. This charges nothing."""
         return Receipt(
             id=self.id,
             model=self.model,
@@ -164,10 +175,12 @@ class Attempt:
 
 
 def describe_error(error: object) -> str:
+    """The error's message, or its type's name if it has none."""
     return str(error) or type(error).__name__
 
 
 def require_synchronous(**hooks: object) -> None:
+    """Raise `TypeError` for a hook that is not a plain function."""
     for name, hook in hooks.items():
         if hook is not None and (not callable(hook) or inspect.iscoroutinefunction(hook)):
             raise TypeError(f"{name} must be a plain function: it is called, never awaited")

@@ -34,18 +34,22 @@ def input_digest(snapshot: dict[str, Any]) -> Digest | DigestUnavailable:
 
 
 def output_digest(text: str) -> Digest:
+    """Digest a reply's text."""
     return Digest("output-text.utf8.v1", sha256(text))
 
 
 def sha256(text: str) -> str:
+    """The text's SHA-256 in hex. A lone surrogate is hashed as U+FFFD."""
     return hashlib.sha256(mend(text).encode()).hexdigest()
 
 
 def utf16_length(text: str) -> int:
+    """The text's length as JavaScript counts it."""
     return len(text) if text.isascii() else len(_utf16(text)) // 2
 
 
 def canonical_string(text: str) -> str:
+    """The text as `JSON.stringify` writes it."""
     if text.isascii() or not _SURROGATE.search(text):
         return encode(text)
     paired = codecs.utf_16_be_decode(_utf16(text), "surrogatepass", True)[0]

@@ -25,6 +25,7 @@ class RootBudget:
         self.output_tokens = require_count("output_tokens", self.output_tokens, minimum=0)
 
     def to_json(self) -> dict[str, int]:
+        """The limits and the spending as JSON data, which `restore_root_budget` reads."""
         return {
             "maxRequests": self.max_requests,
             "maxOutputTokens": self.max_output_tokens,
@@ -34,6 +35,8 @@ class RootBudget:
 
 
 class RemainingBudget(NamedTuple):
+    """What a task may still spend."""
+
     max_requests: int
     max_output_tokens: int
 
@@ -48,6 +51,7 @@ class Grant:
 
 
 def create_root_budget(*, max_requests: int, max_output_tokens: int) -> RootBudget:
+    """A budget with nothing spent. Pass the same one to every request of a task."""
     return RootBudget(max_requests=max_requests, max_output_tokens=max_output_tokens)
 
 
@@ -67,6 +71,7 @@ def restore_root_budget(value: object) -> RootBudget | None:
 
 
 def remaining_budget(budget: RootBudget) -> RemainingBudget:
+    """The requests and output tokens that are left, never below zero."""
     return RemainingBudget(
         max(0, budget.max_requests - budget.requests), max(0, budget.max_output_tokens - budget.output_tokens)
     )
@@ -94,6 +99,7 @@ def settle_request(budget: RootBudget, grant: Grant, output_tokens: int | None) 
 
 
 def require_count(name: str, value: object, minimum: int = 1) -> int:
+    """The value as a whole number, or a `ValueError` that names the argument."""
     count = as_count(value, minimum)
     if count is None:
         raise ValueError(f"{name} must be a whole number from {minimum} to 2**53 - 1, not {value!r:.40}")

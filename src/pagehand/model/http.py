@@ -22,6 +22,8 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 
 @dataclass(frozen=True, slots=True)
 class HttpResponse:
+    """A response whose body is still arriving."""
+
     status: int
     #: Names are lowercase. Across origins a page sees only those that the server exposes.
     headers: Mapping[str, str]
@@ -29,6 +31,7 @@ class HttpResponse:
 
     @property
     def ok(self) -> bool:
+        """Whether the status is 2xx."""
         return 200 <= self.status < 300
 
     @property
@@ -57,6 +60,8 @@ class HttpResponse:
 
 
 class HttpClient(Protocol):
+    """Sends HTTP requests for a transport: `FetchClient` in a page, `HttpxClient` on CPython."""
+
     def stream(
         self,
         method: str,
@@ -87,6 +92,7 @@ def checked_headers(headers: Mapping[str, str] | None) -> dict[str, str]:
 
 
 def redirect_error(status: int | None = None) -> TransportError:
+    """The error that every `HttpClient` raises in place of following a redirect."""
     return TransportError(
         "The server answered with a redirect, which is not followed; use the final URL", status=status
     )

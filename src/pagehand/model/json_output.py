@@ -19,6 +19,8 @@ _WHITESPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".j
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JsonOutputLimits:
+    """The most characters, levels of nesting and values that `parse_json_output` accepts."""
+
     max_chars: int
     max_depth: int
     max_nodes: int
@@ -32,12 +34,16 @@ class JsonOutputLimits:
 
 @dataclass(frozen=True, slots=True)
 class JsonAccepted:
+    """The reply was one JSON value within the limits."""
+
     value: Any
     ok: Literal[True] = field(default=True, init=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class JsonRefused:
+    """Why the reply was not accepted. The message is fit to send back to the model."""
+
     reason: Literal["truncated", "too-large", "not-json", "too-many-values", "too-deep", "forbidden-key"]
     message: str
     ok: Literal[False] = field(default=False, init=False, repr=False)
@@ -64,6 +70,7 @@ def parse_json_output(
 
 
 def trim(text: str) -> str:
+    """Remove the whitespace that JavaScript's `trim()` removes."""
     return text.strip(_WHITESPACE)
 
 

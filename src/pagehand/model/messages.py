@@ -22,6 +22,8 @@ class ToolSpec:
 
 @dataclass(frozen=True, slots=True)
 class TextBlock:
+    """Text that the model wrote for the user."""
+
     text: str
     type: Literal["text"] = field(default="text", init=False, repr=False)
 
@@ -51,6 +53,8 @@ Block = TextBlock | ToolCallBlock | OpaqueBlock
 
 @dataclass(frozen=True, slots=True)
 class ToolResult:
+    """The answer to the call whose id is `call_id`."""
+
     call_id: str
     content: str
     is_error: bool = False
@@ -58,12 +62,16 @@ class ToolResult:
 
 @dataclass(frozen=True, slots=True)
 class UserMessage:
+    """What the user says to the model."""
+
     content: str
     role: Literal["user"] = field(default="user", init=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class AssistantMessage:
+    """An earlier reply of the model. Pass its `ToolTurn.content` back whole."""
+
     content: Sequence[Block]
     role: Literal["assistant"] = field(default="assistant", init=False, repr=False)
 
@@ -81,6 +89,8 @@ Message = UserMessage | AssistantMessage | ToolMessage
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
+    """Why the model declined to answer, as far as the provider says."""
+
     category: str | None = None
     explanation: str | None = None
 
@@ -97,12 +107,15 @@ class ToolTurn:
 
     @property
     def text(self) -> str:
+        """All the reply's text."""
         return text_of(self.content)
 
     @property
     def tool_calls(self) -> list[ToolCallBlock]:
+        """The calls that the reply asks for, in the model's order."""
         return [block for block in self.content if block.type == "tool_call"]
 
 
 def text_of(blocks: Sequence[Block]) -> str:
+    """Join the text blocks, and skip the others."""
     return "".join(block.text for block in blocks if block.type == "text")

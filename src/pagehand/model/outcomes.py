@@ -21,6 +21,8 @@ class TransportError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Completed:
+    """The model finished its text."""
+
     text: str
     receipt: Receipt
     kind: Literal["completed"] = field(default="completed", init=False, repr=False)
@@ -37,6 +39,8 @@ class TurnCompleted:
 
 @dataclass(frozen=True, slots=True)
 class Truncated:
+    """The text stops where the output tokens ran out."""
+
     text: str
     finish_reason: str
     receipt: Receipt
@@ -45,18 +49,24 @@ class Truncated:
 
 @dataclass(frozen=True, slots=True)
 class Cancelled:
+    """The caller's signal stopped the request."""
+
     receipt: Receipt
     kind: Literal["cancelled"] = field(default="cancelled", init=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class TimedOut:
+    """The deadline passed before the reply was whole."""
+
     receipt: Receipt
     kind: Literal["timeout"] = field(default="timeout", init=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Failed:
+    """The request gave no answer. `retryable` says whether sending it again could help."""
+
     code: Literal["request-failed", "empty-output"]
     message: str
     receipt: Receipt

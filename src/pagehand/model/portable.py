@@ -42,6 +42,7 @@ class ToolNames:
 
     @staticmethod
     def to_wire(name: str) -> str:
+        """The name as it is if providers accept it, and otherwise a readable stem with a digest."""
         if _PORTABLE_NAME.fullmatch(name):
             return name
         readable = re.sub(r"^(?=[0-9-])|[^A-Za-z0-9_-]", "_", name)

@@ -10,11 +10,14 @@ DigestUnavailable = Literal["opaque-input", "digest-limit", "non-json-input"]
 
 @dataclass(frozen=True, slots=True)
 class Digest:
+    """A hash that identifies a request's input or output without showing it."""
+
     referent: Literal["logical-input.v1", "output-text.utf8.v1"]
     value: str
     algorithm: Literal["sha256"] = "sha256"
 
     def to_json(self) -> dict[str, str]:
+        """The same data with camelCase keys, fit for JSON."""
         return {"algorithm": self.algorithm, "referent": self.referent, "value": self.value}
 
 
@@ -32,6 +35,7 @@ class Provenance:
     contract_version: str = "ifc-lite.ai.request.v1"
 
     def to_json(self) -> dict[str, Any]:
+        """The same data with camelCase keys, fit for JSON."""
         return _present(
             contractVersion=self.contract_version,
             grantedOutputTokens=self.granted_output_tokens,
@@ -61,9 +65,11 @@ class Receipt:
 
     @property
     def usage_reported(self) -> bool:
+        """Whether the provider gave token counts."""
         return self.output_tokens is not None
 
     def to_json(self) -> dict[str, Any]:
+        """The same data with camelCase keys, fit for JSON."""
         return _present(
             id=self.id,
             model=self.model,

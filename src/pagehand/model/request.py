@@ -27,6 +27,8 @@ _SNAPSHOT_FIELDS = {"messages": list, "system": str, "outputSchema": dict}
 
 
 class JsonResponseSchema(TypedDict):
+    """A JSON Schema that the reply must fit, and the name under which the provider gets it."""
+
     name: str
     schema: Mapping[str, Any]
 

@@ -11,6 +11,8 @@ MAX_LINE_BYTES = 4_000_000
 
 
 class ServerEvent(NamedTuple):
+    """One server-sent event: its name, and its data lines joined."""
+
     event: str
     data: str
 

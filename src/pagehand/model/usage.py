@@ -8,6 +8,8 @@ from pagehand._shared.jsondata import MAX_SAFE_INTEGER
 
 @dataclass(frozen=True, slots=True)
 class TokenUsage:
+    """The tokens that one request read and wrote."""
+
     input_tokens: int
     output_tokens: int
 
@@ -20,6 +22,7 @@ def as_count(value: object, minimum: int = 0) -> int | None:
 
 
 def checked_usage(usage: object) -> TokenUsage | None:
+    """The usage that a transport reported, or None unless its counts are whole numbers."""
     return _usage(usage.input_tokens, usage.output_tokens) if isinstance(usage, TokenUsage) else None
 
 

@@ -36,6 +36,7 @@ class HttpxClient:
         body: str | None = None,
         signal: AbortSignal | None = None,
     ) -> AsyncIterator[HttpResponse]:
+        """Send one request and give its response, as `HttpClient.stream` describes."""
         async with AsyncExitStack() as stack:
             client = self._client or await stack.enter_async_context(httpx.AsyncClient(verify=_trust_store()))
 

@@ -46,6 +46,7 @@ class McpTools:
         self._approval_required, self._timeout_ms = approval_required, timeout_ms
 
     async def list_tools(self, context: AssistantContext) -> list[Tool]:
+        """Every tool that the server lists for this user, from all pages of its listing."""
         listed: list[Any] = []
         async with asyncio.timeout(LISTING_SECONDS), self._connect(context) as client:
             page = await client.list_tools()

@@ -34,7 +34,7 @@ async def check_storage(storage: ConversationStorage) -> None:
         _separates_owners,
         _lists_the_latest_first,
     ):
-        owners = await _keep(promise, storage)
+        owners = await _check(promise, storage)
         for owner in owners:
             for summary in await storage.list(owner):
                 await storage.delete(owner, summary.id)
@@ -43,12 +43,13 @@ async def check_storage(storage: ConversationStorage) -> None:
 async def check_approvals(approvals: ApprovalAdapter) -> None:
     """Raises AssertionError, naming the promise that was broken."""
     for promise in (_gives_an_approval_back_whole, _gives_an_approval_once, _scopes_an_approval):
-        await _keep(promise, approvals)
+        await _check(promise, approvals)
 
 
-async def _keep(promise: Callable[[Any, list[Owner]], Awaitable[None]], adapter: object) -> list[Owner]:
+async def _check(promise: Callable[[Any, list[Owner]], Awaitable[None]], adapter: object) -> list[Owner]:
+    """Run one promise against the adapter, and give the owners under which it may have written."""
     app = new_id("contract_")
-    # The others are what a careless key, made by joining, folding case or cutting at a NUL, would confuse with it.
+    # A store that joins the two fields, folds their case or cuts them at a NUL mistakes the others for the first.
     owners = [Owner(app, "a:b"), Owner(f"{app}:a", "b"), Owner(app, "A:b"), Owner(app, "a:b\x00"), Owner(app, "a:%")]
     owners.append(Owner(f"{app}_other", "a:b"))
     try:

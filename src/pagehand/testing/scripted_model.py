@@ -24,9 +24,11 @@ class ScriptedModel:
 
     @staticmethod
     def call(name: str, /, **arguments: Any) -> ToolCall:
+        """A reply that calls the tool or action `name` with these arguments."""
         return ToolCall("", name, arguments)
 
     async def complete(self, request: CompletionRequest) -> Completion:
+        """Keep the request, and play the script's next reply."""
         self.requests.append(request)
         if not self.replies:
             raise ModelError(f"The script has no reply for request {len(self.requests)}.", retryable=False)

@@ -15,19 +15,18 @@ from pagehand.assistant import (
     LocalBackend,
     ModelAdapter,
     ServerBackend,
-    TransportModel,
     assert_assistant_context,
 )
 from pagehand.browser._adapters.fetch import FetchClient
 from pagehand.browser._ffi.shared_runtime import as_python_runtime
 from pagehand.browser._ui.dom import current_value
 from pagehand.browser.panel.memory import TabMemory
+from pagehand.browser.panel.model_option import model_from_option
 from pagehand.model import create_root_budget
 
 if TYPE_CHECKING:
     from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
 
-MODEL_FIELDS = ("base_url", "model", "max_output_tokens", "token_field", "extra_body")
 AGUI_FIELDS = ("url", "user_id")
 
 _memories: WeakKeyDictionary[AssistantController, TabMemory] = WeakKeyDictionary()
@@ -112,17 +111,7 @@ def _database() -> "IndexedDbDatabase":
 
 def _in_page(model: Any, context: Any, headers: Any, budget: Mapping[str, int] | None) -> Backend:
     if isinstance(model, Mapping):
-        from pagehand.model.chat_completions import FlowAiConfig, chat_completions_transport
-
-        check_keys(model, MODEL_FIELDS, "model")
-        if not isinstance(model.get("model"), str):
-            raise TypeError("model needs the name of a model")
-        config = FlowAiConfig(model=model["model"], base_url=_absolute(model.get("base_url"), "The model's base URL"))
-        wire = {name: model[name] for name in ("token_field", "extra_body") if name in model}
-        transport = chat_completions_transport(config, http=FetchClient(), headers=headers, **wire)
-        model = TransportModel(
-            transport, **{name: model[name] for name in ("model", "max_output_tokens") if name in model}
-        )
+        model = model_from_option(model, _absolute(model.get("base_url"), "The model's base URL"), headers)
     if budget is not None and not {"max_requests", "max_output_tokens"} <= budget.keys():
         raise TypeError("budget needs both maxRequests and maxOutputTokens")
     database, root = _database(), None if budget is None else create_root_budget(**budget)

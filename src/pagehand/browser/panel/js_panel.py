@@ -17,7 +17,8 @@ from pagehand.browser._ffi.values import (
     to_js,
     wrap_data_function,
 )
-from pagehand.browser.panel.connection import AGUI_FIELDS, MODEL_FIELDS, create_assistant
+from pagehand.browser.panel.connection import AGUI_FIELDS, create_assistant
+from pagehand.browser.panel.model_option import MODEL_FIELDS
 
 _CONNECTION = ("runtime", "endpoint", "model", "agui", "context", "headers", "budget", "conversation_id")
 _LOOK = (

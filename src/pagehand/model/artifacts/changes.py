@@ -12,10 +12,13 @@ EDITABLE_ATTRIBUTES = ("Name", "Description", "ObjectType", "Tag")
 
 @dataclass(frozen=True, slots=True)
 class ChangeTarget:
+    """The IFC element to change, and its model where several are open."""
+
     global_id: str
     model_id: str | None = None
 
     def to_json(self) -> dict[str, str]:
+        """The same data with camelCase keys, fit for JSON."""
         return {"globalId": self.global_id} | ({} if self.model_id is None else {"modelId": self.model_id})
 
 
@@ -34,6 +37,7 @@ class ModelChange:
     data_type: str | None = None
 
     def to_json(self) -> dict[str, Any]:
+        """The same data with camelCase keys, fit for JSON."""
         optional = {"pset": self.pset, "qset": self.qset, "value": self.value, "dataType": self.data_type}
         always = {"op": self.op, "target": self.target.to_json(), "name": self.name, "expected": self.expected}
         return always | {key: value for key, value in optional.items() if value is not None}
@@ -41,6 +45,8 @@ class ModelChange:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ModelChangeBatch:
+    """Changes that a person accepts or rejects together."""
+
     title: str
     changes: tuple[ModelChange, ...]
     rationale: str | None = None
@@ -48,6 +54,7 @@ class ModelChangeBatch:
     kind: Literal["model.changes"] = field(default="model.changes", init=False)
 
     def to_json(self) -> dict[str, Any]:
+        """The same data with camelCase keys, fit for JSON."""
         rationale = {} if self.rationale is None else {"rationale": self.rationale}
         changes = [change.to_json() for change in self.changes]
         return {"version": self.version, "kind": self.kind, "title": self.title, **rationale, "changes": changes}

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
-from pagehand.model._prompt import Prompt
+from pagehand.model._transport.prompt import Prompt
 from pagehand.model.messages import ToolCallBlock, ToolTurn
 from pagehand.model.outcomes import TransportError
 from pagehand.model.portable import ToolNames
@@ -37,10 +37,12 @@ class Reply(ABC):
         self.ended = False
 
     @abstractmethod
-    def feed(self, event: dict[str, Any]) -> None: ...
+    def feed(self, event: dict[str, Any]) -> None:
+        """Take the next event of the stream."""
 
     @abstractmethod
-    def finish(self) -> ToolTurn: ...
+    def finish(self) -> ToolTurn:
+        """The whole turn, once the stream has ended."""
 
 
 class StreamedText:
@@ -52,12 +54,14 @@ class StreamedText:
         self._held = ""
 
     def add(self, delta: str | None) -> None:
+        """Take the next piece of text."""
         if delta:
             text = self._held + delta
             self._held = text[-1] if "\ud800" <= text[-1] <= "\udbff" else ""
             self._emit(text.removesuffix(self._held))
 
     def close(self) -> str:
+        """Pass on what was held back, and give the whole text."""
         if self._held:
             self._emit(self._held)
             self._held = ""
@@ -81,13 +85,16 @@ class StreamedCall:
 
     @property
     def is_open(self) -> bool:
+        """Whether the arguments so far end inside a bracket or a string."""
         return self._depth > 0 or self._in_string
 
     @property
     def is_whole(self) -> bool:
+        """Whether arguments have come, and all their brackets and strings are closed."""
         return self.begun and not self.is_open
 
     def add(self, fragment: str) -> None:
+        """Take the next piece of the arguments."""
         if not fragment:
             return
         self._parts.append(fragment)
@@ -101,6 +108,7 @@ class StreamedCall:
                 self._depth += (mark in "[{") - (mark in "]}")
 
     def block(self, names: ToolNames, *, finished_cleanly: bool) -> ToolCallBlock:
+        """The finished call. Raises `TransportError` if it did not arrive whole."""
         # No arguments at all may mean that there are none, or that they never came.
         if self.is_open or not self.name or not (self.begun or finished_cleanly):
             raise TransportError("The reply ended in the middle of a tool call", retryable=True)
@@ -124,11 +132,13 @@ def read(holder: dict[str, Any], name: str, kind: type[T]) -> T | None:
 
 
 def read_objects(holder: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    """A field that holds a list of objects. One that is absent or null gives an empty list."""
     items = read(holder, name, list) or []
     if not all(isinstance(item, dict) for item in items):
         raise TransportError(f'The provider sent a "{name}" that holds something other than objects')
     return items
 
 
-def incomplete() -> TransportError:
+def ended_early() -> TransportError:
+    """The error for a stream that stopped before the provider said that the reply was over."""
     return TransportError("The stream ended before the reply did", retryable=True)

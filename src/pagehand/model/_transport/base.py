@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import DeadlinePassed, bounded
-from pagehand.model._prompt import Prompt
-from pagehand.model._reply import Reply
+from pagehand.model._transport.prompt import Prompt
+from pagehand.model._transport.reply import Reply
 from pagehand.model.http import HttpClient, HttpResponse, checked_headers
 from pagehand.model.json_output import MAX_NESTING
 from pagehand.model.messages import ToolTurn

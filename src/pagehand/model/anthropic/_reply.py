@@ -3,8 +3,8 @@
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.model._prompt import Prompt
-from pagehand.model._reply import Reply, StreamedCall, StreamedText, incomplete, read
+from pagehand.model._transport.prompt import Prompt
+from pagehand.model._transport.reply import Reply, StreamedCall, StreamedText, ended_early, read
 from pagehand.model.messages import Block, OpaqueBlock, Refusal, StopReason, TextBlock, ToolTurn
 from pagehand.model.outcomes import TransportError
 from pagehand.model.request import ModelCall
@@ -22,6 +22,7 @@ _STOP_REASONS: dict[str, StopReason] = {
 
 
 def opaque_provider(prompt: Prompt) -> str:
+    """The label of opaque blocks from this endpoint and model. Only blocks with this label are sent back to it."""
     return f"anthropic:{prompt.origin}"
 
 
@@ -38,6 +39,8 @@ class _Part:
 
 
 class AnthropicReply(Reply):
+    """Builds a turn from the content blocks of a Messages stream."""
+
     def __init__(self, call: ModelCall | ToolTurnCall, prompt: Prompt) -> None:
         super().__init__(call, prompt)
         self.parts: dict[int | None, _Part] = {}
@@ -46,6 +49,7 @@ class AnthropicReply(Reply):
         self.stop_details: dict[str, Any] = {}
 
     def feed(self, event: dict[str, Any]) -> None:
+        """Take one event. Those of an unknown type are skipped, since Anthropic adds types without notice."""
         match event.get("type"):
             case "message_start":
                 message = read(event, "message", dict) or {}
@@ -59,32 +63,32 @@ class AnthropicReply(Reply):
                 self.parts[index] = _Part(read(event, "content_block", dict) or {}, self)
                 self.on_tool_input("")
             case "content_block_delta":
-                self.feed_delta(self.open_part(event), read(event, "delta", dict) or {})
+                self._feed_delta(self._open_part(event), read(event, "delta", dict) or {})
             case "content_block_stop":
-                part = self.open_part(event)
+                part = self._open_part(event)
                 part.closed = True
                 part.text.close()
             case "message_delta":
-                self.feed_ending(read(event, "delta", dict) or {}, read(event, "usage", dict) or {})
+                self._feed_ending(read(event, "delta", dict) or {}, read(event, "usage", dict) or {})
             case "message_stop":
                 self.ended = True
             case "message":
                 raise TransportError("The server answered with a whole message, although a stream was asked for")
 
-    def open_part(self, event: dict[str, Any]) -> _Part:
+    def _open_part(self, event: dict[str, Any]) -> _Part:
         part = self.parts.get(read(event, "index", int))
         if part is None or part.closed:
             raise TransportError("The provider continued a content block that is not open")
         return part
 
-    def feed_delta(self, part: _Part, delta: dict[str, Any]) -> None:
+    def _feed_delta(self, part: _Part, delta: dict[str, Any]) -> None:
         part.text.add(read(delta, "text", str) or read(delta, "thinking", str))
         part.signature = read(delta, "signature", str) or part.signature
         if fragment := read(delta, "partial_json", str):
             part.call.add(fragment)
             self.on_tool_input(fragment)
 
-    def feed_ending(self, delta: dict[str, Any], counts: dict[str, Any]) -> None:
+    def _feed_ending(self, delta: dict[str, Any], counts: dict[str, Any]) -> None:
         reason = read(delta, "stop_reason", str) or self.finish_reason
         self.finish_reason = "max_tokens" if reason == "model_context_window_exceeded" else reason
         self.stop_details = read(delta, "stop_details", dict) or self.stop_details
@@ -94,12 +98,13 @@ class AnthropicReply(Reply):
             self.on_usage(self.usage)
 
     def finish(self) -> ToolTurn:
+        """The whole turn. Raises `TransportError` if the stream ended before the reply did."""
         if not self.finish_reason:
-            raise incomplete()
+            raise ended_early()
         if self.finish_reason == "schema_enforcement_failed":
             raise TransportError("The provider could not make the reply fit the schema", retryable=True)
         stop_reason = _STOP_REASONS.get(self.finish_reason, "other")
-        blocks = (self.block(part, stop_reason) for part in self.parts.values())
+        blocks = (self._block(part, stop_reason) for part in self.parts.values())
         content = [block for block in blocks if block]
         if stop_reason in ("end_turn", "other") and any(block.type == "tool_call" for block in content):
             stop_reason = "tool_use"
@@ -107,7 +112,7 @@ class AnthropicReply(Reply):
         refusal = Refusal(read(details, "category", str), read(details, "explanation", str))
         return ToolTurn(content, stop_reason, self.usage, refusal=refusal if stop_reason == "refusal" else None)
 
-    def block(self, part: _Part, stop_reason: StopReason) -> Block | None:
+    def _block(self, part: _Part, stop_reason: StopReason) -> Block | None:
         text = part.text.close()
         if part.kind == "text":
             return TextBlock(text) if text else None
@@ -116,7 +121,7 @@ class AnthropicReply(Reply):
             if stop_reason in ("max_tokens", "refusal"):
                 return None
             if not part.closed:
-                raise incomplete()
+                raise ended_early()
             if not part.call.begun and value.get("input"):  # Some gateways put it all in the opening event.
                 part.call.add(jsondata.encode(value["input"]))
             call = part.call.block(self.prompt.names, finished_cleanly=stop_reason != "other")

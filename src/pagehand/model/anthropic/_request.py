@@ -1,23 +1,18 @@
-"""The transport for Anthropic's Messages API."""
+"""Writes a prompt as a request to Anthropic's Messages API."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from pagehand.model._anthropic_reply import AnthropicReply, opaque_provider
-from pagehand.model._prompt import Prompt
-from pagehand.model._provider import Headers, ProviderTransport
+from pagehand.model._transport.base import Headers, ProviderTransport
+from pagehand.model._transport.prompt import Prompt
+from pagehand.model.anthropic._reply import AnthropicReply, opaque_provider
+from pagehand.model.anthropic._schema_limits import exceeded_limit
 from pagehand.model.http import HttpClient
 from pagehand.model.messages import AssistantMessage, Block, ToolMessage, ToolResult, ToolSpec, UserMessage
 from pagehand.model.request import JsonResponseSchema
 
-__all__ = ["anthropic_transport"]
-
-# Anthropic's limits for the schemas that it enforces, counted over a whole request.
-_MAX_UNIONS = 16
-_MAX_OPTIONAL = 24
 _MAX_STRICT_TOOLS = 20
-_MAX_NODES = 20_000
 _TASK_BUDGET_BETA = "task-budgets-2026-03-13"
 
 
@@ -62,13 +57,13 @@ class _Anthropic(ProviderTransport):
 
     def schema_problem(self, output_schema: JsonResponseSchema) -> str | None:
         """`run_model_request` asks this before it spends anything."""
-        return _limit_passed([output_schema.get("schema")])
+        return exceeded_limit([output_schema.get("schema")])
 
     def _request(self, prompt: Prompt) -> tuple[dict[str, str], dict[str, Any]]:
         strict = [tool.input_schema for tool in prompt.tools if tool.strict]
         if len(strict) > _MAX_STRICT_TOOLS:
             raise ValueError(f"Anthropic takes at most {_MAX_STRICT_TOOLS} strict tools in one request")
-        if problem := _limit_passed([prompt.output_schema["schema"]] if prompt.output_schema else strict):
+        if problem := exceeded_limit([prompt.output_schema["schema"]] if prompt.output_schema else strict):
             raise ValueError(problem)
         headers, output_config = dict(self._own_headers), dict[str, Any]()
         if prompt.output_schema:
@@ -127,33 +122,3 @@ def _result(result: ToolResult) -> dict[str, Any]:
 def _tool(tool: ToolSpec) -> dict[str, Any]:
     written = {"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}
     return {**written, "strict": True} if tool.strict else written
-
-
-def _limit_passed(schemas: Iterable[object]) -> str | None:
-    pending, nodes, unions, optional = list(schemas), 0, 0, 0
-    while pending:
-        node = pending.pop()
-        if not isinstance(node, Mapping):
-            continue
-        nodes += 1
-        unions += "anyOf" in node or len(_children(node.get("type"))) > 1
-        if isinstance(properties := node.get("properties"), Mapping):
-            required = {name for name in _children(node.get("required")) if isinstance(name, str)}
-            optional += len(properties.keys() - required)
-        for count, limit, things in (
-            (nodes, _MAX_NODES, "parts"),
-            (unions, _MAX_UNIONS, "unions"),
-            (optional, _MAX_OPTIONAL, "optional properties"),
-        ):
-            if count > limit:
-                return f"Anthropic cannot enforce a schema with more than {limit:,} {things}"
-        pending.append(node.get("items"))
-        for keyword in ("properties", "anyOf", "allOf", "oneOf", "$defs", "definitions"):
-            pending += _children(node.get(keyword))
-    return None
-
-
-def _children(value: object) -> list[object]:
-    if isinstance(value, Mapping):
-        return list(value.values())
-    return list(value) if isinstance(value, list | tuple) else []

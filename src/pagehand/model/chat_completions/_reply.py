@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.model._prompt import Prompt
-from pagehand.model._reply import Reply, StreamedCall, StreamedText, incomplete, read, read_objects
+from pagehand.model._transport.prompt import Prompt
+from pagehand.model._transport.reply import Reply, StreamedCall, StreamedText, ended_early, read, read_objects
 from pagehand.model.messages import Block, OpaqueBlock, Refusal, StopReason, TextBlock, ToolTurn
 from pagehand.model.outcomes import TransportError
 from pagehand.model.request import ModelCall
@@ -24,6 +24,7 @@ _CALL_FIELDS = ("index", "id", "type", "function")
 
 
 def opaque_provider(prompt: Prompt) -> str:
+    """The label of opaque blocks from this endpoint and model. Only blocks with this label are sent back to it."""
     return f"chat-completions:{prompt.origin}"
 
 
@@ -36,6 +37,8 @@ class _Call(StreamedCall):
 
 
 class ChatReply(Reply):
+    """Builds a turn from the chunks of a Chat Completions stream."""
+
     def __init__(self, call: ModelCall | ToolTurnCall, prompt: Prompt) -> None:
         super().__init__(call, prompt)
         self.text, self.refusal = StreamedText(self.on_text), StreamedText()
@@ -49,6 +52,7 @@ class ChatReply(Reply):
         self.usage: TokenUsage | None = None
 
     def feed(self, event: dict[str, Any]) -> None:
+        """Take one chunk, or the whole reply of a server that does not stream."""
         self.served_model = read(event, "model", str) or self.served_model
         choices = read_objects(event, "choices")
         if usage := chat_completions_usage(event):
@@ -58,14 +62,14 @@ class ChatReply(Reply):
                 self.on_usage(usage)
         if not choices:
             return
-        self.feed_delta(read(choices[0], "delta", dict) or read(choices[0], "message", dict) or {})
+        self._feed_delta(read(choices[0], "delta", dict) or read(choices[0], "message", dict) or {})
         reason = (read(choices[0], "finish_reason", str) or "").lower()
         if reason in _FAILURES:
             raise TransportError(f"The provider gave up on the reply ({reason})", retryable=True)
         if reason and self.finish_reason not in _CUT_SHORT:
             self.finish_reason = _SYNONYMS.get(reason, reason)
 
-    def feed_delta(self, delta: dict[str, Any]) -> None:
+    def _feed_delta(self, delta: dict[str, Any]) -> None:
         thought = None
         for name in _REASONING_FIELDS:
             if (part := read(delta, name, str)) is not None:
@@ -87,15 +91,15 @@ class ChatReply(Reply):
             self.refusal.add(refusal)
             self.on_text("")
         for fragment in read_objects(delta, "tool_calls"):
-            self.feed_call(fragment)
+            self._feed_call(fragment)
 
-    def feed_call(self, fragment: dict[str, Any]) -> None:
+    def _feed_call(self, fragment: dict[str, Any]) -> None:
         function = read(fragment, "function", dict) or {}
         call_id, index, name = read(fragment, "id", str), read(fragment, "index", int), read(function, "name", str)
         arguments = function.get("arguments")
         if not isinstance(arguments, str):
             arguments = "" if arguments is None else jsondata.encode(arguments)
-        call = self.continued_call(call_id, index, name)
+        call = self._continued_call(call_id, index, name)
         if call and call.is_whole and not call_id:
             # The same name again may be an echo. Only further arguments show that it began a second call.
             call.named_again = call.named_again or bool(name)
@@ -115,7 +119,8 @@ class ChatReply(Reply):
         call.extras.update((key, value) for key, value in fragment.items() if value and key not in _CALL_FIELDS)
         self.on_tool_input(arguments)
 
-    def continued_call(self, call_id: str | None, index: int | None, name: str | None) -> _Call | None:
+    def _continued_call(self, call_id: str | None, index: int | None, name: str | None) -> _Call | None:
+        """The call that a fragment belongs to, or None if the fragment begins a new one."""
         call = self.by_id.get(call_id) if call_id else None
         if index is not None and (call is None or index not in self.by_index or self.by_index[index].id == call_id):
             call = self.by_index.get(index)
@@ -132,17 +137,18 @@ class ChatReply(Reply):
         return call
 
     def finish(self) -> ToolTurn:
+        """The whole turn. Raises `TransportError` if the stream ended before the reply did."""
         if not self.finish_reason and not self.ended:
-            raise incomplete()
+            raise ended_early()
         if self.usage:
             self.on_usage(self.usage)
         self.thinking.close()
         text, refusal = self.text.close(), self.refusal.close()
         stop_reason = _CUT_SHORT.get(self.finish_reason, "refusal" if refusal else None)
         clean = self.finish_reason in _CLEAN
-        # Even the whole calls of a reply that was cut short are part of a plan that nobody has seen the end of.
+        # A reply that was cut short offers no calls, not even whole ones: they may depend on calls that never came.
         calls = [] if stop_reason else self.calls
-        content: list[Block] = [*self.opaque(calls), *([TextBlock(text)] if text else ())]
+        content: list[Block] = [*self._opaque(calls), *([TextBlock(text)] if text else ())]
         content += [call.block(self.prompt.names, finished_cleanly=clean) for call in calls]
         return ToolTurn(
             content,
@@ -151,13 +157,14 @@ class ChatReply(Reply):
             refusal=Refusal(explanation=refusal or None) if stop_reason == "refusal" else None,
         )
 
-    def opaque(self, calls: list[_Call]) -> list[OpaqueBlock]:
+    def _opaque(self, calls: list[_Call]) -> list[OpaqueBlock]:
+        """The reasoning and signatures that the server wants back with this reply."""
         message: dict[str, Any] = {name: text.close() for name, text in self.reasoning.items()} | self.extras
         if self.details:
             message["reasoning_details"] = _join_details(self.details)
         if not message and not any(call.extras for call in calls):
             return []
-        # By position, since the caller may give the calls ids of its own.
+        # The calls' extra fields are kept by position, since the caller may give the calls ids of its own.
         value = {"message": message, "calls": [call.extras for call in calls]}
         return [OpaqueBlock(opaque_provider(self.prompt), jsondata.to_data(value, max_bytes=None))]
 

@@ -1,54 +1,16 @@
-"""The transport for OpenAI's Chat Completions, and for the many servers that copy it."""
+"""Writes a prompt as a Chat Completions request."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pagehand._shared import jsondata
-from pagehand.model._chat_reply import ChatReply, opaque_provider
-from pagehand.model._prompt import Prompt
-from pagehand.model._provider import Headers, ProviderTransport
+from pagehand.model._transport.base import Headers, ProviderTransport
+from pagehand.model._transport.config import OPENAI_BASE_URL, FlowAiConfig
+from pagehand.model._transport.prompt import Prompt
+from pagehand.model.chat_completions._reply import ChatReply, opaque_provider
 from pagehand.model.http import HttpClient
 from pagehand.model.messages import AssistantMessage, ToolMessage, ToolSpec, UserMessage, text_of
-
-__all__ = ["FlowAiConfig", "chat_completions_transport", "flow_ai_config"]
-
-_DEFAULT_BASE_URL = "https://openrouter.ai/api/v1"
-_OPENAI_BASE_URL = "https://api.openai.com/v1"
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FlowAiConfig:
-    """Where to send requests. `model` is the host's default; each request names its own."""
-
-    model: str
-    base_url: str
-    api_key: str = field(default="", repr=False)
-    #: Whether the server takes `response_format`. If not, an output schema is left out and the receipt says "text".
-    structured_output: bool = False
-
-
-def flow_ai_config(env: Mapping[str, str]) -> FlowAiConfig | None:
-    """Read the PAGEHAND_ variables, then the IFC_LITE_AI_ ones. None unless they name a model and a key or URL."""
-
-    def read(name: str, prefixes: tuple[str, ...] = ("PAGEHAND_", "IFC_LITE_AI_")) -> str:
-        return next(filter(None, ((env.get(prefix + name) or "").strip() for prefix in prefixes)), "")
-
-    def base_url_of(given: str) -> str:
-        return (given or _DEFAULT_BASE_URL).rstrip("/")
-
-    model, base_url = read("MODEL"), base_url_of(read("BASE_URL"))
-    # A key must not follow a change of endpoint that was made under the other prefix.
-    same_endpoint = base_url == base_url_of(read("BASE_URL", ("IFC_LITE_AI_",)))
-    api_key = read("API_KEY") if same_endpoint else read("API_KEY", ("PAGEHAND_",))
-    if not model or not (api_key or read("BASE_URL")):
-        return None
-    structured = read("STRUCTURED_OUTPUT")
-    if structured not in ("", "true", "false"):
-        raise ValueError("PAGEHAND_STRUCTURED_OUTPUT and IFC_LITE_AI_STRUCTURED_OUTPUT must be true, false or blank")
-    structured_output = structured == "true" if structured else base_url == _OPENAI_BASE_URL
-    return FlowAiConfig(model=model, base_url=base_url, api_key=api_key, structured_output=structured_output)
 
 
 def chat_completions_transport(
@@ -70,7 +32,7 @@ def chat_completions_transport(
         raise TypeError("config must be a FlowAiConfig; flow_ai_config gives None without a model and a key or URL")
     if token_field not in (None, "max_tokens", "max_completion_tokens"):
         raise ValueError('token_field must be "max_tokens" or "max_completion_tokens"')
-    is_openai = config.base_url.rstrip("/") == _OPENAI_BASE_URL
+    is_openai = config.base_url.rstrip("/") == OPENAI_BASE_URL
     return _ChatCompletions(
         token_field or ("max_completion_tokens" if is_openai else "max_tokens"),
         stream_usage,
@@ -112,7 +74,7 @@ class _ChatCompletions(ProviderTransport):
         return {"authorization": f"Bearer {self._api_key}"} if self._api_key else {}, body
 
     def _messages(self, prompt: Prompt) -> list[dict[str, Any]]:
-        # One system message, since many chat templates refuse a second.
+        # The prompt and the context share one system message, since many chat templates refuse a second.
         system = "\n\n".join(filter(None, (prompt.system, prompt.context)))
         messages: list[dict[str, Any]] = [{"role": "system", "content": system}] if system else []
         for message in prompt.messages:

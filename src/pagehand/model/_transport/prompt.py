@@ -16,6 +16,8 @@ from pagehand.model.tool_turn import ToolTurnCall
 
 
 class Prompt:
+    """What to ask, with tool names, schemas and call ids already in a form that the provider accepts."""
+
     def __init__(self, call: ModelCall | ToolTurnCall, endpoint: str, call_id: re.Pattern[str]) -> None:
         turn = call if isinstance(call, ToolTurnCall) else None
         self.model, self.max_output_tokens, self.system = call.model, call.max_output_tokens, call.system

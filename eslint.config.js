@@ -16,6 +16,12 @@ export default [
   },
   { files: ["web/build/**", "**/*.config.js", "**/scripts/**"], languageOptions: { globals: globals.node } },
   {
+    // ESLint does not count a component's use in JSX as a use of its name.
+    files: ["**/*.jsx"],
+    languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } },
+    rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^[A-Z]", argsIgnorePattern: "^[A-Z]" }] },
+  },
+  {
     // `pagehand bundle` puts the loader's modules in place of each entry's LOADER comment.
     files: ["web/entries/**"],
     languageOptions: { globals: { BUILD: "readonly", createLoad: "readonly", followScriptTag: "readonly" } },

@@ -1,0 +1,56 @@
+"""Pages made of real component libraries, from tests/peers/libraries. Tests that use them are marked `peers`.
+
+Each file in `pages/` is one page, and its script defines two globals. `state()` gives each widget's value by its label,
+as the library itself holds it. `saved` lists the state at each submit. A page named `*-modal` has an "Add supplier"
+button, which opens a dialog with Company, Country, Cancel and Save, and its state also says whether that is `open`.
+
+The packages are installed once, and each page is built once, into pagehand's cache.
+"""
+
+import os
+import shutil
+import subprocess
+
+from pagehand.bundle.cache import cached, digest
+from tests.support.site import LOADER, ROOT
+
+SOURCE = ROOT / "tests/peers/libraries"
+MANIFESTS = [SOURCE / name for name in ("package.json", "package-lock.json", ".npmrc")]
+ESBUILD_OPTIONS = ["--bundle", "--minify", "--jsx=automatic", "--loader:.png=dataurl", "--log-level=error"]
+
+
+def library_page(site, name, head=LOADER, **options):
+    """Puts the page `name` on the site, and gives its address."""
+    for built in _built(name).iterdir():
+        site.file(f"libraries/{name}/{built.name}", built.read_bytes())
+    markup = SOURCE / "pages" / f"{name}.html"
+    body = markup.read_text("utf-8") if markup.exists() else ""
+    head = f'<meta charset="utf-8">{head}'
+    if (site.root / f"libraries/{name}/page.css").exists():
+        head += f'<link rel="stylesheet" href="/libraries/{name}/page.css">'
+    return site.page(f'{body}<script src="/libraries/{name}/page.js"></script>', head, **options)
+
+
+def _installed():
+    def install(folder):
+        for manifest in MANIFESTS:
+            shutil.copy(manifest, folder)
+        subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=folder, check=True)
+
+    return cached(f"test-libraries-{_digest_of(MANIFESTS)}", install) / "node_modules"
+
+
+def _built(name):
+    [script] = (SOURCE / "pages").glob(f"{name}.js*")
+
+    def build(folder):
+        packages = _installed()
+        command = [packages / ".bin/esbuild", script, f"--outfile={folder}/page.js", *ESBUILD_OPTIONS]
+        subprocess.run(command, env=os.environ | {"NODE_PATH": str(packages)}, check=True)
+
+    inputs = [*MANIFESTS, script, *sorted((SOURCE / "parts").iterdir())]
+    return cached(f"test-page-{name}-{_digest_of(inputs)}", build)
+
+
+def _digest_of(files):
+    return digest(*(file.read_bytes() for file in files))

@@ -6,11 +6,11 @@ from contextlib import closing
 import pytest
 from sqlalchemy import event
 from sqlalchemy.ext.asyncio import create_async_engine
-from tests.assistant.test_records import SAMPLES
 
 from pagehand.assistant import AssistantError, Completion, ConversationRecord
 from pagehand.server import SqlDatabase
 from pagehand.testing.contracts import check_approvals, check_storage
+from tests.assistant.protocol.test_records import SAMPLES
 from tests.assistant.support import Host, call, context_for
 from tests.server.support import listening_socket
 

@@ -14,7 +14,7 @@ expect.set_options(timeout=PLAYWRIGHT["TIMEOUT_MS"])
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
-    return PLAYWRIGHT["LAUNCH"] | browser_type_launch_args
+    return PLAYWRIGHT["TEST_LAUNCH"] | browser_type_launch_args
 
 
 @pytest.fixture(scope="session")
@@ -29,10 +29,31 @@ def bundle(tmp_path_factory):
 
 @pytest.fixture
 def site(bundle, tmp_path):
-    """A site of the test's own, and so an origin of its own."""
-    shutil.copytree(bundle, tmp_path / "site" / "pagehand", copy_function=lambda a, b: Path(b).hardlink_to(a))
+    """A site of the test's own, and so an origin of its own. It has no compressed copies, which are slower on loopback."""
+    shutil.copytree(
+        bundle,
+        tmp_path / "site" / "pagehand",
+        ignore=shutil.ignore_patterns("*.br", "*.gz"),
+        copy_function=lambda source, copy: Path(copy).hardlink_to(source),
+    )
     with serving(tmp_path / "site") as site:
         yield site
+
+
+@pytest.fixture(scope="session")
+def caching_browser(browser_type):
+    """A browser whose back-forward cache is on.
+
+    A restored page fires no `load`, so go back with `page.go_back(wait_until="commit")`.
+    """
+    with browser_type.launch(**PLAYWRIGHT["CACHING_LAUNCH"]) as browser:
+        yield browser
+
+
+@pytest.fixture
+def caching_context(caching_browser):
+    with caching_browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
+        yield context
 
 
 @pytest.fixture

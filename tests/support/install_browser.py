@@ -20,7 +20,8 @@ def install_from_debian():
     as_root = [] if os.geteuid() == 0 else ["sudo"]
     if as_root and not shutil.which("sudo"):
         return False
-    return succeeds(*as_root, "apt-get", "update") and succeeds(*as_root, "apt-get", "install", "-y", "chromium")
+    packages = "chromium", "chromium-headless-shell"
+    return succeeds(*as_root, "apt-get", "update") and succeeds(*as_root, "apt-get", "install", "-y", *packages)
 
 
 def install_from_playwright():

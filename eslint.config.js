@@ -22,8 +22,8 @@ export default [
     rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^[A-Z]", argsIgnorePattern: "^[A-Z]" }] },
   },
   {
-    // `pagehand bundle` puts the loader's modules in place of each entry's LOADER comment.
+    // `pagehand bundle` defines BUILD at the top of each entry.
     files: ["web/entries/**"],
-    languageOptions: { globals: { BUILD: "readonly", createLoad: "readonly", followScriptTag: "readonly" } },
+    languageOptions: { globals: { BUILD: "readonly" } },
   },
 ];

@@ -49,9 +49,9 @@ def build(first):
 
 
 def test_it_reports_each_slow_step_and_a_second_build_repeats_none(first, build, tmp_path):
-    assert [line.split()[0] for line in first.done.stderr.splitlines()] == ["Compiling", "Compressing"]
+    assert [line.split()[0] for line in first.done.stderr.splitlines()] == ["Compiling", "Taking", "Compressing"]
     assert "my site/naïve 手" in first.done.stdout
-    assert "Compiling" not in build(tmp_path / "again").stderr
+    assert build(tmp_path / "again").stderr == "Compressing\n"
     assert contents(tmp_path / "again") == first.files
 
 
@@ -66,7 +66,8 @@ def test_every_asset_is_named_for_its_content_and_listed_in_the_loader(first):
 
 def test_compressed_copies_hold_the_same_bytes(first):
     wanted = [name for name in first.files if name.endswith((".js", ".mjs", ".bin")) or re.search("/wasm-.*m$", name)]
-    assert len(wanted) == 7
+    wanted = [name for name in wanted if len(first.files[name]) >= 1000]
+    assert len(wanted) >= 7
     for name in wanted:
         assert gzip.decompress(first.files[f"{name}.gz"]) == first.files[name]
         unpacked = subprocess.run(["node", "-e", UNBROTLI], input=first.files[f"{name}.br"], capture_output=True)

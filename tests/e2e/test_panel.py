@@ -151,9 +151,9 @@ def test_a_server_that_cannot_be_reached_keeps_the_text(panel_page):
 
 def test_a_panel_that_cannot_be_loaded_says_so_and_keeps_the_text(chat, site):
     chat.input.fill("Keep me")
-    chat.page.route(f"**{site.asset('packages')}", lambda route: route.abort())
+    chat.page.route(f"**{site.asset('engine_python')}", lambda route: route.abort())
     refusal = chat.reload().js("return api.mountAssistant('#chat', connection).catch((error) => error.message)")
-    assert "packages-" in refusal
+    assert "engine_python-" in refusal
     expect(chat.page.get_by_role("alert")).to_have_text(
         "The assistant could not be loaded. Reload the page to try again."
     )

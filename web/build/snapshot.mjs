@@ -1,32 +1,35 @@
-// Run by `pagehand bundle`: node snapshot.mjs PYODIDE_FOLDER SOURCES_ZIP OUTPUT_FOLDER
-// Writes packages.zip (compiled), snapshot.bin (the format of loader/snapshot.js) and snapshot.json.
+// Run by `pagehand bundle`: node snapshot.mjs PYODIDE_FOLDER LIBRARIES_FOLDER OWN_SOURCES_ZIP OUTPUT_FOLDER
+//
+// It writes these files:
+//   packages.zip        pagehand and its dependencies, compiled
+//   snapshot.bin        the interpreter's memory, with all that actions need imported
+//   panel_snapshot.bin  the same with the panel imported too, for a page that is known to want it
+//   NAME_python.bin     the modules of each part that `parts.py` names
+//   facts.json          what the loader must know about them
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { restoreMemory } from "../loader/snapshot.js";
+import { pack, wipeUnused } from "./pack.mjs";
 
-const [folder, sources, output] = process.argv.slice(2);
+const [folder, libraries, sources, output] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(join(folder, "pyodide.mjs")).href);
 const { default: createModule } = await import(pathToFileURL(join(folder, "pyodide.asm.mjs")).href);
+
+const PACKAGES = "/lib/pagehand.zip";
+
 const script = (/** @type {string} */ name) => readFileSync(new URL(name, import.meta.url), "utf8");
 
-const BLOCK_WORDS = 16;
-const MIN_KEPT_BLOCKS = 4;
-
-/** @param {object} options @param {Uint8Array} packages */
-async function start(options, packages) {
-  // Without a name of its own, the interpreter would record this script's path on the build machine.
-  const pyodide = await loadPyodide({
+/** @param {object} [options] @returns {Promise<any>} */
+const start = (options) =>
+  loadPyodide({
     indexURL: folder,
+    stdLibURL: join(libraries, "stdlib.zip"),
+    // Without a name of its own, the interpreter would record this script's path on the build machine.
     _sysExecutable: "/bin/python",
     env: { LANG: "C.UTF-8" },
     ...options,
   });
-  pyodide.FS.writeFile("/lib/pagehand.zip", packages);
-  pyodide.runPython(script("warm_up.py"));
-  return pyodide;
-}
 
 /** Memory as it is once the module is instantiated, before Python starts. @param {object} env @returns {Promise<Uint32Array>} */
 function freshMemory(env) {
@@ -40,80 +43,52 @@ function freshMemory(env) {
   });
 }
 
-/** Freed memory and the dead stack hold leftovers, which would be downloaded like anything else. @param {any} module */
-function wipeUnused(module) {
-  const taken = [];
-  const heapEnd = module._sbrk(0);
-  for (let size = 1 << 20; size >= 32; size >>= 1) {
-    for (let inHeap = true; inHeap;) {
-      const block = module._malloc(size);
-      inHeap = block + size <= heapEnd;
-      module.HEAPU8.fill(0, block, block + size);
-      if (inHeap) taken.push(block);
-      else module._free(block);
-    }
-  }
-  for (const block of taken) module._free(block);
-  module.HEAPU8.fill(0, module._emscripten_stack_get_end() + 16, module._emscripten_stack_get_current());
-}
-
-/** @param {Uint8Array} image Pyodide's snapshot @param {Uint32Array[]} fresh */
-function pack(image, fresh) {
-  const headerSize = new Uint32Array(image.buffer, 0, 2)[1];
-  const memory = new Uint32Array(image.buffer, headerSize);
-  /** @type {{start: number, end: number, copied: boolean}[]} */
-  const runs = [];
-  /** @param {typeof runs} list @param {(typeof runs)[number]} run */
-  const extend = (list, run) => {
-    const last = list.at(-1);
-    if (last?.end === run.start && last.copied === run.copied) last.end = run.end;
-    else list.push(run);
-  };
-  for (let start = 0; start < memory.length; start += BLOCK_WORDS) {
-    const block = memory.subarray(start, start + BLOCK_WORDS);
-    if (block.every((word) => word === 0)) continue;
-    const copied = !fresh.every((base) => block.every((word, index) => word === base[start + index]));
-    extend(runs, { start, end: start + BLOCK_WORDS, copied });
-  }
-  /** @type {typeof runs} */
-  const merged = [];
-  for (const run of runs) {
-    // A short match may be luck that another browser does not share, and a short gap costs more to list than to copy.
-    run.copied ||= run.end - run.start < MIN_KEPT_BLOCKS * BLOCK_WORDS;
-    const last = merged.at(-1);
-    if (last?.copied && run.copied && run.start - last.end <= 4 * BLOCK_WORDS) run.start = last.end;
-    extend(merged, run);
-  }
-  const table = Uint32Array.from([
-    merged.length,
-    ...merged.flatMap((run) => [run.start, run.end - run.start, Number(run.copied)]),
-  ]);
-  const copies = merged
-    .filter((run) => run.copied)
-    .map((run) => image.subarray(headerSize + run.start * 4, headerSize + run.end * 4));
-  const bytes = new Uint8Array(Buffer.concat([new Uint8Array(table.buffer), ...copies]));
-
-  const rebuilt = new Uint32Array(memory.length);
-  rebuilt.set(fresh[0].subarray(0, memory.length));
-  const checksum = restoreMemory(bytes, rebuilt, rebuilt.length);
-  if (Buffer.compare(new Uint8Array(rebuilt.buffer), image.subarray(headerSize))) {
-    throw new Error("The packed snapshot does not restore the memory it was made from");
-  }
-  const header = Buffer.from(image.subarray(0, headerSize)).toString("base64");
-  return { bytes, facts: { checksum, header, memorySize: memory.byteLength } };
-}
-
-// Compiling in one interpreter and importing in another keeps the compiler's leavings out of the snapshot.
-const compiler = await start({}, readFileSync(sources));
+// Compiling in one interpreter and importing in another keeps the compiler's leftovers out of the snapshots.
+const compiler = await start();
+compiler.FS.writeFile("/tmp/own.zip", readFileSync(sources));
+compiler.FS.writeFile(PACKAGES, readFileSync(join(libraries, "dependencies.zip")));
 compiler.runPython(script("compile.py"));
-const packages = compiler.FS.readFile("/tmp/packages.zip");
+compiler.runPython(`compile_archive("/tmp/own.zip", "${PACKAGES}", "${PACKAGES}", compressed=True)`);
+const packages = compiler.FS.readFile(PACKAGES);
 writeFileSync(join(output, "packages.zip"), packages);
-writeFileSync(join(output, "boot.zip"), compiler.FS.readFile("/tmp/boot.zip"));
 
-const pyodide = await start({ _makeSnapshot: true, stdLibURL: join(output, "boot.zip") }, packages);
-pyodide.runPython(script("seal.py"));
-wipeUnused(pyodide._module);
 const fresh = [await freshMemory({}), await freshMemory({ HOME: "/home/elsewhere", PADDING: "x".repeat(999) })];
-const { bytes, facts } = pack(pyodide.makeMemorySnapshot(), fresh);
-writeFileSync(join(output, "snapshot.bin"), bytes);
-writeFileSync(join(output, "snapshot.json"), JSON.stringify(facts));
+const pyodide = await start({ _makeSnapshot: true });
+pyodide.FS.writeFile(PACKAGES, packages);
+
+/** Call a function of one of our scripts, for JSON data. Nothing of the script stays in memory. @param {string} file @param {string} call */
+function callIn(file, call) {
+  const globals = pyodide.toPy({});
+  const result = pyodide.runPython(`${script(file)}\n__import__("json").dumps(${call})`, { globals });
+  globals.destroy();
+  return JSON.parse(result);
+}
+
+/** @type {Record<string, object>} */
+const snapshots = {};
+
+/** @param {string} name */
+function takeSnapshot(name) {
+  callIn("seal.py", "seal()");
+  wipeUnused(pyodide._module);
+  const { bytes, facts } = pack(pyodide.makeMemorySnapshot(), fresh);
+  writeFileSync(join(output, `${name}.bin`), bytes);
+  snapshots[name] = facts;
+}
+
+pyodide.runPython(`__import__("sys").path.append("${PACKAGES}")`);
+callIn("parts.py", "import_core()");
+callIn("warm_up.py", "warm_up_actions()");
+takeSnapshot("snapshot");
+const inSnapshot = callIn("parts.py", "loaded_modules()");
+
+callIn("parts.py", 'import_part("panel")');
+callIn("warm_up.py", "warm_up_panel()");
+takeSnapshot("panel_snapshot");
+
+/** @type {Record<string, string | null>} */
+const buildsOn = callIn("parts.py", `write_parts(${JSON.stringify(inSnapshot)})`);
+for (const name of Object.keys(buildsOn)) {
+  writeFileSync(join(output, `${name}_python.bin`), pyodide.FS.readFile(`/tmp/${name}.zip`));
+}
+writeFileSync(join(output, "facts.json"), JSON.stringify({ snapshots, buildsOn }));

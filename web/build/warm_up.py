@@ -1,31 +1,31 @@
-"""Runs in Pyodide at build time. Whatever this imports or caches is there before a page has any Python files.
+"""Runs in Pyodide at build time. Whatever this caches, a page need not compute or download for itself.
 
-So it must reach everything that actions can need, error paths included. It may keep no JavaScript object.
+The standard library imports some of its helpers on first use, so error paths are run here too. Nothing here may keep
+a JavaScript object.
 """
 
+import codecs
+import sys
+import traceback
 
-def warm_up() -> None:
-    import sys
 
-    sys.path.append("/lib/pagehand.zip")
-
-    import traceback
-
-    import pagehand.browser.api
-    from pagehand._shared import jsondata
+def warm_up_actions() -> None:
     from pagehand._shared.schema import compile_schema
+    from pagehand._shared.webfiles import web_folder
     from pagehand.actions import ActionRuntime
+    from pagehand.browser._ui.dom import stylesheet_text
 
-    for sheet in ("overlay", "theme", "question", "confirm"):
-        pagehand.browser._ui.dom.stylesheet_text(sheet)
+    for sheet in (web_folder() / "styles").iterdir():
+        stylesheet_text(sheet.name.removesuffix(".css"))
 
-    jsondata.mend("\ud800")  # Loads the UTF-16 codec.
+    for encoding in ("ascii", "latin-1", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"):
+        codecs.lookup(encoding)
     try:
         sys.no_such_name  # type: ignore[attr-defined]  # noqa: B018
     except AttributeError as error:
-        traceback.format_exception(error)  # Imports its helpers on first use.
+        traceback.format_exception(error)
 
-    # Builds the metaschema's nodes, and lets the interpreter specialise the path that every call takes.
+    # This builds the metaschema's nodes, and lets the interpreter specialise the path that every call takes.
     field = {"type": "string", "enum": ["a"], "description": "", "minLength": 1}
     schema = {"type": "object", "properties": {"f": field}, "required": ["f"], "additionalProperties": False}
     runtime = ActionRuntime(on_audit=lambda event: event.to_text())
@@ -36,5 +36,10 @@ def warm_up() -> None:
     runtime.dispose()
 
 
-warm_up()
-del warm_up
+def warm_up_panel() -> None:
+    from markdown_it import MarkdownIt
+
+    # A link's address is normalised with codecs and tables that are made on first use.
+    MarkdownIt("js-default").parse(
+        "# A\n\n- *b* [c](https://bücher.example/é?q=%20) <https://xn--bcher-kva.example> &amp;"
+    )

@@ -1,3 +1,4 @@
 // pagehand as an ES module that does nothing until `load()` is called.
-/* LOADER */
+import { createLoad } from "../loader/load.js";
+
 export const load = createLoad(BUILD, new URL(".", import.meta.url).href);

@@ -1,10 +1,9 @@
 // pagehand as a classic script: `await pagehand.load()`.
-(() => {
-  "use strict";
-  /* LOADER */
-  // An injected element can take the name `currentScript`.
-  const tag = document.currentScript instanceof HTMLScriptElement ? document.currentScript : undefined;
-  const load = createLoad(BUILD, tag?.src ? new URL(".", tag.src).href : undefined);
-  globalThis.pagehand = Object.freeze({ load, version: BUILD.version });
-  if (tag) followScriptTag(tag, BUILD.version, load);
-})();
+import { createLoad } from "../loader/load.js";
+import { followScriptTag } from "../loader/script-tag.js";
+
+// An injected element can take the name `currentScript`.
+const tag = document.currentScript instanceof HTMLScriptElement ? document.currentScript : undefined;
+const load = createLoad(BUILD, tag?.src ? new URL(".", tag.src).href : undefined);
+globalThis.pagehand = Object.freeze({ load, version: BUILD.version });
+if (tag) followScriptTag(tag, BUILD.version, load);

@@ -1,5 +1,6 @@
 // pagehand as an ES module that is ready when imported.
-/* LOADER */
+import { createLoad } from "../loader/load.js";
+
 export const load = createLoad(BUILD, new URL(".", import.meta.url).href);
 const ready = await load();
 export const {

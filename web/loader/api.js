@@ -15,20 +15,15 @@ const IMMEDIATE = [
   "toProviderTools",
   "toProviderResult",
 ];
-/** These wait for the rest of Python to be fetched. */
-const ON_DEMAND = ["runPython", "mountInspector", "createAssistant"];
+/** These give a promise, since each waits for a part of the bundle. */
+const ON_DEMAND = {
+  runPython: "library",
+  mountInspector: "inspector",
+};
 const LOAD_FAILED = "The assistant could not be loaded. Reload the page to try again.";
 
-/** Runs `work` once, unless it fails. @template T @param {() => Promise<T>} work */
-export function onceSuccessful(work) {
-  /** @type {Promise<T> | undefined} */
-  let attempt;
-  return () =>
-    (attempt ??= work().catch((error) => {
-      attempt = undefined;
-      throw error;
-    }));
-}
+/** The part that an assistant with these options needs. Only a server's turns run without the engine. @param {any} options */
+const assistantPart = (options) => (options?.model || options?.agui ? "engine" : "panel");
 
 /** @type {HTMLElement | undefined} */
 let explanation;
@@ -42,14 +37,19 @@ function explainIn(container, text) {
 }
 
 /**
+ * Join a started interpreter to the page, and give the API.
  * @param {import("./interpreter.js").Interpreter} interpreter
  * @param {string} version
  * @param {symbol} pinKey
  * @param {() => void} onDeath
  */
-export function connect({ pyodide, loadLibrary }, version, pinKey, onDeath) {
+export function connect({ pyodide, parts }, version, pinKey, onDeath) {
   const boundary = new Boundary();
-  const host = createHost(boundary, pinKey);
+  const host = Object.assign(createHost(boundary, pinKey), {
+    loadPart: (/** @type {string} */ name) => parts.load(name),
+    partScript: (/** @type {string} */ name) => parts.scripts.get(name),
+    loadLibraryNow: (/** @type {string} */ wantedModule) => parts.loadLibraryNow(wantedModule),
+  });
   const attach = pyodide.runPython(`__import__("pagehand.browser.api").browser.api.attach`);
   const handle = attach(host, boundary);
   attach.destroy();
@@ -62,24 +62,28 @@ export function connect({ pyodide, loadLibrary }, version, pinKey, onDeath) {
     hostsHandler?.(cause);
   };
 
-  const library = onceSuccessful(loadLibrary);
-  /** @param {string} name @param {unknown[]} values */
-  const callWithLibrary = async (name, ...values) => {
-    await library();
+  /** @param {string} part @param {string} name @param {unknown[]} values */
+  const callWithPart = async (part, name, ...values) => {
+    await parts.load(part);
     return boundary.call(handle, name, ...values);
   };
+  /** @param {string} name @param {unknown[]} values */
+  const callWithLibrary = (name, ...values) => callWithPart("library", name, ...values);
   /** @type {any} */
   const api = { version, ActionError };
   for (const name of IMMEDIATE)
     api[name] = (/** @type {unknown[]} */ ...values) => boundary.call(handle, name, ...values);
-  for (const name of ON_DEMAND) api[name] = (/** @type {unknown[]} */ ...values) => callWithLibrary(name, ...values);
+  for (const [name, part] of Object.entries(ON_DEMAND))
+    api[name] = (/** @type {unknown[]} */ ...values) => callWithPart(part, name, ...values);
+  api.createAssistant = (/** @type {any} */ options) =>
+    callWithPart(assistantPart(options), "createAssistant", options);
   api.mountAssistant = async (/** @type {any} */ container, /** @type {any} */ options) => {
-    await library().catch((error) => {
+    await parts.load(assistantPart(options)).catch((error) => {
       explainIn(container, options?.labels?.loadFailed ?? LOAD_FAILED);
       throw error;
     });
     explanation?.remove();
     return boundary.call(handle, "mountAssistant", container, options);
   };
-  return { api: Object.freeze(api), pyodide, callWithLibrary };
+  return { api: Object.freeze(api), pyodide, callWithPart, callWithLibrary };
 }

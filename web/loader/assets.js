@@ -6,9 +6,13 @@
  * @property {string} version
  * @property {Record<string, {path: string, size: number}>} files
  * @property {object} lockInfo
- * @property {{checksum: number, header: string, memorySize: number}} [snapshot]
+ * @property {Record<string, SnapshotFacts | undefined>} snapshots by the name of the file; none without Node
+ * @property {Record<string, string | null>} buildsOn for each part, the part that must be loaded with it
  */
 
+/** @typedef {{checksum: number, header: string, memorySize: number}} SnapshotFacts */
+
+/** The files of one bundle, by their names without the hash, and how much of them has arrived. */
 export class Assets {
   /** @type {Set<(progress: import("../pagehand.js").Progress) => void>} */
   listeners = new Set();
@@ -36,7 +40,11 @@ export class Assets {
 
   /** @param {string} name */
   async bytes(name) {
-    const bytes = new Uint8Array(await (await this.fetch(name)).arrayBuffer());
+    return this.checked(name, new Uint8Array(await (await this.fetch(name)).arrayBuffer()));
+  }
+
+  /** Give `bytes` back if they can be the file of that name. @param {string} name @param {Uint8Array} bytes */
+  checked(name, bytes) {
     // A host that answers every path with its index page gives a 200 for a missing file.
     if (bytes.length !== this.build.files[name].size) {
       throw new Error(
@@ -44,6 +52,14 @@ export class Assets {
       );
     }
     return bytes;
+  }
+
+  /** @param {string} name */
+  async wasm(name) {
+    const response = await this.fetch(name);
+    return WebAssembly.compileStreaming(response).catch((cause) => {
+      throw new Error(`${response.url} could not be compiled. It must arrive whole, as application/wasm.`, { cause });
+    });
   }
 
   /** @param {string} name */
@@ -85,7 +101,7 @@ export class Assets {
   }
 }
 
-/** @param {string} url */
+/** Fetch a file, or throw an error that says what to check. @param {string} url */
 export async function fetchOrExplain(url) {
   const response = await fetch(url).catch((cause) => {
     throw new Error(`${url} could not be fetched. Check the connection, CORS, and the CSP's connect-src.`, { cause });

@@ -1,34 +1,69 @@
 // `load()`. Compatible copies of this file on one page share one interpreter, even while it is starting.
 
-import { connect } from "./api.js";
 import { Assets } from "./assets.js";
-import { adopt, startInterpreter } from "./interpreter.js";
 
 /**
- * @typedef {ReturnType<typeof connect>} Connection
+ * @typedef {ReturnType<typeof import("./api.js").connect>} Connection
  * @typedef {{assets: Assets, connection: Promise<Connection>}} Start
  * @typedef {object} PageState
  * @property {Start} [start] the page's interpreter
  * @property {WeakMap<object, Start>} guests hosts' own interpreters
+ * @property {boolean} [wantsPanel] whether to start from the snapshot that has the panel in it
  * @property {Map<unknown, (connection: Connection) => Promise<void>>} programs what script tags asked to run
  */
 
 const OPTIONS = ["baseUrl", "pyodide", "packages", "onProgress"];
+const EMPTY_WASM = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]);
 
-/** @param {string} version */
+/** The versions that can share an interpreter with this one, such as "0.1" or "2". @param {string} version */
 function rangeOf(version) {
   const [major, minor] = version.split(".");
   return major === "0" ? `0.${minor}` : major;
 }
 
-/** @param {string} version @returns {PageState} */
+/** What all compatible copies of the loader on this page share. @param {string} version @returns {PageState} */
 export function pageState(version) {
   const key = Symbol.for(`pagehand.loader@${rangeOf(version)}`);
   const page = /** @type {any} */ (globalThis);
   return (page[key] ??= { guests: new WeakMap(), programs: new Map() });
 }
 
-/** @param {import("./assets.js").Build} build @param {string | undefined} ownUrl */
+/** @param {Assets} assets @returns {Promise<typeof import("./index.js")>} */
+const restOfLoader = async (assets) => (await assets.module("loader_script")).default;
+
+/** Start every download at once, and then the interpreter. @param {Assets} assets @param {boolean} [wantsPanel] */
+async function startOwnInterpreter(assets, wantsPanel) {
+  try {
+    new WebAssembly.Module(EMPTY_WASM);
+  } catch (cause) {
+    throw new Error("This page may not run WebAssembly. Add 'wasm-unsafe-eval' to its CSP's script-src.", { cause });
+  }
+  const compiling = assets.wasm("wasm");
+  const name = wantsPanel ? "panel_snapshot" : "snapshot";
+  const facts = assets.build.snapshots[name];
+  const snapshot = facts && { facts, bytes: assets.bytes(name), parts: wantsPanel ? ["panel"] : [] };
+  snapshot?.bytes.catch(() => {}); // The interpreter hears of it later, and starts the slow way.
+  const [loader, { loadPyodide }, { default: createModule }, wasm] = await Promise.all([
+    restOfLoader(assets),
+    assets.module("pyodide"),
+    assets.module("emscripten"),
+    compiling,
+    assets.wasm("empty"),
+  ]);
+  return { loader, interpreter: await loader.startInterpreter(assets, { loadPyodide, createModule, wasm, snapshot }) };
+}
+
+/** @param {Assets} assets @param {any} pyodide */
+async function joinHostsInterpreter(assets, pyodide) {
+  const [loader, sources] = await Promise.all([restOfLoader(assets), assets.bytes("sources")]);
+  return { loader, interpreter: loader.adopt(assets, pyodide, sources) };
+}
+
+/**
+ * Make the `load()` of one copy of the loader.
+ * @param {import("./assets.js").Build} build
+ * @param {string | undefined} ownUrl the folder that this copy was served from
+ */
 export function createLoad(build, ownUrl) {
   const pinKey = Symbol.for(`pagehand.actions.shared@${rangeOf(build.version)}`);
 
@@ -42,8 +77,11 @@ export function createLoad(build, ownUrl) {
       if (state.start === start) delete state.start;
       if (pyodide) state.guests.delete(pyodide);
     };
-    const interpreter = pyodide ? assets.bytes("sources").then((zip) => adopt(pyodide, zip)) : startInterpreter(assets);
-    const start = { assets, connection: interpreter.then((ready) => connect(ready, build.version, pinKey, forget)) };
+    const starting = pyodide ? joinHostsInterpreter(assets, pyodide) : startOwnInterpreter(assets, state.wantsPanel);
+    const connection = starting.then(({ loader, interpreter }) =>
+      loader.connect(interpreter, build.version, pinKey, forget),
+    );
+    const start = { assets, connection };
     start.connection.catch(forget);
     if (pyodide) state.guests.set(pyodide, start);
     state.start ??= start;

@@ -4,7 +4,10 @@
 import { fetchOrExplain } from "./assets.js";
 import { pageState } from "./load.js";
 
-/** @param {HTMLScriptElement} tag @param {string} version @param {() => Promise<unknown>} load */
+/**
+ * Install and run what the tag names, now and again in any interpreter that replaces a crashed one.
+ * @param {HTMLScriptElement} tag @param {string} version @param {() => Promise<unknown>} load
+ */
 export function followScriptTag(tag, version, load) {
   const { main, packages = "" } = tag.dataset;
   const wanted = packages.split(/[\s,]+/).filter(Boolean);

@@ -29,7 +29,7 @@ from pagehand.browser._ui.feedback import create_dom_feedback
 
 _FEEDBACK_OPTIONS = Fields("The options of createDomFeedback", ("accent", "banner"))
 _LABELS_OPTION = Fields("The options", ("labels",))
-_PANEL_MODULES = ("pagehand.model", "pagehand.assistant", "html", "markdown_it")
+_PANEL_MODULES = ("pagehand.assistant", "html", "markdown_it")
 
 
 class _Console(logging.Handler):

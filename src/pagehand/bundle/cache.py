@@ -16,6 +16,7 @@ class BundleError(Exception):
 
 
 def cache_folder() -> Path:
+    """Where the cache is: PAGEHAND_CACHE, or else the usual place on this system."""
     if chosen := os.environ.get("PAGEHAND_CACHE"):
         return Path(chosen).absolute()
     return (
@@ -24,6 +25,7 @@ def cache_folder() -> Path:
 
 
 def digest(*parts: bytes) -> str:
+    """A short hash of some content, for the name of a file or of a cache entry."""
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:12]
 
 
@@ -51,6 +53,7 @@ def _scratch_in(cache: Path) -> tempfile.TemporaryDirectory[str]:
 
 
 def run(command: Sequence[str | Path], failure: str, folder: Path | None = None) -> None:
+    """Run a program in `folder`. If it fails, raise a BundleError with `failure` and the end of what it printed."""
     program = shutil.which(command[0]) or command[0]  # Windows finds npm.cmd only this way.
     done = subprocess.run([program, *command[1:]], cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:

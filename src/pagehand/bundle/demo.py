@@ -12,6 +12,7 @@ from pagehand.bundle.sources import WEB
 def build_demo(
     target: Path, *, pyodide: Path | None = None, quick: bool = False, progress: Progress = lambda _: None
 ) -> Path:
+    """Write the demo and a bundle into `target`, which must be empty or hold an earlier demo."""
     if target.is_dir() and any(target.iterdir()) and not (target / "console.css").exists():
         raise BundleError(f"{target} holds other files, which the demo might overwrite. Name an empty folder.")
     build_bundle(target / "pagehand", pyodide=pyodide, quick=quick, progress=progress)

@@ -30,6 +30,8 @@ _READY_COPY = f"pass --pyodide with a folder that holds Pyodide {PYODIDE_VERSION
 
 
 def get_pyodide(progress: Progress) -> Path:
+    """The cached folder of the pinned Pyodide, which is downloaded the first time."""
+
     def download(folder: Path) -> None:
         if not shutil.which("npm"):
             raise BundleError(f"Pyodide comes through npm, which is not on PATH. Install Node 20+, or {_READY_COPY}.")
@@ -52,6 +54,7 @@ def get_pyodide(progress: Progress) -> Path:
 
 
 def check_pyodide(folder: Path) -> Path:
+    """Give the user's own copy of Pyodide as an absolute path, if it is whole and of the pinned version."""
     if missing := [name for name in PYODIDE_FILES if not (folder / name).is_file()]:
         raise BundleError(f"{folder} has no {missing[0]}; {_READY_COPY}.")
     if f'"{PYODIDE_VERSION}"'.encode() not in (folder / "pyodide.mjs").read_bytes():
@@ -60,6 +63,7 @@ def check_pyodide(folder: Path) -> Path:
 
 
 def get_wheels(progress: Progress) -> list[Path]:
+    """The cached wheels of the packages that pagehand needs in a page, which are downloaded the first time."""
     requirements = "".join(f"{pin} --hash=sha256:{sha256}\n" for pin, sha256 in WHEELS.items())
 
     def download(folder: Path) -> None:

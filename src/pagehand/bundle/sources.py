@@ -1,4 +1,4 @@
-"""What the page gets of this package: its Python as one importable zip, and the loader as single files."""
+"""What the page gets of this package: its Python as importable zips, and its JavaScript as a few linked files."""
 
 import io
 import json
@@ -9,45 +9,57 @@ from pathlib import Path
 
 import pagehand
 from pagehand._shared.webfiles import web_folder
+from pagehand.bundle.linker import link_entry, link_module
 
 WEB = Path(str(web_folder()))
 
-_NOT_FOR_THE_PAGE = {"server", "bundle", "cli.py", "__main__.py", "_web"}
+_NOT_FOR_THE_PAGE = {"server", "django", "bundle", "cli.py", "__main__.py", "_web"}
 # jsonschema imports rpds, which has no wasm wheel. The zip goes last on the path, so a real rpds is preferred.
 _RPDS = b"from pyrsistent_as_rpds.pure import *\n"
-# In the order of their dependencies.
-_LOADER = ("encode", "boundary", "host", "assets", "snapshot", "interpreter", "api", "load", "script-tag")
-_MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 
 
-def python_sources(wheels: list[Path]) -> bytes:
-    """The same bytes for the same input, so that the name, a hash, stays the same too."""
+def dependency_files(wheels: list[Path]) -> dict[str, bytes]:
+    """The files of the packages that pagehand needs in a page, without their tests."""
     files = {"rpds.py": _RPDS}
     for wheel in wheels:
         with zipfile.ZipFile(wheel) as archive:
             kept = (name for name in archive.namelist() if not re.search(r"/(tests|benchmarks)/|\.pyi$|/$", name))
             files |= {name: archive.read(name) for name in kept}
-    package = Path(pagehand.__file__).parent
+    return files
+
+
+def own_files() -> dict[str, bytes]:
+    """The files of pagehand that a page can import, with the stylesheets that they read."""
+    package, files = Path(pagehand.__file__).parent, {}
     for path in package.rglob("*"):
         parts = path.relative_to(package).parts
         if path.is_file() and parts[0] not in _NOT_FOR_THE_PAGE and "__pycache__" not in parts:
             files["/".join(("pagehand", *parts))] = path.read_bytes()
-    files |= {f"pagehand/_web/styles/{path.name}": path.read_bytes() for path in (WEB / "styles").iterdir()}
+    return files | {f"pagehand/_web/styles/{path.name}": path.read_bytes() for path in (WEB / "styles").iterdir()}
 
+
+def importable_zip(files: Mapping[str, bytes], compression: int = zipfile.ZIP_DEFLATED) -> bytes:
+    """A zip that Python can import from. The same files give the same bytes, and so the same hashed name."""
     folders = {f"{parent.as_posix()}/" for name in files for parent in Path(name).parents[:-1]}
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name in sorted({*files, *folders}):
-            archive.writestr(zipfile.ZipInfo(name), files.get(name, b""), zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), files.get(name, b""), compression)
     return buffer.getvalue()
 
 
+def on_demand_scripts() -> dict[str, bytes]:
+    """The JavaScript that is fetched only when it is needed: one file for each folder of `web` with an `index.js`."""
+    return {f"{index.parent.name}_script.js": link_module(index).encode() for index in sorted(WEB.glob("*/index.js"))}
+
+
 def entry_files(build: Mapping[str, object]) -> dict[str, bytes]:
-    """Each is one file, so the large downloads start after a single round trip."""
-    modules = "\n".join(_MODULE_SYNTAX.sub("", (WEB / "loader" / f"{name}.js").read_text("utf-8")) for name in _LOADER)
-    loader = f"const BUILD = {json.dumps(build)};\n{modules}"
-    entries = {
-        path.name: path.read_text("utf-8").replace("/* LOADER */", loader) for path in (WEB / "entries").iterdir()
-    }
+    """The files that a page names, and their types. Each script holds `build`, which lists all the other files."""
+    facts = f"const BUILD = {json.dumps(build)};\n"
+    entries = {}
+    for path in sorted((WEB / "entries").iterdir()):
+        linked = facts + link_entry(path)
+        # A classic script would otherwise put its constants in the page's global scope.
+        entries[path.name] = f'(() => {{\n"use strict";\n{linked}}})();\n' if path.suffix == ".js" else linked
     entries["pagehand.d.ts"] = (WEB / "pagehand.d.ts").read_text("utf-8")
     # TypeScript looks for a module's types under the module's own name.
     entries["pagehand.d.mts"] = 'export * from "./pagehand.js";\n'

@@ -17,13 +17,15 @@ _TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "applica
 
 
 class Reply(NamedTuple):
+    """The answer to a request for a static file. `file` holds the body, if there is one."""
+
     status: int
     headers: dict[str, str]
     file: Path | None = None
 
 
 def static_reply(root: Path, url_path: str, request_headers: Mapping[str, str]) -> Reply:
-    """`url_path` is already unquoted, and header names are lower case."""
+    """Decide how to answer a GET under `root`. `url_path` is already unquoted, and header names are lower case."""
     asked = root / url_path.lstrip("/")
     path = _file_inside(root, asked) or _file_inside(root, asked / "index.html")
     if path is None:
@@ -57,11 +59,14 @@ def _file_inside(root: Path, path: Path) -> Path | None:
 
 
 class StaticHandler(BaseHTTPRequestHandler):
+    """Answers GET and HEAD with the files under `root`, for the standard library's HTTP server."""
+
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     root: Path
 
     def reply(self) -> Reply:
+        """The answer to the present request. A subclass can change it."""
         headers = {name.lower(): value for name, value in self.headers.items()}
         return static_reply(self.root, unquote(urlsplit(self.path).path), headers)
 
@@ -90,5 +95,5 @@ class StaticHandler(BaseHTTPRequestHandler):
 
 
 def static_server(root: Path, port: int = 0, handler: type[StaticHandler] = StaticHandler) -> ThreadingHTTPServer:
-    """Listens on loopback only."""
+    """A server of the files under `root`, which listens on loopback only. Port 0 picks a free one."""
     return ThreadingHTTPServer(("127.0.0.1", port), type("Handler", (handler,), {"root": root}))

@@ -24,7 +24,10 @@ _CALL = """async (runtime, {call, confirm}) => {
 
 @dataclass(frozen=True)
 class CallOutcome:
-    """JSON data, as JavaScript hosts see it. `step` is None if nothing ran, and `question` if none was asked."""
+    """What came of one call, as the JSON data that JavaScript hosts see.
+
+    `step` is None if nothing ran, and `question` is None if the user was not asked.
+    """
 
     response: dict[str, Any]
     audit: dict[str, Any]
@@ -41,7 +44,10 @@ class CallOutcome:
 
 
 class PageDriver:
-    """`runtime` is a JavaScript expression for the runtime to drive; by default, the page's shared one."""
+    """Lets a test call the actions of a Playwright page as a model would.
+
+    `runtime` is a JavaScript expression for the runtime to drive; by default, the page's shared one.
+    """
 
     def __init__(self, page: Any, runtime: str = _SHARED) -> None:
         if inspect.iscoroutinefunction(page.evaluate):
@@ -82,7 +88,7 @@ class PageDriver:
     def call(
         self, name: str, args: Mapping[str, Any] | str | None = None, *, confirm: bool = False, wait: bool = True
     ) -> CallOutcome:
-        """`confirm` answers the question, if there is one. With `wait`, the action may still be registering."""
+        """Call an action. `confirm` answers its question, if it asks one. `wait` first waits for it to register."""
         if not isinstance(confirm, bool):
             raise TypeError(f"confirm must be True or False, not {confirm!r}")
         self.wait(*[name] if wait else [])
@@ -91,7 +97,7 @@ class PageDriver:
         return CallOutcome(**self._use(_CALL, {"call": call, "confirm": confirm}))
 
     def undo_turn(self) -> dict[str, Any]:
-        """`{ok, undone, reason?}`, for the latest turn that has steps."""
+        """Undo the latest turn that has steps, and give `{ok, undone, reason?}`."""
         self.wait()
         return dict(self._use("(runtime) => runtime.undoTurn()"))
 

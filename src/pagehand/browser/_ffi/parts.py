@@ -1,0 +1,66 @@
+"""The parts of the bundle that a page downloads only when it asks for them.
+
+`web/build/parts.py` decides what each part holds, and `web/loader/parts.js` fetches it.
+"""
+
+import os
+from collections.abc import Iterable
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any
+from zipimport import zipimporter
+
+from pyodide.ffi import JsException
+
+from pagehand.browser._ffi.bridge import host
+
+_PARTS_FOLDER = "/lib/pagehand-parts"
+_LIBRARIES = ("/lib/python314.zip", "/lib/pagehand.zip")
+
+
+async def load_part(name: str) -> None:
+    """Fetch a part's Python and JavaScript, unless the page has them. Its modules can be imported afterwards."""
+    try:
+        await host.loadPart(name)
+    except JsException as error:
+        raise RuntimeError(error.message) from None
+
+
+def script_of(name: str) -> Any:
+    """What `web/NAME/index.js` exports. Await `load_part(name)` first."""
+    script = host.partScript(name)
+    if script is None:
+        raise RuntimeError(f'The part "{name}" is not loaded. Await load_part("{name}") first.')
+    return script
+
+
+class PartFinder:
+    """Finds the modules that a snapshot lacks. Python's import system asks it last.
+
+    It looks in the parts that have been downloaded. Failing that, it makes the page wait for the whole library, since
+    an import cannot be asynchronous. So every module stays importable, even from a path that the build did not foresee.
+    """
+
+    def __init__(self, library_modules: Iterable[str]) -> None:
+        # One string takes far less room in a snapshot than a set of them.
+        self._library_modules = f" {' '.join(library_modules)} "
+
+    def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
+        if f" {name} " not in self._library_modules:
+            return None
+        if spec := self._find_in_parts(name):
+            return spec
+        try:
+            host.loadLibraryNow(name)
+        except JsException as error:
+            raise ImportError(f"{name} could not be downloaded. {error.message}", name=name) from None
+        return PathFinder.find_spec(name, path)
+
+    def _find_in_parts(self, name: str) -> ModuleSpec | None:
+        folder = name.replace(".", "/")
+        for part in os.listdir(_PARTS_FOLDER):
+            if spec := zipimporter(f"{_PARTS_FOLDER}/{part}/{os.path.dirname(folder)}").find_spec(name):
+                if spec.submodule_search_locations is not None:
+                    # The part may hold only some of this package's modules. The rest come with the library.
+                    spec.submodule_search_locations += [f"{library}/{folder}" for library in _LIBRARIES]
+                return spec
+        return None

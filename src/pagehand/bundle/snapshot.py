@@ -1,0 +1,46 @@
+"""Runs the scripts of `web/build` in Node, to compile the page's Python and to take its start-up snapshots.
+
+There are two steps, each kept in the cache. The slow one compiles the standard library and our dependencies, and
+is repeated only when their versions change. The other deals with pagehand's own code.
+"""
+
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from pagehand.bundle.cache import Progress, cached, digest, run
+from pagehand.bundle.sources import WEB, importable_zip
+
+_SCRIPTS = WEB / "build"
+# The interpreters here live for seconds, which is too short for Node's optimising compiler to repay its cost.
+_NODE = ("node", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering", "--wasm-lazy-compilation")
+_FAILURE = "Compiling the page's Python failed. It needs Node 20+."
+
+
+def take_snapshots(
+    interpreter: Path, dependencies: Mapping[str, bytes], own: Mapping[str, bytes], progress: Progress
+) -> Path:
+    """Give a folder that holds `facts.json` and the assets that it describes, as `web/build/snapshot.mjs` wrote it."""
+    own_zip = importable_zip(own, zipfile.ZIP_STORED)
+    libraries = _compile_libraries(interpreter, importable_zip(dependencies, zipfile.ZIP_STORED), progress)
+
+    def make(folder: Path) -> None:
+        progress("Taking the start-up snapshots")
+        (sources := folder / "own.zip").write_bytes(own_zip)
+        run([*_NODE, _SCRIPTS / "snapshot.mjs", interpreter, libraries, sources, folder], _FAILURE)
+        sources.unlink()
+
+    scripts = sorted(path for path in [*_SCRIPTS.iterdir(), WEB / "loader" / "snapshot.js"] if path.is_file())
+    return cached(f"snapshot-{digest(libraries.name.encode(), own_zip, *map(Path.read_bytes, scripts))}", make)
+
+
+def _compile_libraries(interpreter: Path, dependencies: bytes, progress: Progress) -> Path:
+    def make(folder: Path) -> None:
+        progress("Compiling Python's standard library")
+        (sources := folder / "sources.zip").write_bytes(dependencies)
+        run(["node", _SCRIPTS / "libraries.mjs", interpreter, sources, folder], _FAILURE)
+        sources.unlink()
+
+    inputs = [interpreter / "pyodide.asm.wasm", interpreter / "python_stdlib.zip"]
+    inputs += [_SCRIPTS / "libraries.mjs", _SCRIPTS / "compile.py"]
+    return cached(f"libraries-{digest(dependencies, *map(Path.read_bytes, inputs))}", make)

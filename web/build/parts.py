@@ -1,0 +1,142 @@
+"""Runs in Pyodide at build time: finds which modules each part of the bundle needs, by importing the part.
+
+The core is in every snapshot. A part is downloaded when a page first asks for it. It holds the modules under its roots
+and all that these import, inside functions too, except that an import inside a function of another part's root is left
+to that part.
+"""
+
+import dis
+import marshal
+import sys
+import zipfile
+import zipimport
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from types import CodeType
+from typing import NamedTuple
+
+
+class Part(NamedTuple):
+    roots: tuple[str, ...]
+    #: A part that is always loaded first, whose modules this one need not repeat.
+    builds_on: str | None = None
+
+
+PARTS = {
+    "panel": Part(("pagehand.browser.panel", "pagehand.browser.launcher")),
+    "engine": Part(
+        (
+            "pagehand.assistant._engine",
+            "pagehand.assistant.agui",
+            "pagehand.model",
+            "pagehand.browser._adapters.indexeddb",
+        ),
+        builds_on="panel",
+    ),
+    "page": Part(("pagehand.browser.page",)),
+    "inspector": Part(("pagehand.browser._ui.inspector",)),
+}
+#: Only a page's own Python needs these, and such a page gets the whole library.
+LEFT_TO_THE_LIBRARY = ("micropip",)
+
+STANDARD_LIBRARY, PACKAGES = "/lib/python314.zip", "/lib/pagehand.zip"
+BYTECODE_HEADER_SIZE = 16
+
+
+def import_core() -> None:
+    """Import what every page needs, and install the finder through which a page imports all the rest."""
+    import_module("pagehand.browser.api")
+    import_module("pagehand.browser._ffi.thaw")
+    import_what_functions_import()
+    finder = import_module("pagehand.browser._ffi.parts").PartFinder
+    sys.meta_path.append(finder([*modules_in(STANDARD_LIBRARY), *modules_in(PACKAGES)]))
+
+
+def import_part(name: str) -> None:
+    for module in modules_in(PACKAGES):
+        if is_under(module, PARTS[name].roots):
+            import_module(module)
+    import_what_functions_import()
+
+
+def loaded_modules() -> list[str]:
+    return list(sys.modules)
+
+
+def write_parts(core: list[str]) -> dict[str, str | None]:
+    """Write each part to /tmp/NAME.zip, and give the part that each builds on. The panel must be imported already."""
+    already_there = {None: set(core), "panel": set(sys.modules)}
+    write_part("panel", already_there["panel"] - already_there[None])
+    # Those that build on the panel go first, while it is still imported.
+    for name in sorted(PARTS.keys() - {"panel"}, key=lambda name: (PARTS[name].builds_on is None, name)):
+        base = already_there[PARTS[name].builds_on]
+        forget_modules(sys.modules.keys() - base)
+        import_part(name)
+        write_part(name, sys.modules.keys() - base)
+    return {name: part.builds_on for name, part in PARTS.items()}
+
+
+def write_part(name: str, modules: set[str]) -> None:
+    """The zip is not compressed, since compressing it as a whole, as every asset is, gives a far smaller file."""
+    with zipfile.ZipFile(f"/tmp/{name}.zip", "w") as part:
+        for library in (STANDARD_LIBRARY, PACKAGES):
+            with zipfile.ZipFile(library) as archive:
+                for file in archive.namelist():
+                    # A data file goes with the package that holds it.
+                    module = module_of(file) if file.endswith(".pyc") else file.rpartition("/")[0].replace("/", ".")
+                    if module in modules:
+                        part.writestr(zipfile.ZipInfo(file), archive.read(file))
+
+
+def forget_modules(names: set[str]) -> None:
+    for name in names:
+        module = sys.modules.pop(name)
+        package, _, attribute = name.rpartition(".")
+        if package in sys.modules and vars(sys.modules[package]).get(attribute) is module:
+            delattr(sys.modules[package], attribute)
+
+
+def import_what_functions_import() -> None:
+    """Make the imports that stand inside the functions of pagehand's loaded modules, and of those that they load."""
+    elsewhere = (*LEFT_TO_THE_LIBRARY, *(root for part in PARTS.values() for root in part.roots))
+    seen: set[str] = set()
+    while unseen := sorted({name for name in sys.modules if is_under(name, ("pagehand",))} - seen):
+        seen.update(unseen)
+        for name in unseen:
+            for module, attribute in imports_inside_functions(code_of(name)):
+                if not is_under(f"{module}.{attribute}", elsewhere):
+                    with suppress(ModuleNotFoundError):  # It is one that only CPython has.
+                        __import__(module, fromlist=[attribute] if attribute else [])
+
+
+def imports_inside_functions(code: CodeType) -> Iterator[tuple[str, str]]:
+    """Each module that is imported, with each name that is taken from it, or with "" for a plain `import`."""
+    for function in code.co_consts:
+        if not isinstance(function, CodeType):
+            continue
+        if dis.opmap["IMPORT_NAME"] in function.co_code[::2]:
+            names = None
+            for instruction in dis.get_instructions(function):
+                if instruction.opname == "LOAD_CONST":
+                    names = instruction.argval
+                elif instruction.opname == "IMPORT_NAME":
+                    yield from ((instruction.argval, name) for name in names or [""])
+        yield from imports_inside_functions(function)
+
+
+def code_of(module: str) -> CodeType:
+    bytecode = zipimport.zipimporter(PACKAGES).get_data(sys.modules[module].__file__)
+    return marshal.loads(bytecode[BYTECODE_HEADER_SIZE:])
+
+
+def modules_in(library: str) -> list[str]:
+    return [module_of(file) for file in zipimport.zipimporter(library)._get_files() if file.endswith(".pyc")]
+
+
+def module_of(file: str) -> str:
+    return file.removesuffix(".pyc").removesuffix("/__init__").replace("/", ".")
+
+
+def is_under(module: str, roots: tuple[str, ...]) -> bool:
+    return any(f"{module}.".startswith(f"{root}.") for root in roots)

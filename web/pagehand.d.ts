@@ -39,11 +39,17 @@ export interface ActionContext {
   callId: string;
   /** Aborts when the user stops the call, or at its deadline. */
   signal: AbortSignal;
+  /** Aborts when the view that registered the action goes. Check it after a wait, before changing anything. */
+  viewSignal: AbortSignal;
   readonly feedback: Feedback;
   /** If `isCurrent` gives false, the user has edited since and the step is kept. */
   onUndo(undo: () => unknown, options?: { isCurrent?(): boolean | Promise<boolean> }): void;
   /** Runs once a successful response is safely delivered. The place to navigate away. */
   afterResponse(later: () => unknown): void;
+  /** Call it just before a click or a submit that may load another page, and that page will answer the call. */
+  settleOnNextPage(): void;
+  /** As the runtime's `waitFor`, but it rejects if the call is stopped. */
+  waitFor(name: string, options?: { timeoutMs?: number }): Promise<boolean>;
 }
 
 export interface Change {
@@ -59,7 +65,8 @@ export interface Action<Args = any> {
   inputSchema?: object;
   /** Return state read back after the change: it is the model's only evidence. */
   run(args: Args, ctx: ActionContext): unknown;
-  policy?: "auto" | "confirm";
+  /** A function decides for each call. Anything but "auto" from it, an error included, asks. */
+  policy?: "auto" | "confirm" | ((args: Args) => "auto" | "confirm" | Promise<"auto" | "confirm">);
   confirmScope?: "call" | "turn";
   timeoutMs?: number;
   label?: Wording<Args>;
@@ -103,7 +110,7 @@ export type ActionResponse = { action: string; replayed?: true } & (
       status: FailureStatus;
       ran: boolean;
       message: string;
-      reason?: DeclineReason | "bad_result" | (string & {});
+      reason?: DeclineReason | "bad_result" | "gone" | (string & {});
       detail?: string;
     }
 );
@@ -169,6 +176,8 @@ export interface ExecuteOptions {
   beforeRun?(): boolean | Promise<boolean>;
   /** Receives each `afterResponse` callback, to call once the response is saved. */
   holdAfterResponse?(later: () => void): void;
+  /** Called when the action calls `settleOnNextPage`. The response is then held back while a page is loading. */
+  onPageMayEnd?(): void;
 }
 
 export interface UndoResult {
@@ -181,6 +190,8 @@ export interface ActionRuntime {
   register(actions: readonly Action[], page?: Live<Page | null | undefined>): Disposer;
   has(name: string): boolean;
   shouldHandle(name: string): boolean;
+  /** True once an action of that name is registered. False after `timeoutMs`, by default 10,000. */
+  waitFor(name: string, options?: { timeoutMs?: number }): Promise<boolean>;
   list(): Declaration[];
   /** Ends the turn, unless `continuation` is true. */
   manifest(options?: { continuation?: boolean }): Declaration[];

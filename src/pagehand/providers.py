@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from pagehand._shared import jsondata
 from pagehand.actions import ActionResponse
-from pagehand.actions.definition import _NAME
+from pagehand.actions.definition_checks import NAME
 from pagehand.model.portable import portable_schema
 
 __all__ = ["Provider", "to_provider_result", "to_provider_tools"]
@@ -63,7 +63,7 @@ def _read_declaration(declaration: object) -> tuple[str, str, dict[str, Any]]:
     """A manifest may have come from a browser, so nothing about it is assumed."""
     match declaration:
         case {"name": str(name), "description": str(description), "inputSchema": dict(schema)}:
-            if not _NAME.fullmatch(name):
+            if not NAME.fullmatch(name):
                 raise ValueError(f"The manifest lists {name[:100]!r}, which is not a valid action name")
         case _:
             raise TypeError("Each entry of the manifest must have a name, a description and an inputSchema")

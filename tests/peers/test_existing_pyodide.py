@@ -61,7 +61,7 @@ def test_the_wheel_joins_the_pages_registry(site, visit, pagehand, host, own_fir
     tab.load().js('api.getSharedActionRuntime().register([{name: "from_js", run: () => "hello"}])')
     source, kind, greeting = pagehand.call("report").result
     assert (source.split("/")[3], greeting) == ("site-packages", "hello")
-    assert kind == ("ForeignRuntime" if own_first else "ActionRuntime")
+    assert (kind == "RemoteRuntime") == own_first
     assert (site.asset("wasm") in site.requests) is own_first
 
 

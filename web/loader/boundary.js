@@ -1,4 +1,4 @@
-// The JavaScript side of the one boundary with Python; `pagehand/browser/bridge.py` is the other.
+// The JavaScript side of the one boundary with Python; `pagehand/browser/_ffi/bridge.py` is the other.
 //
 // Python objects are known here by number, so a host never holds a proxy, and a call to a freed one does nothing.
 // Replies in both directions are text: "=" and JSON, "!" and a thrown error, or "?" and why a value is not JSON.
@@ -18,12 +18,20 @@ export class ActionError extends Error {
   }
 }
 
-export const isActionError = (/** @type {any} */ error) => Boolean(error?.[ACTION_ERROR]);
+/** Anything can be thrown, and reading it can throw again, as with a revoked proxy. @param {any} error */
+export function isActionError(error) {
+  try {
+    return error?.[ACTION_ERROR] === true;
+  } catch {
+    return false;
+  }
+}
 
 /** @param {any} error */
 export function thrownReply(error) {
-  const reason = isActionError(error) && typeof error.reason === "string" ? error.reason : undefined;
-  return `!${JSON.stringify({ message: messageOf(error), reason })}`;
+  const described = { message: messageOf(error), isActionError: isActionError(error) };
+  const reason = described.isActionError && typeof error.reason === "string" ? messageOf(error.reason) : undefined;
+  return `!${JSON.stringify({ ...described, reason })}`;
 }
 
 /** @param {any} reply @returns {any} */
@@ -31,7 +39,7 @@ function decode(reply) {
   if (typeof reply !== "string") return reply instanceof Deferred ? reply.promise : reply;
   const value = JSON.parse(reply.slice(1));
   if (reply[0] === "=") return value;
-  if (value.reason) throw new ActionError(value.message, value);
+  if (value.isActionError) throw new ActionError(value.message, { reason: value.reason ?? undefined });
   throw new (value.misuse ? TypeError : Error)(value.message, { cause: value.traceback });
 }
 

@@ -130,8 +130,8 @@ export function createHost(boundary, pinKey) {
       }
     },
 
-    /** @param {any} action @param {Function} run @param {string} json @param {string} callId @param {number} handle @param {boolean} stopped */
-    run(action, run, json, callId, handle, stopped) {
+    /** @param {any} action @param {Function} run @param {string} json @param {string} callId @param {number} handle @param {boolean} stopped @param {AbortSignal} viewSignal */
+    run(action, run, json, callId, handle, stopped, viewSignal) {
       const controller = new AbortController();
       if (stopped) controller.abort();
       else running.set(handle, controller);
@@ -140,16 +140,22 @@ export function createHost(boundary, pinKey) {
       const context = {
         callId,
         signal: controller.signal,
+        viewSignal,
         get feedback() {
           return (feedback ??= methodsOf({ handle }, FEEDBACK_METHODS));
         },
         onUndo: (/** @type {unknown} */ undo, /** @type {unknown} */ options) =>
           boundary.call(handle, "onUndo", undo, options),
         afterResponse: (/** @type {unknown} */ later) => boundary.call(handle, "afterResponse", later),
+        settleOnNextPage: () => boundary.call(handle, "settleOnNextPage"),
+        waitFor: async (/** @type {unknown} */ name, /** @type {unknown} */ options) =>
+          (await boundary.call(handle, "waitFor", name, options)) === true,
       };
       const logged = (/** @type {unknown} */ error) => {
         // The response has only the message, and the action's author needs the stack.
-        if (!controller.signal.aborted && !isActionError(error)) console.error("pagehand: an action threw", error);
+        const expected =
+          controller.signal.aborted || isActionError(error) || (viewSignal.aborted && error === viewSignal.reason);
+        if (!expected) console.error("pagehand: an action threw", error);
         return thrownReply(error);
       };
       const reply = boundary.attempt(() => run.call(action, JSON.parse(json), context), encode, logged);

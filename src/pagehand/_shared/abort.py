@@ -8,12 +8,12 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
-from pagehand._shared.platform import platform
+from pagehand._shared.platform import StartTimer, platform
 
 T = TypeVar("T")
 logger = logging.getLogger("pagehand")
 
-# The loop holds tasks weakly, and abandoned work has no other owner.
+# The event loop holds tasks only weakly, so work that we cancelled is kept here until it has unwound.
 _unwinding: set[asyncio.Future[Any]] = set()
 
 
@@ -26,7 +26,7 @@ class Aborted(Exception):
 
 
 class DeadlinePassed(Exception):
-    """Distinct from TimeoutError, which the work itself may raise."""
+    """The time for the work ran out. It is not a TimeoutError, which the work itself may raise."""
 
 
 class AbortSignal:
@@ -49,6 +49,7 @@ class AbortSignal:
         return lambda: self._listeners.pop(key, None)
 
     def raise_if_aborted(self) -> None:
+        """Raise `Aborted` if the signal has aborted. Call it between the steps of long work."""
         if self.aborted:
             raise Aborted(self.reason or "stopped")
 
@@ -73,6 +74,7 @@ class AbortController:
         self.signal = AbortSignal()
 
     def abort(self, reason: str = "stopped") -> None:
+        """Abort the signal and call its listeners. Only the first call counts."""
         signal = self.signal
         if signal.aborted:
             return
@@ -85,7 +87,13 @@ class AbortController:
                 logger.exception("An abort listener raised")
 
 
-async def bounded(work: Awaitable[T], *, signal: AbortSignal | None = None, seconds: float | None = None) -> T:
+async def bounded(
+    work: Awaitable[T],
+    *,
+    signal: AbortSignal | None = None,
+    seconds: float | None = None,
+    start_timer: StartTimer | None = None,
+) -> T:
     """Await `work`, or cancel it and raise `Aborted` or `DeadlinePassed` as soon as either applies."""
     future = asyncio.ensure_future(work)
     woken: asyncio.Future[None] = future.get_loop().create_future()
@@ -96,7 +104,7 @@ async def bounded(work: Awaitable[T], *, signal: AbortSignal | None = None, seco
 
     future.add_done_callback(lambda _: None if woken.done() else platform.resolve(woken, None))
     stop_listening = signal.on_abort(wake) if signal else None
-    cancel_timer = platform.call_later(seconds, wake) if seconds is not None else None
+    cancel_timer = (start_timer or platform.call_later)(seconds, wake) if seconds is not None else None
     try:
         if not woken.done():
             await woken
@@ -115,25 +123,6 @@ async def bounded(work: Awaitable[T], *, signal: AbortSignal | None = None, seco
             future.cancel()
             _unwinding.add(future)
             future.add_done_callback(_forget)
-
-
-async def within(future: asyncio.Future[T], seconds: float) -> T:
-    """`bounded`, at less cost, for a plain future. Unlike a task, that cannot resist being cancelled."""
-    overdue = False
-
-    def expire() -> None:
-        nonlocal overdue
-        overdue = future.cancel()
-
-    cancel_timer = platform.call_later(seconds, expire)
-    try:
-        return await future
-    except asyncio.CancelledError:
-        if (task := asyncio.current_task()) and task.cancelling():
-            raise
-        raise (DeadlinePassed() if overdue else Aborted("cancelled")) from None
-    finally:
-        cancel_timer()
 
 
 def _forget(future: asyncio.Future[Any]) -> None:

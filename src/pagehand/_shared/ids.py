@@ -4,4 +4,5 @@ import os
 
 
 def new_id(prefix: str = "") -> str:
+    """A random id that starts with `prefix`."""
     return prefix + os.urandom(12).hex()

@@ -51,13 +51,14 @@ class JsonText(str):
 
 
 def mend(text: str) -> str:
-    """Join surrogate pairs, and replace each stray half with U+FFFD."""
+    """Make text that UTF-8 can carry: join surrogate pairs, and replace each stray half with U+FFFD."""
     if text.isascii() or not _SURROGATE.search(text):
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def nests_deeper_than(text: str, depth: int) -> bool:
+    """Whether JSON text has more than `depth` levels of brackets, found without parsing it."""
     if text.count("[") + text.count("{") <= depth:
         return False
     changes = map(_DEPTH_CHANGE.__getitem__, _NOT_BRACKETS.sub("", text))
@@ -116,6 +117,8 @@ decode = json.JSONDecoder().decode
 
 
 class _Copier:
+    """One run of `to_data`. It tracks the path to the present value, so that a refusal can name the place."""
+
     def __init__(self, max_bytes: int | None, max_depth: int, safe_integers: bool) -> None:
         self.max_bytes, self.max_depth, self.safe_integers = max_bytes, max_depth, safe_integers
         # A lower bound on the size, so that a huge or much-shared structure is refused early.
@@ -180,6 +183,7 @@ class _Copier:
 
 
 def checked_size(text: str, max_bytes: int | None = MAX_BYTES) -> str:
+    """Give `text` back, or raise a JsonError if it is longer than `max_bytes` in UTF-8."""
     if max_bytes is None or len(text) * 4 <= max_bytes:
         return text
     if len(text) > max_bytes or len(text.encode("utf-8", "surrogatepass")) > max_bytes:

@@ -5,7 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+#: Says whether a pattern is found in a text.
 Matcher = Callable[[str], bool]
+#: Starts a timer of so many seconds, and gives the function that cancels it.
+StartTimer = Callable[[float, Callable[[], object]], Callable[[], None]]
 
 
 def _regress_matcher(pattern: str, flags: str) -> Matcher:
@@ -24,14 +27,19 @@ def _loop_timer(seconds: float, callback: Callable[[], object]) -> Callable[[], 
 
 @dataclass(slots=True)
 class Platform:
+    """The services that the core needs from wherever it runs."""
+
     #: Compiles an ECMAScript pattern with the given flags, or raises ValueError.
     matcher: Callable[[str, str], Matcher] = _regress_matcher
-    #: Starts a timer and gives the function that cancels it.
-    call_later: Callable[[float, Callable[[], object]], Callable[[], None]] = _loop_timer
+    call_later: StartTimer = _loop_timer
     #: Sets a future's result from a done callback, where its waiter could safely be resumed at once.
     resolve: Callable[[asyncio.Future[Any], Any], None] = lambda future, result: future.set_result(result)
     #: Marks the tab's title for an owner with a rank and a label, or takes that owner's mark down.
     mark_title: Callable[[object, tuple[int, str] | None], None] = lambda owner, mark: None
+    #: Starts noticing when the page is being left.
+    watch_navigation: Callable[[], None] = lambda: None
+    #: Whether it is being left now.
+    navigation_under_way: Callable[[], bool] = lambda: False
     #: How the platform's own types become JSON data.
     json_adapters: dict[type, Callable[[Any], Any]] = field(default_factory=dict)
 

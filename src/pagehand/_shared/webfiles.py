@@ -6,5 +6,6 @@ from pathlib import Path
 
 
 def web_folder() -> Traversable:
+    """The folder of the loader, the stylesheets and the demo."""
     packaged = files("pagehand") / "_web"
     return packaged if packaged.is_dir() else Path(__file__).parents[3] / "web"

@@ -1,30 +1,29 @@
 """One delivery of a tool call. Its arguments are fixed as text on arrival, so no hook can alter what runs."""
 
-from collections.abc import Awaitable, Callable, Collection
-from inspect import isawaitable, iscoroutine
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection
+from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand._shared.abort import AbortController, AbortSignal, bounded
+from pagehand._shared.abort import AbortController
 from pagehand._shared.ids import new_id
 from pagehand._shared.schema.wording import clip
-from pagehand.actions.definition import Arguments, Wording
-
-if TYPE_CHECKING:
-    from pagehand.actions.confirmation import Confirm
-    from pagehand.actions.registry import Registration
+from pagehand.actions.question import Confirm
 
 MAX_ID_LENGTH = 512
 
+#: What an action wants done after its response is delivered.
 Later = Callable[[], object]
 
 
 class Call:
-    """`fault` says why the call cannot be read, if it cannot."""
+    """What was asked, the options that came with it, and how far it has got.
+
+    Making one never raises. If the call cannot be read, `fault` says why, and the gates refuse it.
+    """
 
     __slots__ = (
-        *("after_response", "args", "args_json", "before_run", "confirm", "controller", "edited_before", "fault"),
-        *("grants", "id", "name", "ran", "request_id", "settled", "signal"),
+        *("after_response", "args", "args_json", "before_run", "confirm", "controller", "edited_views", "fault"),
+        *("grants", "id", "may_end_page", "name", "on_page_may_end", "ran", "request_id", "settled", "signal"),
     )
 
     def __init__(self, call_id: object, name: object, args: object, request_id: object) -> None:
@@ -33,18 +32,23 @@ class Call:
         # Some providers send no id. Such a call cannot be recognised again, so each delivery stands alone.
         self.id = self._read_id(call_id, "callId") or new_id("call_")
         self.request_id = self._read_id(request_id, "requestId")
-        self.args: Arguments = {}
+        self.args: dict[str, Any] = {}
         self.args_json = "null"
         self._read_args(args)
         self.controller = AbortController()
         self.signal = self.controller.signal
+
+        # The options of `execute`.
         self.confirm: Confirm | None = None
         self.before_run: Callable[[], object] | None = None
+        self.on_page_may_end: Callable[[], object] | None = None
         self.grants = True
-        self.ran = self.settled = False
+
+        # What the gates and the action record on the way.
+        self.ran = self.settled = self.may_end_page = False
         self.after_response: list[Later] = []
-        #: Other views that the user had edited when this ran. Its result tells the model nothing of those.
-        self.edited_before: Collection[Registration] = ()
+        #: Other registrations whose page the user had edited when this ran. Its result says nothing of those edits.
+        self.edited_views: Collection[object] = ()
 
     def _read_id(self, given: object, subject: str) -> str:
         if given is None:
@@ -58,7 +62,7 @@ class Call:
 
     def _read_args(self, args: object) -> None:
         try:
-            if isinstance(args, jsondata.JsonError):
+            if isinstance(args, jsondata.JsonError):  # JavaScript could not write them as JSON, and this says why.
                 raise args
             if args is not None and not isinstance(args, str):
                 args = jsondata.dumps(args, safe_integers=True)
@@ -74,26 +78,7 @@ class Call:
         else:
             self.fault = "the arguments must be a JSON object" + (", not text" if isinstance(data, str) else "")
 
-    def copy_args(self) -> Arguments:
-        args: Arguments = jsondata.decode(self.args_json)
+    def copy_args(self) -> dict[str, Any]:
+        """A fresh copy of the arguments, for a hook that must not be able to change them."""
+        args: dict[str, Any] = jsondata.decode(self.args_json)
         return args
-
-    def word(self, wording: Wording) -> str | None:
-        text = wording(self.copy_args()) if callable(wording) else wording
-        if not isinstance(text, str | None):
-            raise TypeError(f"A label or prompt function must return text, not a {type(text).__name__}")
-        return text and jsondata.mend(text)
-
-
-async def await_hook(value: Any, *, signal: AbortSignal | None = None, seconds: float | None = None) -> Any:
-    """What a sync or async hook gave."""
-    if not isawaitable(value):
-        return value
-    return await bounded(_contained(value) if iscoroutine(value) else value, signal=signal, seconds=seconds)
-
-
-async def _contained(work: Awaitable[Any]) -> Any:
-    try:
-        return await work
-    except SystemExit as exit_request:  # Out of a task, this would end the event loop.
-        raise RuntimeError(f"it called sys.exit({exit_request.code!r})") from None

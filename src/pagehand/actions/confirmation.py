@@ -1,62 +1,48 @@
 """Asking the user. Only a literal True approves, and a grant never outlives its turn or its registration."""
 
 import logging
-from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal, DeadlinePassed
 from pagehand.actions import responses
-from pagehand.actions.call import Call, await_hook
-from pagehand.actions.definition import ActionError
-from pagehand.actions.observers import CallEvent
+from pagehand.actions.call import Call
+from pagehand.actions.definition import ActionError, text_for
+from pagehand.actions.hooks import await_hook
 from pagehand.actions.presence import Presence
+from pagehand.actions.question import Change, Confirm, ConfirmRequest
 from pagehand.actions.registry import Entry
 from pagehand.actions.responses import Refusal
 
 logger = logging.getLogger("pagehand")
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
-    """One row of a preview."""
-
-    label: str
-    before: Any = None
-    after: Any = None
-
-
-@dataclass(slots=True)
-class ConfirmRequest(CallEvent):
-    """`signal` aborts once the question is moot. With scope `turn`, a yes also covers the rest of the turn."""
-
-    prompt: str
-    action_label: str | None
-    scope: Literal["call", "turn"]
-    preview: list[Change] | None
-    signal: AbortSignal
-
-    def _details(self) -> dict[str, Any]:
-        rows = None if self.preview is None else [asdict(row) for row in self.preview]
-        optional = {"actionLabel": self.action_label, "preview": rows}
-        question = {"prompt": self.prompt, "scope": self.scope}
-        return question | {key: value for key, value in optional.items() if value is not None}
-
-
-Confirm = Callable[[ConfirmRequest], bool | Awaitable[bool]]
+async def policy_asks(call: Call, entry: Entry, seconds: float) -> bool:
+    """Whether the action's policy wants a question for this call. A policy function that fails or overruns does."""
+    policy = entry.action.policy
+    if not callable(policy):
+        return policy != "auto"
+    try:
+        return bool(await await_hook(policy(call.copy_args()), signal=call.signal, seconds=seconds) != "auto")
+    except Exception as error:
+        if not call.signal.aborted and not isinstance(error, ActionError):
+            logger.warning("The policy of %s failed, so the user is asked: %s", call.name, responses.detail_of(error))
+        return True
 
 
 class Confirmation:
+    """Puts a runtime's questions to its handler, and remembers each yes that covers a whole turn (a grant)."""
+
     def __init__(self, handler: Confirm | None, presence: Presence) -> None:
         self._handler, self._presence = handler, presence
+        # A grant holds the number of the period in which it was made, so counting on ends them all.
         self._grant_period = 0
 
     def end_grants(self) -> None:
+        """From now on, ask again for every action that the user allowed for the turn."""
         self._grant_period += 1
 
     async def ask(self, call: Call, entry: Entry, seconds: float) -> str | None:
-        """Raises a Refusal unless the call may run. Gives the preview that the user approved, if there was one."""
+        """Raise a Refusal unless the call may run. Gives the preview that the user approved, if there was one."""
         period = self._grant_period
         for_turn = call.grants and entry.action.confirm_scope == "turn"
         if for_turn and entry.granted_in == period:
@@ -65,37 +51,51 @@ class Confirmation:
         if handler is None:
             raise Refusal(responses.declined(call.name, "no_handler"))
         shown = await take_preview(call, entry, seconds)
-        if await self._answer(handler, call, entry, for_turn, shown) is not True:
+        if await self._get_answer(handler, call, entry, for_turn, shown) is not True:
             raise Refusal(responses.declined(call.name, "user"))
         if for_turn and period == self._grant_period:
             entry.granted_in = period
         return shown
 
-    async def _answer(self, handler: Confirm, call: Call, entry: Entry, for_turn: bool, shown: str | None) -> object:
-        action, moot = entry.action, AbortController()
-        detachers = [call.signal.on_abort(moot.abort), entry.life.on_abort(moot.abort)]
+    async def _get_answer(
+        self, handler: Confirm, call: Call, entry: Entry, for_turn: bool, shown: str | None
+    ) -> object:
+        # The question is withdrawn when the call is stopped, when its action is removed, and once it is answered.
+        question = AbortController()
+        detachers = [call.signal.on_abort(question.abort), entry.life.on_abort(question.abort)]
         self._presence.count_question(+1)
         try:
-            moot.signal.raise_if_aborted()
-            prompt = call.word(action.confirm_prompt) or call.word(action.label) or action.description or action.name
-            request = ConfirmRequest(
-                *(call.id, call.name, call.args_json),
-                prompt=prompt,
-                action_label=call.word(action.confirm_label),
-                scope="turn" if for_turn else "call",
-                preview=read_preview(shown),
-                signal=moot.signal,
-            )
-            answer = await await_hook(handler(request), signal=moot.signal)
-            moot.signal.raise_if_aborted()
+            request = _word_question(call, entry, for_turn, shown, question.signal)
+            answer = await await_hook(handler(request), signal=question.signal)
+            question.signal.raise_if_aborted()
             return answer
+        except Refusal:
+            raise
         except Exception as error:
-            raise _refusal(call, entry, error) from None
+            raise _could_not_ask(call, entry, error) from None
         finally:
             self._presence.count_question(-1)
             for detach in detachers:
                 detach()
-            moot.abort("settled")
+            question.abort("settled")
+
+
+def _word_question(call: Call, entry: Entry, for_turn: bool, shown: str | None, signal: AbortSignal) -> ConfirmRequest:
+    signal.raise_if_aborted()
+    action = entry.action
+    try:
+        prompt = text_for(call, action.confirm_prompt) or text_for(call, action.label)
+        button = text_for(call, action.confirm_label)
+    except ActionError as error:
+        raise _action_objects(call, entry, error) from None
+    return ConfirmRequest(
+        *(call.id, call.name, call.args_json),
+        prompt=prompt or action.description or action.name,
+        action_label=button,
+        scope="turn" if for_turn else "call",
+        preview=read_preview(shown),
+        signal=signal,
+    )
 
 
 async def take_preview(call: Call, entry: Entry, seconds: float) -> str | None:
@@ -108,13 +108,16 @@ async def take_preview(call: Call, entry: Entry, seconds: float) -> str | None:
         if not isinstance(rows, list) or not all(map(_is_change, rows)):
             raise TypeError("A preview must be a list of {label, before, after}")
         return jsondata.dumps(rows, sort_keys=True)
+    except ActionError as error:
+        raise _action_objects(call, entry, error) from None
     except DeadlinePassed:
-        raise _refusal(call, entry, TimeoutError("The preview did not finish in time")) from None
+        raise _could_not_ask(call, entry, TimeoutError("The preview did not finish in time")) from None
     except Exception as error:
-        raise _refusal(call, entry, error) from None
+        raise _could_not_ask(call, entry, error) from None
 
 
 def read_preview(text: str | None) -> list[Change] | None:
+    """The rows of what `take_preview` gave."""
     return None if text is None else [Change(**row) for row in jsondata.decode(text)]
 
 
@@ -122,12 +125,19 @@ def _is_change(row: object) -> bool:
     return isinstance(row, dict) and isinstance(row.get("label"), str) and row.keys() <= {"label", "before", "after"}
 
 
-def _refusal(call: Call, entry: Entry, error: Exception) -> Refusal:
+def _action_objects(call: Call, entry: Entry, error: ActionError) -> Refusal:
+    """The action's own preview or prompt has found something wrong with the call, which the model can correct."""
+    if call.signal.aborted or entry.life.aborted or error.reason == "stale":
+        return _could_not_ask(call, entry, error)
+    return Refusal(responses.needs_correcting(call.name, error, error.reason))
+
+
+def _could_not_ask(call: Call, entry: Entry, error: Exception) -> Refusal:
     if call.signal.aborted:
         return Refusal(responses.declined(call.name, "stopped"))
     if entry.life.aborted:
         return Refusal(responses.unsupported(call.name))
     if isinstance(error, ActionError) and error.reason == "stale":
-        return Refusal(responses.declined(call.name, "stale"))
+        return Refusal(responses.stale(call.name, error))
     logger.warning("Could not ask about %s: %s", call.name, responses.detail_of(error))
     return Refusal(responses.declined(call.name, "confirm_failed", error))

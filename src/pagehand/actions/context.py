@@ -3,23 +3,41 @@
 from collections.abc import Callable
 
 from pagehand._shared.abort import AbortSignal
+from pagehand._shared.platform import platform
 from pagehand.actions.call import Call
 from pagehand.actions.feedback import Feedback, GuardedFeedback
-from pagehand.actions.undo import History, Step, UndoableStep
+from pagehand.actions.observers import notify
+from pagehand.actions.undo import History, RecordedStep, Reversal, UndoableStep
+from pagehand.actions.waiting import DEFAULT_WAIT_MS, NameWaiter
+
+_NO_NAMES = NameWaiter(lambda name: False)
 
 
 class ActionContext:
-    __slots__ = ("_call", "_feedback", "_history", "_label", "_life", "_seconds", "_turn", "_undo_step")
+    """An action's way to its own call: signals to heed, feedback to draw, and what to do about undo and navigation.
+
+    The runtime makes one for each run. `life` aborts when the action's registration is disposed.
+    """
+
+    __slots__ = ("_call", "_feedback", "_history", "_label", "_life", "_names", "_seconds", "_turn", "_undo_step")
 
     def __init__(
-        self, call: Call, feedback: Feedback, history: History, label: str, life: AbortSignal, seconds: float
+        self,
+        call: Call,
+        feedback: Feedback,
+        history: History,
+        label: str,
+        life: AbortSignal,
+        seconds: float,
+        names: NameWaiter = _NO_NAMES,
     ) -> None:
-        self._call, self._feedback, self._history = call, feedback, history
+        self._call, self._feedback, self._history, self._names = call, feedback, history, names
         self._label, self._life, self._seconds, self._turn = label, life, seconds, history.turn
-        self._undo_step: Step | None = None
+        self._undo_step: RecordedStep | None = None
 
     @property
     def call_id(self) -> str:
+        """The id that the model gave the call, or one made up if it gave none."""
         return self._call.id
 
     @property
@@ -28,7 +46,16 @@ class ActionContext:
         return self._call.signal
 
     @property
+    def view_signal(self) -> AbortSignal:
+        """Aborts when the view that registered this action goes. Check it after a wait, before you change anything.
+
+        It is apart from `signal`, so that an action which leaves its own view on purpose still succeeds.
+        """
+        return self._life
+
+    @property
     def feedback(self) -> Feedback:
+        """Draws what the action is doing. It never raises, and draws nothing once the call has settled."""
         return GuardedFeedback(self._feedback, self._call)
 
     def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
@@ -37,9 +64,9 @@ class ActionContext:
             raise TypeError("An undo, and its check, must be functions")
         if self._undo_step is None:
             listing = UndoableStep(self._call.id, self._call.name, self._label)
-            self._undo_step = Step(listing, self._call.args_json, self._turn, self._life, self._seconds)
+            self._undo_step = RecordedStep(listing, self._call.args_json, self._turn, self._life, self._seconds)
         if not self._life.aborted:
-            self._undo_step.reversals.append((undo, is_current))
+            self._undo_step.reversals.append(Reversal(undo, is_current))
         self._history.record(self._undo_step)
 
     def after_response(self, later: Callable[[], object]) -> None:
@@ -47,3 +74,21 @@ class ActionContext:
         if not callable(later):
             raise TypeError("after_response takes a function")
         self._call.after_response.append(later)
+
+    def settle_on_next_page(self) -> None:
+        """Call this just before a click or a submit that may load another page, and that page will answer the call.
+
+        If this page stays, the action's own result counts as usual.
+        """
+        call = self._call
+        if call.on_page_may_end and not call.may_end_page and not call.settled:
+            call.may_end_page = True
+            platform.watch_navigation()
+            notify(call.on_page_may_end)
+
+    async def wait_for(self, name: str, *, timeout_ms: float = DEFAULT_WAIT_MS) -> bool:
+        """Wait until an action of that name is registered, so that the model is offered it in the next request.
+
+        Gives False if it does not come in time. Raises `Aborted` if the call is stopped.
+        """
+        return await self._names.wait_for(name, timeout_ms, self._call.signal)

@@ -1,37 +1,45 @@
 """What an action is. Every field is checked at registration: a misspelt `policy` must never run ungated."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-from pagehand._shared.checks import check_function, check_keys, check_milliseconds
+from pagehand._shared import jsondata
+from pagehand._shared.checks import check_keys, check_milliseconds
 from pagehand._shared.schema import Schema, SchemaError, compile_schema, compile_schema_text
+from pagehand.actions.call import Call
+from pagehand.actions.context import ActionContext
+from pagehand.actions.definition_checks import Arguments as Arguments
+from pagehand.actions.definition_checks import Wording as Wording
+from pagehand.actions.definition_checks import check_name, mistakes_in, mistakes_in_schema
 
-if TYPE_CHECKING:
-    from pagehand.actions.context import ActionContext
+#: Whether a call asks the user first. A function decides for each call, and anything but "auto" from it asks.
+Policy = Literal["auto", "confirm"] | Callable[[Arguments], str | Awaitable[str]]
 
-Arguments = dict[str, Any]
-Wording = str | Callable[[Arguments], str] | None
-
-_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+_HOW_TO_ASK = "set policy to 'confirm'"
 
 
 class ActionError(Exception):
-    """Raise this from `run` to fail with a `reason` that the host can switch on."""
+    """Raise this from `run` or `preview` to tell the model what is wrong. The host can switch on its `reason`."""
 
     def __init__(self, message: str, *, reason: str | None = None) -> None:
         super().__init__(message)
         self.reason = reason
 
 
+class ScriptError(Exception):
+    """Stands for whatever the host's JavaScript threw, other than an ActionError. It has no Python traceback."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Action:
+    """A function of the page that a model may call, with what the model and the user are told of it."""
+
     name: str
-    run: Callable[[Arguments, "ActionContext"], Any]
+    run: Callable[[Arguments, ActionContext], Any]
     description: str = ""
     input_schema: Mapping[str, Any] | Schema | None = None
-    policy: Literal["auto", "confirm"] = "auto"
+    policy: Policy = "auto"
     confirm_scope: Literal["call", "turn"] = "call"
     timeout_ms: float | None = None
     label: Wording = None
@@ -43,8 +51,16 @@ class Action:
 FIELDS = tuple(field.name for field in fields(Action))
 
 
-def checked(candidate: object) -> tuple[Action, Schema]:
-    """The action and its compiled schema, or an error that names the field."""
+def text_for(call: Call, wording: Wording) -> str | None:
+    """The text of a label or prompt for this call. Raises whatever the host's function does."""
+    text = wording(call.copy_args()) if callable(wording) else wording
+    if not isinstance(text, str | None):
+        raise TypeError(f"A label or prompt function must return text, not a {type(text).__name__}")
+    return text and jsondata.mend(text)
+
+
+def check_action(candidate: object) -> tuple[Action, Schema]:
+    """Give the action and its compiled schema, or raise an error that names the field at fault."""
     if not isinstance(candidate, Action):
         if not isinstance(candidate, Mapping):
             raise TypeError(f"Expected an action, got a {type(candidate).__name__}; decorate functions with @action")
@@ -52,38 +68,32 @@ def checked(candidate: object) -> tuple[Action, Schema]:
         candidate = Action(**{"name": None, "run": None, **candidate})  # type: ignore[arg-type]
     subject = f"Action {candidate.name!r}"
     _check_fields(candidate, subject)
-    try:
-        return candidate, _object_schema(candidate.input_schema)
-    except SchemaError as error:
-        raise ValueError(f"{subject} has a bad input schema: {error}") from None
+    return candidate, _compile(candidate.input_schema, subject)
 
 
 def _check_fields(action: Action, subject: str) -> None:
-    if not isinstance(action.name, str) or not _NAME.fullmatch(action.name):
-        raise ValueError(f"{subject} needs a name of 1 to 64 letters, digits, _ and -, starting with a letter or _")
+    check_name(action.name, subject)
     if not callable(action.run):
         raise TypeError(f"{subject} needs a run function")
-    if not isinstance(action.description, str):
-        raise TypeError(f"{subject}: the description must be text")
-    if action.policy not in ("auto", "confirm"):
-        raise ValueError(f"{subject}: the policy must be 'auto' or 'confirm', not {action.policy!r}")
+    if action.policy not in ("auto", "confirm") and not callable(action.policy):
+        raise ValueError(f"{subject}: the policy must be 'auto' or 'confirm', or a function, not {action.policy!r}")
     if action.confirm_scope not in ("call", "turn"):
         raise ValueError(f"{subject}: the confirm scope must be 'call' or 'turn', not {action.confirm_scope!r}")
-    asks = action.confirm_scope == "turn" or action.confirm_prompt is not None or action.confirm_label is not None
-    if asks and action.policy != "confirm":
-        raise ValueError(f"{subject} words or scopes a question, but would run without asking; set policy to 'confirm'")
+    if action.confirm_scope == "turn" and action.policy == "auto":
+        raise ValueError(f"{subject} scopes a question, but would run without asking; {_HOW_TO_ASK}")
     if action.timeout_ms is not None:
         check_milliseconds(action.timeout_ms, f"{subject}: the timeout")
-    for wording in (action.label, action.confirm_prompt, action.confirm_label):
-        if not (wording is None or isinstance(wording, str) or callable(wording)):
-            raise TypeError(f"{subject}: a label or prompt must be text or a function, not {wording!r}")
-    check_function(action.preview, f"{subject}: preview")
+    for mistake in mistakes_in(action, subject, may_ask=action.policy != "auto", how_to_ask=_HOW_TO_ASK):
+        raise mistake
 
 
-def _object_schema(given: Mapping[str, Any] | Schema | None) -> Schema:
+def _compile(given: Mapping[str, Any] | Schema | None, subject: str) -> Schema:
     if given is None:
         return compile_schema_text('{"type":"object"}')
-    schema = given if isinstance(given, Schema) else compile_schema(given)
-    if not schema.admits_objects:
-        raise SchemaError('arguments are an object, so the schema must be one with "type": "object"')
+    try:
+        schema = given if isinstance(given, Schema) else compile_schema(given)
+    except SchemaError as error:
+        raise ValueError(f"{subject} has a bad input schema: {error}") from None
+    for mistake in mistakes_in_schema(schema.data, subject):
+        raise mistake
     return schema

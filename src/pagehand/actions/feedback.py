@@ -12,28 +12,48 @@ logger = logging.getLogger("pagehand")
 #: An element, a selector, or a function giving either.
 Target = Any
 RegionState = Literal["acting", "done"]
+#: How the calls that the user was shown came to an end.
+Outcome = Literal["done", "failed", "stopped"]
 
 
 class Feedback(Protocol):
-    def reveal(self, target: Target) -> Awaitable[None]: ...
-    def move_cursor(self, target: Target) -> Awaitable[None]: ...
-    def click(self, target: Target = None) -> Awaitable[None]: ...
-    def highlight(self, target: Target) -> None: ...
+    """Shows the user what an action is doing. A target that is not on the page is skipped.
+
+    It may also have `show_outcome(outcome)`, which the runtime calls just after it sets the region to "done".
+    """
+
+    def reveal(self, target: Target) -> Awaitable[None]:
+        """Scroll the target into view."""
+
+    def move_cursor(self, target: Target) -> Awaitable[None]:
+        """Glide a cursor onto the target."""
+
+    def click(self, target: Target = None) -> Awaitable[None]:
+        """Draw a press on the target, or where the cursor is. The page receives no event."""
+
+    def highlight(self, target: Target) -> None:
+        """Draw a ring that follows the target."""
+
     def set_controlled_region(
         self, target: Target, state: RegionState = "acting", stop: Callable[[], None] | None = None
-    ) -> None: ...
-    def clear(self) -> None: ...
+    ) -> None:
+        """Frame the part of the page that is under control. `stop` is for a Stop button to call."""
+
+    def clear(self) -> None:
+        """Take down all that was drawn."""
 
 
 class RelayedFeedback:
-    """Feedback whose every method goes through `relay`, which here does nothing."""
+    """The base of feedback that passes every method on in the same way. By itself it draws nothing."""
 
     __slots__ = ()
 
     def relay(self, method: str, *arguments: object) -> object:
+        """Pass one call on. Subclasses override this."""
         return None
 
     async def relay_and_wait(self, method: str, *arguments: object) -> None:
+        """Pass one call on, and wait for its animation if it has one."""
         try:
             outcome = self.relay(method, *arguments)
             if isawaitable(outcome):
@@ -61,9 +81,15 @@ class RelayedFeedback:
     def clear(self) -> None:
         self.relay("clear")
 
+    def show_outcome(self, outcome: Outcome) -> None:
+        self.relay("show_outcome", outcome)
+
 
 class GuardedFeedback(RelayedFeedback):
-    """Logs what the real feedback raises. Given a call, it goes quiet once that settles: nothing would clear up."""
+    """Wraps a host's feedback, and logs what that raises.
+
+    Given a call, it draws nothing once that has settled, since nobody would take the drawing down.
+    """
 
     __slots__ = ("_call", "_feedback")
 
@@ -71,7 +97,7 @@ class GuardedFeedback(RelayedFeedback):
         self._feedback, self._call = feedback, call
 
     def relay(self, method: str, *arguments: object) -> object:
-        if self._call and self._call.settled:
+        if (self._call and self._call.settled) or not hasattr(self._feedback, method):
             return None
         try:
             return getattr(self._feedback, method)(*arguments)
@@ -80,6 +106,7 @@ class GuardedFeedback(RelayedFeedback):
             return None
 
 
+#: What any feedback must have.
 METHODS = ("reveal", "move_cursor", "click", "highlight", "set_controlled_region", "clear")
 NO_FEEDBACK = RelayedFeedback()
 

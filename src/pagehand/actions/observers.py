@@ -12,21 +12,25 @@ from pagehand._shared.checks import check_function
 
 logger = logging.getLogger("pagehand")
 
+# The event loop holds tasks only weakly, so those that nobody awaits are kept here until they end.
 _detached: set[asyncio.Future[Any]] = set()
 
 
 @dataclass(slots=True)
 class CallEvent:
+    """What every event says of its call. `action` is the action's name."""
+
     call_id: str
     action: str
     args_json: str
 
     @property
     def args(self) -> Any:
-        """A fresh copy; None if the arguments could not be read."""
+        """A fresh copy of the arguments, or None if they could not be read."""
         return jsondata.decode(self.args_json)
 
     def to_json(self) -> dict[str, Any]:
+        """The event as JavaScript gets it."""
         return {"callId": self.call_id, "action": self.action, "args": self.args} | self._details()
 
     def to_text(self) -> str:
@@ -40,6 +44,8 @@ class CallEvent:
 
 @dataclass(slots=True)
 class StepEvent(CallEvent):
+    """An action is about to run. `label` says so in the host's words."""
+
     label: str
 
     def _details(self) -> dict[str, Any]:
@@ -48,7 +54,10 @@ class StepEvent(CallEvent):
 
 @dataclass(slots=True)
 class AuditEvent(CallEvent):
-    """`status` is the response's, or `undone` or `undo_failed` for an undo. `started_at` is in epoch milliseconds."""
+    """A call or an undo has ended.
+
+    `status` is the response's, or `undone` or `undo_failed` for an undo. `started_at` is in epoch milliseconds.
+    """
 
     status: str
     ran: bool
@@ -64,7 +73,7 @@ class AuditEvent(CallEvent):
 
 
 def notify(listener: Callable[..., object], *arguments: object) -> None:
-    """Call host code whose outcome is none of our business."""
+    """Call a host's listener without waiting for it. If it raises, now or later, that is only logged."""
     try:
         outcome = listener(*arguments)
         if outcome is not None and isawaitable(outcome):
@@ -77,6 +86,7 @@ def notify(listener: Callable[..., object], *arguments: object) -> None:
 
 
 def report_failure(task: asyncio.Future[Any]) -> None:
+    """Log the error of a finished task that nobody awaits."""
     if not task.cancelled() and task.exception():
         logger.error("A callback raised", exc_info=task.exception())
 
@@ -85,15 +95,19 @@ class Channel(dict[object, Callable[..., object]]):
     """The listeners for one kind of event, by subscription."""
 
     def emit(self, *event: object) -> None:
+        """Tell every listener, including one that is removed meanwhile."""
         for listener in tuple(self.values()):
             notify(listener, *event)
 
 
 class Observers:
+    """The listeners of one runtime, with a channel for each kind of event."""
+
     def __init__(self) -> None:
         self.step, self.audit, self.change, self.stop = self._channels = Channel(), Channel(), Channel(), Channel()
 
     def add(self, *listeners: Callable[..., object] | None) -> Callable[[], None]:
+        """Subscribe to steps, audits, changes and stops, in that order. Gives the function that unsubscribes."""
         for listener in listeners:
             check_function(listener, "An observer")
         subscription = object()

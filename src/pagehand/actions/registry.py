@@ -8,18 +8,22 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
 from pagehand._shared.checks import check_function, check_keys
 from pagehand._shared.schema import Schema
-from pagehand.actions.definition import Action, checked
+from pagehand.actions.definition import Action, check_action
 
 logger = logging.getLogger("pagehand")
 
 Page = Mapping[str, Any] | Callable[[], Mapping[str, Any] | None]
 
 _PAGE_TEXT = ("title", "route", "summary")
+# The revision of a page that the model has not been told of yet. None is that of a page with no `revision`.
 _UNSAMPLED = object()
 
 
 class Registration:
-    """One `register` call. `life` aborts when it is disposed."""
+    """One `register` call, which is usually one view. `life` aborts when it is disposed.
+
+    `revision` is the sample that was taken when the model was last told of the page.
+    """
 
     __slots__ = ("entries", "life", "page", "revision")
 
@@ -30,12 +34,14 @@ class Registration:
         self.revision: object = _UNSAMPLED
 
     def read_page(self) -> Mapping[str, Any] | None:
+        """The page's description now. Raises if the host's function does, or gives something else."""
         page = self.page() if callable(self.page) else self.page
         if page is not None:
             _check_page(page)
         return page
 
     def read_revision(self) -> object:
+        """The page's revision now, as a value to compare with an earlier one."""
         try:
             revision = (self.read_page() or {}).get("revision")
             return jsondata.dumps(revision(), sort_keys=True) if revision else None
@@ -43,7 +49,8 @@ class Registration:
             logger.exception("Reading a page's revision failed")
             return object()  # Equal to no other sample: a guard that cannot be read holds the call back.
 
-    def has_moved(self) -> bool:
+    def was_edited(self) -> bool:
+        """Whether the page has changed since its revision was sampled."""
         return self.revision not in (_UNSAMPLED, None) and self.read_revision() != self.revision
 
 
@@ -59,15 +66,19 @@ class Entry:
 
 
 class Registry:
+    """The actions and pages of one runtime."""
+
     def __init__(self) -> None:
-        # A name keeps its emptied stack, which is how a late call is recognised.
+        # The entries of each name, oldest first. An emptied list stays, which is how a late call is recognised.
         self._stacks: dict[str, list[Entry]] = {}
         self._registrations: dict[Registration, None] = {}
-        self._maybe_guarded: dict[Registration, None] = {}
-        # The samples of what was disposed since they were taken, by action name.
-        self._left_behind: dict[str, object] = {}
+        # The registrations whose page has a `revision`, or is a function and so may have one.
+        self._with_revision: dict[Registration, None] = {}
+        # The last sample of each registration that was disposed since the last request, by its actions' names.
+        self._revisions_of_disposed: dict[str, object] = {}
 
     def add(self, actions: Iterable[object], page: Page | None) -> Registration:
+        """Register all of the actions, or raise and register none."""
         if isinstance(actions, Action | Mapping | str) or not isinstance(actions, Iterable):
             raise TypeError("register takes a list of actions, even for one")
         if page is not None and not callable(page):
@@ -75,53 +86,61 @@ class Registry:
         registration = Registration(page)
         entries: dict[str, Entry] = {}
         for candidate in actions:
-            action, schema = checked(candidate)
+            action, schema = check_action(candidate)
             if action.name in entries:
                 raise ValueError(f"Action {action.name!r} appears twice in one registration")
             entries[action.name] = Entry(action, schema, registration)
         if callable(page) or (page and page.get("revision")):
-            self._maybe_guarded[registration] = None
-            registration.revision = self._sample_behind(entries)
+            self._with_revision[registration] = None
+            registration.revision = self._inherited_revision(entries)
         for name, entry in entries.items():
             self._stacks.setdefault(name, []).append(entry)
         registration.entries = list(entries.values())
         self._registrations[registration] = None
         return registration
 
-    def _sample_behind(self, names: Iterable[str]) -> object:
-        """What the model was last told of these actions. An edit that makes a view register again is still an edit."""
+    def _inherited_revision(self, names: Iterable[str]) -> object:
+        """The sample that an earlier registration of these names had.
+
+        A view may register again because the user edited it, and that edit must still be noticed.
+        """
         for name in names:
             shadowed = self.find(name)
-            sample = self._left_behind.get(name, shadowed.registration.revision if shadowed else None)
+            sample = self._revisions_of_disposed.get(name, shadowed.registration.revision if shadowed else None)
             if sample not in (_UNSAMPLED, None):
                 return sample
         return _UNSAMPLED
 
     def remove(self, registration: Registration) -> bool:
+        """Remove a registration's actions, and end its life. Gives False if that was already done."""
         if registration not in self._registrations:
             return False
         del self._registrations[registration]
-        self._maybe_guarded.pop(registration, None)
+        self._with_revision.pop(registration, None)
         for entry in registration.entries:
             self._stacks[entry.action.name].remove(entry)
             if registration.revision not in (_UNSAMPLED, None):
-                self._left_behind[entry.action.name] = registration.revision
+                self._revisions_of_disposed[entry.action.name] = registration.revision
         registration.entries, registration.page = [], None
         registration.life.abort("removed")
         return True
 
     def clear(self) -> None:
+        """Remove every registration."""
         for registration in list(self._registrations):
             self.remove(registration)
 
     def find(self, name: str) -> Entry | None:
+        """The newest entry of that name."""
         stack = self._stacks.get(name)
         return stack[-1] if stack else None
 
-    def has_known(self, name: str) -> bool:
+    def was_ever_registered(self, name: str) -> bool:
+        """Whether the name is registered, or once was."""
         return name in self._stacks
 
     def declarations(self) -> list[dict[str, Any]]:
+        """The actions as a model is told of them."""
         return [
             {
                 "name": name,
@@ -133,6 +152,7 @@ class Registry:
         ]
 
     def page_context(self) -> dict[str, str] | None:
+        """The description of the newest page that gives one."""
         for registration in reversed(list(self._registrations)):
             try:
                 page = registration.read_page()
@@ -144,11 +164,13 @@ class Registry:
         return None
 
     def edited(self) -> list[Registration]:
-        return [registration for registration in list(self._maybe_guarded) if registration.has_moved()]
+        """The registrations whose page has changed since the model was last told of it."""
+        return [registration for registration in list(self._with_revision) if registration.was_edited()]
 
-    def sample_revisions(self, but: Collection[Registration] = ()) -> None:
-        self._left_behind.clear()
-        for registration in list(self._maybe_guarded):
+    def sample_revisions(self, but: Collection[object] = ()) -> None:
+        """Note that the model now knows the state of every page, except those of `but`."""
+        self._revisions_of_disposed.clear()
+        for registration in list(self._with_revision):
             if registration not in but:
                 registration.revision = registration.read_revision()
 

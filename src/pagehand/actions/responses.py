@@ -9,6 +9,7 @@ from pagehand._shared.schema.wording import clip
 Status = Literal["ok", "unsupported", "invalid_args", "declined", "timeout", "failed"]
 DeclineReason = Literal["user", "stopped", "no_handler", "confirm_failed", "not_claimed", "stale"]
 
+#: The most characters of a `detail` or a `reason`. A server refuses to save a longer reason.
 MAX_DETAIL = 2000
 
 _DECLINES: dict[DeclineReason, str] = {
@@ -25,7 +26,7 @@ _DECLINES: dict[DeclineReason, str] = {
 
 @dataclass(slots=True)
 class ActionResponse:
-    """`ran` says whether `run` was entered. `to_json()` is what goes back to the model."""
+    """The answer to one call. `ran` says whether `run` was entered, and `replayed` that this call was a repeat."""
 
     status: Status
     action: str
@@ -38,13 +39,16 @@ class ActionResponse:
 
     @property
     def ok(self) -> bool:
+        """Whether the action ran and gave a result."""
         return self.status == "ok"
 
     @property
     def result(self) -> Any:
+        """A fresh copy of what the action returned."""
         return jsondata.decode(self.result_json)
 
     def to_json(self) -> dict[str, Any]:
+        """What goes back to the model."""
         outcome = {"result": self.result} if self.ok else {"ran": self.ran}
         notes = {"message": self.message, "reason": self.reason, "detail": self.detail, "replayed": self.replayed}
         head = {"ok": self.ok, "status": self.status, "action": self.action}
@@ -59,6 +63,7 @@ class Refusal(Exception):
 
 
 def detail_of(error: BaseException) -> str:
+    """An error's message, made safe to send: of bounded length, and with no traceback."""
     try:
         text = f"KeyError: {error}" if type(error) is KeyError else str(error)  # Its message is only the key.
     except Exception:
@@ -66,13 +71,19 @@ def detail_of(error: BaseException) -> str:
     return jsondata.mend(clip(text or type(error).__name__, MAX_DETAIL))
 
 
+def _reason_text(reason: object) -> str | None:
+    return jsondata.mend(clip(reason, MAX_DETAIL)) if isinstance(reason, str) else None
+
+
 def unsupported(name: str) -> ActionResponse:
+    """No action of that name is registered now."""
     advice = "Use an action that is listed now, or tell the user how to do it themselves."
     what = f"{name} is not available on this page" if name else "The call names no action"
     return ActionResponse("unsupported", name, message=f"{what}, so nothing ran. {advice}")
 
 
 def invalid_args(name: str, problems: list[str]) -> ActionResponse:
+    """The arguments cannot be read, or do not fit the schema."""
     listed = jsondata.mend("; ".join(problems))
     return ActionResponse(
         "invalid_args", name, message=f"{name} did not run: {listed}. Correct this and call it again."
@@ -80,16 +91,35 @@ def invalid_args(name: str, problems: list[str]) -> ActionResponse:
 
 
 def declined(name: str, reason: DeclineReason, error: BaseException | None = None) -> ActionResponse:
+    """The call was not allowed to run."""
     detail = None if error is None else detail_of(error)
     return ActionResponse("declined", name, False, _DECLINES[reason].format(name), reason, detail)
 
 
+def stale(name: str, error: BaseException | None = None) -> ActionResponse:
+    """The page is no longer as the model or the user saw it. `error` says how, if the action knows."""
+    response = declined(name, "stale", error)
+    if response.detail:
+        response.message = f"{response.message} What changed: {response.detail}"
+    return response
+
+
+def needs_correcting(name: str, error: BaseException, reason: object) -> ActionResponse:
+    """The arguments fit the schema, but the action has found before running that they do not fit the page."""
+    detail = detail_of(error)
+    response = invalid_args(name, [detail.rstrip(".")])
+    response.reason, response.detail = _reason_text(reason), detail
+    return response
+
+
 def interrupted(name: str) -> ActionResponse:
+    """The action raised after the user stopped it."""
     message = f"The user stopped {name} while it was running. It may be partly done. Wait for their next instruction."
     return ActionResponse("declined", name, True, message, "stopped")
 
 
 def timed_out(name: str, timeout_ms: float) -> ActionResponse:
+    """The deadline passed while the action was running."""
     message = (
         f"{name} did not finish within {timeout_ms:.0f} ms. The outcome is unknown: it may have taken effect, "
         "or still do so. Check the current state before trying again."
@@ -97,17 +127,30 @@ def timed_out(name: str, timeout_ms: float) -> ActionResponse:
     return ActionResponse("timeout", name, True, message)
 
 
-def failed(name: str, error: BaseException, reason: str | None, *, ran: bool = True) -> ActionResponse:
+def failed(name: str, error: BaseException, reason: object = None, *, ran: bool = True) -> ActionResponse:
+    """The action raised. With `ran=False`, the runtime itself did, before the action started."""
     detail = detail_of(error)
     advice = "It may be partly done; check the current state before trying again." if ran else "It did not run."
-    return ActionResponse("failed", name, ran, f"{name} failed: {detail.rstrip('.')}. {advice}", reason, detail)
+    message = f"{name} failed: {detail.rstrip('.')}. {advice}"
+    return ActionResponse("failed", name, ran, message, _reason_text(reason), detail)
+
+
+def view_gone(name: str, error: BaseException) -> ActionResponse:
+    """The action raised after its view had gone, which explains more than the error itself would."""
+    message = (
+        f"{name} did not finish, because the view that it belongs to was closed while it was running. "
+        "It may be partly done. Check where the user is now before going on."
+    )
+    return ActionResponse("failed", name, True, message, "gone", detail_of(error))
 
 
 def bad_result(name: str, error: BaseException) -> ActionResponse:
+    """The action ran, but what it returned cannot be sent as JSON."""
     detail = f"the result {detail_of(error)}"
     message = f"{name} ran, but {detail}. Do not repeat it just to get the result."
     return ActionResponse("failed", name, True, message, "bad_result", detail)
 
 
 def already_ran(name: str) -> ActionResponse:
+    """Stands in for a successful response whose result was too large to keep for repeats."""
     return ActionResponse("ok", name, True, f"{name} already ran and succeeded. Its result is no longer kept.")

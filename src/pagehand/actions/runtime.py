@@ -11,19 +11,23 @@ from pagehand._shared.checks import check_function, check_milliseconds
 from pagehand._shared.platform import platform
 from pagehand.actions import responses
 from pagehand.actions.call import Call, Later
-from pagehand.actions.confirmation import Change, Confirm, Confirmation
+from pagehand.actions.call_memory import CallMemory, key_of
+from pagehand.actions.confirmation import Confirmation
 from pagehand.actions.definition import Action
 from pagehand.actions.feedback import NO_FEEDBACK, Feedback, Target
 from pagehand.actions.gates import Gates
 from pagehand.actions.observers import AuditEvent, Observers, StepEvent, notify
-from pagehand.actions.once import Ledger, key_of
 from pagehand.actions.presence import Presence
+from pagehand.actions.question import Change, Confirm
 from pagehand.actions.registry import Page, Registration, Registry
 from pagehand.actions.responses import ActionResponse
+from pagehand.actions.runner import Runner
 from pagehand.actions.undo import History, UndoableStep, UndoResult
+from pagehand.actions.waiting import DEFAULT_WAIT_MS, NameWaiter
 
 logger = logging.getLogger("pagehand")
 
+# Inside the class, `list` is the method of that name.
 Declarations = list[dict[str, Any]]
 Changes = list[Change]
 Steps = list[UndoableStep]
@@ -47,14 +51,14 @@ class ActionRuntime:
         check_function(confirm, "confirm")
         check_milliseconds(timeout_ms, "The timeout")
         feedback = NO_FEEDBACK if feedback is None else feedback
-        self._registry, self._ledger, self._observers = Registry(), Ledger(), Observers()
+        self._registry, self._memory, self._observers = Registry(), CallMemory(), Observers()
         self._observers.add(on_step, on_audit, None, None)
         self._history = History(self._observers)
         self._presence = Presence(feedback, controlled_region, title_status, feedback_hold_ms, self.stop)
         self._confirmation = Confirmation(confirm, self._presence)
-        self._gates = Gates(
-            self._registry, self._confirmation, self._presence, self._observers, self._history, feedback, timeout_ms
-        )
+        self._names = NameWaiter(self.has)
+        runner = Runner(self._presence, self._observers, self._history, feedback, self._names)
+        self._gates = Gates(self._registry, self._confirmation, runner, timeout_ms)
         self._in_flight: set[Call] = set()
         self.disposed = False
 
@@ -63,6 +67,7 @@ class ActionRuntime:
         if self.disposed:
             raise RuntimeError("This runtime was disposed; create a new one")
         registration = self._registry.add(actions, page)
+        self._names.wake()
         self._observers.change.emit()
         return partial(self._unregister, registration)
 
@@ -72,14 +77,19 @@ class ActionRuntime:
             self._observers.change.emit()
 
     def has(self, name: str) -> bool:
+        """Whether an action of that name is registered now."""
         return isinstance(name, str) and self._registry.find(name) is not None
 
     def should_handle(self, name: str) -> bool:
-        """Registered now or earlier, so that a late call is answered `unsupported` and not left waiting."""
-        return isinstance(name, str) and self._registry.has_known(name)
+        """Whether the name is registered or once was. Route calls by this, so that a late one still gets an answer."""
+        return isinstance(name, str) and self._registry.was_ever_registered(name)
+
+    async def wait_for(self, name: str, *, timeout_ms: float = DEFAULT_WAIT_MS) -> bool:
+        """Give True once an action of that name is registered, or False if it does not come in time."""
+        return await self._names.wait_for(name, timeout_ms)
 
     def list(self) -> Declarations:
-        """`[{name, description, inputSchema}]`, with no side effect."""
+        """The registered actions as `[{name, description, inputSchema}]`. Unlike `manifest`, it has no side effect."""
         return self._registry.declarations()
 
     def manifest(self, *, continuation: bool = False) -> Declarations:
@@ -90,6 +100,7 @@ class ActionRuntime:
         return self.list()
 
     def page_context(self) -> dict[str, str] | None:
+        """Where the user is: the title, route and summary of the newest registration that gives them."""
         return self._registry.page_context()
 
     async def execute(
@@ -104,22 +115,30 @@ class ActionRuntime:
         grants: bool = True,
         before_run: Callable[[], object] | None = None,
         hold_after_response: Callable[[Later], object] | None = None,
+        on_page_may_end: Callable[[], object] | None = None,
     ) -> ActionResponse:
-        """Answer one tool call. Whatever is wrong with it, the answer is a response and not an exception."""
+        """Answer one tool call. Whatever is wrong with it, the answer is a response and not an exception.
+
+        `signal` stops this call alone. `confirm` asks in place of the runtime's handler, and with `grants=False` a yes
+        for the whole turn is neither used nor kept. `before_run` is awaited after the question, and must give True.
+        `hold_after_response` receives what the action passes to `ctx.after_response`, to call when the response is
+        saved. `on_page_may_end` is called when the action calls `ctx.settle_on_next_page()`.
+        """
         started_at, started = time.time(), time.monotonic()
         call = Call(call_id, name, args, request_id)
         call.confirm, call.grants, call.before_run = confirm, grants is True, before_run
+        call.on_page_may_end = on_page_may_end
         key = key_of(call)
-        is_first = self._ledger.begin(key)
+        is_first = self._memory.begin(key)
         detach = response = None
         self._in_flight.add(call)
         try:
             if signal is not None:
                 detach = signal.on_abort(call.controller.abort)
-            response = await (self._gates.answer(call) if is_first else self._ledger.replay(key))
+            response = await (self._gates.answer(call) if is_first else self._memory.replay(key))
         except Exception as error:
             logger.exception("Answering %s failed", call.name)
-            response = responses.failed(call.name, error, None, ran=call.ran)
+            response = responses.failed(call.name, error, ran=call.ran)
         finally:
             if response is None:  # Our own task was cancelled. Repeats and the audit still get their answer.
                 call.controller.abort()
@@ -129,16 +148,17 @@ class ActionRuntime:
             if detach:
                 detach()
             if is_first:
-                self._ledger.settle(key, response)
+                self._memory.settle(key, response)
             self._conclude(call, response, started_at, started)
         for later in call.after_response if response.ok else ():
             notify(hold_after_response or _run_soon, later)
         return response
 
     def _conclude(self, call: Call, response: ActionResponse, started_at: float, started: float) -> None:
-        # After any other refusal the model has learnt nothing of an edit, so that edit must stay noticed.
+        # A result or a stale refusal tells the model of the page's present state. Any other refusal does not, so
+        # an edit by the user must still be noticed by the next call.
         if call.ran or response.reason == "stale":
-            self._registry.sample_revisions(but=call.edited_before)
+            self._registry.sample_revisions(but=call.edited_views)
         if self._observers.audit:
             self._observers.audit.emit(
                 AuditEvent(
@@ -159,11 +179,11 @@ class ActionRuntime:
         on_change: Callable[[], object] | None = None,
         on_stop: Callable[[], object] | None = None,
     ) -> Callable[[], None]:
-        """`on_change` fires when the registry or the undo history does, `on_stop` on `stop()`. Gives a disposer."""
+        """Add listeners, and give their disposer. `on_change` fires when the registry or the undo history changes."""
         return self._observers.add(on_step, on_audit, on_change, on_stop)
 
     def undoable(self) -> Steps:
-        """Oldest first."""
+        """The calls that can be undone, oldest first."""
         return self._history.undoable()
 
     async def undo(self, call_id: str | None = None) -> UndoResult:
@@ -182,17 +202,20 @@ class ActionRuntime:
         self._observers.stop.emit()
 
     def end_turn(self) -> None:
+        """End turn grants, and start a new group of steps for `undo_turn`."""
         self._confirmation.end_grants()
         self._history.turn += 1
 
     def dispose(self) -> None:
+        """Stop every call, and drop the actions, the history and the drawings. It is safe to call twice."""
         if self.disposed:
             return
         self.disposed = True
         self.stop()
         self._registry.clear()
+        self._names.close()
         self._history.clear()
-        self._ledger.clear()
+        self._memory.clear()
         self._presence.dispose()
         self._observers.change.emit()
         self._observers.change.clear()

@@ -5,10 +5,10 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pagehand._shared.abort import AbortSignal
-from pagehand.actions.call import await_hook
+from pagehand.actions.hooks import await_hook
 from pagehand.actions.observers import AuditEvent, Observers
 
 logger = logging.getLogger("pagehand")
@@ -21,47 +21,64 @@ UndoRefusal = Literal["edited", "gone", "nothing", "failed"]
 
 @dataclass(frozen=True, slots=True)
 class UndoableStep:
+    """A call that can be undone, as a host would list it."""
+
     call_id: str
     action: str
     label: str
 
     def to_json(self) -> dict[str, Any]:
+        """The step as JavaScript gets it."""
         return {"callId": self.call_id, "action": self.action, "label": self.label}
 
 
 @dataclass(frozen=True, slots=True)
 class UndoResult:
+    """The ids of the calls that were undone and, if the undo stopped short, the reason."""
+
     undone: list[str]
     reason: UndoRefusal | None = None
 
     @property
     def ok(self) -> bool:
+        """Whether all that was asked for was undone."""
         return self.reason is None
 
     def to_json(self) -> dict[str, Any]:
+        """The result as JavaScript gets it."""
         return {"ok": self.ok, "undone": self.undone} | ({"reason": self.reason} if self.reason else {})
 
 
+class Reversal(NamedTuple):
+    """One call of `ctx.on_undo`."""
+
+    undo: Callable[[], object]
+    is_current: Callable[[], object] | None
+
+
 @dataclass(slots=True, eq=False)
-class Step:
-    """`life` is its registration's. Each reversal is an undo function and its optional `is_current` check."""
+class RecordedStep:
+    """A call with all that is needed to undo it. `life` aborts when its registration is disposed."""
 
     listing: UndoableStep
     args_json: str
     turn: int
     life: AbortSignal
     seconds: float
-    reversals: list[tuple[Callable[[], object], Callable[[], object] | None]] = field(default_factory=list)
+    reversals: list[Reversal] = field(default_factory=list)
 
 
 class History:
+    """The steps that can be undone, oldest first. `turn` numbers the turn that new steps belong to."""
+
     def __init__(self, observers: Observers) -> None:
         self.turn = 0
         self._observers = observers
-        self._steps: list[Step] = []
+        self._steps: list[RecordedStep] = []
         self._undoing = asyncio.Lock()
 
-    def record(self, step: Step) -> None:
+    def record(self, step: RecordedStep) -> None:
+        """Add a step if it is new, and drop the oldest ones that no longer fit."""
         if step not in self._steps:
             self._steps.append(step)
             size = sum(len(kept.args_json) for kept in self._steps)
@@ -70,26 +87,30 @@ class History:
             self._observers.change.emit()
 
     def undoable(self) -> list[UndoableStep]:
+        """The steps whose view is still there."""
         return [step.listing for step in self._steps if not step.life.aborted]
 
     def release(self, life: AbortSignal) -> None:
-        """A disposed view's closures go at once. Its steps stay, to be reported as `gone`."""
+        """Let go of a disposed view's undo functions. Its steps stay, to be reported as `gone`."""
         for step in self._steps:
             if step.life is life:
                 step.reversals.clear()
 
     def clear(self) -> None:
+        """Forget every step."""
         self._steps.clear()
 
     async def undo(self, call_id: str | None) -> UndoResult:
+        """Reverse that call, or the latest."""
         async with self._undoing:
             return await self._reverse_all([s for s in self._steps if call_id in (None, s.listing.call_id)][-1:])
 
     async def undo_turn(self) -> UndoResult:
+        """Reverse the latest turn that has steps, halting at the first refusal."""
         async with self._undoing:
             return await self._reverse_all([step for step in self._steps if step.turn == self._steps[-1].turn])
 
-    async def _reverse_all(self, steps: list[Step]) -> UndoResult:
+    async def _reverse_all(self, steps: list[RecordedStep]) -> UndoResult:
         undone: list[str] = []
         for step in reversed(steps):
             if refusal := await self._reverse(step):
@@ -97,7 +118,7 @@ class History:
             undone.append(step.listing.call_id)
         return UndoResult(undone, None if undone else "nothing")
 
-    async def _reverse(self, step: Step) -> UndoRefusal | None:
+    async def _reverse(self, step: RecordedStep) -> UndoRefusal | None:
         started_at, started = time.time(), time.monotonic()
         refusal: UndoRefusal | None
         try:
@@ -122,7 +143,7 @@ class History:
         )
         return refusal
 
-    async def _apply(self, step: Step) -> UndoRefusal | None:
+    async def _apply(self, step: RecordedStep) -> UndoRefusal | None:
         # Each check runs just before its own undo, since a later reversal may restore what an earlier one expects.
         while step.reversals:
             undo, is_current = reversal = step.reversals[-1]

@@ -30,12 +30,11 @@ class SchemaError(ValueError):
 
 
 class Schema:
-    """A compiled schema. `text` is its JSON."""
+    """A schema that is ready to validate with. `text` is its JSON, and `data` is that parsed, for reading only."""
 
     def __init__(self, text: str, graph: Graph) -> None:
         self.text, self._graph = text, graph
-        root = graph.root.schema
-        self.admits_objects = isinstance(root, dict) and "object" in root.get("type", "object")
+        self.data: Any = graph.root.schema
 
     def problems(self, instance: Any, subject: str = "the arguments") -> list[str]:
         """The first few things wrong with JSON data, as sentences. Empty means valid."""
@@ -43,6 +42,7 @@ class Schema:
 
 
 def compile_schema(schema: object) -> Schema:
+    """Check a schema and make it ready for use, or raise a SchemaError that says what is wrong with it."""
     try:
         return compile_schema_text(jsondata.dumps(schema))
     except jsondata.JsonError as error:
@@ -51,7 +51,7 @@ def compile_schema(schema: object) -> Schema:
 
 @lru_cache(maxsize=2048)
 def compile_schema_text(text: str) -> Schema:
-    """Cached, since a view registers the same schemas each time it mounts."""
+    """Do as `compile_schema` for JSON text. It is cached, since a view registers again each time it mounts."""
     try:
         schema = jsondata.loads(text)
         _check_form(schema, dialect_of(schema, DEFAULT_DIALECT))

@@ -7,6 +7,7 @@ import types
 import typing
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Literal, NamedTuple, NotRequired, Required, Union
 
 from pagehand._shared import jsondata
@@ -17,6 +18,8 @@ _NO_DEFAULT = inspect.Parameter.empty
 
 
 class _Shape(NamedTuple):
+    """The schema of one type, and the function that turns JSON which satisfies it into that type."""
+
     schema: dict[str, Any]
     convert: Callable[[Any], Any]
 
@@ -29,7 +32,11 @@ class _Field(NamedTuple):
 
 @dataclass(frozen=True)
 class Signature:
-    """`convert` turns arguments that satisfy `schema` into keyword arguments. `injected` names the others asked for."""
+    """A function's parameters as a schema.
+
+    `convert` turns arguments that satisfy `schema` into keyword arguments. `injected` names the parameters that the
+    caller supplies itself.
+    """
 
     schema: dict[str, Any]
     convert: Callable[[dict[str, Any]], dict[str, Any]]
@@ -37,14 +44,16 @@ class Signature:
 
 
 def infer_signature(function: Callable[..., Any], injected: Collection[str] = ()) -> Signature:
-    """Raises TypeError, naming the parameter, for a hint with no JSON form."""
+    """Read a function's type hints. Raises TypeError, naming the parameter, for a hint with no JSON form."""
     parameters = inspect.signature(function).parameters
-    namespace = getattr(inspect.unwrap(function), "__globals__", {})
+    # What a partial has bound is the host's choice, such as a user's id, and a model must not be able to replace it.
+    original, bound = (function.func, function.keywords) if isinstance(function, partial) else (function, {})
+    namespace = getattr(inspect.unwrap(original), "__globals__", {})
     fields = {}
     for name, parameter in parameters.items():
         if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
             raise TypeError(f"{name}: a model passes arguments by name, so declare each as a named parameter")
-        if name in injected:
+        if name in injected or name in bound:
             continue
         if parameter.annotation is parameter.empty:
             raise TypeError(f"{name}: add a type hint (typing.Any accepts any JSON)")

@@ -3,18 +3,33 @@
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from jsonschema import ValidationError
 from referencing.jsonschema import lookup_recursive_ref
 
 from pagehand._shared.platform import Matcher, platform
 
-if TYPE_CHECKING:
-    from pagehand._shared.schema.node import Node
-
 Errors = Iterator[ValidationError]
-Keyword = Callable[["Node", Any, Any, Any], Errors | None]
+
+
+class Subschema(Protocol):
+    """What a keyword function may ask of the schema that it stands in. `node.Node` implements and documents it."""
+
+    schema: Any
+    resolver: Any
+    dialect: Any
+    references: list[str]
+
+    def evolve(self, schema: Any) -> "Subschema": ...
+    def follow(self, keyword: str) -> "Subschema": ...
+    def descend(self, instance: Any, schema: Any, path: str | int | None = None) -> Errors: ...
+    def is_valid(self, instance: Any) -> bool: ...
+    def iter_errors(self, instance: Any) -> Errors: ...
+
+
+#: Checks one keyword. It gets the schema's node, the keyword's value, the value to validate, and the schema.
+Keyword = Callable[[Subschema, Any, Any, Any], Errors | None]
 
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 
@@ -31,18 +46,19 @@ _CLASSES: dict[str, tuple[type, ...]] = {
 
 
 def is_type(instance: Any, name: str) -> bool:
-    """Most keywords call this, and jsonschema's own goes through a persistent map that is slow in a page."""
+    """Whether a value has that JSON type. jsonschema's own goes through a persistent map, which is slow in a page."""
     kind = type(instance)
     return kind in _CLASSES[name] or (kind is float and name == "integer" and instance.is_integer())
 
 
-def _type(_node: "Node", names: str | list[str], instance: Any, _schema: Any) -> Errors | None:
+def _type(_node: Subschema, names: str | list[str], instance: Any, _schema: Any) -> Errors | None:
     matches = is_type(instance, names) if isinstance(names, str) else any(is_type(instance, name) for name in names)
     return None if matches else iter([ValidationError("")])
 
 
 @lru_cache(maxsize=1024)
 def matcher(pattern: str) -> Matcher:
+    """Compile a JavaScript regular expression, or raise ValueError."""
     try:
         return platform.matcher(pattern, "u")
     except ValueError:
@@ -50,7 +66,8 @@ def matcher(pattern: str) -> Matcher:
         return platform.matcher(pattern, "")
 
 
-def resolve(node: "Node", keyword: str) -> Any:
+def resolve(node: Subschema, keyword: str) -> Any:
+    """Look up what the node's `$ref`, or other such keyword, points to."""
     if keyword == "$recursiveRef":
         return lookup_recursive_ref(node.resolver)
     return node.resolver.lookup(node.schema[keyword])
@@ -60,12 +77,12 @@ def _following(keyword: str) -> Keyword:
     return lambda node, _value, instance, _schema: node.follow(keyword).iter_errors(instance)
 
 
-def _pattern(_node: "Node", pattern: str, instance: Any, _schema: Any) -> Errors:
+def _pattern(_node: Subschema, pattern: str, instance: Any, _schema: Any) -> Errors:
     if isinstance(instance, str) and not matcher(pattern)(instance):
         yield ValidationError("")
 
 
-def _pattern_properties(node: "Node", patterns: dict[str, Any], instance: Any, _schema: Any) -> Errors:
+def _pattern_properties(node: Subschema, patterns: dict[str, Any], instance: Any, _schema: Any) -> Errors:
     if isinstance(instance, dict):
         for pattern, subschema in patterns.items():
             for key in filter(matcher(pattern), instance):
@@ -76,21 +93,21 @@ def _is_declared(key: str, schema: dict[str, Any]) -> bool:
     return key in schema.get("properties", ()) or any(matcher(p)(key) for p in schema.get("patternProperties", ()))
 
 
-def _additional_properties(node: "Node", subschema: Any, instance: Any, schema: Any) -> Errors:
+def _additional_properties(node: Subschema, subschema: Any, instance: Any, schema: Any) -> Errors:
     if isinstance(instance, dict):
         for key, value in instance.items():
             if not _is_declared(key, schema):
                 yield from node.descend(value, subschema, path=key)
 
 
-def _required(_node: "Node", names: list[str], instance: Any, _schema: Any) -> Errors:
+def _required(_node: Subschema, names: list[str], instance: Any, _schema: Any) -> Errors:
     if isinstance(instance, dict):
         for name in names:
             if name not in instance:
                 yield ValidationError("", path=[name])
 
 
-def _multiple_of(_node: "Node", step: float, instance: Any, _schema: Any) -> Errors:
+def _multiple_of(_node: Subschema, step: float, instance: Any, _schema: Any) -> Errors:
     # Through text, so that 19.99 is the decimal that was written and not its binary neighbour.
     if is_type(instance, "number") and Fraction(repr(instance)) % Fraction(repr(step)):
         yield ValidationError("")
@@ -107,12 +124,12 @@ def _identity(value: object) -> Hashable:
     return value
 
 
-def _unique_items(_node: "Node", wanted: bool, instance: Any, _schema: Any) -> Errors:
+def _unique_items(_node: Subschema, wanted: bool, instance: Any, _schema: Any) -> Errors:
     if wanted and isinstance(instance, list) and len(set(map(_identity, instance))) < len(instance):
         yield ValidationError("")
 
 
-def _applied(node: "Node", instance: Any) -> Iterator["Node"]:
+def _applied(node: Subschema, instance: Any) -> Iterator[Subschema]:
     """This schema and every one that validates the same instance on its behalf."""
     pending, seen = [node], set()
     while pending:
@@ -132,7 +149,7 @@ def _applied(node: "Node", instance: Any) -> Iterator["Node"]:
             pending += [current.evolve(s) for key, s in schema.get("dependentSchemas", {}).items() if key in instance]
 
 
-def _unevaluated_properties(node: "Node", subschema: Any, instance: Any, _schema: Any) -> Errors:
+def _unevaluated_properties(node: Subschema, subschema: Any, instance: Any, _schema: Any) -> Errors:
     if not isinstance(instance, dict):
         return
     left = list(instance)
@@ -145,7 +162,7 @@ def _unevaluated_properties(node: "Node", subschema: Any, instance: Any, _schema
         yield from node.descend(instance[key], subschema, path=key)
 
 
-def _unevaluated_items(node: "Node", subschema: Any, instance: Any, _schema: Any) -> Errors:
+def _unevaluated_items(node: Subschema, subschema: Any, instance: Any, _schema: Any) -> Errors:
     if not isinstance(instance, list):
         return
     left = list(range(len(instance)))

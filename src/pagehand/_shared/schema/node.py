@@ -28,6 +28,8 @@ class TooComplex(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Dialect:
+    """The rules of one draft of JSON Schema. In the older ones, keywords beside a `$ref` are ignored."""
+
     keywords: dict[str, Keyword]
     metaschema: Any
     specification: Specification[Any]
@@ -52,6 +54,7 @@ DEFAULT_DIALECT = next(iter(DIALECTS.values()))
 
 
 def dialect_of(schema: Any, default: Dialect) -> Dialect:
+    """The draft that a schema names in `$schema`, or `default`. Raises ValueError for one that we do not know."""
     if not isinstance(schema, dict) or "$schema" not in schema:
         return default
     uri = schema["$schema"]
@@ -73,14 +76,16 @@ class Graph:
         self._unmeasured: list[Any] = []
 
     def errors(self, instance: Any) -> Errors:
+        """Start a validation with a fresh allowance of work, and yield its errors."""
         self.depth, self.steps, self._unmeasured = 0, BASE_STEPS, [instance]
         return self.root.iter_errors(instance)
 
     def release(self) -> None:
+        """Let go of the value that was validated, which may be large."""
         self._unmeasured = []
 
     def extend_allowance(self) -> None:
-        """Large input earns more work, once. Small input that needs it has met an exponential schema."""
+        """Allow more work, once, in proportion to the input's size. Only an exponential schema needs more."""
         if not self._unmeasured:
             raise TooComplex
         self.steps = STEPS_PER_CHARACTER * len(jsondata.encode(self._unmeasured.pop()))
@@ -103,6 +108,7 @@ class Node:
         self.references = [name for name in names if name in REFERENCES]
 
     def evolve(self, schema: Any) -> "Node":
+        """The node of one of this schema's own subschemas."""
         child = self._children.get(id(schema))
         if child is None:
             resolver = self.resolver
@@ -112,6 +118,7 @@ class Node:
         return child
 
     def follow(self, keyword: str) -> "Node":
+        """The node that this schema's `$ref`, or other such keyword, leads to."""
         target = self._children.get(keyword)
         if target is None:
             resolved = resolve(self, keyword)
@@ -123,12 +130,15 @@ class Node:
         return target
 
     def descend(self, instance: Any, schema: Any, path: str | int | None = None, schema_path: object = None) -> Errors:
+        """Validate a part of the value against a subschema. `path` is that part's key or index."""
         return self.evolve(schema).iter_errors(instance, path)
 
     def is_valid(self, instance: Any) -> bool:
+        """Whether the value satisfies this schema."""
         return next(self.iter_errors(instance), None) is None
 
     def iter_errors(self, instance: Any, path: str | int | None = None) -> Errors:
+        """Yield what is wrong with the value. Raises TooComplex once the allowance is spent."""
         graph, schema = self.graph, self.schema
         graph.steps -= 1
         if graph.steps < 0:

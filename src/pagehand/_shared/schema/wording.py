@@ -34,7 +34,7 @@ _MAX_BRANCHES = 4
 
 
 def describe(error: ValidationError, subject: str) -> str:
-    """For example: `items[2].qty must be at least 1`."""
+    """One validation error as a sentence, such as `items[2].qty must be at least 1`."""
     sentence = f"{_place(error) or subject} {_expectation(error)}"
     if error.instance is None and error.path and isinstance(error.path[-1], str) and error.validator != "false":
         sentence += "; if it has no value, leave it out instead of sending null"
@@ -42,6 +42,7 @@ def describe(error: ValidationError, subject: str) -> str:
 
 
 def clip(text: str, length: int) -> str:
+    """Cut text to at most `length` characters, ending it with an ellipsis if any are lost."""
     return text if len(text) <= length else text[: length - 1] + "…"
 
 

@@ -1,20 +1,20 @@
 """Tools that run where the loop runs. One needs approval unless it says `approval_required=False`."""
 
-import inspect
-import re
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Protocol, overload
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_milliseconds
-from pagehand._shared.schema.inference import infer_signature
-from pagehand.actions.definition import Wording
+from pagehand.actions.decorator import asks_for_context as asks_for_context
+from pagehand.actions.decorator import fields_from_function
+from pagehand.actions.definition_checks import NAME, Wording, check_name, mistakes_in, mistakes_in_schema
 from pagehand.assistant._protocol.context import AssistantContext
 from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant._protocol.records import ToolCall
 
-TOOL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+TOOL_NAME = NAME
 
 ToolExecutor = Callable[[ToolCall, AssistantContext, AbortSignal], Any]
 
@@ -45,11 +45,19 @@ class Tool:
     timeout_ms: int = 60_000
 
     def __post_init__(self) -> None:
-        if not TOOL_NAME.fullmatch(self.name):
-            raise ValueError(f"The tool name {self.name!r} must match {TOOL_NAME.pattern}, which all providers accept")
+        subject = f"Tool {self.name!r}"
+        check_name(self.name, subject)
         if not isinstance(self.approval_required, bool | None):
             raise ValueError(f"{self.name}: approval_required must be True or False")
         check_milliseconds(self.timeout_ms, f"{self.name}: timeout_ms")
+        may_ask = self.approval_required is not False
+        mistakes = list(mistakes_in(self, subject, may_ask=may_ask, how_to_ask="remove approval_required=False"))
+        # A Tool with no `run` may only describe an action that a page declared, which the page has checked itself.
+        if self.run and self.input_schema:
+            mistakes += mistakes_in_schema(self.input_schema, subject)
+        for mistake in mistakes:
+            # An action with this mistake is refused. A tool is not, since version 0.1.0 accepted it.
+            warnings.warn(str(mistake), stacklevel=3)
 
     def to_json(self) -> dict[str, Any]:
         return present(
@@ -84,17 +92,4 @@ def tool(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Make a Tool from a function's name, docstring and type hints. `options` are any of Tool's other fields."""
     if function is None:
         return lambda function: tool(function, **options)
-    convert: Callable[[dict[str, Any]], dict[str, Any]] = dict
-    if "input_schema" not in options:
-        signature = infer_signature(function, injected=("ctx",))
-        options["input_schema"], convert = signature.schema, signature.convert
-    wants_context = asks_for_context(function)
-
-    def run(args: dict[str, Any], ctx: ToolContext) -> Any:
-        return function(**{**convert(args), **({"ctx": ctx} if wants_context else {})})
-
-    return Tool(**{"name": function.__name__, "description": inspect.getdoc(function) or "", **options}, run=run)
-
-
-def asks_for_context(function: Callable[..., Any]) -> bool:
-    return "ctx" in inspect.signature(function).parameters
+    return Tool(**fields_from_function(function, options, "@tool"))

@@ -34,6 +34,7 @@ class FetchClient:
         body: str | None = None,
         signal: AbortSignal | None = None,
     ) -> AsyncIterator[HttpResponse]:
+        """Send a request, and give the response as soon as its headers arrive. Leaving the block closes it."""
         options = js.JSON.parse(
             jsondata.encode({"method": method, "headers": checked_headers(headers), "redirect": "manual"})
         )

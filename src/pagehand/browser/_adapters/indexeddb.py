@@ -18,7 +18,7 @@ _RECORDS = ("conversations", "messages")
 
 
 class IndexedDbDatabase:
-    """It opens on first use, and again after it was closed."""
+    """Storage in the browser: pass on its `conversations` and `approvals`. It opens on first use."""
 
     def __init__(self, name: str = "pagehand") -> None:
         self._connection = Connection(name)
@@ -26,11 +26,12 @@ class IndexedDbDatabase:
         self.approvals = IndexedDbApprovals(self._connection)
 
     def close(self) -> None:
+        """Close the connection. The next use opens it again."""
         self._connection.close()
 
 
 class IndexedDbConversations:
-    """A conversation's value is three lines: its revision, its summary and its head."""
+    """Implements the storage protocol. A conversation's value is three lines: its revision, summary and head."""
 
     def __init__(self, connection: Connection) -> None:
         self._run, self._logs = connection.run, MessageLogs()
@@ -84,6 +85,8 @@ class IndexedDbConversations:
 
 
 class IndexedDbApprovals:
+    """Implements the approval protocol. An approval is read and deleted in one transaction, so only one tab gets it."""
+
     def __init__(self, connection: Connection) -> None:
         self._run = connection.run
 

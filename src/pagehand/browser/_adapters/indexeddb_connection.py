@@ -27,6 +27,8 @@ _OPEN_SECONDS = 10
 
 
 class Connection:
+    """One connection to a database, which is opened when it is needed."""
+
     def __init__(self, name: str) -> None:
         self._name = name
         self._database: Any = None
@@ -34,6 +36,7 @@ class Connection:
         self._opening = asyncio.Lock()
 
     def close(self) -> None:
+        """Close the connection. The next transaction opens it again."""
         self._listeners.free()
         self._database = None
 

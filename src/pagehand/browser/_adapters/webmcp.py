@@ -37,18 +37,20 @@ class WebMcpExposure:
 
 def expose_to_web_mcp(runtime: ActionRuntime) -> WebMcpExposure:
     """Offer the runtime's actions, now and as they change, to the browser's agent."""
-    native, owner = as_python_runtime(runtime), Owner()
+    runtime, owner = as_python_runtime(runtime), Owner()
     context = getattr(js.document, "modelContext", None)
     if not callable(getattr(context, "registerTool", None)):
         return WebMcpExposure(False, owner)
     # Two bundles may each expose the shared runtime, and a name can be registered only once.
-    mirror = _mirrors.get(native) or _mirrors.setdefault(native, _Mirror(native, context))
-    owner.on_free(mirror.hold(runtime))
+    mirror = _mirrors.get(runtime) or _mirrors.setdefault(runtime, _Mirror(runtime, context))
+    owner.on_free(mirror.hold())
     return WebMcpExposure(True, owner)
 
 
 @dataclass(slots=True)
 class _Tool:
+    """One action as it was offered to the browser. Freeing `owner` withdraws it."""
+
     declaration: Declaration
     owner: Owner
     #: How many changes the page's tools had seen when this one was offered.
@@ -57,18 +59,20 @@ class _Tool:
 
 
 class _Mirror:
+    """Keeps the browser's tools the same as one runtime's actions, for as long as anyone holds it."""
+
     def __init__(self, runtime: ActionRuntime, context: Any) -> None:
         self._runtime, self._context = runtime, context
         self._tools: dict[str, _Tool] = {}
         self._tool_changes = 0
         self._calls: Counter[str] = Counter()
-        self._holders: dict[object, object] = {}
+        self._holders: set[object] = set()
         self._watching = Owner()
         self._life = AbortController()
         self._due = False
 
-    def hold(self, as_given: object) -> Callable[[], None]:
-        """Keeps `as_given` too: a JavaScript runtime that nobody refers to is freed, with its actions."""
+    def hold(self) -> Callable[[], None]:
+        """Offer the actions until the function that this gives is called."""
         if not self._holders:
             self._life, self._due = AbortController(), False
             soon = partial(self._sync_soon, self._watching.callback(self._sync))
@@ -77,12 +81,12 @@ class _Mirror:
             # Whoever holds a name that we want, another runtime or the page itself, this tells when it may be free.
             if callable(getattr(self._context, "addEventListener", None)):
                 self._watching.listen(self._context, "toolchange", lambda _: self._on_tool_change(soon))
-        self._holders[key := object()] = as_given
+        self._holders.add(key := object())
         self._sync()
         return partial(self._let_go, key)
 
     def _let_go(self, key: object) -> None:
-        del self._holders[key]
+        self._holders.remove(key)
         if not self._holders:
             self._watching.free()
             self._sync()

@@ -15,7 +15,7 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.jsondata import JsonText
 from pagehand._shared.platform import platform
-from pagehand.actions.definition import ActionError
+from pagehand.actions.definition import ActionError, ScriptError
 from pagehand.actions.responses import detail_of
 
 try:
@@ -174,7 +174,9 @@ def read_text(reply: str) -> JsonText | jsondata.JsonError:
     if reply[0] == "?":
         return jsondata.JsonError("not-json", reply[1:])
     thrown = jsondata.loads(reply[1:])
-    raise ActionError(thrown["message"], reason=thrown.get("reason"))
+    if thrown.get("isActionError"):
+        raise ActionError(thrown["message"], reason=thrown.get("reason"))
+    raise ScriptError(thrown["message"])
 
 
 def read_data(reply: str) -> Any:
@@ -228,7 +230,8 @@ def _thrown(error: BaseException) -> str:
     described = {
         "message": detail_of(error),
         "misuse": isinstance(error, TypeError | ValueError),
-        "reason": error.reason if isinstance(error, ActionError) else None,
+        "isActionError": isinstance(error, ActionError),
+        "reason": error.reason if isinstance(error, ActionError) and isinstance(error.reason, str) else None,
         "traceback": "".join(traceback.format_exception(error)),
     }
     return "!" + jsondata.encode(described)

@@ -13,7 +13,7 @@ from pagehand._shared.abort import AbortSignal
 from pagehand._shared.schema import Schema, SchemaError, compile_schema_text
 from pagehand.actions import ActionContext, Change, ConfirmRequest, Feedback
 from pagehand.actions.definition import FIELDS
-from pagehand.actions.feedback import METHODS, RelayedFeedback
+from pagehand.actions.feedback import METHODS, GuardedFeedback, RelayedFeedback
 from pagehand.actions.observers import report_failure
 from pagehand.actions.registry import Page
 from pagehand.browser._ffi import bridge
@@ -35,23 +35,28 @@ from pagehand.browser._ffi.values import (
 _ACTION = Fields("An action", FIELDS)
 _PAGE = Fields("The page", ("title", "route", "summary", "revision"))
 _UNDO_OPTIONS = Fields("The second argument of onUndo", ("is_current",))
-_DATA_FUNCTIONS = frozenset({"label", "confirm_prompt", "confirm_label", "preview"})
+WAIT_OPTIONS = Fields("The second argument of waitFor", ("timeout_ms",))
+_DATA_FUNCTIONS = frozenset({"policy", "label", "confirm_prompt", "confirm_label", "preview"})
 
 
 def actions_from_js(actions: Any, registration: Owner) -> list[dict[str, Any]]:
+    """Read the first argument of `register`. Freeing `registration` tells running actions that their view has gone."""
     if not js.Array.isArray(actions):
         raise TypeError("register takes an array of actions, even for one")
-    return [_action(action, registration) for action in actions]
+    view = js.AbortController.new()
+    registration.on_free(view.abort)
+    view_signal = view.signal
+    return [_action(action, registration, view_signal) for action in actions]
 
 
-def _action(action: Any, registration: Owner) -> dict[str, Any]:
+def _action(action: Any, registration: Owner, view_signal: Any) -> dict[str, Any]:
     fields = _ACTION.read(action)
     for name in fields.keys() & _DATA_FUNCTIONS:
         fields[name] = wrap_data_function(fields[name])
     if fields.get("input_schema") is not None:
         fields["input_schema"] = _schema(fields["input_schema"], fields.get("name"))
     if is_js_function(fields.get("run")):
-        fields["run"] = partial(_run, action, fields["run"], registration)
+        fields["run"] = partial(_run, action, fields["run"], registration, view_signal)
     return fields
 
 
@@ -65,9 +70,9 @@ def _schema(given: Any, name: object) -> Schema:
         raise ValueError(f"Action {name!r} has a bad input schema: {error}") from None
 
 
-def _run(action: Any, run: Any, registration: Owner, _args: object, context: ActionContext) -> Any:
+def _run(action: Any, run: Any, registration: Owner, view_signal: Any, _args: object, context: ActionContext) -> Any:
     call, running = context._call, _Running(context)
-    reply = host.run(action, run, call.args_json, call.id, running.handle, call.signal.aborted)
+    reply = host.run(action, run, call.args_json, call.id, running.handle, call.signal.aborted, view_signal)
     if reply is None:
         return running.wait(registration)
     running.end()
@@ -95,6 +100,10 @@ class _Running:
             context.on_undo(wrap_callback(first), is_current=is_current)
         elif method == "afterResponse":
             context.after_response(wrap_callback(first))
+        elif method == "settleOnNextPage":
+            context.settle_on_next_page()
+        elif method == "waitFor":
+            return context.wait_for(first, **WAIT_OPTIONS.read(second))
         else:
             return feedback_methods(context.feedback)[method](first, second)
         return None
@@ -122,6 +131,7 @@ class _Running:
 
 
 def page_from_js(page: Any) -> Page | None:
+    """Read the second argument of `register`."""
     if is_js_function(page):
         return lambda: _page(page())
     return _page(page)
@@ -144,11 +154,12 @@ def feedback_methods(feedback: Feedback) -> dict[str, Callable[..., object]]:
             or_none(target), state or "acting", or_none(stop)
         ),
         "clear": lambda *_: feedback.clear(),
+        "showOutcome": lambda outcome, *_: GuardedFeedback(feedback).show_outcome(outcome),
     }
 
 
 class JsFeedback(RelayedFeedback):
-    """A host's own feedback object."""
+    """Passes Python's calls on to a host's own JavaScript feedback object."""
 
     __slots__ = ("_feedback", "_js_stop", "_stop")
 
@@ -161,6 +172,8 @@ class JsFeedback(RelayedFeedback):
         self._js_stop = owner.callback(lambda *_: self._stop and self._stop())
 
     def relay(self, method: str, *arguments: Any) -> object:
+        if method == "show_outcome" and not hasattr(self._feedback, "showOutcome"):
+            return None
         values = list(arguments)
         if values and callable(values[0]) and not isinstance(values[0], JsProxy):
             values[0] = values[0]()
@@ -173,11 +186,13 @@ class JsFeedback(RelayedFeedback):
 
 
 def feedback_from_js(feedback: Any, owner: Owner) -> Feedback:
+    """Read the `feedback` option. Feedback that we made ourselves is used directly, with no trip through JavaScript."""
     native: Feedback | None = python_object_of(feedback)
     return native or JsFeedback(feedback, owner)
 
 
 def confirm_from_js(confirm: Any) -> Any:
+    """Read a `confirm` option. A handler that we made ourselves is used directly, with no trip through JavaScript."""
     if not is_js_function(confirm):
         return confirm
 
@@ -188,7 +203,7 @@ def confirm_from_js(confirm: Any) -> Any:
 
 
 def request_from_js(js_request: Any, owner: Owner) -> ConfirmRequest:
-    """For a host that passes a request on to one of our handlers, perhaps reworded."""
+    """Read a question that a host passes on to one of our handlers, perhaps reworded."""
 
     def field(name: str) -> Any:
         return data_of(getattr(js_request, name, None))

@@ -1,5 +1,6 @@
 """A Python runtime as the plain object that JavaScript hosts hold."""
 
+import weakref
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import cache
@@ -10,7 +11,13 @@ from pagehand._shared.jsondata import JsonText
 from pagehand.actions import ActionResponse, ActionRuntime, AuditEvent, StepEvent
 from pagehand.actions.observers import notify
 from pagehand.browser._ffi.bridge import Owner, host
-from pagehand.browser._ffi.js_actions import actions_from_js, confirm_from_js, feedback_from_js, page_from_js
+from pagehand.browser._ffi.js_actions import (
+    WAIT_OPTIONS,
+    actions_from_js,
+    confirm_from_js,
+    feedback_from_js,
+    page_from_js,
+)
 from pagehand.browser._ffi.values import (
     ExposedObject,
     Fields,
@@ -29,13 +36,16 @@ _OPTIONS = Fields(
     ),
 )
 _TITLE_STATUS = Fields("titleStatus", ("acting", "awaiting_user"))
-_EXECUTE_OPTIONS = Fields("The options", ("signal", "confirm", "grants", "before_run", "hold_after_response"))
+_EXECUTE_OPTIONS = Fields(
+    "The options", ("signal", "confirm", "grants", "before_run", "hold_after_response", "on_page_may_end")
+)
 _MANIFEST_OPTIONS = Fields("The options of manifest", ("continuation",))
 _PREVIEWED = Fields("The call", ("name", "args", "call_id", "request_id"))
 _OBSERVERS = Fields("The argument of observe", ("on_step", "on_audit", "on_change", "on_stop"))
 
 
 def runtime_from_options(js_options: Any) -> Any:
+    """Make a runtime from the options of `createActionRuntime`, and give its JavaScript object."""
     options = {name: value for name, value in _OPTIONS.read(js_options).items() if value is not None}
     with Owner() as until_accepted:
         owner = Owner(until_accepted)
@@ -62,13 +72,30 @@ def _listener(listener: Any) -> Any:
     return relay
 
 
+class _HeldRuntime(ActionRuntime):
+    """The same runtime, with the same state, that also keeps its JavaScript object alive.
+
+    When that object is collected, the actions that were registered through it are freed. The runtime itself cannot
+    refer to it, since neither language's collector can free a cycle that passes through both.
+    """
+
+    __slots__ = ("_js_runtime",)
+
+    def __init__(self, runtime: ActionRuntime, js_runtime: Any) -> None:
+        self.__dict__, self._js_runtime = runtime.__dict__, js_runtime
+
+
 class ExposedRuntime(ExposedObject):
+    """A runtime's methods, with their arguments and results converted for JavaScript."""
+
     def __init__(self, runtime: ActionRuntime) -> None:
         self.runtime = runtime
+        self._held: Callable[[], ActionRuntime | None] = lambda: None
         methods: dict[str, Callable[..., object]] = {
             "register": self._register,
             "has": lambda name=None, *_: runtime.has(name),
             "shouldHandle": lambda name=None, *_: runtime.should_handle(name),
+            "*waitFor": lambda name=None, options=None: runtime.wait_for(name, **WAIT_OPTIONS.read(options)),
             "list": lambda *_: JsonText(jsondata.encode(runtime.list())),
             "manifest": lambda options=None: JsonText(
                 jsondata.encode(runtime.manifest(**_MANIFEST_OPTIONS.read(options)))
@@ -87,11 +114,20 @@ class ExposedRuntime(ExposedObject):
         super().__init__(runtime, methods)
 
     def present(self) -> Any:
+        """Make the JavaScript object. Once the runtime is disposed, that passes its calls to `disposed_stand_in`."""
         facade = super().present()
-        # Weak, or the host could never let go of a runtime without disposing it.
+        # The reference is weak, so that a runtime which the host drops without disposing it can be collected.
         reference = host.weakly(facade)
         self.owner.on_free(self.runtime.observe(on_change=lambda: self._retire_if_disposed(reference)))
         return facade
+
+    def held_by_python(self, js_runtime: Any) -> ActionRuntime:
+        """The runtime for Python code to keep, such as a panel. `js_runtime` is what `present` gave."""
+        held = self._held()
+        if held is None:
+            held = _HeldRuntime(self.runtime, js_runtime)
+            self._held = weakref.ref(held)
+        return held
 
     def _retire_if_disposed(self, reference: Any) -> None:
         if self.runtime.disposed:
@@ -131,14 +167,15 @@ class ExposedRuntime(ExposedObject):
 
     def _read_options(self, js_options: Any, owner: Owner) -> dict[str, Any]:
         options = {name: value for name, value in _EXECUTE_OPTIONS.read(js_options).items() if value is not None}
-        for name in options.keys() & {"confirm", "before_run", "hold_after_response"}:
+        for name in options.keys() & {"confirm", "before_run", "hold_after_response", "on_page_may_end"}:
             if not is_js_function(options[name]):
-                raise TypeError("confirm, beforeRun and holdAfterResponse must be functions")
+                raise TypeError("confirm, beforeRun, holdAfterResponse and onPageMayEnd must be functions")
         readers: dict[str, Callable[[Any], object]] = {
             "signal": lambda signal: signal_from_js(signal, owner),
             "confirm": confirm_from_js,
             "grants": lambda grants: grants is True,
             "before_run": wrap_callback,
+            "on_page_may_end": wrap_callback,
             "hold_after_response": lambda hold: lambda later: wrap_callback(hold)(self._once(later)),
         }
         return {name: readers[name](value) for name, value in options.items()}
@@ -173,7 +210,7 @@ def _as_text(response: ActionResponse) -> JsonText:
 
 @cache
 def disposed_stand_in() -> ExposedRuntime:
-    """Stands behind every disposed runtime's object, so that those still answer yet hold nothing."""
+    """Answers for every disposed runtime, so that their JavaScript objects still work and yet hold nothing."""
     runtime = ActionRuntime()
     runtime.dispose()
     return ExposedRuntime(runtime)

@@ -24,23 +24,28 @@ from pagehand.actions import (
     UndoResult,
     responses,
 )
-from pagehand.actions.call import Later, await_hook
-from pagehand.actions.confirmation import Confirm
+from pagehand.actions.call import Later
+from pagehand.actions.hooks import await_hook
 from pagehand.actions.observers import notify
+from pagehand.actions.question import Confirm
 from pagehand.actions.registry import Page, Registry
 from pagehand.actions.runtime import Changes, Declarations, Steps
+from pagehand.actions.waiting import DEFAULT_WAIT_MS
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import JsFeedback, request_from_js
-from pagehand.browser._ffi.values import ExposedObject, camel, signal_to_js, to_js
+from pagehand.browser._ffi.values import ExposedObject, camel, signal_from_js, signal_to_js, to_js
 
 
-def _data(value: Any) -> Any:
-    """For what the other runtime wrote, which may be a little past the limits that it applied to each part."""
+def _read_json(value: Any) -> Any:
+    """Read what the other runtime wrote. It has applied the limits to each part, so the whole may be past them."""
     return jsondata.decode(js.JSON.stringify(value))
 
 
-def _exported(function: Callable[..., Any], *readers: Callable[[Any], Any]) -> Callable[..., Any]:
-    """`function` for JavaScript to call. Only a coroutine crosses as a promise, so other awaitables become one."""
+def _for_js(function: Callable[..., Any], *readers: Callable[[Any], Any]) -> Callable[..., Any]:
+    """Wrap `function` for JavaScript to call, with a reader for each of its arguments.
+
+    Only a coroutine crosses as a promise, so any other awaitable result is made into one.
+    """
 
     async def wait(work: Any) -> Any:
         return await work
@@ -52,22 +57,27 @@ def _exported(function: Callable[..., Any], *readers: Callable[[Any], Any]) -> C
     return call
 
 
-def _object(fields: Mapping[str, Any], owner: Owner, *readers: Callable[[Any], Any]) -> Any:
+def _js_object(fields: Mapping[str, Any], owner: Owner, *readers: Callable[[Any], Any]) -> Any:
+    """Make a JavaScript object of Python fields, whose functions live as long as `owner`."""
     given = {camel(name): value for name, value in fields.items() if value is not None}
-    functions = {name: owner.callback(_exported(value, *readers)) for name, value in given.items() if callable(value)}
+    functions = {name: owner.callback(_for_js(value, *readers)) for name, value in given.items() if callable(value)}
     return to_js({name: value for name, value in given.items() if name not in functions}, **functions)
 
 
 def _kept_by_js(function: Callable[[], object]) -> Any:
+    """Make a JavaScript function that lives for as long as the other runtime keeps it."""
     if not callable(function):
         raise TypeError("on_undo and after_response take functions")
-    return ExposedObject(None, {"()": _exported(function)}).present()
+    return ExposedObject(None, {"()": _for_js(function)}).present()
 
 
-class _Context:
+class _RemoteContext:
+    """Has the members of `ActionContext`, for a Python action that the other runtime runs."""
+
     def __init__(self, js_context: Any, owner: Owner) -> None:
         self._js, controller = js_context, AbortController()
         self.call_id, self.signal = js_context.callId, controller.signal
+        self.view_signal = signal_from_js(js_context.viewSignal, owner)
         self.feedback = JsFeedback(js_context.feedback, owner)
 
         def follow(_: object = None) -> None:
@@ -83,14 +93,20 @@ class _Context:
     def after_response(self, later: Callable[[], object]) -> None:
         self._js.afterResponse(_kept_by_js(later))
 
+    def settle_on_next_page(self) -> None:
+        self._js.settleOnNextPage()
+
+    async def wait_for(self, name: str, *, timeout_ms: float = DEFAULT_WAIT_MS) -> bool:
+        return await self.signal.race(self._js.waitFor(name, to_js({"timeoutMs": timeout_ms}))) is True
+
 
 async def _run(action: Action, js_args: Any, js_context: Any) -> Any:
     with Owner() as owner:
-        context: Any = _Context(js_context, owner)
-        # As at home, the deadline cancels a coroutine, and a stop only tells it.
+        context: Any = _RemoteContext(js_context, owner)
+        # As in a runtime of this interpreter, the deadline cancels a coroutine, and a stop only tells it.
         deadline = AbortController()
         context.signal.on_abort(lambda: deadline.abort() if context.signal.reason == "timeout" else None)
-        result = await await_hook(action.run(_data(js_args), context), signal=deadline.signal)
+        result = await await_hook(action.run(_read_json(js_args), context), signal=deadline.signal)
     try:
         return JsonText(jsondata.dumps(result, safe_integers=True))
     except jsondata.JsonError as error:
@@ -103,7 +119,7 @@ async def _ask(confirm: Confirm, js_request: Any) -> bool:
         return await await_hook(confirm(request), signal=request.signal) is True
 
 
-def _arguments(args: object) -> tuple[str, jsondata.JsonError | None]:
+def _arguments_as_text(args: object) -> tuple[str, jsondata.JsonError | None]:
     """What JSON cannot carry crosses as broken text, so that the other runtime still refuses and audits the call."""
     if isinstance(args, jsondata.JsonError):
         return "?", args
@@ -113,8 +129,8 @@ def _arguments(args: object) -> tuple[str, jsondata.JsonError | None]:
         return "?", error
 
 
-def _event(js_event: Any) -> StepEvent | AuditEvent:
-    event = _data(js_event)
+def _read_event(js_event: Any) -> StepEvent | AuditEvent:
+    event = _read_json(js_event)
     call = event["callId"], event["action"], jsondata.encode(event["args"])
     if "label" in event:
         return StepEvent(*call, event["label"])
@@ -123,7 +139,7 @@ def _event(js_event: Any) -> StepEvent | AuditEvent:
 
 
 class RemoteRuntime:
-    """Has the methods of `ActionRuntime`."""
+    """Has the methods of `ActionRuntime`, which documents them, and passes each on to the JavaScript object."""
 
     def __init__(self, js_runtime: Any) -> None:
         if isinstance(js_runtime, RemoteRuntime):
@@ -139,13 +155,13 @@ class RemoteRuntime:
         return hash(self._js.js_id)
 
     def register(self, actions: Iterable[Action | Mapping[str, Any]], page: Page | None = None) -> Callable[[], None]:
-        # Checked here first, so that misuse raises what it would at home.
+        # Checked here first, so that misuse raises the same errors as with a runtime of this interpreter.
         entries = Registry().add(actions, page).entries
         with Owner() as until_accepted:
             owner, js_actions = Owner(until_accepted), to_js([])
             for entry in entries:
                 fields = vars(entry.action) | {"input_schema": jsondata.decode(entry.schema.text), "run": None}
-                js_actions.push(js_action := _object(fields, owner, _data))
+                js_actions.push(js_action := _js_object(fields, owner, _read_json))
                 js_action.run = owner.callback(partial(_run, entry.action))
             try:
                 owner.on_free(self._js.register(js_actions, self._page(page, owner)))
@@ -156,7 +172,7 @@ class RemoteRuntime:
 
     def _page(self, page: Page | None, owner: Owner) -> Any:
         if not callable(page):
-            return None if page is None else _object(page, owner)
+            return None if page is None else _js_object(page, owner)
         latest = Owner(owner)
 
         def read() -> Any:
@@ -166,14 +182,17 @@ class RemoteRuntime:
 
         return owner.callback(read)
 
+    async def wait_for(self, name: str, *, timeout_ms: float = DEFAULT_WAIT_MS) -> bool:
+        return await self._js.waitFor(name, to_js({"timeoutMs": timeout_ms})) is True
+
     def list(self) -> Declarations:
-        return _data(self._js.list())  # type: ignore[no-any-return]
+        return _read_json(self._js.list())  # type: ignore[no-any-return]
 
     def manifest(self, *, continuation: bool = False) -> Declarations:
-        return _data(self._js.manifest(to_js({"continuation": continuation})))  # type: ignore[no-any-return]
+        return _read_json(self._js.manifest(to_js({"continuation": continuation})))  # type: ignore[no-any-return]
 
     def page_context(self) -> dict[str, str] | None:
-        return _data(self._js.pageContext())  # type: ignore[no-any-return]
+        return _read_json(self._js.pageContext())  # type: ignore[no-any-return]
 
     async def execute(
         self,
@@ -187,8 +206,9 @@ class RemoteRuntime:
         grants: bool = True,
         before_run: Callable[[], object] | None = None,
         hold_after_response: Callable[[Later], object] | None = None,
+        on_page_may_end: Callable[[], object] | None = None,
     ) -> ActionResponse:
-        text, fault = _arguments(args)
+        text, fault = _arguments_as_text(args)
         ids = {"callId": call_id, "requestId": request_id, "name": name}
         # An empty list stands for any value that is not text, and is refused as one.
         call = to_js(
@@ -199,14 +219,15 @@ class RemoteRuntime:
             hooks = {
                 "confirm": confirm and partial(_ask, confirm),
                 "before_run": before_run,
+                "on_page_may_end": on_page_may_end and partial(notify, on_page_may_end),
                 "hold_after_response": hold_after_response and partial(notify, hold_after_response),
             }
-            options = _object({**hooks, "grants": grants is True}, owner, lambda handle: handle)
+            options = _js_object({**hooks, "grants": grants is True}, owner, lambda handle: handle)
             options.signal = signal_to_js(stop.signal, owner)
             if signal:
                 owner.on_free(signal.on_abort(stop.abort))
             try:
-                reply = _data(await self._js.execute(call, options))
+                reply = _read_json(await self._js.execute(call, options))
             except asyncio.CancelledError:
                 stop.abort()
                 raise
@@ -217,7 +238,7 @@ class RemoteRuntime:
         return ActionResponse(reply["status"], reply["action"], reply.get("ran", True), result_json=result, **notes)
 
     async def preview(self, *, name: str, args: Any = None) -> Changes | None:
-        rows = _data(await self._js.preview(to_js({"name": name, "args": _arguments(args)[0]})))
+        rows = _read_json(await self._js.preview(to_js({"name": name, "args": _arguments_as_text(args)[0]})))
         return None if rows is None else [Change(**row) for row in rows]
 
     def observe(self, **observers: Callable[..., object] | None) -> Callable[[], None]:
@@ -226,16 +247,16 @@ class RemoteRuntime:
             check_function(observer, "An observer")
         owner = Owner()
         quiet = {name: partial(notify, observer) for name, observer in observers.items() if observer}
-        owner.on_free(self._js.observe(_object(quiet, owner, _event)))
+        owner.on_free(self._js.observe(_js_object(quiet, owner, _read_event)))
         return owner.free
 
     def undoable(self) -> Steps:
-        return [UndoableStep(step["callId"], step["action"], step["label"]) for step in _data(self._js.undoable())]
+        return [UndoableStep(step["callId"], step["action"], step["label"]) for step in _read_json(self._js.undoable())]
 
     async def undo(self, call_id: str | None = None) -> UndoResult:
-        result = _data(await self._js.undo(call_id))
+        result = _read_json(await self._js.undo(call_id))
         return UndoResult(result["undone"], result.get("reason"))
 
     async def undo_turn(self) -> UndoResult:
-        result = _data(await self._js.undoTurn())
+        result = _read_json(await self._js.undoTurn())
         return UndoResult(result["undone"], result.get("reason"))

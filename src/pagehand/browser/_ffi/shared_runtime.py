@@ -7,12 +7,13 @@ from typing import Any, cast
 from pagehand.actions import ActionRuntime
 from pagehand.browser._ffi.bridge import host
 from pagehand.browser._ffi.js_runtime import ExposedRuntime
-from pagehand.browser._ffi.values import python_object_of
+from pagehand.browser._ffi.values import exposed_object_of
 
 logger = logging.getLogger("pagehand")
 
 
 def pinned_or(create: Callable[[], Any], has_options: bool) -> Any:
+    """The JavaScript object of the page's shared runtime. If there is none yet, `create` makes it."""
     pinned = host.pinned()
     if pinned is None:
         host.pin(pinned := create())
@@ -22,10 +23,11 @@ def pinned_or(create: Callable[[], Any], has_options: bool) -> Any:
 
 
 def as_python_runtime(js_runtime: Any) -> ActionRuntime:
-    """The Python runtime for a JavaScript one, whichever interpreter holds it."""
-    native = js_runtime if isinstance(js_runtime, ActionRuntime) else python_object_of(js_runtime)
-    if isinstance(native, ActionRuntime):
-        return native
+    """The Python runtime for a JavaScript one, whichever interpreter holds it. It keeps that one alive."""
+    if isinstance(js_runtime, ActionRuntime):
+        return js_runtime
+    if isinstance(exposed := exposed_object_of(js_runtime), ExposedRuntime):
+        return exposed.held_by_python(js_runtime)
     if not callable(getattr(js_runtime, "execute", None)):
         raise TypeError("Expected a runtime, as createActionRuntime() or getSharedActionRuntime() gives")
     from pagehand.browser._ffi.remote_runtime import RemoteRuntime

@@ -14,11 +14,12 @@ from pagehand.browser._ffi.bridge import Owner, host
 
 
 def or_none(value: Any) -> Any:
-    """The one test for null. Truthiness will not do: an empty <form> or <select> is falsy."""
+    """Turn JavaScript's null into None. Truthiness is no test for it, since an empty <form> or <select> is falsy."""
     return None if value is jsnull else value
 
 
 def camel(name: str) -> str:
+    """The JavaScript spelling of a Python name: `call_id` gives `callId`."""
     first, *rest = name.split("_")
     return first + "".join(map(str.capitalize, rest))
 
@@ -32,6 +33,7 @@ class Fields:
         self._listed = " ".join(self._names)
 
     def read(self, value: Any) -> dict[str, Any]:
+        """The fields that the object has. Null or undefined counts as an object with none."""
         if or_none(value) is None:
             return {}
         listed = host.keysOf(value, self._listed)
@@ -43,6 +45,7 @@ class Fields:
 
 
 def data_of(value: Any) -> Any:
+    """A JavaScript value as JSON data. Raises TypeError for one that JSON cannot carry."""
     return bridge.read_data(host.encode(value))
 
 
@@ -53,29 +56,34 @@ def to_js(data: object, **handles: Any) -> Any:
 
 
 def is_js_function(value: Any) -> bool:
+    """Whether the value is a function of JavaScript's, as opposed to data or a Python function."""
     return isinstance(value, JsProxy) and callable(value)
 
 
 def wrap_data_function(function: Any) -> Any:
-    """A JavaScript function as one that takes and gives JSON data. Anything else is left for its reader to judge."""
+    """Wrap a JavaScript function so that it takes and gives JSON data. Any other value is given back as it is."""
     if not is_js_function(function):
         return function
     return lambda *data: bridge.receive(host.exchange(function, *map(jsondata.encode, data)), bridge.read_data)
 
 
 def data_or_function(value: Any) -> Any:
-    """An option that is JSON data, or a function that gives some when it is needed."""
+    """Read an option that is either JSON data, or a function that gives some each time it is needed."""
     return wrap_data_function(value) if is_js_function(value) else data_of(value)
 
 
 def wrap_callback(function: Any) -> Any:
-    """A JavaScript function as one that takes handles, and gives whether its result was exactly true."""
+    """Wrap a JavaScript function that takes JavaScript values, so that it gives whether its result was exactly true.
+
+    Any other value is given back as it is.
+    """
     if not is_js_function(function):
         return function
     return lambda *values: bridge.receive(host.perform(function, *values), bridge.read_data)
 
 
 def signal_from_js(js_signal: Any, owner: Owner) -> AbortSignal:
+    """A Python signal that aborts when the JavaScript one does, until `owner` is freed."""
     if not isinstance(getattr(js_signal, "aborted", None), bool):
         raise TypeError("signal must be an AbortSignal")
     controller = AbortController()
@@ -86,6 +94,7 @@ def signal_from_js(js_signal: Any, owner: Owner) -> AbortSignal:
 
 
 def signal_to_js(signal: AbortSignal, owner: Owner | None = None) -> Any:
+    """A JavaScript signal that aborts when the Python one does, until `owner` is freed."""
     controller = js.AbortController.new()
     detach = signal.on_abort(controller.abort)
     if owner:
@@ -94,10 +103,13 @@ def signal_to_js(signal: AbortSignal, owner: Owner | None = None) -> Any:
 
 
 class ExposedObject:
-    """A Python object as JavaScript sees it. `methods` maps each name, with * if it gives a promise, to a function."""
+    """Lets JavaScript call a Python object, with no proxy.
 
-    def __init__(self, native: object, methods: Mapping[str, Callable[..., object]]) -> None:
-        self.native, self.owner = native, Owner()
+    `methods` maps each JavaScript name to a function. A name that starts with * always gives a promise.
+    """
+
+    def __init__(self, python_object: object, methods: Mapping[str, Callable[..., object]]) -> None:
+        self.python_object, self.owner = python_object, Owner()
         self._listed = " ".join(methods)
         self._methods = {name.lstrip("*"): method for name, method in methods.items()} | {"release": self.owner.free}
         self.handle = handle = bridge.hold(self)
@@ -107,11 +119,17 @@ class ExposedObject:
         return self._methods[method](*values)
 
     def present(self) -> Any:
-        """The port is freed when the host lets go of the result, if not sooner."""
+        """Make the plain JavaScript object. `owner` is freed when that is collected, if not sooner."""
         return host.present(self.handle, self._listed)
+
+
+def exposed_object_of(value: Any) -> ExposedObject | None:
+    """The ExposedObject that presented this JavaScript value, if one in this interpreter did."""
+    exposed = bridge.held(host.handleOf(value)) if isinstance(value, JsProxy) else None
+    return exposed if isinstance(exposed, ExposedObject) else None
 
 
 def python_object_of(value: Any) -> Any:
     """The Python object behind a JavaScript one that this interpreter presented, or None."""
-    port = bridge.held(host.handleOf(value)) if isinstance(value, JsProxy) else None
-    return port.native if isinstance(port, ExposedObject) else None
+    exposed = exposed_object_of(value)
+    return exposed and exposed.python_object

@@ -15,6 +15,7 @@ _one_at_a_time = asyncio.Lock()
 
 
 def create_dom_confirm(*, labels: Live[Mapping[str, str] | None] = None) -> Callable[[ConfirmRequest], Awaitable[bool]]:
+    """Make a `confirm` handler that asks in a modal dialog. `labels` replaces its words, and may be a function."""
     if not callable(labels):
         merge_labels(LABELS, labels)
 

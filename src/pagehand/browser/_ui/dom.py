@@ -19,11 +19,12 @@ _SVG = "http://www.w3.org/2000/svg"
 
 
 def current_value(value: Live[T]) -> T:
+    """The value of an option that may have been given as a function."""
     return value() if callable(value) else value
 
 
 def element(tag: str, classes: str = "", *children: Any, **attributes: str | None) -> Any:
-    """String children become text nodes, and None is skipped. `aria_label` sets `aria-label`."""
+    """Make an element. Text children become text nodes, and None is skipped. `aria_label` sets `aria-label`."""
     node = js.document.createElement(tag)
     if classes:
         node.className = classes
@@ -34,10 +35,12 @@ def element(tag: str, classes: str = "", *children: Any, **attributes: str | Non
 
 
 def button(classes: str, *children: Any, **attributes: str | None) -> Any:
+    """Make a button that submits no form."""
     return element("button", classes, *children, type="button", **attributes)
 
 
 def icon(path: str, classes: str = "icon") -> Any:
+    """Make an SVG icon, hidden from screen readers, from path data on a 24 by 24 grid."""
     svg, shape = js.document.createElementNS(_SVG, "svg"), js.document.createElementNS(_SVG, "path")
     _set_attributes(svg, {"class": classes, "viewBox": "0 0 24 24", "aria_hidden": "true"})
     shape.setAttribute("d", path)
@@ -53,6 +56,7 @@ def _set_attributes(node: Any, attributes: Mapping[str, str | None]) -> None:
 
 @cache
 def stylesheet_text(name: str) -> str:
+    """The text of `web/styles/NAME.css`. The build fills the cache, since the snapshot holds no files."""
     return (web_folder() / "styles" / f"{name}.css").read_text("utf-8")
 
 
@@ -80,7 +84,7 @@ def stop_propagation(owner: Owner, node: Any, *events: str) -> None:
 
 
 def merge_labels(defaults: Mapping[str, str], given: Mapping[str, str] | None) -> dict[str, str]:
-    """Keys may be spelt as in Python or as in JavaScript."""
+    """The default words with the host's own in their place. Keys may be spelt as in Python or as in JavaScript."""
     labels = {} if given is None else given
     if not isinstance(labels, Mapping) or not all(isinstance(text, str) for text in labels.values()):
         raise TypeError("Labels must map names to text")

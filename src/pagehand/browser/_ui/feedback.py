@@ -22,7 +22,11 @@ _TRIPLE = re.compile(r"[\d.\s,]+")
 
 
 def create_dom_feedback(*, accent: Live[str | None] = None, banner: Live[Mapping[str, str] | None] = None) -> Feedback:
-    """`accent` is "r,g,b" or a CSS colour. `banner` is `{acting, done, cancel}`; without it there is no banner."""
+    """Make feedback that draws on the page.
+
+    `accent` is "r,g,b" or a CSS colour. `banner` has the words `acting`, `done` and `cancel`; without it there is no
+    banner. Either may be a function, which is read each time.
+    """
     if not callable(banner):
         merge_labels(_BANNER_WORDS, banner)
     if not callable(accent) and not isinstance(accent, str | None):

@@ -13,6 +13,8 @@ _ELEMENT_NODE = 1
 
 
 class Box(NamedTuple):
+    """A rectangle, in the pixels of a viewport."""
+
     left: float
     top: float
     right: float
@@ -20,13 +22,16 @@ class Box(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
+        """Whether it has no area."""
         return self.right <= self.left or self.bottom <= self.top
 
     def within(self, other: "Box") -> "Box":
+        """The part of this box that lies inside the other."""
         return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
 
 def box_of(node: Any) -> Box:
+    """An element's rectangle in the viewport of its own document."""
     rect = node.getBoundingClientRect()
     return Box(rect.left, rect.top, rect.right, rect.bottom)
 
@@ -43,6 +48,7 @@ def find_element(target: Target) -> Any:
 
 
 def require_element(target: Target) -> Any:
+    """The element that a host named as a container. Raises ValueError if it is not on the page."""
     node = find_element(target)
     if node is None:
         raise ValueError(f"Cannot mount in {target!r}: it is not an element of the page")
@@ -104,6 +110,7 @@ def _uncovered(node: Any, box: Box) -> Box:
 
 
 def viewport_of(document: Any) -> Box:
+    """The visible area of a document's window."""
     return Box(0, 0, document.defaultView.innerWidth, document.defaultView.innerHeight)
 
 
@@ -124,7 +131,7 @@ class Tracked:
         return box
 
     def visible_box(self, *, under_headers: bool = False) -> Box | None:
-        """In the top window's viewport. None if no part of it shows."""
+        """The part that shows, in the top window's viewport, or None. `under_headers` counts what sticky bars cover."""
         if not self.node.isConnected or or_none(self.node.ownerDocument.defaultView) is None:
             return None
         box = self._clipped() if under_headers else _uncovered(self.node, self._clipped())
@@ -134,7 +141,7 @@ class Tracked:
         return None if box.is_empty else box
 
     def scroll_into_view(self) -> None:
-        """As little as needed, and clear of sticky headers and footers."""
+        """Scroll as little as is needed to show it clear of sticky headers and footers."""
         self.node.scrollIntoView(to_js({"block": "nearest", "inline": "nearest", "behavior": "instant"}))
         for scroller in (*self._clippers, self.node.ownerDocument.defaultView):
             clipped = self._clipped()

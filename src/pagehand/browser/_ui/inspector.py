@@ -39,7 +39,7 @@ _BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [
 def mount_inspector(
     runtime: ActionRuntime, container: Target = None, *, labels: Mapping[str, str] | None = None
 ) -> Callable[[], None]:
-    """Draw it in `container`, or docked at the foot of the window. Gives a disposer."""
+    """Draw the inspector in `container`, or docked at the foot of the window. Gives a disposer."""
     parent = js.document.documentElement if container is None else require_element(container)
     return _Inspector(as_python_runtime(runtime), parent, merge_labels(LABELS, labels), container is None).owner.free
 

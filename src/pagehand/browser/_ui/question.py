@@ -22,12 +22,14 @@ LABELS = {
 
 
 def pretty(value: Any) -> str:
+    """JSON data as indented text."""
     return json.dumps(value, ensure_ascii=False, indent=2)
 
 
 def question_body(
     labels: Mapping[str, str], *, name: str, args: Any, prompt: str, scope: str, preview: Sequence[Change] | None
 ) -> list[Any]:
+    """The nodes that put a question: the prompt, the preview, the arguments, and what a yes covers."""
     arguments = element("pre", "", f"{name} {pretty(args)}", tabindex="0", dir="ltr")
     # Without a preview, the arguments are the only account of what will happen.
     is_open = "" if args and not preview else None
@@ -41,6 +43,7 @@ def question_body(
 
 
 def answer_buttons(owner: Owner, labels: Mapping[str, str], action_label: str | None, answer: Any) -> Any:
+    """The row of two buttons. It calls `answer` with True or False."""
     decline = button("secondary", labels["decline"], part="decline")
     approve = button("primary", action_label or labels["approve"], part="approve")
     owner.listen(decline, "click", lambda _: answer(False))

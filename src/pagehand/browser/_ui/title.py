@@ -22,7 +22,7 @@ _shown: list[_Shown] = []
 
 
 def mark(owner: object, wanted: tuple[int, str] | None) -> None:
-    """Several runtimes may mark one title; the highest rank shows."""
+    """Set one runtime's rank and label, or take them down with None. Of several, the highest rank shows."""
     if wanted:
         _marks[owner] = wanted
     else:

@@ -16,7 +16,7 @@ from pagehand import AbortController
 from pagehand.actions import ActionError, ActionRuntime, Change, action
 from pagehand.browser import expose_to_web_mcp, get_shared_action_runtime
 from pagehand.browser._ffi import bridge
-from pagehand.browser._ffi.shared_runtime import runtime_behind
+from pagehand.browser._ffi.shared_runtime import as_python_runtime
 
 def register(page=None, **fields):
     return runtime.register([{"name": "act", "run": lambda args, ctx: args, **fields}], page)
@@ -57,11 +57,11 @@ def two_interpreters(browser, bundle, tmp_path_factory):
         yield tab
 
 
-@pytest.fixture(params=["ActionRuntime()", "runtime_behind(js.own.createActionRuntime())"], ids=["home", "foreign"])
+@pytest.fixture(params=["ActionRuntime()", "as_python_runtime(js.own.createActionRuntime())"], ids=["local", "remote"])
 def scene(request, two_interpreters):
     tab = two_interpreters
     kind = tab.py(f"{PRELUDE}\nruntime = {request.param}\ntype(runtime).__name__")
-    assert kind == ("ActionRuntime" if request.param == "ActionRuntime()" else "ForeignRuntime")
+    assert kind == ("ActionRuntime" if request.param == "ActionRuntime()" else "RemoteRuntime")
     yield lambda source: tab.py(textwrap.dedent(source))
     tab.py("runtime.dispose()")
     assert tab.take_problems() == []

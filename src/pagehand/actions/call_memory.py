@@ -13,31 +13,38 @@ from pagehand.actions.responses import ActionResponse
 MAX_CALLS = 1000
 # The wasm heap never shrinks, so kept results are capped by size as well as by count.
 MAX_RESULT_CHARACTERS = 2_000_000
+# Arguments up to this length are their own key, and results up to it do not count towards the cap.
 _SMALL = 256
 
 Key = tuple[str, str, str, str | bytes]
 
 
 def key_of(call: Call) -> Key:
+    """What a call is known by. The order of the keys in its arguments makes no difference."""
     text = jsondata.encode_sorted(call.args) if "," in call.args_json else call.args_json
     return call.request_id, call.id, call.name, text if len(text) <= _SMALL else blake2b(text.encode()).digest()
 
 
-class Ledger:
+class CallMemory:
+    """Remembers the calls that are in flight and the last that ran, so that none runs twice."""
+
     def __init__(self) -> None:
+        #: The calls in flight, each with the repeats that wait for its response.
         self._joiners: dict[Key, list[asyncio.Future[ActionResponse]]] = {}
         self._settled: OrderedDict[Key, ActionResponse] = OrderedDict()
+        #: The size of each large result that is still kept, oldest first.
         self._large: OrderedDict[Key, int] = OrderedDict()
         self._large_total = 0
 
     def begin(self, key: Key) -> bool:
-        """False if the call is a repeat."""
+        """Note that a call is in flight. Gives False if it is a repeat, which must use `replay` and not run."""
         if key in self._joiners or key in self._settled:
             return False
         self._joiners[key] = []
         return True
 
     async def replay(self, key: Key) -> ActionResponse:
+        """The response of the first delivery, once it has one."""
         response = self._settled.get(key)
         if response is None:
             joined: asyncio.Future[ActionResponse] = asyncio.get_running_loop().create_future()
@@ -46,6 +53,7 @@ class Ledger:
         return replace(response, replayed=True)
 
     def settle(self, key: Key, response: ActionResponse) -> None:
+        """Answer the repeats that are waiting, and keep the response for later ones if the action ran."""
         for joined in self._joiners.pop(key):
             if not joined.done():
                 joined.set_result(response)
@@ -63,6 +71,7 @@ class Ledger:
             self._settled[oldest] = responses.already_ran(self._settled[oldest].action)
 
     def clear(self) -> None:
+        """Forget every call that has settled."""
         self._settled.clear()
         self._large.clear()
         self._large_total = 0

@@ -1,0 +1,68 @@
+"""Waiting for the host's code, which may be synchronous or not, and may never finish."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from inspect import isawaitable, iscoroutine
+from typing import Any
+
+from pagehand._shared.abort import Aborted, AbortSignal, DeadlinePassed, bounded
+from pagehand._shared.platform import platform
+
+#: A timer that fires this late was held up by code that blocked the thread.
+BLOCKED_SECONDS = 0.25
+#: The most time that is given back for that.
+MAX_GRACE_SECONDS = 5
+
+
+async def await_hook(value: Any, *, signal: AbortSignal | None = None, seconds: float | None = None) -> Any:
+    """Give the result of a hook that returned `value`. Raises `Aborted` or `DeadlinePassed` in place of waiting on."""
+    if not isawaitable(value):
+        return value
+    work = _without_exit(value) if iscoroutine(value) else value
+    return await bounded(work, signal=signal, seconds=seconds, start_timer=_start_deadline)
+
+
+async def await_future(future: asyncio.Future[Any], seconds: float) -> Any:
+    """Do what `await_hook` does, at less cost, for a plain future. Unlike a task, that cannot resist cancelling."""
+    overdue = False
+
+    def expire() -> None:
+        nonlocal overdue
+        overdue = future.cancel()
+
+    cancel_timer = _start_deadline(seconds, expire)
+    try:
+        return await future
+    except asyncio.CancelledError:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        raise (DeadlinePassed() if overdue else Aborted("cancelled")) from None
+    finally:
+        cancel_timer()
+
+
+def _start_deadline(seconds: float, expire: Callable[[], object]) -> Callable[[], None]:
+    """Start a timer that gives the work more time, once, if the deadline passed while the thread was blocked.
+
+    `window.confirm()` blocks for as long as the user thinks. An action that is about to act on the answer must not
+    be timed out in that instant, since its true result would be lost.
+    """
+    due = time.monotonic() + seconds
+    timers: list[Callable[[], None]] = []
+
+    def on_due() -> None:
+        if time.monotonic() - due > BLOCKED_SECONDS:
+            timers.append(platform.call_later(min(seconds, MAX_GRACE_SECONDS), expire))
+        else:
+            expire()
+
+    timers.append(platform.call_later(seconds, on_due))
+    return lambda: timers.pop()()
+
+
+async def _without_exit(work: Awaitable[Any]) -> Any:
+    try:
+        return await work
+    except SystemExit as exit_request:  # If this left the task, it would end the event loop.
+        raise RuntimeError(f"it called sys.exit({exit_request.code!r})") from None

@@ -1,0 +1,102 @@
+"""Waiting, leaving and objecting, as a JavaScript action does them. tests/actions has the finer cases."""
+
+import pytest
+
+
+def test_an_action_waits_for_the_view_that_it_opens(scene):
+    assert scene("""
+        register({run: ({name}, ctx) => ctx.waitFor(name, {timeoutMs: name === "late" ? 1 : 20000})});
+        const [opened, stopped, waited] = [call({name: "save"}), call({name: "never"}), runtime.waitFor("save")];
+        const late = await call({name: "late"});
+        register({name: "save"});
+        const results = [(await opened).result, await waited, late.result];
+        runtime.stop();
+        return [...results, brief(await stopped), await runtime.waitFor("save", {timeout: 1}).catch((error) => error.name)];
+    """) == [True, True, False, "declined stopped true", "TypeError"]
+
+
+def test_an_action_sees_its_view_go_and_may_leave_it_itself(scene):
+    assert scene("""
+        const run = async ({heed}, {signal, viewSignal}) => {
+            await until(() => viewSignal.aborted);
+            (heed ? viewSignal : signal).throwIfAborted();
+        };
+        const dispose = register({run});
+        const both = [call({heed: true}), call()];
+        dispose();
+        return (await Promise.all(both)).map(brief);
+    """) == ["failed gone true", "ok"]
+
+
+def test_the_caller_is_told_before_the_event_that_may_end_the_page(scene):
+    assert scene("""
+        register({run(_, ctx) { ctx.settleOnNextPage(); runs.push("clicked"); }});
+        return [brief(await call({}, {onPageMayEnd: () => runs.push("told")})), runs];
+    """) == ["ok", ["told", "clicked"]]
+
+
+def test_a_policy_decides_for_each_call(scene, shared_tab):
+    assert scene("""
+        register({confirmPrompt: "Sure?", policy: ({row}) => row.saved ? Promise.resolve("confirm") : "auto"});
+        const confirm = ({args}) => (questions.push(args), false);
+        const responses = [];
+        for (const args of [{row: {}}, {row: {saved: true}}, {}]) responses.push(brief(await call(args, {confirm})));
+        return [responses, questions.length];
+    """) == [["ok", "declined user false", "declined user false"], 2]
+    assert ["The policy of act failed" in logged for logged in shared_tab.take_problems()] == [True]
+
+
+def test_an_action_error_from_a_preview_is_for_the_model_to_correct(scene):
+    response = scene("""
+        register({policy: "confirm", preview() { throw new api.ActionError("Row 9 is not on this page"); }});
+        return call();
+    """)
+    assert (response["status"], response["ran"]) == ("invalid_args", False)
+    assert "Row 9 is not on this page. Correct this" in response["message"]
+
+
+def test_errors_that_are_hard_to_read_are_still_failures(scene, shared_tab):
+    assert scene("""
+        const {proxy, revoke} = Proxy.revocable({}, {});
+        revoke();
+        const errors = [proxy, new api.ActionError("No", {reason: "x".repeat(2e6)})];
+        register({run: async ({n}) => { throw errors[n]; }, timeoutMs: 5000});
+        const [revoked, long] = [await call({n: 0}), await call({n: 1})];
+        return [brief(revoked), long.reason.length];
+    """) == ["failed true", 2000]
+    assert len(shared_tab.take_problems()) == 1
+
+
+@pytest.mark.parametrize("before", ["", "await tick();"], ids=["at once", "after a wait"])
+def test_time_spent_in_the_browsers_own_dialog_does_not_cost_the_result(scene, shared_tab, before):
+    def think_then_accept(dialog):
+        shared_tab.page.wait_for_timeout(1000)  # The user's thinking is the input here: it outlasts the deadline.
+        dialog.accept()
+
+    shared_tab.page.once("dialog", think_then_accept)
+    response = scene(f"""
+        register({{timeoutMs: 500, async run() {{ {before} const yes = confirm("Delete?"); await tick(5); return yes; }}}});
+        return call();
+    """)
+    assert response.get("result") is True
+
+
+def test_a_runtime_lives_for_as_long_as_something_uses_it(tab):
+    def collect():
+        for _ in range(3):
+            tab.page.context.new_cdp_session(tab.page).send("HeapProfiler.collectGarbage")
+            tab.py("import gc; gc.collect()")
+
+    tab.js("""
+        const runtime = api.createActionRuntime();
+        runtime.register([{name: "greet", run: () => "hello"}]);
+        window.reference = new WeakRef(runtime);
+        window.unmount = await api.mountInspector(runtime);
+    """)
+    collect()
+    tab.page.get_by_role("button", name="greet").click()
+    tab.page.get_by_role("button", name="Run").click()
+    tab.page.get_by_text('"hello"').wait_for()
+    tab.js("unmount()")
+    collect()
+    assert tab.js("return reference.deref() === undefined")

@@ -1,0 +1,116 @@
+// What a person would call a control: its accessible name or, where the page gave it none, the text beside it.
+
+import { labelsOf, nameFrom, nameOf, squeeze, textOf } from "./names.js";
+import { beginsOff, beginsPrivate, isWithheld } from "./scope.js";
+import { CHECKED_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf } from "./roles.js";
+import { hasLegibleText, hidesItself } from "./sight.js";
+import { childNodesOf, closestAcross, isRendered, matches, parentOf } from "./tree.js";
+
+export const ANY_CONTROL = `a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable],
+  [role=button], [role=checkbox], [role=combobox], [role=radio], [role=slider], [role=spinbutton], [role=switch], [role=textbox]`;
+const LONGEST_LABEL = 120;
+const LEVELS_SEARCHED = 5;
+const SIBLINGS_SEARCHED = 8;
+
+/** @param {AnyElement} element @param {string} [role] @returns {string} */
+export function labelOf(element, role = roleOf(element)) {
+  const name = nameOf(element, role);
+  if (!CONTROL_ROLES.has(role)) return name;
+  if (!FIELD_ROLES.has(role)) return name || textOf(element, { limit: LONGEST_LABEL }) || labelNearby(element, false);
+  // Some widgets name themselves after their value or their placeholder, and leave the real label on something else.
+  const isOnlyAHint =
+    name === squeeze(element.getAttribute("placeholder")) ||
+    (role === "combobox" && element.localName !== "select" && name === textOf(element));
+  if (name && !isOnlyAHint) return name;
+  const label = nameFrom(labelsOf(element), element) || labelOfWidget(element);
+  return (
+    label || (element.hasAttribute("placeholder") && name) || labelNearby(element, CHECKED_ROLES.has(role)) || name
+  );
+}
+
+/** The label of the component around a field, or of the hidden native field that the widget stands in for. @param {AnyElement} element */
+function labelOfWidget(element) {
+  const host = /** @type {any} */ (element.getRootNode()).host;
+  const hostsName = host && (nameFrom(labelsOf(host), host) || squeeze(host.getAttribute("aria-label")));
+  if (hostsName) return hostsName;
+  for (
+    let [part, level] = [/** @type {AnyElement | null} */ (element), 0];
+    part && level < 3;
+    part = parentOf(part), level++
+  ) {
+    const native = /** @type {AnyElement | null} */ (part.previousElementSibling);
+    if (!native || !matches(native, "select, input, textarea")) continue;
+    if (!isRendered(native) || hidesItself(native, getComputedStyle(native))) return nameFrom(labelsOf(native), native);
+  }
+  return "";
+}
+
+/** @param {AnyElement} element @param {boolean} looksAfterFirst a checkbox's label follows it, and most others come before */
+function labelNearby(element, looksAfterFirst) {
+  for (let [part, level] = [element, 0]; level < LEVELS_SEARCHED; level++) {
+    const parent = parentOf(part);
+    if (!parent || isWithheld(parent)) break;
+    const heading = part.localName === "td" ? columnHeading(part) : "";
+    const text = heading || (looksAfterFirst && textBeside(part, "nextSibling")) || textBeside(part, "previousSibling");
+    if (text) return text;
+    // Past an ancestor that has other controls, any text is as likely to be theirs.
+    if (parent.querySelectorAll(ANY_CONTROL).length > 1 || matches(parent, "form, body, dialog")) break;
+    part = parent;
+  }
+  return textBeside(element, "nextSibling");
+}
+
+/** @param {AnyElement} cell */
+function columnHeading(cell) {
+  const heading = cell.closest("table")?.rows[0]?.cells[cell.cellIndex];
+  const isAbove = heading?.localName === "th" && heading.parentNode !== cell.parentNode;
+  return isAbove ? textOf(/** @type {AnyElement} */ (heading), { limit: LONGEST_LABEL }) : "";
+}
+
+/** The nearest short text on one side, unless another control comes first. @param {AnyElement} element @param {"previousSibling" | "nextSibling"} side */
+function textBeside(element, side) {
+  let node = /** @type {any} */ (element[side]);
+  for (let count = 0; node && count < SIBLINGS_SEARCHED; node = node[side], count++) {
+    if (node.nodeType === Node.ELEMENT_NODE && holdsControl(node) && isRendered(node)) break;
+    const text = seenText(node);
+    if (text) return text.length <= LONGEST_LABEL ? text : "";
+  }
+  return "";
+}
+
+/** @param {AnyElement} element */
+function holdsControl(element) {
+  return matches(element, ANY_CONTROL) || element.querySelector(ANY_CONTROL) !== null;
+}
+
+/** @param {any} node */
+function seenText(node) {
+  if (node.nodeType === Node.TEXT_NODE) {
+    const parent = parentOf(node);
+    return parent && !isWithheld(parent) && hasLegibleText(getComputedStyle(parent)) ? squeeze(node.data) : "";
+  }
+  if (node.nodeType !== Node.ELEMENT_NODE || beginsOff(node) || beginsPrivate(node) || !isRendered(node)) return "";
+  return hidesItself(node, getComputedStyle(node)) ? "" : textOf(node, { limit: LONGEST_LABEL });
+}
+
+/** The texts that may say what a row of boxes is for: its group's name, and the text just before it. @param {AnyElement} box @returns {string[]} */
+export function groupNameOf(box) {
+  const group = closestAcross(box, "fieldset, [role=group], form, dialog, [role=dialog]");
+  const texts = group ? [nameOf(group)] : [];
+  for (let [part, level] = [box, 0]; level < 3; level++) {
+    const parent = parentOf(part);
+    if (!parent) break;
+    const siblings = childNodesOf(parent);
+    const before = siblings.slice(0, siblings.indexOf(part)).slice(-4 * SIBLINGS_SEARCHED);
+    for (const node of before.reverse()) {
+      const isElement = node.nodeType === Node.ELEMENT_NODE;
+      const field = isElement && (node.localName === "input" ? node : node.querySelector("input"));
+      // Text that comes before a field of another kind belongs to that field.
+      if (field && field.type !== "hidden" && field.maxLength !== box.maxLength) return texts;
+      texts.push(field ? nameOf(field) : seenText(node));
+    }
+    texts.push(parent.getAttribute("aria-label") ?? "");
+    part = parent;
+  }
+  return texts;
+}

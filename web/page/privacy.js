@@ -1,0 +1,84 @@
+// What must stay in the page. These checks run while facts are gathered, so a secret never even reaches Python.
+
+import { groupNameOf, labelOf } from "./labels.js";
+import { beginsPrivate } from "./scope.js";
+import { closestAcross, matches } from "./tree.js";
+
+// `new-password` is not among these: many ordinary fields carry it, only to turn the browser's autofill off.
+const SECRET_AUTOCOMPLETE = /(^|\s)(cc-|one-time-code|current-password)/i;
+/** Matched against a field's label, `name` and `id`, after these have been split into lower-case words. */
+const SECRET_WORDS = new RegExp(
+  [
+    String.raw`\bpass ?(word|wd|phrase|code|wort)|\b(pwd|otp|totp|mfa|2 ?fa|cvv|cvc|csc|ssn)\d?\b|\bpin\b(?! (to|code))`,
+    String.raw`\b(sign ?in|log ?in|log ?on|verification|security|authentication|authenticator|auth|access|sms) code`,
+    String.raw`\b(one ?time|two ?factor|two ?step|recovery|backup|confirmation|\w+ digit) (code|pin|token)`,
+    String.raw`\bcode\b.{0,30}\b(sent|texted|emailed|authenticator)\b|\b(sent|texted|emailed)\b.{0,30}\bcode\b`,
+    String.raw`\b(card|cc) ?(number|num|no)\b|\bcredit card$|\b(api|secret|private) key$|\b(access|api|auth) token$|\bsecret$`,
+    "kennwort|(bestätigungs|sicherheits|anmelde|einmal)code|kartennummer|mot de passe|code de (vérification|sécurité)",
+    String.raw`contraseña|código de (verifica|segur)|\bsenha\b|wachtwoord|hasło|пароль|密码|密碼|验证码|パスワード|認証コード|비밀번호`,
+  ].join("|"),
+);
+const LONGEST_CODE = 8;
+
+/** @type {WeakSet<AnyElement>} */
+const onceSecret = new WeakSet();
+/** A page may reveal a password by putting a new element in place of the old. @type {Set<string>} */
+const namesOfPasswords = new Set();
+
+/** @param {AnyElement} element */
+export function isSecret(element) {
+  return closestAcross(element, beginsPrivate) !== null || isSecretField(element);
+}
+
+/** Whether the field is secret by its own kind or wording. @param {AnyElement} element @param {string} [label] its label, if known */
+export function isSecretField(element, label) {
+  if (onceSecret.has(element)) return true;
+  const isSecretNow = hasSecretKind(element) || (takesTyping(element) && isWordedAsSecret(element, label));
+  if (isSecretNow) rememberSecret(element);
+  return isSecretNow;
+}
+
+/** @param {AnyElement} element */
+export function rememberSecret(element) {
+  onceSecret.add(element);
+  if (element.type !== "password") return;
+  for (const name of [element.id, element.name]) if (name) namesOfPasswords.add(name);
+}
+
+/** Whether a field with this `type` or `autocomplete` is secret. @param {string} attribute @param {string | null} value */
+export function isSecretSetting(attribute, value) {
+  return (attribute === "type" ? /^(password|hidden|file)$/i : SECRET_AUTOCOMPLETE).test(value ?? "");
+}
+
+/** @param {AnyElement} element */
+function hasSecretKind(element) {
+  if (element.localName === "input" && isSecretSetting("type", element.type)) return true;
+  return isSecretSetting("autocomplete", element.getAttribute("autocomplete"));
+}
+
+/** @param {AnyElement} element */
+function takesTyping(element) {
+  if (element.localName === "input") return /^(text|tel|number)$/.test(element.type);
+  return element.localName === "textarea" || matches(element, "[role=textbox], [contenteditable]");
+}
+
+/** @param {AnyElement} element @param {string} [label] */
+function isWordedAsSecret(element, label = labelOf(element)) {
+  const names = [element.id, element.getAttribute("name")];
+  if (names.some((name) => name && namesOfPasswords.has(name))) return true;
+  if ([label, ...names, element.getAttribute("placeholder")].some(soundsSecret)) return true;
+  if (/disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"))) return true;
+  // The boxes of a code are called "Digit 1" or nothing at all. What they are for is said once, above them.
+  const isBox =
+    element.maxLength === 1 ||
+    element.size === 1 ||
+    (element.maxLength <= LONGEST_CODE && /^(code|digit.*|)$/i.test(label));
+  return isBox && groupNameOf(element).some(soundsSecret);
+}
+
+/** @param {string | null} text */
+export function soundsSecret(text) {
+  if (!text) return false;
+  const words = text.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[^\p{L}\p{N}]+/gu, " ");
+  return SECRET_WORDS.test(words.trim().toLowerCase());
+}

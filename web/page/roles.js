@@ -1,0 +1,172 @@
+// Roles and states, as WAI-ARIA and its HTML mapping define them.
+
+import { closestAcross, matches } from "./tree.js";
+
+/** @param {string} words */
+function setOf(words) {
+  return new Set(words.trim().split(/\s+/));
+}
+
+/** Roles that hold a value which `fill_fields` can set. */
+export const FIELD_ROLES = setOf(`checkbox combobox listbox menuitemcheckbox menuitemradio radio radiogroup searchbox
+  slider spinbutton switch textbox`);
+/** Roles that a user operates. */
+export const CONTROL_ROLES = new Set([...FIELD_ROLES, ...setOf("button link menuitem option tab treeitem")]);
+export const CELL_ROLES = setOf("cell columnheader gridcell rowheader");
+export const CHECKED_ROLES = setOf("checkbox menuitemcheckbox menuitemradio radio switch");
+/** Roles that tell a reader how the page is arranged. Any role in none of these sets is only a wrapper. */
+export const STRUCTURE_ROLES = setOf(`alert alertdialog article banner complementary contentinfo dialog form grid group
+  heading img list listitem log main menu menubar meter navigation progressbar region row search status table tablist
+  tabpanel toolbar tooltip tree treegrid`);
+
+/** @type {Map<string, string>} */
+const ROLES_BY_TAG = new Map(
+  Object.entries({
+    article: "article",
+    button: "button summary",
+    cell: "td",
+    complementary: "aside",
+    dialog: "dialog",
+    form: "form",
+    group: "fieldset",
+    heading: "h1 h2 h3 h4 h5 h6",
+    list: "ul ol menu",
+    listitem: "li",
+    main: "main",
+    meter: "meter",
+    navigation: "nav",
+    option: "option",
+    progressbar: "progress",
+    row: "tr",
+    search: "search",
+    status: "output",
+    table: "table",
+    textbox: "textarea",
+  }).flatMap(([role, tags]) => tags.split(" ").map((tag) => /** @type {[string, string]} */ ([tag, role]))),
+);
+
+/** @type {Record<string, string>} */
+const ROLES_BY_INPUT_TYPE = {
+  button: "button",
+  checkbox: "checkbox",
+  file: "button",
+  hidden: "",
+  image: "button",
+  number: "spinbutton",
+  radio: "radio",
+  range: "slider",
+  reset: "button",
+  search: "searchbox",
+  submit: "button",
+};
+
+/** The element's role, or "" if it has none that matters to a reader. @param {AnyElement} element @returns {string} */
+export function roleOf(element) {
+  const stated = element.getAttribute("role");
+  if (!stated) return nativeRoleOf(element);
+  for (const role of stated.toLowerCase().split(/\s+/)) {
+    if (CONTROL_ROLES.has(role) || STRUCTURE_ROLES.has(role) || CELL_ROLES.has(role)) return role;
+    if (role === "image") return "img";
+  }
+  // A control stays one even when it is marked as presentation.
+  const native = nativeRoleOf(element);
+  return CONTROL_ROLES.has(native) || !/none|presentation/.test(stated) ? native : "";
+}
+
+/** @param {AnyElement} element */
+function nativeRoleOf(element) {
+  switch (element.localName) {
+    case "a":
+    case "area":
+      return element.hasAttribute("href") ? "link" : "";
+    case "input":
+      return element.list && element.type !== "range" ? "combobox" : (ROLES_BY_INPUT_TYPE[element.type] ?? "textbox");
+    case "select":
+      return element.multiple || element.size > 1 ? "listbox" : "combobox";
+    case "th":
+      return element.scope === "row" ? "rowheader" : "columnheader";
+    case "img":
+      return element.getAttribute("alt") === "" ? "" : "img";
+    case "section":
+      return matches(element, "[aria-label], [aria-labelledby]") ? "region" : "";
+    case "header":
+    case "footer":
+      if (closestAcross(element, "article, aside, dialog, main, nav, section, [role=dialog]")) return "";
+      return element.localName === "header" ? "banner" : "contentinfo";
+    default:
+      return isEditingHost(element) ? "textbox" : (ROLES_BY_TAG.get(element.localName) ?? "");
+  }
+}
+
+/** Whether this is the outermost element of a rich-text editor. @param {AnyElement} element */
+export function isEditingHost(element) {
+  const mayBe = element.hasAttribute("contenteditable") || element.localName === "body";
+  return mayBe && element.isContentEditable && !element.parentElement?.isContentEditable;
+}
+
+/** @param {AnyElement} element */
+export function isDisabled(element) {
+  return matches(element, ":disabled") || closestAcross(element, '[aria-disabled="true"]') !== null;
+}
+
+const HANDLER_ATTRIBUTE =
+  /click|^on(mouse|pointer)(down|up|enter|over)$|^(data-)?(action|href|hx-(get|post|put|patch|delete))$/;
+const HANDLED_EVENTS = ["click", "dblclick", "mousedown", "contextmenu", "mouseenter", "mouseover"];
+const HANDLER_PROPS = /^on(Click|DoubleClick|Dblclick|MouseDown|Mousedown|ContextMenu|MouseEnter|Mouseenter)$/;
+
+/**
+ * Whether the element shows any sign of a pointer handler. Browsers do not list listeners, so this looks at attributes,
+ * at the `on…` properties, and at the tables of handlers that frameworks keep on the element itself.
+ * @param {AnyElement} element
+ */
+export function hasHandler(element) {
+  if (element.onclick || element.onmousedown || element.onmouseenter || element.onmouseover || element.ondblclick) {
+    return true;
+  }
+  if (element.hasAttributes() && element.getAttributeNames().some((name) => HANDLER_ATTRIBUTE.test(name))) {
+    return element.localName !== "form";
+  }
+  for (const key of Reflect.ownKeys(element)) {
+    const table = /** @type {any} */ (element)[key];
+    if (!table || Object.getPrototypeOf(table) !== Object.prototype) continue;
+    if (HANDLED_EVENTS.some((type) => table.events?.[type]?.length > (table.events?.[type]?.delegateCount ?? 0))) {
+      return true;
+    }
+    for (const name in table) if (HANDLER_PROPS.test(name) && table[name]) return true;
+  }
+  return false;
+}
+
+/** The states that the outline shows in brackets. @param {AnyElement} element @param {string} role @returns {string[]} */
+export function statesOf(element, role) {
+  const states = [];
+  const aria = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
+  const isInput = element.localName === "input";
+  if (CHECKED_ROLES.has(role)) {
+    const checked = isInput ? (element.indeterminate ? "mixed" : String(element.checked)) : aria("checked");
+    if (checked === "true") states.push("checked");
+    if (checked === "mixed") states.push("checked=mixed");
+  }
+  const expanded =
+    element.localName === "summary" ? String(element.parentElement?.hasAttribute("open")) : aria("expanded");
+  if (expanded === "true") states.push("expanded");
+  else if (role !== "combobox" && (expanded === "false" || (aria("haspopup") ?? "false") !== "false")) {
+    states.push("collapsed");
+  }
+  if (aria("selected") === "true") states.push("selected");
+  if (aria("pressed") === "true") states.push("pressed");
+  if ((aria("current") ?? "false") !== "false") states.push("current");
+  if (!FIELD_ROLES.has(role)) return states;
+
+  if (element.required === true || aria("required") === "true") states.push("required");
+  if (aria("invalid") === "true") states.push("invalid");
+  // A combobox often has a read-only input, and still takes a choice from its list.
+  if (role !== "combobox" && (element.readOnly === true || aria("readonly") === "true")) states.push("readonly");
+  if (element.multiple === true || aria("multiselectable") === "true") states.push("multiple");
+  if (isInput && /^(date|time|month|week|color)/.test(element.type)) states.push(element.type);
+  if (role === "slider") {
+    const [least, most] = [aria("valuemin") ?? element.min, aria("valuemax") ?? element.max];
+    states.push(`min=${least || 0}`, `max=${most || 100}`);
+  }
+  return states;
+}

@@ -1,0 +1,76 @@
+// The parts of a page that the site has put out of reach, by its options or by `data-pagehand` marks.
+
+import { closestAcross, containsAcross, matches } from "./tree.js";
+
+/** The site's options: the part of the page that is in reach, and selectors for what is private or off. @typedef {{root?: AnyElement, private: string, off: string}} Scope */
+
+const OWN_TAG_PREFIX = "pagehand-";
+
+/** @type {Scope} */
+let currentScope = { private: "", off: "" };
+/** The selectors of every scope that this page has used. */
+const selectorsUsed = { private: new Set(), off: new Set() };
+
+/** Make every check follow these options. Gives the ones that were in force. @param {Scope} scope */
+export function useScope(scope) {
+  const previous = currentScope;
+  currentScope = scope;
+  if (scope.private) selectorsUsed.private.add(scope.private);
+  if (scope.off) selectorsUsed.off.add(scope.off);
+  return previous;
+}
+
+/** Run `work` under the selectors of all scopes together. What it gathers may later be shown under any. @param {() => void} work */
+export function withEveryScope(work) {
+  const previous = currentScope;
+  currentScope = { private: [...selectorsUsed.private].join(), off: [...selectorsUsed.off].join() };
+  try {
+    work();
+  } finally {
+    currentScope = previous;
+  }
+}
+
+export function scopeRoot() {
+  return currentScope.root ?? /** @type {AnyElement} */ (document.documentElement);
+}
+
+/** Any word in the attribute counts, in any case, since markup can only tighten. @param {AnyElement} element @param {string} word */
+function hasMark(element, word) {
+  return element.getAttribute("data-pagehand")?.toLowerCase().includes(word) === true;
+}
+
+/** Whether this is the outermost element of a piece of pagehand's own interface. @param {AnyElement} element */
+export function isOurs(element) {
+  return element.localName.startsWith(OWN_TAG_PREFIX);
+}
+
+/** Whether this very element begins a part that is neither read nor touched. @param {AnyElement} element */
+export function beginsOff(element) {
+  return isOurs(element) || hasMark(element, "off") || (currentScope.off !== "" && matches(element, currentScope.off));
+}
+
+/** Whether this very element begins a private region. @param {AnyElement} element */
+export function beginsPrivate(element) {
+  return hasMark(element, "private") || (currentScope.private !== "" && matches(element, currentScope.private));
+}
+
+/** @param {AnyElement} element */
+export function isOff(element) {
+  return closestAcross(element, beginsOff) !== null;
+}
+
+/** @param {AnyElement} element */
+export function isInScope(element) {
+  return containsAcross(scopeRoot(), element) && !isOff(element);
+}
+
+/** Whether no text of the element may be used, not even to name another. @param {AnyElement} element */
+export function isWithheld(element) {
+  return closestAcross(element, (ancestor) => beginsOff(ancestor) || beginsPrivate(ancestor)) !== null;
+}
+
+/** @param {AnyElement} element */
+export function isMarkedAsk(element) {
+  return closestAcross(element, (ancestor) => hasMark(ancestor, "ask")) !== null;
+}

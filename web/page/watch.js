@@ -1,0 +1,146 @@
+// What has to be noticed as it happens, since it cannot be read afterwards: that the page changed, what its live
+// regions said, that a field was once a password, and what the user typed.
+
+import { textOf } from "./names.js";
+import { isSecretField, isSecretSetting, rememberSecret } from "./privacy.js";
+import { isOff, isOurs, scopeRoot, withEveryScope } from "./scope.js";
+import { closestAcross, containsAcross, isRendered, matches, parentOf } from "./tree.js";
+
+const LIVE_REGION = "[role=alert], [role=status], [role=log], [aria-live=polite], [aria-live=assertive], output";
+const MOST_MESSAGES = 12;
+const LONGEST_MESSAGE = 400;
+const LONGEST_REGION = 20_000;
+const LONGEST_ANIMATION_MS = 1000;
+
+/** @type {WeakSet<Node>} */
+const watchedRoots = new WeakSet();
+/** Each live region, with the text that it last had. @type {Map<AnyElement, string>} */
+const liveRegions = new Map();
+/** A region may be gone by the time it is reported, so its ancestors are kept with its words. @type {{text: string, within: WeakSet<AnyElement>}[]} */
+let messages = [];
+/** @type {WeakMap<AnyElement, number>} */
+const userEdits = new WeakMap();
+/** @type {Set<(field: AnyElement) => void>} */
+const touchListeners = new Set();
+let changedAt = -Infinity;
+
+/** Watch a document or a shadow root from now on. Changes do not cross from one to another. @param {Document | ShadowRoot} root */
+export function watch(root) {
+  if (watchedRoots.has(root)) return;
+  watchedRoots.add(root);
+  const everything = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
+  new MutationObserver(onMutations).observe(root, everything);
+  withEveryScope(() => {
+    for (const region of noticeWithin(root)) liveRegions.set(region, spokenText(region));
+  });
+  if (root.nodeType !== Node.DOCUMENT_NODE) return;
+  const innermost = (/** @type {Event} */ event) => /** @type {AnyElement} */ (event.composedPath()[0]);
+  root.addEventListener("input", (event) => event.isTrusted && countUserEdit(innermost(event)), true);
+  for (const type of ["focusin", "pointerdown"]) {
+    root.addEventListener(type, (event) => touchListeners.forEach((listener) => listener(innermost(event))), true);
+  }
+}
+
+/** Remember the passwords in a new part of the page, and give its live regions. @param {any} part @returns {AnyElement[]} */
+function noticeWithin(part) {
+  const all = (/** @type {string} */ selector) => {
+    const inside = [...part.querySelectorAll(selector)];
+    return part.nodeType === Node.ELEMENT_NODE && matches(part, selector) ? [part, ...inside] : inside;
+  };
+  for (const password of all("input[type=password]")) isSecretField(password);
+  return all(LIVE_REGION).filter((region) => !isOff(region));
+}
+
+/** @param {MutationRecord[]} records */
+function onMutations(records) {
+  /** Each region that may have something new to say, and whether its text was written anew. @type {Map<AnyElement, boolean>} */
+  const stirred = new Map();
+  /** @type {Set<AnyElement>} */
+  const restyled = new Set();
+  for (const record of records) {
+    const { target, attributeName, addedNodes, removedNodes } = record;
+    const element = /** @type {AnyElement | null} */ (
+      target.nodeType === Node.ELEMENT_NODE ? target : parentOf(target)
+    );
+    const nodes = /** @type {AnyElement[]} */ ([...addedNodes, ...removedNodes]);
+    const isOursAlone = nodes.length > 0 && nodes.every((node) => node.nodeType === Node.ELEMENT_NODE && isOurs(node));
+    if (isOursAlone || (element && isOurs(element))) continue;
+    changedAt = performance.now();
+    for (const node of addedNodes) {
+      if (node.nodeType === Node.ELEMENT_NODE) for (const region of noticeWithin(node)) stirred.set(region, true);
+    }
+    if (!element) continue;
+    if (attributeName) restyled.add(element);
+    const isSetting = attributeName === "type" || attributeName === "autocomplete";
+    if (isSetting && element.localName === "input" && isSecretSetting(attributeName, record.oldValue)) {
+      rememberSecret(element);
+    }
+    const region = closestAcross(element, LIVE_REGION);
+    if (region) stirred.set(region, stirred.get(region) || (!attributeName && region.childElementCount === 0));
+  }
+  for (const region of liveRegions.keys()) {
+    if (!region.isConnected) liveRegions.delete(region);
+    else if (!stirred.has(region) && closestAcross(region, (part) => restyled.has(part))) stirred.set(region, false);
+  }
+  withEveryScope(() => stirred.forEach((isRewritten, region) => listenTo(region, isRewritten)));
+}
+
+/** @param {AnyElement} region */
+function spokenText(region) {
+  return isRendered(region) ? textOf(region, { takesUnseen: true, limit: LONGEST_REGION }) : "";
+}
+
+/** @param {AnyElement} region @param {boolean} isRewritten the same words, written again, are said again */
+function listenTo(region, isRewritten) {
+  const [before, now] = [liveRegions.get(region) ?? "", spokenText(region)];
+  liveRegions.set(region, now);
+  if (!isRewritten && before.includes(now)) return;
+  // A log, or a stack of toasts, says only what was added to it.
+  const added = now !== before && region.childElementCount > 1 ? now.replace(before, "").trim() : now;
+  const text = added.length > LONGEST_MESSAGE ? `${added.slice(0, LONGEST_MESSAGE)}…` : added;
+  if (!text || messages.some((message) => message.text === text)) return;
+  const within = new WeakSet();
+  for (let part = /** @type {AnyElement | null} */ (region); part; part = parentOf(part)) within.add(part);
+  messages = [...messages, { text, within }].slice(-MOST_MESSAGES);
+}
+
+/** What live regions have said since this was last called, as a JSON list. */
+export function takeMessages() {
+  const root = scopeRoot();
+  const said = messages.filter((message) => message.within.has(root)).map((message) => message.text);
+  messages = [];
+  return JSON.stringify(said);
+}
+
+export function secondsSinceChange() {
+  return (performance.now() - changedAt) / 1000;
+}
+
+/** Whether something is still sliding or fading in or out. Spinners and progress bars, which last longer, do not count. */
+export function isAnimating() {
+  return document.getAnimations().some((animation) => {
+    const endTime = Number(animation.effect?.getComputedTiming().endTime);
+    return animation.playState === "running" && endTime <= LONGEST_ANIMATION_MS;
+  });
+}
+
+/** @param {AnyElement} field */
+function countUserEdit(field) {
+  userEdits.set(field, userEditsOf(field) + 1);
+}
+
+/** How often the user has typed in the field since we last filled it. @param {AnyElement} field @returns {number} */
+export function userEditsOf(field) {
+  const active = /** @type {AnyElement | null} */ (field.shadowRoot?.activeElement);
+  return userEdits.get(field) ?? (active && containsAcross(field, active) ? userEditsOf(active) : 0);
+}
+
+/** @param {AnyElement} field */
+export function forgetUserEdits(field) {
+  userEdits.delete(field);
+}
+
+/** Be told of each element that is about to be edited, by the user or by us. @param {(element: AnyElement) => void} listener */
+export function onTouch(listener) {
+  touchListeners.add(listener);
+}

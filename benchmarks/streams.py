@@ -9,8 +9,8 @@ import sys
 import time
 
 from pagehand.model import parse_json_output
-from tests.model.harness import Replay, anthropic, chat, take_turn
-from tests.support.provider_server import Reply, anthropic_reply, chat_chunk, chat_reply
+from tests.model.harness import Replay, anthropic, chat, responses, take_turn
+from tests.support.provider_server import Reply, anthropic_reply, chat_chunk, chat_reply, responses_reply
 
 CHUNKS = 2_000
 MAX_GROWTH = 15  # Linear is 10, and quadratic would be 100.
@@ -34,6 +34,8 @@ STREAMS = {
     "Chat Completions, name in every fragment": (chat, name_in_every_fragment),
     "Chat Completions, one event in pieces": (chat, one_long_line),
     "Chat Completions, all events in one piece": (chat, lambda n: Reply([b"".join(chat_reply("word " * n).chunks)])),
+    "Responses, text": (responses, lambda chunks: responses_reply("word " * chunks)),
+    "Responses, tool arguments": (responses, lambda chunks: responses_reply(calls=[("save", {"a": "word " * chunks})])),
     "Anthropic, text": (anthropic, lambda chunks: anthropic_reply("word " * chunks)),
     "Anthropic, tool arguments": (anthropic, lambda chunks: anthropic_reply(calls=[("save", {"a": "word " * chunks})])),
 }

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from pagehand.model import HttpResponse, UserMessage, create_root_budget, run_model_request, run_tool_turn
 from pagehand.model.anthropic import anthropic_transport
 from pagehand.model.chat_completions import FlowAiConfig, chat_completions_transport
+from pagehand.model.responses import responses_transport
 
 KEY = "sk-test-0123456789abcdef"
 
@@ -35,6 +36,10 @@ def chat(http, base_url="http://127.0.0.1/v1", api_key=KEY, structured_output=Fa
 
 def anthropic(http, base_url="http://127.0.0.1/v1", api_key=KEY, **options):
     return anthropic_transport(http=http, base_url=base_url, api_key=api_key, **options)
+
+
+def responses(http, base_url="http://127.0.0.1/v1", api_key=KEY, **options):
+    return responses_transport(http=http, base_url=base_url, api_key=api_key, **options)
 
 
 def calls_of(outcome):

@@ -6,7 +6,7 @@ import pytest
 
 EXPORTS = {
     "pagehand.model": """
-        AbortController AbortSignal AssistantMessage Block Cancelled Completed Failed HttpClient HttpResponse
+        AbortController AbortSignal AssistantMessage Block Cancelled Completed Failed FailureCause HttpClient HttpResponse
         JsonAccepted JsonOutputLimits JsonRefused JsonResponseSchema Message ModelCall ModelOutcome OpaqueBlock Receipt
         Refusal Refused RequestStart RootBudget TextBlock TimedOut TokenUsage ToolCallBlock ToolMessage ToolResult
         ToolSpec ToolTransport ToolTurn ToolTurnCall ToolTurnOutcome Transport TransportError Truncated TurnCompleted
@@ -14,12 +14,14 @@ EXPORTS = {
         reserve_request responses_usage restore_root_budget run_model_request run_tool_turn settle_request
     """,
     "pagehand.model.anthropic": "anthropic_transport",
+    "pagehand.model.apis": "Api create_transport",
     "pagehand.model.artifacts": """
         ChangeTarget EDITABLE_ATTRIBUTES MODEL_CHANGE_GUIDANCE ModelChange ModelChangeBatch change_key
         parse_model_change_batch
     """,
     "pagehand.model.chat_completions": "FlowAiConfig chat_completions_transport flow_ai_config",
     "pagehand.model.portable": "ToolNames portable_schema",
+    "pagehand.model.responses": "responses_transport",
 }
 
 

@@ -60,12 +60,12 @@ def chat_usage(input_tokens, output_tokens):
     return {"prompt_tokens": input_tokens, "completion_tokens": output_tokens, "total_tokens": total}
 
 
-def chat_reply(text="", calls=(), finish=None, usage=(11, 7)):
+def chat_reply(text="", calls=(), finish=None, usage=(11, 7), call_id="call_{}".format):
     """A Chat Completions stream. Each call is (name, arguments), the arguments as data or as raw text."""
     chunks = [chat_chunk({"role": "assistant", "content": None})]
     chunks += [chat_chunk({"content": piece}) for piece in _pieces(text)]
     for index, (name, arguments) in enumerate(calls):
-        opening = {"id": f"call_{index}", "type": "function", "function": {"name": name, "arguments": ""}}
+        opening = {"id": call_id(index), "type": "function", "function": {"name": name, "arguments": ""}}
         fragments = [opening, *({"function": {"arguments": piece}} for piece in _pieces(arguments))]
         chunks += [chat_chunk({"tool_calls": [{"index": index, **fragment}]}) for fragment in fragments]
     chunks.append(chat_chunk(finish=finish or ("tool_calls" if calls else "stop")))
@@ -78,13 +78,15 @@ def anthropic_event(kind, **fields):
     return sse({"type": kind, **fields}, kind)
 
 
-def anthropic_reply(text="", calls=(), finish=None, usage=(11, 7), thinking=None, stop_details=None):
+def anthropic_reply(
+    text="", calls=(), finish=None, usage=(11, 7), thinking=None, stop_details=None, signature="signed"
+):
     """An Anthropic Messages stream, from the same arguments as `chat_reply`."""
     blocks = []
     if thinking:
         deltas = [{"type": "thinking_delta", "thinking": piece} for piece in _pieces(thinking)]
-        signature = {"type": "signature_delta", "signature": "signed"}
-        blocks.append(({"type": "thinking", "thinking": "", "signature": ""}, [*deltas, signature]))
+        signed = {"type": "signature_delta", "signature": signature}
+        blocks.append(({"type": "thinking", "thinking": "", "signature": ""}, [*deltas, signed]))
     if text:
         blocks.append(({"type": "text", "text": ""}, [{"type": "text_delta", "text": part} for part in _pieces(text)]))
     for index, (name, arguments) in enumerate(calls):
@@ -100,6 +102,64 @@ def anthropic_reply(text="", calls=(), finish=None, usage=(11, 7), thinking=None
     ending = {"stop_reason": finish or ("tool_use" if calls else "end_turn"), "stop_details": stop_details}
     chunks.append(anthropic_event("message_delta", delta=ending, usage={"output_tokens": usage[1]}))
     return Reply([*chunks, anthropic_event("message_stop")])
+
+
+def responses_event(kind, **fields):
+    return sse({"type": f"response.{kind}", "sequence_number": 0, **fields}, f"response.{kind}")
+
+
+def responses_reply(text="", calls=(), finish=None, usage=(11, 7), thinking=None, serial=1):
+    """A Responses stream, from the same arguments as `chat_reply`. `finish` is why it is incomplete, if it is."""
+    envelope = {"id": f"resp_{serial}", "object": "response", "created_at": 1, "model": "served-1"}
+    envelope |= {"parallel_tool_calls": True, "tool_choice": "auto", "tools": []}
+    chunks, output = [responses_event("created", response={**envelope, "status": "in_progress", "output": []})], []
+
+    def stream(item, unfinished, events):
+        place = {"output_index": len(output)}
+        opening = responses_event("output_item.added", item=item | unfinished, **place)
+        first, *rest = [responses_event(kind, item_id=item["id"], **place, **fields) for kind, fields in events] or [
+            b""
+        ]
+        if item["type"] == "message":  # The first chunk of every item holds its first delta.
+            first += rest.pop(0)
+        chunks.extend([opening + first, *rest, responses_event("output_item.done", item=item, **place)])
+        output.append(item)
+
+    if thinking:
+        stream(
+            {"type": "reasoning", "id": f"rs_{serial}", "summary": [], "encrypted_content": thinking},
+            {"encrypted_content": thinking[:2]},
+            [],
+        )
+    if text:
+        part = {"type": "output_text", "text": text, "annotations": []}
+        message = {
+            "type": "message",
+            "id": f"msg_{serial}",
+            "role": "assistant",
+            "status": "completed",
+            "content": [part],
+        }
+        phase = {"phase": "commentary" if calls else "final_answer"} if thinking else {}
+        events = [("content_part.added", {"content_index": 0, "part": {**part, "text": ""}})]
+        events += [
+            ("output_text.delta", {"content_index": 0, "delta": piece, "logprobs": []}) for piece in _pieces(text)
+        ]
+        stream(message | phase, {"status": "in_progress", "content": []}, events)
+    for index, (name, arguments) in enumerate(calls):
+        call = {"type": "function_call", "id": f"fc_{serial}_{index}", "call_id": f"call_{index}", "name": name}
+        events = [("function_call_arguments.delta", {"delta": piece}) for piece in _pieces(arguments)]
+        stream({**call, "arguments": "".join(_pieces(arguments))}, {"arguments": ""}, events)
+    counts = {
+        "input_tokens": usage[0],
+        "output_tokens": usage[1],
+        "total_tokens": sum(usage),
+        "input_tokens_details": {"cached_tokens": 3, "cache_write_tokens": 0},
+        "output_tokens_details": {"reasoning_tokens": 0},
+    }
+    status = "incomplete" if finish else "completed"
+    ending = {"status": status, "incomplete_details": finish and {"reason": finish}, "output": output, "usage": counts}
+    return Reply([*chunks, responses_event(status, response=envelope | ending)])
 
 
 def json_reply(body, status=200, headers=None):
@@ -121,6 +181,8 @@ class ProviderServer:
     def __init__(self):
         self.requests = []
         self.replies = deque()
+        #: Answers a request for which no reply is queued.
+        self.otherwise = error_reply(400, "No reply is queued")
         #: What a page on another origin may send: None allows any header, and False turns CORS off.
         self.allowed_headers = None
         self.stalled = threading.Event()
@@ -167,7 +229,7 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = Request(self.command, self.path, headers, body, self.client_address[1])
         provider.requests.append(request)
-        reply = provider.replies.popleft() if provider.replies else error_reply(400, "No reply is queued")
+        reply = provider.replies.popleft() if provider.replies else provider.otherwise
         self.play(reply(request) if callable(reply) else reply)
 
     do_GET = do_DELETE = do_POST

@@ -1,6 +1,7 @@
 """Model requests with typed outcomes, root budgets and receipts.
 
-The transports (`chat_completions`, `anthropic`) and `artifacts` load only when imported.
+The transports (`chat_completions`, `responses`, `anthropic`), `apis`, which chooses among them, and `artifacts` load
+only when imported.
 """
 
 from pagehand._shared.abort import AbortController, AbortSignal
@@ -32,6 +33,7 @@ from pagehand.model.outcomes import (
     Cancelled,
     Completed,
     Failed,
+    FailureCause,
     ModelOutcome,
     Refused,
     TimedOut,
@@ -53,6 +55,7 @@ __all__ = [
     "Cancelled",
     "Completed",
     "Failed",
+    "FailureCause",
     "HttpClient",
     "HttpResponse",
     "JsonAccepted",

@@ -102,6 +102,7 @@ class Attempt:
             retryable=self._error.retryable,
             status=self._error.status,
             retry_after_ms=self._error.retry_after_ms,
+            cause=self._error.cause,
             partial_text=mend("".join(self._text)),
             receipt=self.settle("error"),
         )
@@ -171,6 +172,8 @@ class Attempt:
             outcome=outcome,
             input_tokens=self._usage.input_tokens if self._usage else None,
             output_tokens=self._usage.output_tokens if self._usage else None,
+            cached_input_tokens=self._usage.cached_input_tokens if self._usage else None,
+            cache_write_tokens=self._usage.cache_write_tokens if self._usage else None,
         )
 
 

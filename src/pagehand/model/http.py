@@ -36,7 +36,9 @@ class HttpResponse:
 
     @property
     def retry_after_ms(self) -> int | None:
-        """How long the server asked us to wait, whether it gave seconds or a date."""
+        """How long the server asked us to wait, whether it gave milliseconds, seconds or a date."""
+        if _DELAY.fullmatch(milliseconds := self.headers.get("retry-after-ms", "").strip()):
+            return round(float(milliseconds))
         value = self.headers.get("retry-after", "").strip()
         if _DELAY.fullmatch(value):
             return round(float(value) * 1000)

@@ -65,6 +65,8 @@ class UserMessage:
     """What the user says to the model."""
 
     content: str
+    #: The changing part of the prompt, if it changed here. See `run_tool_turn`.
+    context: str | None = field(default=None, kw_only=True, compare=False)
     role: Literal["user"] = field(default="user", init=False, repr=False)
 
 
@@ -81,6 +83,8 @@ class ToolMessage:
     """The results of all the calls in the message before it."""
 
     results: Sequence[ToolResult]
+    #: The changing part of the prompt, if the calls changed it. See `run_tool_turn`.
+    context: str | None = field(default=None, kw_only=True, compare=False)
     role: Literal["tool"] = field(default="tool", init=False, repr=False)
 
 

@@ -6,17 +6,40 @@ from typing import Literal
 from pagehand.model.messages import ToolTurn
 from pagehand.model.receipts import Receipt
 
+#: Why a request failed, where that is known. docs/providers.md says what the assistant does about each.
+FailureCause = Literal[
+    "credentials",  # The key is missing, wrong or expired.
+    "forbidden",  # The key is good, but may not do this.
+    "moderation",  # The provider's content filter stopped the request.
+    "not-found",  # The provider does not know the model or the address.
+    "quota",  # The account has no credit left, so waiting does not help.
+    "rate-limit",
+    "context-overflow",  # The request does not fit in the model's context window.
+    "output-limit",  # The model cannot write as many tokens as the request allows it.
+    "stale-reasoning",  # The provider no longer accepts reasoning that was sent back to it.
+    "malformed-call",  # The provider threw away a reply in which the model wrote a bad tool call.
+    "unsupported-field",  # The server refused a field, and the transport will do without it from now on.
+    "unsendable",  # The request could not be written, so nothing was sent.
+]
+
 
 class TransportError(Exception):
     """A transport raises this to say whether a retry could help. The message must not quote a key."""
 
     def __init__(
-        self, message: str, *, retryable: bool = False, status: int | None = None, retry_after_ms: int | None = None
+        self,
+        message: str,
+        *,
+        retryable: bool = False,
+        status: int | None = None,
+        retry_after_ms: int | None = None,
+        cause: FailureCause | None = None,
     ) -> None:
         super().__init__(message)
         self.retryable = retryable
         self.status = status
         self.retry_after_ms = retry_after_ms
+        self.cause = cause
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +96,7 @@ class Failed:
     retryable: bool
     status: int | None = None
     retry_after_ms: int | None = None
+    cause: FailureCause | None = None
     #: What had streamed before the failure. It is not an answer.
     partial_text: str = ""
     kind: Literal["error"] = field(default="error", init=False, repr=False)

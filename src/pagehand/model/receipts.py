@@ -60,6 +60,9 @@ class Receipt:
     outcome: ReceiptOutcome
     input_tokens: int | None = None
     output_tokens: int | None = None
+    #: The parts of `input_tokens` that the provider read from its cache, and wrote to it.
+    cached_input_tokens: int | None = None
+    cache_write_tokens: int | None = None
     output_format: OutputFormat | None = None
     provenance: Provenance | None = None
 
@@ -80,6 +83,8 @@ class Receipt:
             usageReported=self.usage_reported,
             inputTokens=self.input_tokens,
             outputTokens=self.output_tokens,
+            cachedInputTokens=self.cached_input_tokens,
+            cacheWriteTokens=self.cache_write_tokens,
             outputFormat=self.output_format,
             provenance=self.provenance and self.provenance.to_json(),
         )

@@ -61,7 +61,11 @@ async def run_tool_turn(
     on_thinking: Callable[[str], object] | None = None,
     on_receipt: Callable[[Receipt], object] | None = None,
 ) -> ToolTurnOutcome:
-    """Ask the model for its next turn. `context` is the changing part of the prompt, sent after `system`."""
+    """Ask the model for its next turn. `context` is the changing part of the prompt, sent after `system`.
+
+    A change there makes the provider read the whole conversation afresh. To avoid that, also set `context` on each
+    message at which it changed. The built-in transports then send those in their places, and leave this one out.
+    """
     require_synchronous(on_text=on_text, on_thinking=on_thinking, on_receipt=on_receipt)
     if effort is not None and effort not in get_args(Effort):
         raise ValueError(f"effort must be one of {', '.join(get_args(Effort))}, not {effort!r}")

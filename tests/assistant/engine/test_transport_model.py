@@ -90,7 +90,7 @@ async def test_a_turn_over_http_survives_a_busy_provider_bad_arguments_and_a_sto
         await host.turn("Go")
         await host.backend().stop("c1")
         result = await host.turn("Leave it")
-        _, _, reply, *answers, _ = provider.requests[-1].json["messages"]
+        _, _, reply, *answers, _, _ = provider.requests[-1].json["messages"]
     assert [each["id"] for each in reply["tool_calls"]] == [each["tool_call_id"] for each in answers]
     assert (await host.statuses(), host.ran) == (["ok", "not_run", "not_run"], ["list"])
     assert result.record.metadata["pagehand"]["usage"] == {"inputTokens": 22, "outputTokens": 14}

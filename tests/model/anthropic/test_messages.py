@@ -32,14 +32,14 @@ async def test_a_reply_reads_the_same_byte_by_byte_and_its_thinking_goes_back(ht
     assert (await take_turn(anthropic(Replay([bytes([byte]) for byte in b"".join(reply.chunks)])))).turn == turn
     assert (turn.text, "".join(thoughts)) == ("On it 😀", "Let me see")
     history = [
-        UserMessage("Go"),
+        UserMessage("Hello"),
         AssistantMessage([TextBlock(" "), OpaqueBlock("another", {"type": "thinking"})]),
         AssistantMessage(turn.content),
         ToolMessage([ToolResult("call_0", "No", is_error=True)]),
     ]
     await take_turn(anthropic(http), messages=history)
     user, assistant, results = http.sent[0]["messages"]
-    assert user == {"role": "user", "content": "Go"}
+    assert user == {"role": "user", "content": "Hello"}
     assert assistant["content"] == [
         {"type": "thinking", "thinking": "Let me see", "signature": "signed"},
         {"type": "text", "text": "On it 😀"},
@@ -136,3 +136,28 @@ async def test_the_limits_hold_for_strict_tools_together(http):
         tools = [ToolSpec(f"t{n}", "Does it.", schema, strict=True) for n in range(count)]
         assert words in (await take_turn(anthropic(http), tools=tools)).message
     assert http.sent == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"system": "Be long."}, {"context": "On /b"}, {"tools": [ToolSpec("f", "", {})]}, {"first": "Hi"}],
+    ids=str,
+)
+async def test_thinking_is_left_out_once_anything_before_it_has_changed_and_later_thinking_is_kept(change):
+    http = Replay(anthropic_reply("a", thinking="Hm").chunks)
+    before = (await take_turn(anthropic(http))).turn
+    options = {name: value for name, value in change.items() if name != "first"}
+    history = [UserMessage(change.get("first", "Hello")), AssistantMessage(before.content), UserMessage("More")]
+    after = (await take_turn(anthropic(http), messages=history, **options)).turn
+    await take_turn(
+        anthropic(http), messages=[*history, AssistantMessage(after.content), UserMessage("End")], **options
+    )
+    replies = http.sent[-1]["messages"][1::2]
+    assert [[part["type"] for part in reply["content"]] for reply in replies] == [["text"], ["thinking", "text"]]
+
+
+async def test_the_conversation_is_marked_for_the_cache_unless_the_host_says_no(http):
+    receipt = (await take_turn(anthropic(http))).receipt
+    await take_turn(anthropic(http, prompt_cache=False))
+    assert (http.sent[0]["cache_control"], receipt.cached_input_tokens) == ({"type": "ephemeral"}, 3)
+    assert "cache_control" not in json.dumps(http.sent[1])

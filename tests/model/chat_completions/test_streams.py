@@ -201,3 +201,53 @@ async def test_a_text_request_shows_text_only_but_pays_for_reasoning():
     assert (outcome.kind, outcome.text, outcome.finish_reason, chunks) == ("truncated", "Yes", "length", ["Yes"])
     await ask(chat(Replay([thought])), budget=budget)
     assert budget.output_tokens == 100
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["{}", '{"x"', ":1}"],
+        ["{}" + X1],
+        ["null", X1],
+        [X1, "{}"],
+        [X1, X1],
+        ['{"x"', ":1}", '{"x": 1}'],
+        ["{", '{"x"', X1],
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("repeated", [{}, {"name": "f"}, {"name": "f", "id": "a"}], ids=str)
+async def test_pieces_that_are_not_pure_deltas_give_one_call(pieces, repeated):
+    rest = [fragment(piece, index=0, **repeated) for piece in pieces[1:]]
+    outcome = await read(fragment(pieces[0], "f", index=0, id="a"), *rest, chat_chunk(finish="tool_calls"))
+    assert calls_of(outcome) == [("f", {"x": 1})]
+
+
+async def test_pieces_that_could_mean_two_things_are_kept_raw():
+    outcome = await read(fragment(X1, "f", id="a"), fragment(X2, id="a"), chat_chunk(finish="tool_calls"))
+    assert [(call.input, call.raw_input) for call in outcome.turn.tool_calls] == [(None, X1 + X2)]
+
+
+@pytest.mark.parametrize(
+    ("content", "thought", "text"),
+    [
+        ("\n<think>a < b</think>\n\nYes <think>", "a < b", "Yes <think>"),
+        ("<think>never ends </thi", "never ends </thi", ""),
+        ("Use <think>x</think>", "", "Use <think>x</think>"),
+        (" <thin", "", " <thin"),
+    ],
+)
+async def test_think_tags_that_open_the_content_are_reasoning_however_they_are_split(content, thought, text):
+    for size in (1, 2, 3, 5, 99):
+        thoughts, deltas = [], []
+        chunks = [chat_chunk({"content": content[start : start + size]}) for start in range(0, len(content), size)]
+        outcome = await read(*chunks, DONE, on_thinking=thoughts.append, on_text=deltas.append)
+        assert ("".join(thoughts), "".join(deltas), outcome.turn.text) == (thought, text, text)
+
+
+async def test_thinking_that_is_counted_only_in_the_total_is_charged_and_cached_tokens_are_shown():
+    usage = {**chat_usage(100, 50), "total_tokens": 15_150, "prompt_tokens_details": {"cached_tokens": 64}}
+    budget = new_budget(max_output_tokens=50_000)
+    limits = {"budget": budget, "max_output_tokens": 20_000, "route_ceiling": 20_000}
+    outcome = await read(chat_chunk({"content": "a"}, "stop", usage=usage), **limits)
+    assert (budget.output_tokens, outcome.receipt.to_json()["cachedInputTokens"]) == (15_050, 64)

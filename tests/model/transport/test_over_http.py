@@ -1,4 +1,4 @@
-"""Both transports against a real server on loopback, and the makers' SDKs against the same replies."""
+"""Every transport against a real server on loopback, and the makers' SDKs against the same replies."""
 
 import asyncio
 import json
@@ -13,7 +13,7 @@ import pytest
 from pagehand._shared.abort import Aborted
 from pagehand.model import AbortController, HttpResponse, TokenUsage, ToolSpec, TransportError
 from pagehand.server.http import HttpxClient
-from tests.model.harness import KEY, anthropic, ask, calls_of, chat, new_budget, take_turn
+from tests.model.harness import KEY, anthropic, ask, calls_of, chat, new_budget, responses, take_turn
 from tests.support.provider_server import (
     Reply,
     anthropic_event,
@@ -21,6 +21,7 @@ from tests.support.provider_server import (
     chat_reply,
     error_reply,
     json_reply,
+    responses_reply,
 )
 
 TEXT = "Saving 😀\u2028now."
@@ -29,7 +30,10 @@ TOOLS = [ToolSpec(name, "Does it.", {"type": "object"}) for name, _ in CALLS]
 OVERLOADED = anthropic_event("error", error={"type": "overloaded_error", "message": f"Overloaded for {KEY}"})
 
 
-@pytest.fixture(params=[(chat, chat_reply), (anthropic, anthropic_reply)], ids=["chat", "anthropic"])
+@pytest.fixture(
+    params=[(chat, chat_reply), (responses, responses_reply), (anthropic, anthropic_reply)],
+    ids=["chat", "responses", "anthropic"],
+)
 def dialect(request):
     return request.param
 
@@ -69,6 +73,23 @@ async def test_the_openai_sdk_reads_the_same(server):
     assert_same_request(server, "authorization")
 
 
+async def test_the_openai_sdk_reads_the_same_response(server):
+    server.queue(*[responses_reply(TEXT, CALLS, thinking="sealed")] * 2)
+    ours = (await take_turn(responses(HttpxClient(), server.base_url), tools=TOOLS, effort="low")).turn
+    sent = {key: value for key, value in server.requests[0].json.items() if key != "stream"}
+    client = openai.AsyncOpenAI(base_url=server.base_url, api_key=KEY, max_retries=0)
+    async with client, client.responses.stream(**sent) as stream:
+        theirs = await stream.get_final_response()
+    reasoning, _, *calls = theirs.output
+    assert (ours.content[0].value[0], ours.text) == (reasoning.to_dict(), theirs.output_text)
+    assert [(call.id, call.name, call.input) for call in ours.tool_calls] == [
+        (call.call_id, call.name, json.loads(call.arguments)) for call in calls
+    ]
+    assert ours.usage == TokenUsage(theirs.usage.input_tokens, theirs.usage.output_tokens)
+    assert ours.usage.cached_input_tokens == theirs.usage.input_tokens_details.cached_tokens
+    assert_same_request(server, "authorization")
+
+
 async def test_the_anthropic_sdk_reads_the_same(server):
     server.queue(*[anthropic_reply(TEXT, CALLS, thinking="Let me see.")] * 2)
     ours = (await take_turn(anthropic(HttpxClient(), server.origin), tools=TOOLS, effort="low")).turn
@@ -95,6 +116,9 @@ def assert_same_request(server, *headers):
         (error_reply(401, f"Incorrect key: {KEY[:12]}***"), False, None, "credentials were not accepted"),
         (error_reply(400, f"No such model for {KEY}"), False, None, "No such model for [hidden]"),
         (error_reply(429, "Slow down", {"Retry-After": "2"}), True, 2000, "Slow down"),
+        (error_reply(429, "Soon", {"Retry-After": "2", "retry-after-ms": "1250"}), True, 1250, "Soon"),
+        (error_reply(503, "Gone", {"x-should-retry": "false"}), False, None, "Gone"),
+        (error_reply(400, "Again", {"x-should-retry": "true"}), True, None, "Again"),
         (error_reply(429, "Pay up", code="insufficient_quota"), False, None, "Pay up"),
         (error_reply(500, "x" * 395 + KEY), True, None, "HTTP 500"),
         (Reply([b"<h1>Bad gateway</h1>"], 502), True, None, "HTTP 502"),
@@ -109,6 +133,7 @@ async def test_an_http_error_is_reported_once_without_the_key(server, transport,
     outcome = await take_turn(transport, budget=budget)
     assert (outcome.status, outcome.retryable, outcome.retry_after_ms) == (response.status, retryable, wait)
     assert words in outcome.message
+    assert server.base_url in outcome.message
     assert KEY[:5] not in repr(outcome)
     assert (len(server.requests), budget.requests, budget.output_tokens) == (1, 1, 0)
 
@@ -192,7 +217,9 @@ async def test_headers_are_read_for_each_request_and_never_quoted(server, dialec
     assert (await ask(transport)).kind == "completed"
     assert (await ask(transport)).message.endswith(": [hidden] is odd")
     assert [sent.headers["authorization"] for sent in server.requests] == ["Bearer first-login", "Bearer second-login"]
-    assert server.requests[0].path in ("/v1/chat/completions?api-version=1", "/v1/messages?api-version=1")
+    assert server.requests[0].path in [
+        f"/v1/{route}?api-version=1" for route in ("chat/completions", "responses", "messages")
+    ]
 
 
 async def test_a_given_client_reuses_its_connection(server, dialect, reply):

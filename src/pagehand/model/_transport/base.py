@@ -1,7 +1,6 @@
 """What the providers' transports share: one POST, never repeated, and errors that quote no key."""
 
 import inspect
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -10,6 +9,8 @@ from typing import Any, ClassVar
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import DeadlinePassed, bounded
+from pagehand.model._transport.endpoint import Api, Endpoint
+from pagehand.model._transport.errors import ReportedError, Secrets, error_in
 from pagehand.model._transport.prompt import Prompt
 from pagehand.model._transport.reply import Reply
 from pagehand.model.http import HttpClient, HttpResponse, checked_headers
@@ -19,35 +20,30 @@ from pagehand.model.outcomes import TransportError
 from pagehand.model.request import ModelCall
 from pagehand.model.sse import MAX_LINE_BYTES, read_events
 from pagehand.model.tool_turn import ToolTurnCall
-from pagehand.model.usage import as_count
 
 Headers = Mapping[str, str] | Callable[[], Mapping[str, str] | Awaitable[Mapping[str, str]]]
 
-_MAX_ERROR_BYTES = 64_000
-_MAX_DETAIL = 400
+_MAX_ERROR_BYTES = 1_000_000  # Some servers quote the message that they refuse.
 _ERROR_BODY_SECONDS = 1.0
 _LINGER_SECONDS = 0.05
 # Setting these would change what is asked, or lift the token ceiling.
-_OWN_FIELDS = {"model", "messages", "system", "tools", "stream", "n", "max_tokens", "max_completion_tokens"}
-_KEY_ERRORS = ("authentication_error", "permission_error", "invalid_api_key")
-_LASTING_ERRORS = (
-    *_KEY_ERRORS,
-    *("invalid_request_error", "not_found_error", "request_too_large", "billing_error", "insufficient_quota"),
-)
+_OWN_FIELDS = {
+    *("model", "messages", "input", "system", "instructions", "tools", "stream", "n"),
+    *("max_tokens", "max_completion_tokens", "max_output_tokens"),
+}
 
 
 class ProviderTransport(ABC):
-    """Serves `run_model_request` and `run_tool_turn` alike."""
+    """Serves `run_model_request` and `run_tool_turn` alike. A subclass writes the request and reads the reply."""
 
-    _CALL_ID: ClassVar[re.Pattern[str]]
+    _API: ClassVar[Api]
     _REPLY: ClassVar[type[Reply]]
 
     def __init__(
         self,
         *,
         http: HttpClient,
-        base_url: str,
-        path: str,
+        endpoint: Endpoint,
         api_key: str,
         structured_output: bool,
         headers: Headers | None,
@@ -55,41 +51,60 @@ class ProviderTransport(ABC):
     ) -> None:
         if type(http).__module__.startswith("httpx"):  # It has a `stream` too, which would fail as an outage does.
             raise TypeError("Wrap httpx's client: http=HttpxClient(client)")
-        address, separator, query = base_url.strip().partition("?")
-        if not address.lower().startswith(("http://", "https://", "/")):
-            raise ValueError("base_url must start with https:// or http://, or in a page with /")
         if taken := sorted(_OWN_FIELDS.intersection(extra_body or ())):
             raise ValueError(f"extra_body cannot set {', '.join(taken)}: the transport writes that from the request")
-        self._url = address.rstrip("/") + path + separator + query
+        self._endpoint, self._url = endpoint, endpoint.url(self._API)
         self._http, self._api_key, self._headers = http, api_key.strip(), headers
         self._structured_output = structured_output
         self._extra_body = jsondata.to_data(extra_body or {})
 
     @abstractmethod
-    def _request(self, prompt: Prompt) -> tuple[dict[str, str], dict[str, Any]]:
-        """The provider's own headers, and the body."""
+    def _call_id_pattern(self) -> str:
+        """A regular expression for the call ids that the server accepts."""
+
+    @abstractmethod
+    def _write_body(self, prompt: Prompt) -> dict[str, Any]:
+        """The request's body. The conversation comes last, so that each request starts as the one before did."""
+
+    def _write_headers(self, prompt: Prompt) -> dict[str, str]:
+        """The API's own headers, besides the key."""
+        return {}
+
+    def _learn_from(self, refusal: ReportedError, sent: dict[str, Any]) -> bool:
+        """Change how later requests are written, if that would cure this refusal. True if it would."""
+        return False
 
     async def __call__(self, call: ModelCall | ToolTurnCall) -> ToolTurn:
         try:
-            prompt = Prompt(call, self._url, self._CALL_ID)
-            own_headers, fields = self._request(prompt)
-            body = jsondata.dumps(self._with_extras(fields), max_bytes=None, max_depth=MAX_NESTING)
+            prompt = Prompt(call, self._url, self._call_id_pattern())
+            fields = self._with_extras(self._write_body(prompt))
+            body = jsondata.dumps(fields, max_bytes=None, max_depth=MAX_NESTING)
         except (ValueError, TypeError, AttributeError) as error:
             subject = "it " if isinstance(error, jsondata.JsonError) else ""
-            raise TransportError(f"The request was not sent: {subject}{error}") from error
+            raise TransportError(f"The request was not sent: {subject}{error}", cause="unsendable") from error
         given = self._headers() if callable(self._headers) else self._headers
         added = checked_headers(await given if inspect.isawaitable(given) else given)
-        headers = {"content-type": "application/json", **checked_headers(own_headers), **added}
-        secrets = _Secrets(self._api_key, added)
+        own = checked_headers(self._endpoint.key_header(self._api_key) | self._write_headers(prompt))
+        headers = {"content-type": "application/json", **own, **added}
+        secrets = Secrets(self._api_key, [*added.values(), *self._endpoint.secrets])
         if isinstance(call, ModelCall):
             call.on_output_format("json-schema" if prompt.output_schema and self._structured_output else "text")
 
-        reply = self._REPLY(call, prompt)
-        async with self._http.stream("POST", self._url, headers=headers, body=body, signal=call.signal) as response:
-            if not response.ok:
-                raise await _status_error(response, secrets)
-            await _read_reply(response, reply, secrets)
-        turn = reply.finish()
+        reply, address = self._REPLY(call, prompt), self._endpoint.shown_url(self._API)
+        try:
+            async with self._http.stream("POST", self._url, headers=headers, body=body, signal=call.signal) as response:
+                if not response.ok:
+                    raise await _read_refusal(response)
+                await _read_reply(response, reply)
+            turn = reply.finish()
+        except ReportedError as reported:
+            failure = reported.explain(address, secrets)
+            if reported.http_status in (400, 422) and not failure.cause and self._learn_from(reported, fields):
+                failure.cause, failure.retryable = "unsupported-field", True
+            raise failure from None
+        except TransportError as error:
+            error.args = (secrets.hide(f"{error} ({address})"),)
+            raise
 
         if isinstance(call, ModelCall):
             call.on_finish_reason("refusal" if turn.refusal and reply.finish_reason == "stop" else reply.finish_reason)
@@ -98,39 +113,31 @@ class ProviderTransport(ABC):
         return replace(turn, served_model=name if name and secrets.hide(name) == name else None)
 
     def _with_extras(self, fields: dict[str, Any]) -> dict[str, Any]:
-        for name, extra in self._extra_body.items():
-            own = fields.get(name, extra)
-            fields[name] = {**extra, **own} if isinstance(own, dict) and isinstance(extra, dict) else own
-        return fields
+        """Add the host's `extra_body`. Objects are merged, and wherever both have a value, ours wins."""
+        merged = dict(self._extra_body)
+        for name, own in fields.items():
+            extra = merged.get(name)
+            merged[name] = {**extra, **own} if isinstance(own, dict) and isinstance(extra, dict) else own
+        return merged
 
 
-class _Secrets:
-    def __init__(self, api_key: str, headers: Mapping[str, str]) -> None:
-        # Any added header may be a login token. Its short words ("Bearer", "true") are not worth hiding.
-        words = {word for value in headers.values() for word in value.split() if len(word) >= 8}
-        self._texts = sorted(filter(None, {api_key, *words}), key=len, reverse=True)
-
-    def hide(self, text: str) -> str:
-        for secret in self._texts:
-            text = text.replace(secret, "[hidden]")
-        return text
-
-
-async def _read_reply(response: HttpResponse, reply: Reply, secrets: _Secrets) -> None:
+async def _read_reply(response: HttpResponse, reply: Reply) -> None:
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type == "text/html":
-        raise TransportError("The server answered with a web page, not a model's reply; check the base URL")
+        raise TransportError(
+            "The server answered with a web page, not a model's reply; check the base URL", cause="not-found"
+        )
     if media_type == "application/json":  # Some gateways ignore `stream`.
-        reply.feed(_parse_event(await response.text(MAX_LINE_BYTES), secrets))
+        reply.feed(_parse_event(await response.text(MAX_LINE_BYTES)))
         return
     events = read_events(response.body)
     async for name, data in events:
         if name == "error":
-            raise _provider_error(_error_in(data) or data, secrets)
+            raise ReportedError(error_in(data))
         if data.strip() == "[DONE]":
             reply.ended = True
         elif data and name != "ping":
-            reply.feed(_parse_event(data, secrets))
+            reply.feed(_parse_event(data))
         if reply.ended:
             # Only a response that was read to its end leaves its connection fit for reuse.
             with suppress(DeadlinePassed, TransportError):
@@ -138,51 +145,23 @@ async def _read_reply(response: HttpResponse, reply: Reply, secrets: _Secrets) -
             return
 
 
-def _parse_event(data: str, secrets: _Secrets) -> dict[str, Any]:
+def _parse_event(data: str) -> dict[str, Any]:
     try:
-        # Halves of a pair may come in two events, so they are mended once joined.
+        # The halves of a surrogate pair may come in two events, so text is mended only after it is joined.
         event = jsondata.loads(data, max_bytes=None, max_depth=MAX_NESTING // 2, mend_surrogates=False)
     except jsondata.JsonError as error:
         raise TransportError(f"An event from the provider {error}", retryable=error.fault == "not-json") from None
     if not isinstance(event, dict):
         raise TransportError("An event from the provider is not a JSON object")
-    if event.get("error"):
-        raise _provider_error(event["error"], secrets)
+    if event.get("error") or event.get("type") == "error":
+        raise ReportedError(event.get("error") or event)
     return event
 
 
-async def _status_error(response: HttpResponse, secrets: _Secrets) -> TransportError:
+async def _read_refusal(response: HttpResponse) -> ReportedError:
     text = ""
     with suppress(DeadlinePassed, TransportError):
         text = await bounded(response.text(_MAX_ERROR_BYTES), seconds=_ERROR_BODY_SECONDS)
-    error = _provider_error(_error_in(text), secrets, response.status)
-    error.retry_after_ms = response.retry_after_ms
-    return error
-
-
-def _error_in(text: str) -> object:
-    try:
-        body = jsondata.loads(text)
-    except jsondata.JsonError:
-        return None
-    body = body[0] if isinstance(body, list) and body else body  # Gemini wraps it in a list.
-    return body.get("error") or body if isinstance(body, dict) else body
-
-
-def _provider_error(error: object, secrets: _Secrets, http_status: int | None = None) -> TransportError:
-    fields = error if isinstance(error, dict) else {"message": error}
-    kinds = (fields.get("type"), fields.get("code"))
-    code = as_count(fields.get("code"), minimum=400)
-    status = http_status or (code if code and code < 600 else None)
-    if status is None:
-        retryable = not any(kind in _LASTING_ERRORS for kind in kinds)
-    else:
-        retryable = (status in (408, 409, 429) or status >= 500) and "insufficient_quota" not in kinds
-    message = f"The provider answered HTTP {http_status}" if http_status else "The provider reported an error"
-    detail = fields.get("message")
-    if status in (401, 403) or any(kind in _KEY_ERRORS for kind in kinds):
-        # Providers quote part of the key here, which no search for the whole key would find.
-        message += ": the credentials were not accepted"
-    elif isinstance(detail, str) and detail.strip():
-        message += f": {secrets.hide(detail.strip())[:_MAX_DETAIL]}"
-    return TransportError(message, retryable=retryable, status=status)
+    refusal = ReportedError(error_in(text), response.status, response.headers)
+    refusal.retry_after_ms = response.retry_after_ms
+    return refusal

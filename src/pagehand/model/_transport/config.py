@@ -1,10 +1,11 @@
 """Where a model is served, as the environment's variables say."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+_OPENAI_BASE_URL = re.compile(r"https://([\w-]+\.)?api\.openai\.com/v1")
 _DEFAULT_BASE_URL = "https://openrouter.ai/api/v1"
-OPENAI_BASE_URL = "https://api.openai.com/v1"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,5 +37,5 @@ def flow_ai_config(env: Mapping[str, str]) -> FlowAiConfig | None:
     structured = read("STRUCTURED_OUTPUT")
     if structured not in ("", "true", "false"):
         raise ValueError("PAGEHAND_STRUCTURED_OUTPUT and IFC_LITE_AI_STRUCTURED_OUTPUT must be true, false or blank")
-    structured_output = structured == "true" if structured else base_url == OPENAI_BASE_URL
+    structured_output = structured == "true" if structured else bool(_OPENAI_BASE_URL.fullmatch(base_url))
     return FlowAiConfig(model=model, base_url=base_url, api_key=api_key, structured_output=structured_output)

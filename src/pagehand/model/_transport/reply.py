@@ -3,19 +3,21 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
 from pagehand.model._transport.prompt import Prompt
+from pagehand.model._transport.tools import OfferedTools
 from pagehand.model.messages import ToolCallBlock, ToolTurn
 from pagehand.model.outcomes import TransportError
-from pagehand.model.portable import ToolNames
 from pagehand.model.request import ModelCall
 from pagehand.model.tool_turn import ToolTurnCall
 
 T = TypeVar("T")
 
+_PLACEHOLDER = re.compile(r'\A\s*(\{\s*\}|null|"")\s*(?=\{)')
 _STRUCTURE = re.compile(r'\\.?|["\[\]{}]', re.DOTALL)
 
 
@@ -80,6 +82,8 @@ class StreamedCall:
         self.id, self.name = call_id, name or ""
         self.begun = False
         self._parts: list[str] = []
+        #: How many parts had come, each time that the brackets were all closed.
+        self._closed_after: list[int] = []
         self._depth = 0
         self._in_string = self._after_backslash = False
 
@@ -106,21 +110,44 @@ class StreamedCall:
                 self._in_string = not self._in_string
             elif not self._in_string:
                 self._depth += (mark in "[{") - (mark in "]}")
+        if self.is_whole:
+            self._closed_after.append(len(self._parts))
 
-    def block(self, names: ToolNames, *, finished_cleanly: bool) -> ToolCallBlock:
-        """The finished call. Raises `TransportError` if it did not arrive whole."""
-        # No arguments at all may mean that there are none, or that they never came.
-        if self.is_open or not self.name or not (self.begun or finished_cleanly):
-            raise TransportError("The reply ended in the middle of a tool call", retryable=True)
-        call_id, name = jsondata.mend(self.id or new_id("call_")), names.from_wire(jsondata.mend(self.name))
+    def block(self, tools: OfferedTools, *, finished_cleanly: bool) -> ToolCallBlock:
+        """The finished call, under the host's names. Raises `TransportError` if it did not arrive whole."""
         text = jsondata.mend("".join(self._parts))
-        try:
-            value = {} if text.strip() in ("", "null") else jsondata.loads(text)
-        except jsondata.JsonError:
-            value = None
-        if isinstance(value, dict):
-            return ToolCallBlock(call_id, name, value)
-        return ToolCallBlock(call_id, name, None, raw_input=text)
+        value = {} if text.strip() in ("", "null") else _as_object(text)
+        if value is None:
+            value = self._as_repeats(finished_cleanly)
+        # No arguments at all may mean that there are none, or that they never came.
+        if (value is None and self.is_open) or not self.name or not (self.begun or finished_cleanly):
+            raise TransportError("The reply ended in the middle of a tool call", retryable=True)
+        call_id, name = jsondata.mend(self.id or new_id("call_")), jsondata.mend(self.name)
+        return tools.from_wire(ToolCallBlock(call_id, name, value, raw_input=text if value is None else None))
+
+    def _as_repeats(self, finished_cleanly: bool) -> dict[str, Any] | None:
+        """The arguments of a gateway whose pieces are not pure additions. None if they could mean two things."""
+        parts = self._parts
+        # Some send everything so far in each piece.
+        if finished_cleanly and all(later.startswith(earlier) for earlier, later in pairwise(parts)):
+            return _as_object(parts[-1])
+        if self.is_open:
+            return None
+        # Others send an empty placeholder before or after the arguments, or the whole arguments once more.
+        texts = ["".join(parts[start:end]) for start, end in pairwise([0, *self._closed_after])]
+        values = [_as_object(text) for text in texts if text.strip() not in ("", "null", '""')]
+        stated = {jsondata.encode_sorted(value): value for value in values if value != {}}
+        if not stated:
+            return {} if values else None
+        return stated.popitem()[1] if len(stated) == 1 else None
+
+
+def _as_object(text: str) -> dict[str, Any] | None:
+    try:
+        value = jsondata.loads(_PLACEHOLDER.sub("", jsondata.mend(text)))
+    except jsondata.JsonError:
+        return None
+    return value if isinstance(value, dict) else None
 
 
 def read(holder: dict[str, Any], name: str, kind: type[T]) -> T | None:

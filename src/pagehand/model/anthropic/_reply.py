@@ -21,9 +21,9 @@ _STOP_REASONS: dict[str, StopReason] = {
 }
 
 
-def opaque_provider(prompt: Prompt) -> str:
-    """The label of opaque blocks from this endpoint and model. Only blocks with this label are sent back to it."""
-    return f"anthropic:{prompt.origin}"
+def opaque_provider(prompt: Prompt, digest: str) -> str:
+    """The label of opaque blocks that this endpoint and model wrote in answer to the request with this digest."""
+    return f"anthropic:{prompt.origin}:{digest[:16]}"
 
 
 class _Part:
@@ -124,7 +124,7 @@ class AnthropicReply(Reply):
                 raise ended_early()
             if not part.call.begun and value.get("input"):  # Some gateways put it all in the opening event.
                 part.call.add(jsondata.encode(value["input"]))
-            call = part.call.block(self.prompt.names, finished_cleanly=stop_reason != "other")
+            call = part.call.block(self.prompt.tools, finished_cleanly=stop_reason != "other")
             if part.kind == "tool_use":
                 return call
             value["input"] = call.input  # A tool that the provider runs itself.
@@ -132,4 +132,4 @@ class AnthropicReply(Reply):
             if not part.signature:  # Sent back, it would get the next request refused.
                 return None
             value.update(thinking=text, signature=part.signature)
-        return OpaqueBlock(opaque_provider(self.prompt), jsondata.to_data(value, max_bytes=None))
+        return OpaqueBlock(opaque_provider(self.prompt, self.prompt.digest), jsondata.to_data(value, max_bytes=None))

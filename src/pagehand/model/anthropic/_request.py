@@ -1,10 +1,16 @@
-"""Writes a prompt as a request to Anthropic's Messages API."""
+"""Writes a prompt as a request to Anthropic's Messages API.
 
-import re
+A thinking block is bound to everything before it, and Anthropic refuses one whose system prompt, tools or earlier
+messages have changed. So each is labelled with a digest of its request, and goes back only after the same bytes.
+"""
+
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
+from pagehand._shared import jsondata
 from pagehand.model._transport.base import Headers, ProviderTransport
+from pagehand.model._transport.endpoint import Endpoint
 from pagehand.model._transport.prompt import Prompt
 from pagehand.model.anthropic._reply import AnthropicReply, opaque_provider
 from pagehand.model.anthropic._schema_limits import exceeded_limit
@@ -13,6 +19,7 @@ from pagehand.model.messages import AssistantMessage, Block, ToolMessage, ToolRe
 from pagehand.model.request import JsonResponseSchema
 
 _MAX_STRICT_TOOLS = 20
+_CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 _TASK_BUDGET_BETA = "task-budgets-2026-03-13"
 
 
@@ -23,19 +30,21 @@ def anthropic_transport(
     base_url: str = "https://api.anthropic.com",
     version: str = "2026-10-21",
     direct_browser_access: bool = False,
+    prompt_cache: bool = True,
     headers: Headers | None = None,
     extra_body: Mapping[str, Any] | None = None,
 ) -> ProviderTransport:
     """A streaming transport for `run_model_request` and `run_tool_turn`.
 
     `direct_browser_access` lets a page call Anthropic itself. Whoever can open that page can then read the key.
+    `prompt_cache=False` leaves out the cache marks, for a gateway that refuses them.
     """
     return _Anthropic(
         version,
         direct_browser_access,
+        prompt_cache,
         http=http,
-        base_url=base_url,
-        path="/messages" if base_url.partition("?")[0].rstrip("/").endswith("/v1") else "/v1/messages",
+        endpoint=Endpoint(base_url),
         api_key=api_key,
         structured_output=True,
         headers=headers,
@@ -44,14 +53,13 @@ def anthropic_transport(
 
 
 class _Anthropic(ProviderTransport):
-    _CALL_ID = re.compile("[A-Za-z0-9_-]+")
+    _API = "anthropic"
     _REPLY = AnthropicReply
 
-    def __init__(self, version: str, direct_browser_access: bool, **endpoint: Any) -> None:
+    def __init__(self, version: str, direct_browser_access: bool, prompt_cache: bool, **endpoint: Any) -> None:
         super().__init__(**endpoint)
         self._own_headers = {"anthropic-version": version}
-        if self._api_key:
-            self._own_headers["authorization"] = f"Bearer {self._api_key}"
+        self._prompt_cache = prompt_cache
         if direct_browser_access:
             self._own_headers["anthropic-dangerous-direct-browser-access"] = "true"
 
@@ -59,47 +67,81 @@ class _Anthropic(ProviderTransport):
         """`run_model_request` asks this before it spends anything."""
         return exceeded_limit([output_schema.get("schema")])
 
-    def _request(self, prompt: Prompt) -> tuple[dict[str, str], dict[str, Any]]:
-        strict = [tool.input_schema for tool in prompt.tools if tool.strict]
+    def _call_id_pattern(self) -> str:
+        return "[A-Za-z0-9_-]+"
+
+    def _write_headers(self, prompt: Prompt) -> dict[str, str]:
+        return self._own_headers | ({"anthropic-beta": _TASK_BUDGET_BETA} if prompt.task_budget else {})
+
+    def _write_body(self, prompt: Prompt) -> dict[str, Any]:
+        strict = [tool.input_schema for tool in prompt.tools.specs if tool.strict]
         if len(strict) > _MAX_STRICT_TOOLS:
             raise ValueError(f"Anthropic takes at most {_MAX_STRICT_TOOLS} strict tools in one request")
         if problem := exceeded_limit([prompt.output_schema["schema"]] if prompt.output_schema else strict):
             raise ValueError(problem)
-        headers, output_config = dict(self._own_headers), dict[str, Any]()
-        if prompt.output_schema:
-            output_config["format"] = {"type": "json_schema", "schema": prompt.output_schema["schema"]}
-        if prompt.effort:
-            output_config["effort"] = prompt.effort
-        if prompt.task_budget:
-            output_config["task_budget"] = {"type": "tokens", "total": prompt.task_budget}
-            headers["anthropic-beta"] = _TASK_BUDGET_BETA
-        system, messages = _conversation(prompt)
-        optional = {"system": system, "tools": [_tool(tool) for tool in prompt.tools], "output_config": output_config}
-        body = {"model": prompt.model, "max_tokens": prompt.max_output_tokens, "stream": True, "messages": messages}
-        return headers, body | {name: value for name, value in optional.items() if value}
+        tools, system = [_tool(tool) for tool in prompt.tools.specs], _system(prompt)
+        messages = _messages(prompt, before=[tools, system])
+        body = {"model": prompt.model, "max_tokens": prompt.max_output_tokens, "stream": True}
+        if prompt.is_turn and self._prompt_cache:
+            # A mark on the request stands for one on its last message. The one on the system prompt keeps the
+            # tools and the prompt cached for other conversations too.
+            body |= _CACHE_MARK
+            if _text(prompt.system):
+                system[0] |= _CACHE_MARK
+        optional = {"output_config": _output_config(prompt), "tools": tools, "system": system}
+        return body | {name: value for name, value in optional.items() if value} | {"messages": messages}
 
 
-def _conversation(prompt: Prompt) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    system = _text(prompt.system)
-    if system and prompt.is_turn:  # Every round of a turn starts with the same tools and system prompt.
-        system[0]["cache_control"] = {"type": "ephemeral"}
-    system += _text(prompt.context)
-    messages: list[dict[str, Any]] = []
+def _output_config(prompt: Prompt) -> dict[str, Any]:
+    config: dict[str, Any] = {}
+    if prompt.output_schema:
+        config["format"] = {"type": "json_schema", "schema": prompt.output_schema["schema"]}
+    if prompt.effort:
+        config["effort"] = prompt.effort
+    if prompt.task_budget:
+        config["task_budget"] = {"type": "tokens", "total": prompt.task_budget}
+    return config
+
+
+def _is_system(message: object) -> bool:
+    return isinstance(message, dict) and message["role"] in ("system", "developer")
+
+
+def _system(prompt: Prompt) -> list[dict[str, Any]]:
+    system = _text(prompt.system) + _text(prompt.context)
     for message in prompt.messages:
-        if isinstance(message, UserMessage):
-            messages.append({"role": "user", "content": message.content})
-        elif isinstance(message, AssistantMessage):
-            content = [part for block in message.content for part in _parts(block, opaque_provider(prompt))]
-            if content:  # An empty message is refused.
-                messages.append({"role": "assistant", "content": content})
-        elif isinstance(message, ToolMessage):
-            messages.append({"role": "user", "content": [_result(result) for result in message.results]})
-        elif message["role"] in ("system", "developer"):
+        if isinstance(message, dict) and _is_system(message):
             given = message.get("content")
             system += given if isinstance(given, list) else _text(given)
+    return system
+
+
+def _messages(prompt: Prompt, before: object) -> list[dict[str, Any]]:
+    """Write the conversation, and leave the digest of the whole request in `prompt.digest` for the reply's label."""
+    messages: list[dict[str, Any]] = []
+    digest = hashlib.sha256(_digested(before))
+    for message in prompt.messages:
+        if isinstance(message, UserMessage):
+            written: dict[str, Any] = {"role": "user", "content": message.content}
+        elif isinstance(message, AssistantMessage):
+            label = opaque_provider(prompt, digest.hexdigest())
+            written = {
+                "role": "assistant",
+                "content": [part for block in message.content for part in _parts(block, label)],
+            }
+        elif isinstance(message, ToolMessage):
+            written = {"role": "user", "content": [_result(result) for result in message.results]}
         else:
-            messages.append(message)
-    return system, messages
+            written = message
+        if written.get("content") != [] and not _is_system(written):  # An empty message is refused.
+            messages.append(written)
+            digest.update(_digested(written))
+    prompt.digest = digest.hexdigest()
+    return messages
+
+
+def _digested(data: object) -> bytes:
+    return jsondata.encode_sorted(data).encode(errors="replace")
 
 
 def _text(text: str | None) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand.model._transport.prompt import Prompt
 from pagehand.model._transport.reply import Reply, StreamedCall, StreamedText, ended_early, read, read_objects
+from pagehand.model.chat_completions._think_tags import ThinkTags
 from pagehand.model.messages import Block, OpaqueBlock, Refusal, StopReason, TextBlock, ToolTurn
 from pagehand.model.outcomes import TransportError
 from pagehand.model.request import ModelCall
@@ -18,7 +19,7 @@ from pagehand.model.usage import TokenUsage, chat_completions_usage
 _CUT_SHORT: dict[str | None, StopReason] = {"length": "max_tokens", "content_filter": "refusal"}
 _CLEAN = ("stop", "tool_calls", "function_call", "end_turn", "eos")
 _SYNONYMS = {"max_tokens": "length", "model_length": "length"}
-_FAILURES = ("error", "abort", "insufficient_system_resource", "malformed_function_call")
+_FAILURES = ("error", "abort", "insufficient_system_resource")
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 _CALL_FIELDS = ("index", "id", "type", "function")
 
@@ -43,6 +44,7 @@ class ChatReply(Reply):
         super().__init__(call, prompt)
         self.text, self.refusal = StreamedText(self.on_text), StreamedText()
         self.thinking = StreamedText(self.on_thinking)
+        self.content = ThinkTags(self.text.add, self.thinking.add)
         self.reasoning: dict[str, StreamedText] = {}
         self.details: list[dict[str, Any]] = []
         self.extras: dict[str, Any] = {}
@@ -64,6 +66,8 @@ class ChatReply(Reply):
             return
         self._feed_delta(read(choices[0], "delta", dict) or read(choices[0], "message", dict) or {})
         reason = (read(choices[0], "finish_reason", str) or "").lower()
+        if reason.endswith("malformed_function_call"):
+            raise TransportError("The model wrote a malformed tool call", retryable=True, cause="malformed-call")
         if reason in _FAILURES:
             raise TransportError(f"The provider gave up on the reply ({reason})", retryable=True)
         if reason and self.finish_reason not in _CUT_SHORT:
@@ -83,10 +87,15 @@ class ChatReply(Reply):
             self.extras["extra_content"] = extra
         if isinstance(delta.get("content"), list):
             for piece in read_objects(delta, "content"):
-                self.text.add(read(piece, "text", str))
+                self.content.add(read(piece, "text", str) or "")
+                if isinstance(piece.get("thinking"), list):  # Mistral's reasoning.
+                    self.thinking.add(
+                        "".join(read(each, "text", str) or "" for each in read_objects(piece, "thinking"))
+                    )
                 self.on_text("")
-        else:
-            self.text.add(read(delta, "content", str))
+        elif content := read(delta, "content", str):
+            self.content.add(content)
+            self.on_text("")  # This is charged even while the content is held back as a possible tag.
         if refusal := read(delta, "refusal", str):
             self.refusal.add(refusal)
             self.on_text("")
@@ -100,8 +109,8 @@ class ChatReply(Reply):
         if not isinstance(arguments, str):
             arguments = "" if arguments is None else jsondata.encode(arguments)
         call = self._continued_call(call_id, index, name)
-        if call and call.is_whole and not call_id:
-            # The same name again may be an echo. Only further arguments show that it began a second call.
+        if call and call.is_whole and not call_id and not (call.id and index is not None):
+            # Without ids, the same name again may be an echo. Only further arguments show that it began a second call.
             call.named_again = call.named_again or bool(name)
             if call.named_again and arguments.strip():
                 name, call = call.name, None
@@ -142,6 +151,7 @@ class ChatReply(Reply):
             raise ended_early()
         if self.usage:
             self.on_usage(self.usage)
+        self.content.close()
         self.thinking.close()
         text, refusal = self.text.close(), self.refusal.close()
         stop_reason = _CUT_SHORT.get(self.finish_reason, "refusal" if refusal else None)
@@ -149,7 +159,7 @@ class ChatReply(Reply):
         # A reply that was cut short offers no calls, not even whole ones: they may depend on calls that never came.
         calls = [] if stop_reason else self.calls
         content: list[Block] = [*self._opaque(calls), *([TextBlock(text)] if text else ())]
-        content += [call.block(self.prompt.names, finished_cleanly=clean) for call in calls]
+        content += [call.block(self.prompt.tools, finished_cleanly=clean) for call in calls]
         return ToolTurn(
             content,
             stop_reason or ("tool_use" if calls else "end_turn" if clean else "other"),

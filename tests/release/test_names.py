@@ -1,0 +1,86 @@
+"""Every released name still imports, from its package and from the module that defined it, and takes the same calls."""
+
+import json
+import re
+from importlib import import_module
+
+import pytest
+
+from pagehand._moved import MOVED
+from pagehand.cli import main
+from tests.release import surface
+from tests.release.history import RECORDED
+from tests.release.page import JAVASCRIPT_NAMES, declared_types, import_surface, style_hooks
+from tests.support.site import ROOT
+
+RELEASED = json.loads((RECORDED / "names.json").read_text("utf-8"))
+BROWSER = "pagehand.browser"
+MODULES = sorted({*RELEASED["modules"], *(f"pagehand.{path}" for path in MOVED)})
+
+
+@pytest.mark.parametrize("package", [package for package in RELEASED["python"] if package != BROWSER])
+def test_python_names(package):
+    assert surface.check_names(package, RELEASED["python"][package]) == []
+
+
+@pytest.mark.parametrize("module", [module for module in MODULES if not module.startswith(BROWSER)])
+def test_module_paths(module):
+    assert import_module(module).__name__ == module
+
+
+def test_python_names_and_module_paths_in_a_page(shared_tab):
+    import_surface(shared_tab)
+    assert shared_tab.py(f"surface.check_names({BROWSER!r}, {RELEASED['python'][BROWSER]!r})") == []
+    modules = [module for module in MODULES if module.startswith(BROWSER)]
+    assert shared_tab.py(f"[surface.import_module(module).__name__ for module in {modules!r}]") == modules
+
+
+def test_javascript_names(shared_tab):
+    present = shared_tab.js(JAVASCRIPT_NAMES)
+    lost = [
+        f"{name} of {thing}" for thing, names in RELEASED["javascript"].items() for name in {*names} - {*present[thing]}
+    ]
+    assert lost == []
+
+
+def test_the_panel_takes_every_label(shared_tab):
+    mounting = "const panel = await api.mountAssistant('body', {endpoint: '/assistant', labels: arg});"
+    labels = {name: f"[{name}]" for name in RELEASED["labels"]}
+    shown = shared_tab.js(
+        f"{mounting} const html = panel.element.shadowRoot.innerHTML; panel.dispose(); return html", labels
+    )
+    assert "[placeholder]" in shown
+
+
+def test_typescript_names():
+    assert set(RELEASED["types"]) - set(declared_types(ROOT)) == set()
+
+
+def test_css_variables_and_parts():
+    assert set(RELEASED["styling"]) - set(style_hooks(ROOT)) == set()
+
+
+@pytest.mark.parametrize("command", RELEASED["flags"])
+def test_flags(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([*command.split(), "--help"])
+    assert set(RELEASED["flags"][command]) - set(re.findall(r"--\w[\w-]+", capsys.readouterr().out)) == set()
+
+
+@pytest.mark.parametrize(
+    ("present", "is_broken"),
+    [
+        ("(a, b=..., *, c=...)", False),
+        ("(a=..., b=..., c=..., d=...)", False),
+        ("(a, b=..., **options)", False),
+        ("(a, b, *, c=...)", True),
+        ("(a, *, b=..., c=...)", True),
+        ("(a, d=..., b=..., *, c=...)", True),
+        ("(first, b=..., *, c=...)", True),
+        ("(a, b=...)", True),
+        ("(a, b=..., *, c=..., d)", True),
+        ("async (a, b=..., *, c=...)", True),
+    ],
+)
+def test_which_changes_of_a_signature_count_as_a_break(present, is_broken):
+    assert surface.refuses_a_call("(a, b=..., *, c=...)", present) is is_broken

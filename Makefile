@@ -2,13 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 WORKERS ?= 2
 
-.PHONY: demo test test-peers check format bench browser
+# Some container images set this, and then every process that a test starts compiles the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-fast test-peers check format bench browser
 
 demo: .venv/.installed
 	$(BIN)/pagehand demo
 
 test: browser node_modules/.package-lock.json
 	$(BIN)/pytest -q -n $(WORKERS) --maxschedchunk 12 -m "not peers"
+
+test-fast: .venv/.installed
+	$(BIN)/pytest -q -n $(WORKERS) --maxschedchunk 12 -m "not peers and not pyodide" --ignore tests/e2e
 
 test-peers: browser node_modules/.package-lock.json
 	$(BIN)/pytest -q -m peers

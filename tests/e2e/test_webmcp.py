@@ -29,7 +29,9 @@ const asked = async (count) => (await until(() => questions.length >= count), qu
 
 @pytest.fixture(scope="module")
 def plain_browser(browser_type):
-    with browser_type.launch(**PLAYWRIGHT["LAUNCH"] | {"args": ["--disable-features=WebMCP"]}) as browser:
+    launch = PLAYWRIGHT["TEST_LAUNCH"]
+    args = [arg.replace("--enable-features=WebMCP", "--disable-features=WebMCP") for arg in launch["args"]]
+    with browser_type.launch(**launch | {"args": args}) as browser:
         yield browser
 
 

@@ -12,10 +12,11 @@ from types import ModuleType
 #: Each old path, and where its names are now. All are relative to `pagehand`.
 MOVED = {
     "actions.once": ["actions.call_memory"],
+    "assistant.agui.turn": ["assistant.agui.exchange"],
     "assistant.approvals": ["assistant._protocol.approvals", "assistant._storage.approvals"],
     "assistant.backend": ["assistant._protocol.backend", "assistant._engine.local_backend"],
     "assistant.calls": ["assistant._engine.calls"],
-    "assistant.completion": ["assistant._engine.completion"],
+    "assistant.completion": ["assistant._engine.completion", "assistant._protocol.errors"],
     "assistant.context": ["assistant._protocol.context"],
     "assistant.controller": ["assistant._client.controller"],
     "assistant.drive": ["assistant._client.drive"],
@@ -33,7 +34,7 @@ MOVED = {
     "assistant.run": ["assistant._engine.run"],
     "assistant.server_backend": ["assistant._client.server_backend"],
     "assistant.service": ["assistant._engine.service"],
-    "assistant.settings": ["assistant._engine.settings"],
+    "assistant.settings": ["assistant._engine.limits"],
     "assistant.state": ["assistant._client.state"],
     "assistant.storage": ["assistant._storage.conversations"],
     "assistant.toolbox": ["assistant._engine.toolbox"],

@@ -14,6 +14,8 @@ from tests.release.page import JAVASCRIPT_NAMES, declared_types, import_surface,
 from tests.support.site import ROOT
 
 RELEASED = json.loads((RECORDED / "names.json").read_text("utf-8"))
+# No program could call this method with released names alone: it took the engine's private writer.
+del RELEASED["python"]["pagehand.assistant"]["ConversationView"]["members"]["of"]
 BROWSER = "pagehand.browser"
 MODULES = sorted({*RELEASED["modules"], *(f"pagehand.{path}" for path in MOVED)})
 

@@ -87,6 +87,11 @@ class AbortController:
                 logger.exception("An abort listener raised")
 
 
+async def sleep(seconds: float) -> None:
+    """As `asyncio.sleep`, on the platform's own timer."""
+    await AbortSignal().sleep(seconds)
+
+
 async def bounded(
     work: Awaitable[T],
     *,

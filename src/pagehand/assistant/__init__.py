@@ -3,7 +3,7 @@
 from pagehand.assistant._client.controller import AssistantController
 from pagehand.assistant._client.server_backend import ServerBackend
 from pagehand.assistant._client.state import AssistantState, Question, Step
-from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelAdapter, ModelError
+from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelAdapter
 from pagehand.assistant._engine.local_backend import LocalBackend
 from pagehand.assistant._engine.run import run_agent_loop, run_assistant_turn
 from pagehand.assistant._engine.tools import Tool, ToolContext, ToolSource, tool
@@ -11,7 +11,7 @@ from pagehand.assistant._engine.transport_model import TransportModel
 from pagehand.assistant._protocol.approvals import Approval
 from pagehand.assistant._protocol.backend import Backend
 from pagehand.assistant._protocol.context import AssistantContext, Owner, assert_assistant_context
-from pagehand.assistant._protocol.errors import AssistantError
+from pagehand.assistant._protocol.errors import AssistantError, ModelError
 from pagehand.assistant._protocol.events import Event
 from pagehand.assistant._protocol.records import ConversationRecord, ConversationSummary, Message, ToolCall
 from pagehand.assistant._protocol.turn_request import ActionResult, ResumeApproval, TurnRequest

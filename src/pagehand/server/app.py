@@ -28,13 +28,15 @@ from pagehand.assistant import (
     ToolSource,
     TurnRequest,
 )
+from pagehand.assistant._engine.limits import Limits, with_defaults
+from pagehand.assistant._engine.model_responder import ModelResponder
 from pagehand.assistant._engine.service import AssistantService
-from pagehand.assistant._engine.settings import Limits, Settings, check_limits
-from pagehand.assistant._engine.toolbox import Toolset
+from pagehand.assistant._engine.toolbox import HostTools
 from pagehand.assistant._engine.tools import ToolExecutor
 from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.errors import bad_request
 from pagehand.assistant._protocol.fields import Fields
-from pagehand.assistant._protocol.turn_request import bad_request, check_id
+from pagehand.assistant._protocol.turn_request import check_id
 from pagehand.server.guards import check_origin, checked_origins, error_response, json_response, read_json
 from pagehand.server.sql import SqlDatabase
 from pagehand.server.stream import stream_turn
@@ -76,13 +78,11 @@ def create_app(
     **limits: Unpack[Limits],
 ) -> Starlette:
     """`limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms` and `lease_ms`."""
-    check_limits(limits)
-    origins, toolset = checked_origins(allowed_origins), Toolset(tools, execute_tool, can_ask=True)
+    limits = with_defaults(limits)
+    origins, host_tools = checked_origins(allowed_origins), HostTools(tools, execute_tool, can_ask=True)
     stores = SqlDatabase(database) if isinstance(database, str | os.PathLike) else database
-    settings = Settings(
-        model=model, toolset=toolset, storage=stores.conversations, approvals=stores.approvals, **limits
-    )
-    routes = _Routes(AssistantService(settings), app_key, system_prompt)
+    responder = ModelResponder(model, host_tools, stores.approvals)
+    routes = _Routes(AssistantService(responder, stores.conversations, limits), app_key, system_prompt)
     if not callable(system_prompt):
         routes.context(User("anyone"))  # A blank key or prompt is refused now, and not on each request.
 

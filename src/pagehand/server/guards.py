@@ -27,6 +27,7 @@ _STATUSES = {
     errors.TOO_LARGE: 413,
     errors.TOOLS_UNAVAILABLE: 502,
     errors.STORAGE: 503,
+    errors.UNAVAILABLE: 503,
 }
 
 

@@ -18,10 +18,10 @@ logger = logging.getLogger("pagehand")
 #: Proxies close a connection that stays quiet, and a tool may take a while.
 KEEP_ALIVE_SECONDS = 15
 
-_turns: set[asyncio.Task[None]] = set()
+_turns: set[asyncio.Task[object]] = set()
 
 
-async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, None]]) -> Response:
+async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, object]]) -> Response:
     """A request that is refused before its first event raises here, and so gets an HTTP status of its own."""
     lines: list[str] = []
     woken = asyncio.Event()
@@ -30,7 +30,7 @@ async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, None]])
         lines.append(write_stored(event.to_json()) + "\n")
         woken.set()
 
-    def on_done(task: asyncio.Task[None]) -> None:
+    def on_done(task: asyncio.Task[object]) -> None:
         _turns.discard(task)
         woken.set()
         if not task.cancelled() and (error := task.exception()):

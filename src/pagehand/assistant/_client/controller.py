@@ -14,9 +14,9 @@ from pagehand.assistant._client.drive import Drive, Move, Session, as_expected
 from pagehand.assistant._client.state import AssistantState, Step
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.backend import Backend
-from pagehand.assistant._protocol.errors import AssistantError
+from pagehand.assistant._protocol.errors import AssistantError, bad_request
 from pagehand.assistant._protocol.records import ConversationSummary
-from pagehand.assistant._protocol.turn_request import MAX_REASON_CHARS, ResumeApproval, bad_request, check_id
+from pagehand.assistant._protocol.turn_request import MAX_REASON_CHARS, Decision, ResumeApproval, check_id
 
 _STOP_WAIT_SECONDS = 10
 
@@ -128,7 +128,7 @@ class AssistantController:
             session.unsent = None
         return accepted
 
-    async def decide(self, question_id: str, decision: str, reason: str | None = None) -> None:
+    async def decide(self, question_id: str, decision: Decision, reason: str | None = None) -> None:
         """Answer "approve" or "reject". A question that is no longer open is ignored."""
         if decision not in ("approve", "reject"):
             raise ValueError(f'The decision must be "approve" or "reject", not {decision!r}')

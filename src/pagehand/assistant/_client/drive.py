@@ -18,11 +18,11 @@ from pagehand.assistant._client.page_call import PageCall
 from pagehand.assistant._client.state import AssistantState
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.backend import Backend
-from pagehand.assistant._protocol.errors import AssistantError
+from pagehand.assistant._protocol.errors import AssistantError, bad_request
 from pagehand.assistant._protocol.events import Event
 from pagehand.assistant._protocol.history import open_calls
 from pagehand.assistant._protocol.records import Message, ToolCall
-from pagehand.assistant._protocol.turn_request import ActionResult, TurnRequest, bad_request
+from pagehand.assistant._protocol.turn_request import ActionResult, AfterResult, TurnRequest
 from pagehand.assistant._protocol.turn_state import TurnState, Usage
 from pagehand.assistant._protocol.view import ConversationView
 
@@ -204,7 +204,9 @@ class Drive:
         if not self.session.unsaved:
             return self.look
         result, after_response = self.session.unsaved
-        then = "stop" if self._stopping else "pause" if after_response or self._ended.signal.aborted else "continue"
+        then: AfterResult = (
+            "stop" if self._stopping else "pause" if after_response or self._ended.signal.aborted else "continue"
+        )
         return await self.post(action_result=replace(result, then=then))
 
     async def outlast_navigation(self) -> Move | None:

@@ -9,8 +9,7 @@ from pagehand._shared.abort import AbortController, Aborted
 from pagehand._shared.ids import new_id
 from pagehand.actions import ActionError, ActionRuntime, Change, ConfirmRequest, StepEvent
 from pagehand.assistant._client.state import AssistantState, Question
-from pagehand.assistant._engine.service import CLAIM_MS
-from pagehand.assistant._protocol.backend import Backend
+from pagehand.assistant._protocol.backend import CLAIM_MS, Backend
 from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.fields import present
 from pagehand.assistant._protocol.history import open_calls

@@ -1,7 +1,6 @@
 """The backend for `pagehand.server`, over the HTTP seam. No request is ever sent twice from here."""
 
-import inspect
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
@@ -12,6 +11,7 @@ from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.events import LAST_EVENTS, Event, EventListener
 from pagehand.assistant._protocol.fields import Fields, read_stored, write_stored
+from pagehand.assistant._protocol.headers import Headers, read_headers
 from pagehand.assistant._protocol.records import ConversationSummary
 from pagehand.assistant._protocol.turn_request import TurnRequest, check_id
 from pagehand.assistant._protocol.view import ConversationView
@@ -19,7 +19,6 @@ from pagehand.model import HttpClient, HttpResponse, TransportError
 from pagehand.model.sse import read_lines
 
 T = TypeVar("T")
-Headers = Mapping[str, str] | Callable[[], Mapping[str, str] | Awaitable[Mapping[str, str]]] | None
 
 MAX_RESPONSE_BYTES = 64_000_000
 #: The server writes a blank line every 15 seconds, so this much silence means that the connection is dead.
@@ -35,7 +34,7 @@ _BY_STATUS = {
 
 
 class ServerBackend:
-    """`headers` may be a function, sync or async, which is read for each request."""
+    """Talks to the server at `endpoint`. `headers` may be a function, sync or async, read for each request."""
 
     def __init__(self, *, endpoint: str, http: HttpClient, headers: Headers = None) -> None:
         self._endpoint, self._http, self._headers = endpoint.rstrip("/"), http, headers
@@ -52,7 +51,7 @@ class ServerBackend:
             if last.type == "turn_failed":
                 raise _error_from(dict(last.data))
         if last.type == "turn_aborted":
-            raise AssistantError(errors.ABORTED, "The turn was stopped.")
+            raise errors.stopped()
 
     async def claim(self, conversation_id: str, call_id: str, claim_id: str) -> bool:
         path, body = _path(conversation_id, "/claim"), {"callId": call_id, "claimId": claim_id}
@@ -107,8 +106,7 @@ class ServerBackend:
 
     async def _read_headers(self) -> Mapping[str, str]:
         try:
-            headers = self._headers() if callable(self._headers) else self._headers
-            return dict((await headers if inspect.isawaitable(headers) else headers) or {})
+            return await read_headers(self._headers)
         except Exception as error:
             raise _network(f"The request's headers could not be read ({type(error).__name__})") from error
 

@@ -7,7 +7,7 @@ from typing import Any
 from pagehand.actions import ActionRuntime, UndoResult
 from pagehand.assistant._protocol.approvals import Approval
 from pagehand.assistant._protocol.errors import AssistantError
-from pagehand.assistant._protocol.history import recorded_outcome, with_results
+from pagehand.assistant._protocol.history import INTERRUPTED, recorded_outcome, with_results
 from pagehand.assistant._protocol.records import Message
 from pagehand.assistant._protocol.turn_state import TurnState, Usage
 from pagehand.assistant._protocol.view import ConversationView
@@ -161,7 +161,7 @@ class AssistantState:
         elif view.status == "running" and turn.mark:
             self._mark(turn.mark.call_id, "running", turn.mark.label)
         elif view.status not in ("running", "approval_required", "paused"):
-            for call, outcome in turn.unanswered(view.record, "interrupted", ""):
+            for call, outcome in turn.unanswered(view.record, INTERRUPTED):
                 self._mark(call.id, outcome.status, turn.label_of(call))
 
     def _read_steps(self) -> Iterator[Step]:

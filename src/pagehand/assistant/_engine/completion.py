@@ -1,4 +1,4 @@
-"""The seam between the loop and a model: one request in, one completion out."""
+"""The seam between the engine and a model: one request in, one completion out."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,7 @@ from typing import Any, Protocol
 
 from pagehand._shared.abort import AbortSignal
 from pagehand.assistant._engine.tools import Tool
-from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.context import AssistantContext
-from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant._protocol.records import Message, ToolCall
 from pagehand.model import Receipt, RootBudget
@@ -16,7 +14,10 @@ from pagehand.model import Receipt, RootBudget
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CompletionRequest:
-    """In `messages`, every call is directly followed by its one result. `page` is what the page says of itself."""
+    """What a model adapter is asked to complete.
+
+    In `messages`, every call is directly followed by its one result. `page` is what the page says of itself.
+    """
 
     context: AssistantContext
     messages: Sequence[Message]
@@ -30,7 +31,7 @@ class CompletionRequest:
 
 @dataclass(frozen=True, slots=True)
 class Completion:
-    """`metadata` is stored unread, and comes back on the message. A call's `id` may be empty or a repeat."""
+    """A model's reply. `metadata` is stored unread, and comes back on the message. A call's `id` may be empty."""
 
     content: str | None = None
     tool_calls: Sequence[ToolCall] = ()
@@ -50,19 +51,10 @@ class Completion:
 
 
 class ModelAdapter(Protocol):
-    """An adapter with a `max_output_tokens` attribute is charged that much for a request that a crash cuts off."""
+    """A model, as the engine sees it.
 
-    async def complete(self, request: CompletionRequest) -> Completion: ...
+    An adapter with a `max_output_tokens` attribute is charged that much for a request that a crash cuts off.
+    """
 
-
-class ModelError(AssistantError):
-    """A failure whose message the user may read. Any other exception is logged, retried, and worded by the loop."""
-
-    def __init__(self, message: str, *, retryable: bool = True, retry_after_ms: float | None = None) -> None:
-        super().__init__(errors.MODEL_FAILED, message, retryable=retryable)
-        self.retry_after_ms = retry_after_ms
-
-
-def budget_exhausted(what: str = "budget") -> AssistantError:
-    message = f"The assistant used up its {what} for this message. Send another message to go on."
-    return AssistantError(errors.BUDGET_EXHAUSTED, message)
+    async def complete(self, request: CompletionRequest) -> Completion:
+        """Ask the model once. Raise `ModelError` to word a failure; any other error is logged and tried again."""

@@ -1,12 +1,14 @@
-"""The backend that runs turns in the same process as its controller."""
+"""The backends that run turns in the same process as their controller."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Unpack
 
 from pagehand.assistant._engine.completion import ModelAdapter
+from pagehand.assistant._engine.limits import Limits, with_defaults
+from pagehand.assistant._engine.model_responder import ModelResponder
+from pagehand.assistant._engine.responder import Responder
 from pagehand.assistant._engine.service import AssistantService
-from pagehand.assistant._engine.settings import Limits, Settings, check_limits
-from pagehand.assistant._engine.toolbox import Toolset
+from pagehand.assistant._engine.toolbox import HostTools
 from pagehand.assistant._engine.tools import Tool, ToolExecutor, ToolSource
 from pagehand.assistant._protocol.context import AssistantContext, assert_assistant_context
 from pagehand.assistant._protocol.events import EventListener
@@ -18,33 +20,23 @@ from pagehand.assistant._storage.conversations import ConversationStorage
 
 ContextData = AssistantContext | Mapping[str, Any]
 
+#: A reload ends a turn that runs in the page, and the next page must wait for the lease to be sure of that.
+_LEASE_MS = 3_000
 
-class LocalBackend:
-    """Runs the loop in this process. `context` may be a function, which is read for each request.
 
-    `limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms` and `lease_ms`.
-    """
+class ResponderBackend:
+    """The `Backend` for any `Responder`. `context` may be a function, which is read for each request."""
 
     def __init__(
         self,
-        *,
+        responder: Responder,
         context: ContextData | Callable[[], ContextData],
-        model: ModelAdapter,
         storage: ConversationStorage,
-        approvals: ApprovalAdapter | None = None,
-        tools: Sequence[Tool | ToolSource] = (),
-        execute_tool: ToolExecutor | None = None,
-        **limits: Unpack[Limits],
+        limits: Limits,
     ) -> None:
-        check_limits(limits)
+        self._service = AssistantService(responder, storage, with_defaults(Limits(lease_ms=_LEASE_MS) | limits))
         self._read_context = context if callable(context) else lambda: context
-        self._context()
-        toolset = Toolset(tools, execute_tool, can_ask=approvals is not None)
-        approvals = MemoryApprovals() if approvals is None else approvals
-        # A reload ends a turn that runs in the page, and the next page waits this long to be sure of it.
-        limits.setdefault("lease_ms", 3_000)
-        settings = Settings(model=model, toolset=toolset, storage=storage, approvals=approvals, **limits)
-        self._service = AssistantService(settings)
+        self._context()  # A context that is not complete is refused now, and not at the first message.
 
     def _context(self) -> AssistantContext:
         return assert_assistant_context(self._read_context())
@@ -69,3 +61,27 @@ class LocalBackend:
 
     async def delete(self, conversation_id: str) -> None:
         await self._service.delete(self._context().owner, conversation_id)
+
+
+class LocalBackend(ResponderBackend):
+    """Runs turns with a model and tools in this process, such as in the page itself.
+
+    `context` may be a function, which is read for each request. `limits` are `budget`, `max_iterations`,
+    `max_retries`, `approval_ttl_ms` and `lease_ms`.
+    """
+
+    def __init__(
+        self,
+        *,
+        context: ContextData | Callable[[], ContextData],
+        model: ModelAdapter,
+        storage: ConversationStorage,
+        approvals: ApprovalAdapter | None = None,
+        tools: Sequence[Tool | ToolSource] = (),
+        execute_tool: ToolExecutor | None = None,
+        **limits: Unpack[Limits],
+    ) -> None:
+        with_defaults(limits)  # A misspelt option is named before it can cause a stranger error.
+        host_tools = HostTools(tools, execute_tool, can_ask=approvals is not None)
+        responder = ModelResponder(model, host_tools, MemoryApprovals() if approvals is None else approvals)
+        super().__init__(responder, context, storage, limits)

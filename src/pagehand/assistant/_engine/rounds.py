@@ -2,102 +2,84 @@
 
 import logging
 from dataclasses import replace
-from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand._shared.abort import Aborted, AbortSignal
 from pagehand._shared.ids import new_id
-from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelError, budget_exhausted
-from pagehand.assistant._engine.settings import Settings
+from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelAdapter
+from pagehand.assistant._engine.limits import new_budget
+from pagehand.assistant._engine.responder import Turn
 from pagehand.assistant._engine.toolbox import Toolbox
-from pagehand.assistant._engine.writer import Ledger
-from pagehand.assistant._protocol.context import AssistantContext
-from pagehand.assistant._protocol.errors import AssistantError
-from pagehand.assistant._protocol.history import well_formed
-from pagehand.assistant._protocol.records import Message, ToolCall
-from pagehand.assistant._protocol.turn_request import TurnRequest
-from pagehand.assistant._protocol.turn_state import Usage
+from pagehand.assistant._protocol.errors import AssistantError, ModelError, budget_exhausted
+from pagehand.assistant._protocol.history import TRUNCATED, well_formed
+from pagehand.assistant._protocol.records import MAX_CALLS_PER_REPLY, Message, ToolCall, read_arguments
 from pagehand.model import Receipt, reserve_request
 
 logger = logging.getLogger("pagehand")
 
-MAX_CALLS_PER_REPLY = 128
 MAX_RETRY_AFTER_MS = 60_000
 
 
 class Rounds:
-    def __init__(
-        self,
-        settings: Settings,
-        ledger: Ledger,
-        toolbox: Toolbox,
-        context: AssistantContext,
-        request: TurnRequest,
-        signal: AbortSignal,
-    ) -> None:
-        self._settings, self._ledger, self._toolbox = settings, ledger, toolbox
-        self._context, self._page, self._signal = context, request.page, signal
-        self._streamed: list[str] = []
+    """Asks the model for its next reply, and tries again after a failure that may pass."""
+
+    def __init__(self, turn: Turn, model: ModelAdapter, toolbox: Toolbox) -> None:
+        self._turn, self._model, self._toolbox = turn, model, toolbox
+        self._writer, self._signal = turn.writer, turn.signal
+        self._has_streamed = False
 
     async def ask(self) -> bool:
         """True if the reply holds calls."""
-        state = self._ledger.state
-        if state.rounds >= self._settings.max_iterations:
-            raise budget_exhausted(f"{self._settings.max_iterations} rounds")
-        state.rounds += 1
+        self._turn.count_round()
         attempt = 0
         while True:
             try:
-                return self._record(await self._dispatch())
+                return self._record(await self._send_request())
             except ModelError as error:
                 attempt += 1
                 wait_ms = max(min(250 * 2 ** (attempt - 1), 2000), error.retry_after_ms or 0)
-                if not error.retryable or attempt > self._settings.max_retries or wait_ms > MAX_RETRY_AFTER_MS:
+                if not error.auto_retry or attempt > self._turn.limits["max_retries"] or wait_ms > MAX_RETRY_AFTER_MS:
+                    self._writer.state.rounds -= 1  # The round gave no reply, so the user's Retry takes its place.
                     raise
-                self._streamed = []
-                self._ledger.emit("retry", attempt=attempt, message=error.message)
+                self._writer.emit("retry", attempt=attempt, message=error.message, waitMs=wait_ms)
             await self._signal.sleep(wait_ms / 1000)
 
-    def keep_partial_text(self) -> None:
-        """The user has read it, so it stays in the transcript."""
-        text, self._streamed = jsondata.mend("".join(self._streamed)), []
-        if text.strip():
-            self._ledger.add(Message(id=new_id("msg_"), role="assistant", content=text, incomplete=True))
-
-    async def _dispatch(self) -> Completion:
-        state, model = self._ledger.state, self._settings.model
+    async def _send_request(self) -> Completion:
+        writer, state = self._writer, self._writer.state
         self._signal.raise_if_aborted()
-        budget = state.budget or self._settings.new_budget()
+        budget = state.budget or new_budget(self._turn.limits)
+        # If the process dies during the request, the store is left with the most that the request could have cost.
         worst_case = replace(budget)
-        if not reserve_request(worst_case, getattr(model, "max_output_tokens", 1)):
+        if not reserve_request(worst_case, getattr(self._model, "max_output_tokens", 1)):
             raise budget_exhausted()
         state.budget = worst_case
-        await self._ledger.save()
-        listening = True
+        await writer.save()
+        self._signal.raise_if_aborted()
+        listening, self._has_streamed = True, False
 
         def on_delta(delta: str) -> None:
             if listening and delta and not self._signal.aborted:
-                self._streamed.append(delta)
-                self._ledger.emit("text_delta", delta=jsondata.mend(delta))
+                if not self._has_streamed:
+                    writer.take_draft()  # The text of a failed attempt stays until there is new text to replace it.
+                self._has_streamed = True
+                writer.stream_text(delta)
 
         request = CompletionRequest(
-            context=self._context,
-            messages=well_formed(self._ledger.record.messages),
+            context=self._turn.context,
+            messages=well_formed(writer.record.messages),
             tools=self._toolbox.declared,
-            page=self._page,
+            page=self._turn.request.page,
             signal=self._signal,
             budget=budget,
             on_delta=on_delta,
             on_receipt=lambda receipt: self._count(receipt) if listening else None,
         )
         try:
-            return await self._signal.race(model.complete(request))
+            return await self._signal.race(self._model.complete(request))
         except AssistantError:
             self._signal.raise_if_aborted()
             raise
         except Exception as error:
-            if self._signal.aborted:
-                raise Aborted from None
+            self._signal.raise_if_aborted()
             # A provider's own words may quote the key, so only the log gets them.
             logger.warning("The model adapter raised", exc_info=error)
             retryable = getattr(error, "retryable", True) is not False
@@ -108,27 +90,25 @@ class Rounds:
             state.budget = replace(budget, requests=max(budget.requests, worst_case.requests))
 
     def _count(self, receipt: Receipt) -> None:
-        state = self._ledger.state
-        state.usage = Usage(
-            state.usage.input_tokens + (receipt.input_tokens or 0),
-            state.usage.output_tokens + (receipt.output_tokens or 0),
-        )
-        self._ledger.emit("receipt", receipt=receipt.to_json(), usage=state.usage.to_json())
+        state = self._writer.state
+        state.usage = state.usage.plus(receipt.input_tokens, receipt.output_tokens)
+        self._writer.emit("receipt", receipt=receipt.to_json(), usage=state.usage.to_json())
 
     def _record(self, completion: Completion) -> bool:
-        ledger = self._ledger
-        reply = _reply_from(completion, "".join(self._streamed))
-        self._streamed = []
-        if not reply.content.strip() and not reply.tool_calls:
-            # Some models have nothing to add once their calls are answered.
-            if ledger.record.messages[-1].role == "tool" and not reply.incomplete:
-                return False
+        writer = self._writer
+        reply = _reply_from(completion, "".join(writer.state.draft) if self._has_streamed else "")
+        is_empty = not reply.content.strip() and not reply.tool_calls
+        # Some models have nothing to add once their calls are answered. Any other empty reply is a failure.
+        if is_empty and (writer.record.messages[-1].role != "tool" or reply.incomplete):
             cause = "reached its token limit before it answered" if reply.incomplete else "gave an empty reply"
             raise ModelError(f"The model {cause}.")
-        ledger.add(reply)
-        ledger.state.reply_id = reply.id
+        writer.take_draft()
+        if is_empty:
+            return False
+        writer.add(reply)
+        writer.state.reply_id = reply.id
         if reply.incomplete:
-            ledger.close_open_calls("truncated", "the reply that held it was cut off at the token limit")
+            writer.close_open_calls(TRUNCATED)
         return bool(reply.tool_calls)
 
 
@@ -152,14 +132,5 @@ def _reply_from(completion: Completion, streamed: str) -> Message:
 def _own_call(call: ToolCall) -> ToolCall:
     """Providers repeat and omit ids, so each occurrence gets one of ours."""
     provider_id = jsondata.mend(call.id) if call.id else None
-    arguments, extra = _arguments(call.arguments), jsondata.to_data(call.extra)
+    arguments, extra = read_arguments(call.arguments), jsondata.to_data(call.extra)
     return ToolCall(new_id("call_"), jsondata.mend(call.name), arguments, provider_id, extra)
-
-
-def _arguments(given: object) -> Any:
-    if not isinstance(given, str):
-        return {} if given is None else jsondata.to_data(given)
-    try:
-        return jsondata.loads(given.strip() or "{}")
-    except jsondata.JsonError:
-        return jsondata.mend(given)

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from pagehand._shared.abort import AbortController, AbortSignal
+from pagehand._shared.abort import AbortSignal
 from pagehand._shared.ids import new_id
 from pagehand.assistant._engine.completion import ModelAdapter
-from pagehand.assistant._engine.settings import Limits, Settings, check_limits
-from pagehand.assistant._engine.toolbox import Toolset
+from pagehand.assistant._engine.limits import Limits, with_defaults
+from pagehand.assistant._engine.model_responder import ModelResponder
+from pagehand.assistant._engine.service import AssistantService
+from pagehand.assistant._engine.toolbox import HostTools
 from pagehand.assistant._engine.tools import Tool, ToolExecutor, ToolSource
-from pagehand.assistant._engine.turn import run_turn
 from pagehand.assistant._protocol.context import AssistantContext, assert_assistant_context
 from pagehand.assistant._protocol.events import EventListener
 from pagehand.assistant._protocol.records import ConversationRecord
@@ -43,8 +44,8 @@ async def run_assistant_turn(
 
     `limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms` and `lease_ms`.
     """
-    check_limits(limits)
-    toolset = Toolset(tools, execute_tool, can_ask=approval_adapter is not None)
+    limits = with_defaults(limits)
+    host_tools = HostTools(tools, execute_tool, can_ask=approval_adapter is not None)
     approvals = MemoryApprovals() if approval_adapter is None else approval_adapter
     request = TurnRequest(
         conversation_id=conversation_id,
@@ -56,8 +57,8 @@ async def run_assistant_turn(
         actions=actions,
         page=page,
     )
-    settings = Settings(model=model, toolset=toolset, storage=storage, approvals=approvals, **limits)
-    return await _run(settings, context, request, signal, on_event)
+    service = AssistantService(ModelResponder(model, host_tools, approvals), storage, limits)
+    return await service.turn(assert_assistant_context(context), request, on_event, stop=signal or AbortSignal())
 
 
 async def run_agent_loop(
@@ -73,24 +74,10 @@ async def run_agent_loop(
     on_event: EventListener | None = None,
     **limits: Unpack[Limits],
 ) -> ConversationRecord:
-    """The same loop with nobody to ask. It refuses a tool that says `approval_required=True`, and runs all others."""
-    check_limits(limits)
-    toolset = Toolset(tools, execute_tool, can_ask=False, gated=False)
-    settings = Settings(model=model, toolset=toolset, storage=storage, approvals=MemoryApprovals(), **limits)
+    """Run a whole turn with nobody to ask. It refuses a tool that says `approval_required=True`, and runs others."""
+    limits = with_defaults(limits)
+    host_tools = HostTools(tools, execute_tool, can_ask=False, ask_by_default=False)
+    service = AssistantService(ModelResponder(model, host_tools, MemoryApprovals()), storage, limits)
     request = TurnRequest(conversation_id=conversation_id, input=input, message_id=new_id("msg_"))
-    return (await _run(settings, context, request, signal, on_event)).record
-
-
-async def _run(
-    settings: Settings,
-    context: object,
-    request: TurnRequest,
-    signal: AbortSignal | None,
-    on_event: EventListener | None,
-) -> ConversationView:
-    checked, scope = assert_assistant_context(context), AbortController()
-    unlink = (signal or AbortSignal()).on_abort(scope.abort)
-    try:
-        return await run_turn(settings, checked, request, scope, on_event)
-    finally:
-        unlink()
+    view = await service.turn(assert_assistant_context(context), request, on_event, stop=signal or AbortSignal())
+    return view.record

@@ -1,138 +1,188 @@
-"""Everything a page may ask of the side that runs the loop. The server and the local backend both use it."""
+"""Everything that a page may ask of the side that runs its turns. The server and the local backends all use it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from pagehand._shared.abort import AbortController, DeadlinePassed, bounded
+from pagehand._shared.abort import AbortController, AbortSignal, DeadlinePassed, bounded, sleep
 from pagehand._shared.ids import new_id
-from pagehand.assistant._engine.admission import INTERRUPTED, STOPPED
-from pagehand.assistant._engine.settings import Settings
-from pagehand.assistant._engine.turn import run_turn
-from pagehand.assistant._engine.writer import Ledger
+from pagehand.assistant._engine.limits import Limits
+from pagehand.assistant._engine.responder import Responder, Turn
+from pagehand.assistant._engine.stranded import StrandedResults
+from pagehand.assistant._engine.turn import SHUTDOWN, TurnRunner, view_of
+from pagehand.assistant._engine.writer import RecordWriter
 from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.backend import CLAIM_MS
 from pagehand.assistant._protocol.context import AssistantContext, Owner
-from pagehand.assistant._protocol.errors import AssistantError, conflict, stored
+from pagehand.assistant._protocol.errors import AssistantError, bad_request, conflict, stored
 from pagehand.assistant._protocol.events import EventListener
 from pagehand.assistant._protocol.fields import timestamp
-from pagehand.assistant._protocol.history import open_calls
+from pagehand.assistant._protocol.history import INTERRUPTED, STOPPED
 from pagehand.assistant._protocol.records import ConversationSummary, Message
-from pagehand.assistant._protocol.turn_request import TurnRequest, bad_request
+from pagehand.assistant._protocol.statuses import OVER, allows
+from pagehand.assistant._protocol.turn_request import TurnRequest
 from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._storage.conversations import ConversationStorage
 
 T = TypeVar("T")
 
-#: A tab renews its claim while the action runs. Once it lapses, the tab is taken to be gone.
-CLAIM_MS = 3_000
-
 _STOP_WAIT_SECONDS = 5
-_WRITE_ATTEMPTS = 5
+_ATTEMPTS = 5
+
+
+@dataclass(eq=False, slots=True)
+class _RunningTurn:
+    key: tuple[Owner, str]
+    scope: AbortController
+    ended: asyncio.Future[None]
+    writer: RecordWriter | None = None
 
 
 class AssistantService:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._running: dict[asyncio.Future[None], tuple[Owner, str, AbortController]] = {}
+    """Runs the turns of every owner with one responder and one store. `limits` come from `with_defaults`."""
 
-    async def turn(self, context: AssistantContext, request: TurnRequest, on_event: EventListener) -> None:
-        ended, scope = asyncio.get_running_loop().create_future(), AbortController()
-        self._running[ended] = context.owner, request.conversation_id, scope
+    def __init__(self, responder: Responder, storage: ConversationStorage, limits: Limits) -> None:
+        self._responder, self._storage, self._limits = responder, storage, limits
+        self._running: set[_RunningTurn] = set()
+        self._stranded = StrandedResults(storage)
+        self._drains = 0
+
+    async def turn(
+        self,
+        context: AssistantContext,
+        request: TurnRequest,
+        on_event: EventListener | None,
+        *,
+        stop: AbortSignal | None = None,
+    ) -> ConversationView:
+        """Run one request. A caller that gives a `stop` signal is in charge of the turn, so if it cancels this task,
+        that is a stop too. Otherwise a cancelled task means that the process is going away.
+        """
+        if self._drains:
+            raise AssistantError(errors.UNAVAILABLE, "The assistant is restarting. Try again.", retryable=True)
+        key, scope = (context.owner, request.conversation_id), AbortController()
+        self._running.add(running := _RunningTurn(key, scope, asyncio.get_running_loop().create_future()))
+        unlink = (stop or AbortSignal()).on_abort(scope.abort)
         try:
-            await run_turn(self._settings, context, request, scope, on_event)
+            running.writer = await self._open(*key, on_event)
+            turn = Turn(request, context, self._limits, scope.signal, running.writer)
+            return await TurnRunner(turn, self._responder, self._storage, scope, "stopped" if stop else SHUTDOWN).run()
         finally:
-            del self._running[ended]
-            ended.set_result(None)
+            unlink()
+            if running.writer:
+                self._stranded.keep_from(running.writer)
+            self._running.remove(running)
+            running.ended.set_result(None)
 
     async def claim(self, owner: Owner, conversation_id: str, call_id: str, claim_id: str) -> bool:
         """True for one claim id only. Asking again with that id renews the claim."""
 
-        async def change(ledger: Ledger) -> bool:
-            ledger.require_existing()
-            mark = ledger.state.mark
+        async def change(writer: RecordWriter) -> bool:
+            mark = writer.state.mark
             if not mark or mark.call_id != call_id or (mark.stage != "offered" and mark.claim_id != claim_id):
                 return False
-            ledger.state.mark = mark._replace(stage="claimed", claim_id=claim_id)
-            ledger.state.lease_until = timestamp(CLAIM_MS)
-            await ledger.save()
+            writer.state.mark = mark._replace(stage="claimed", claim_id=claim_id)
+            writer.state.lease_until = timestamp(CLAIM_MS)
+            await writer.save()
             return True
 
-        return await self._write(owner, conversation_id, change)
+        return await self._change(owner, conversation_id, change)
 
     async def stop(self, owner: Owner, conversation_id: str) -> None:
         """A turn in this process ends itself. One elsewhere is closed here, and its worker can write no more."""
 
-        async def change(ledger: Ledger) -> None:
-            ledger.require_existing()
-            if ledger.state.status not in (None, "completed", "failed", "aborted"):
-                pending = await stored(self._settings.approvals.list_pending(owner, conversation_id))
-                ledger.close_open_calls(*STOPPED)
-                await ledger.release("aborted")
-                await self._discard(owner, conversation_id, [approval.id for approval in pending])
+        async def change(writer: RecordWriter) -> None:
+            if allows(writer.state.status, "stop"):
+                writer.wind_up(STOPPED)
+                await writer.end("stop")
+                await self._responder.discard_questions(writer.record)
 
-        await self._abort_here(owner, conversation_id)
-        await self._write(owner, conversation_id, change)
+        await self._abort(self._running_in(owner, conversation_id), "stopped")
+        await self._change(owner, conversation_id, change)
 
     async def note_undo(self, owner: Owner, conversation_id: str, call_ids: Sequence[str]) -> None:
         """The note is worded here, from the record, so that a page cannot speak as the system."""
 
-        async def change(ledger: Ledger) -> None:
-            ledger.require_existing()
-            names = {call.id: call.name for message in ledger.record.messages for call in message.tool_calls or ()}
-            undone = list(dict.fromkeys(call_ids))
-            if not undone or not names.keys() >= set(undone):
-                raise bad_request(ValueError("callIds must name one or more calls of this conversation"))
-            status = (await ConversationView.of(ledger, self._settings.approvals)).status
-            if status not in ("completed", "failed", "aborted", "interrupted"):
+        async def change(writer: RecordWriter) -> None:
+            messages = writer.record.messages
+            names = {call.id: call.name for message in messages for call in message.tool_calls or ()}
+            if not call_ids or not names.keys() >= set(call_ids):
+                raise bad_request("callIds must name one or more calls of this conversation")
+            # A page sends its note again if the answer was lost.
+            noted = {call_id for message in messages for call_id in message.undone}
+            if not (undone := [call_id for call_id in dict.fromkeys(call_ids) if call_id not in noted]):
+                return
+            if (await view_of(self._responder, writer)).status not in OVER:
                 raise conflict("An undo cannot be noted in the middle of a turn.")
-            if open_calls(ledger.record.messages):
-                ledger.close_open_calls(*INTERRUPTED)
+            writer.wind_up(INTERRUPTED)
             listed = ", ".join(names[call_id] for call_id in undone)
             text = f"The user undid these calls, newest first: {listed}. Their results no longer describe the page."
-            ledger.add(Message(id=new_id("msg_"), role="system", content=text, metadata={"undone": undone}))
-            await ledger.save()
+            writer.add(Message(id=new_id("msg_"), role="system", content=text, metadata={"undone": undone}))
+            await writer.save()
 
-        await self._write(owner, conversation_id, change)
+        await self._change(owner, conversation_id, change)
 
     async def conversations(self, owner: Owner) -> list[ConversationSummary]:
-        return await stored(self._settings.storage.list(owner))
+        return await stored(self._storage.list(owner))
 
     async def load(self, owner: Owner, conversation_id: str) -> ConversationView | None:
-        for _ in range(_WRITE_ATTEMPTS):
-            ledger = await Ledger.open(self._settings.storage, owner, conversation_id)
-            view = await ConversationView.of(ledger, self._settings.approvals)
-            if (ledger.state.status, view.status) != ("approval_required", "interrupted"):
+        for _ in range(_ATTEMPTS):
+            writer = await self._open(owner, conversation_id)
+            view = await view_of(self._responder, writer)
+            if (writer.state.status, view.status) != ("approval_required", "interrupted"):
                 break
-            # A decision is between taking its approval and saying so, unless it died there.
-            await AbortController().signal.sleep(0.05)
-        return view if ledger.exists else None
+            # The record waits for an approval that is gone. Most likely another request has just taken it, and is
+            # about to save the new status. We wait a little for that, before we report that request as dead.
+            await sleep(0.05)
+        for running in self._running_in(owner, conversation_id):
+            if running.writer and running.writer.record.revision == writer.record.revision and view.status == "running":
+                view = replace(view, draft="".join(running.writer.state.draft))  # The stored text is seconds old.
+        return view if writer.exists else None
 
     async def delete(self, owner: Owner, conversation_id: str) -> None:
-        await self._abort_here(owner, conversation_id)
-        pending = await stored(self._settings.approvals.list_pending(owner, conversation_id))
-        await stored(self._settings.storage.delete(owner, conversation_id))
-        await self._discard(owner, conversation_id, [approval.id for approval in pending])
+        await self._abort(self._running_in(owner, conversation_id), "stopped")
+        await stored(self._storage.delete(owner, conversation_id))
+        await self._responder.delete_questions(owner, conversation_id)
 
-    async def _abort_here(self, owner: Owner, conversation_id: str) -> None:
-        ours = {ended: scope for ended, (*key, scope) in self._running.items() if key == [owner, conversation_id]}
-        for scope in ours.values():
-            scope.abort()
-        if ours:
-            with suppress(DeadlinePassed):
-                await bounded(asyncio.wait(ours), seconds=_STOP_WAIT_SECONDS)
+    async def drain(self, seconds: float) -> None:
+        """Let the running turns finish, and refuse new ones meanwhile. After `seconds`, the rest are interrupted."""
+        self._drains += 1
+        try:
+            await _wait_for(list(self._running), seconds)
+            await self._abort(list(self._running), SHUTDOWN)
+            await self._stranded.offer_all()
+        finally:
+            self._drains -= 1
 
-    async def _discard(self, owner: Owner, conversation_id: str, approval_ids: Sequence[str]) -> None:
-        for approval_id in approval_ids:
-            await stored(self._settings.approvals.consume(owner, conversation_id, approval_id))
+    def _running_in(self, owner: Owner, conversation_id: str) -> list[_RunningTurn]:
+        return [running for running in self._running if running.key == (owner, conversation_id)]
 
-    async def _write(self, owner: Owner, conversation_id: str, change: Callable[[Ledger], Awaitable[T]]) -> T:
+    async def _abort(self, turns: list[_RunningTurn], reason: str) -> None:
+        for running in turns:
+            running.scope.abort(reason)
+        await _wait_for(turns, _STOP_WAIT_SECONDS)
+
+    async def _open(self, owner: Owner, conversation_id: str, on_event: EventListener | None = None) -> RecordWriter:
+        await self._stranded.offer(owner, conversation_id)
+        return await RecordWriter.open(self._storage, owner, conversation_id, on_event)
+
+    async def _change(self, owner: Owner, conversation_id: str, change: Callable[[RecordWriter], Awaitable[T]]) -> T:
         """These changes are decided from the record alone, so one that loses a race is decided again."""
-        for _ in range(_WRITE_ATTEMPTS):
-            ledger = await Ledger.open(self._settings.storage, owner, conversation_id)
+        for _ in range(_ATTEMPTS):
+            writer = await self._open(owner, conversation_id)
+            writer.require_existing()
             try:
-                return await change(ledger)
+                return await change(writer)
             except AssistantError as error:
                 if error.code != errors.CONFLICT:
                     raise
                 lost = error
         raise lost
+
+
+async def _wait_for(turns: list[_RunningTurn], seconds: float) -> None:
+    if turns:
+        with suppress(DeadlinePassed):
+            await bounded(asyncio.wait([running.ended for running in turns]), seconds=seconds)

@@ -1,17 +1,23 @@
 """What the model may call in one request: the host's tools, and the actions that the page declared."""
 
+import warnings
 from collections.abc import Sequence
 
 from pagehand._shared.schema import Schema, SchemaError, compile_schema
+from pagehand.actions.definition_checks import mistakes_in_schema
 from pagehand.assistant._engine.tools import Tool, ToolExecutor, ToolSource
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.context import AssistantContext
-from pagehand.assistant._protocol.errors import AssistantError
-from pagehand.assistant._protocol.turn_request import TurnRequest, bad_request
+from pagehand.assistant._protocol.errors import AssistantError, bad_request
+from pagehand.assistant._protocol.turn_request import TurnRequest
 
 
-class Toolset:
-    """The host's tools, checked once. Raises ValueError for one that could never be run."""
+class HostTools:
+    """The host's tools, checked once. Raises ValueError for one that could never be run.
+
+    `can_ask` says that there is a store for approvals. `ask_by_default` holds for a tool that does not say whether it
+    needs approval.
+    """
 
     def __init__(
         self,
@@ -19,9 +25,9 @@ class Toolset:
         execute_tool: ToolExecutor | None,
         *,
         can_ask: bool,
-        gated: bool = True,
+        ask_by_default: bool = True,
     ) -> None:
-        self.execute_tool, self._can_ask, self._gated = execute_tool, can_ask, gated
+        self.execute_tool, self._can_ask, self._ask_by_default = execute_tool, can_ask, ask_by_default
         self.sources = [each for each in tools if not isinstance(each, Tool)]
         for source in self.sources:
             if not hasattr(source, "list_tools"):
@@ -30,7 +36,7 @@ class Toolset:
         self.add(self.fixed, [each for each in tools if isinstance(each, Tool)])
 
     def needs_approval(self, tool: Tool) -> bool:
-        return self._gated if tool.approval_required is None else tool.approval_required
+        return self._ask_by_default if tool.approval_required is None else tool.approval_required
 
     def add(self, known: dict[str, tuple[Tool, Schema]], tools: Sequence[Tool]) -> None:
         for tool in tools:
@@ -42,6 +48,9 @@ class Toolset:
                 raise ValueError(
                     f"{tool.name} needs approval; pass an approval adapter, or set approval_required=False"
                 )
+            if not tool.run and tool.input_schema:  # One with a `run` of its own was checked when it was made.
+                for mistake in mistakes_in_schema(tool.input_schema, f"Tool {tool.name!r}"):
+                    warnings.warn(str(mistake), stacklevel=2)
             try:
                 known[tool.name] = tool, compile_schema(tool.input_schema or {"type": "object"})
             except SchemaError as error:
@@ -49,24 +58,27 @@ class Toolset:
 
 
 class Toolbox:
-    def __init__(self, toolset: Toolset, request: TurnRequest, context: AssistantContext) -> None:
-        self.tools = dict(toolset.fixed)
+    """The tools and the page actions of one request, by name."""
+
+    def __init__(self, host_tools: HostTools, request: TurnRequest, context: AssistantContext) -> None:
+        self.tools = dict(host_tools.fixed)
         # Their schemas are only passed on. The page validates; a pattern from a browser must not run on a server.
         self.actions = {
             action["name"]: Tool(action["name"], action.get("description") or "", action.get("inputSchema"))
             for action in request.actions
         }
-        self._toolset, self._context, self._unlisted = toolset, context, list(toolset.sources)
-        self._refuse_shadowing()
+        self.host_tools, self._context, self._unlisted = host_tools, context, list(host_tools.sources)
 
     @property
     def declared(self) -> list[Tool]:
         return [*(tool for tool, _ in self.tools.values()), *self.actions.values()]
 
     async def list_sources(self) -> None:
+        """Add the tools that depend on who asks. Raises AssistantError if the request cannot be served."""
+        self._refuse_shadowing()
         while self._unlisted:
             try:
-                self._toolset.add(self.tools, await self._unlisted.pop(0).list_tools(self._context))
+                self.host_tools.add(self.tools, await self._unlisted.pop(0).list_tools(self._context))
             except Exception as error:
                 message = "The assistant's tools could not be listed. The log has the cause."
                 raise AssistantError(errors.TOOLS_UNAVAILABLE, message, retryable=True) from error
@@ -74,4 +86,4 @@ class Toolbox:
 
     def _refuse_shadowing(self) -> None:
         if shared := self.actions.keys() & self.tools.keys():
-            raise bad_request(ValueError(f"the page action {min(shared)} has the name of one of the host's tools"))
+            raise bad_request(f"the page action {min(shared)} has the name of one of the host's tools")

@@ -8,7 +8,8 @@ from typing import Any
 from pagehand import model as wire
 from pagehand._shared import jsondata
 from pagehand._shared.abort import Aborted
-from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelError, budget_exhausted
+from pagehand.assistant._engine.completion import Completion, CompletionRequest
+from pagehand.assistant._protocol.errors import ModelError, budget_exhausted
 from pagehand.assistant._protocol.fields import present
 from pagehand.assistant._protocol.history import recorded_outcome
 from pagehand.assistant._protocol.records import Message, ToolCall

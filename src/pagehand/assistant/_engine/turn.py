@@ -1,179 +1,171 @@
-"""The turn: open it, then alternate calls and rounds. However it ends, each call has a result or is waited for."""
+"""One request, from start to end: accept it, let the responder work, and store how that ended.
+
+However it ends, each call has a result or is waited for, and the listener gets exactly one last event.
+"""
 
 import asyncio
 import logging
 from contextlib import suppress
 from typing import Any
 
-from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, Aborted
-from pagehand.assistant._engine import admission as openings
-from pagehand.assistant._engine.calls import Calls
-from pagehand.assistant._engine.rounds import Rounds
-from pagehand.assistant._engine.settings import Settings
-from pagehand.assistant._engine.toolbox import Toolbox
-from pagehand.assistant._engine.writer import Ledger
-from pagehand.assistant._protocol import errors
+from pagehand.assistant._engine import admission
+from pagehand.assistant._engine.responder import Awaited, Responder, Turn
+from pagehand.assistant._engine.writer import RecordWriter
+from pagehand.assistant._protocol import errors, history
 from pagehand.assistant._protocol.approvals import Approval
-from pagehand.assistant._protocol.context import AssistantContext
-from pagehand.assistant._protocol.errors import AssistantError, stored
-from pagehand.assistant._protocol.events import EventListener
-from pagehand.assistant._protocol.fields import has_passed
-from pagehand.assistant._protocol.history import open_calls
+from pagehand.assistant._protocol.errors import AssistantError, as_assistant_error
+from pagehand.assistant._protocol.events import LastEventType
+from pagehand.assistant._protocol.history import Cause
 from pagehand.assistant._protocol.records import ToolCall
-from pagehand.assistant._protocol.turn_request import TurnRequest
+from pagehand.assistant._protocol.statuses import Ending, allows
 from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._storage.conversations import ConversationStorage
 
 logger = logging.getLogger("pagehand")
 
+#: The reason to abort a turn with when its process is going away. With any other reason, the user has stopped it.
+SHUTDOWN = "shutdown"
 
-async def run_turn(
-    settings: Settings,
-    context: AssistantContext,
-    request: TurnRequest,
-    scope: AbortController,
-    on_event: EventListener | None,
-) -> ConversationView:
-    """A refusal raises before any event. A later failure is stored and sent as an event, then raised."""
-    toolbox = Toolbox(settings.toolset, request, context)
-    if not request.action_result:  # A result is saved first: its action has run, whatever fails next.
-        await toolbox.list_sources()
-    ledger = await Ledger.open(settings.storage, context.owner, request.conversation_id, on_event)
-    return await _Turn(settings, context, request, scope, toolbox, ledger).run()
+#: For an error's code: how the turn ends, and what its open calls are told.
+_FAILURES: dict[str, tuple[Ending, Cause]] = {
+    errors.ABORTED: ("stop", history.STOPPED),
+    errors.INTERRUPTED: ("interrupt", history.INTERRUPTED),
+    errors.APPROVAL_EXPIRED: ("fail", history.EXPIRED),
+}
 
 
-class _Turn:
+async def open_questions(responder: Responder, writer: RecordWriter) -> list[Approval]:
+    """The approvals that the user can answer. A turn that has moved on has none, whatever is still stored."""
+    if not allows(writer.state.status, "decision"):
+        return []
+    return await responder.open_questions(writer.record, writer.state)
+
+
+async def view_of(responder: Responder, writer: RecordWriter) -> ConversationView:
+    questions = [] if writer.state.busy else await open_questions(responder, writer)
+    return ConversationView.from_state(writer.record, writer.state, questions)
+
+
+class TurnRunner:
+    """Runs one request. `scope` owns `turn.signal`. `on_cancel` is the abort reason that a cancelled task counts as."""
+
     def __init__(
-        self,
-        settings: Settings,
-        context: AssistantContext,
-        request: TurnRequest,
-        scope: AbortController,
-        toolbox: Toolbox,
-        ledger: Ledger,
+        self, turn: Turn, responder: Responder, storage: ConversationStorage, scope: AbortController, on_cancel: str
     ) -> None:
-        self.settings, self.request, self.scope, self.toolbox, self.ledger = settings, request, scope, toolbox, ledger
-        self.rounds = Rounds(settings, ledger, toolbox, context, request, scope.signal)
-        self.calls = Calls(settings, ledger, toolbox, context, scope.signal)
-        self.approved: Approval | None = None
-        self.superseded: list[Approval] = []
+        self._turn, self._responder, self._storage = turn, responder, storage
+        self._scope, self._on_cancel = scope, on_cancel
+        self._writer, self._request, self._exchange = turn.writer, turn.request, responder.begin(turn)
 
     async def run(self) -> ConversationView:
-        ledger = self.ledger
-        ledger.emit_once_saved("turn_started")
-        if not await self.open():
-            # A resend: the message was stored the first time, and its turn is left as it stands.
-            return await ConversationView.of(ledger, self.settings.approvals)
-        result = self.request.action_result
-        if result and result.then == "pause" and not result.ended_by_stop:
-            # In one save, since the page may be gone as soon as it hears that its result is stored.
-            return await self.finish("paused", "turn_paused")
-        ledger.take_lease(self.settings.lease_ms)
-        await ledger.save()
+        """A refusal raises before any event. A later failure is stored and sent as an event, and then raised."""
+        writer, request, result = self._writer, self._request, self._request.action_result
+        if admission.is_resend(self._turn):
+            writer.emit("input_repeated", messageId=request.message_id)
+            return await view_of(self._responder, writer)
+        writer.emit_once_saved("turn_started")
+        if result and admission.accept_late_result(writer, result):
+            await writer.save()
+            raise self._report(self._stored_failure())
+        questions = await self._admit()
+        writer.begin(request.kind, self._turn.limits["lease_ms"])
+        if result and result.then == "pause" and not result.ends_turn:
+            # This takes one save and not two, since the page may be gone as soon as it hears that its result is stored.
+            await writer.end("pause", insist=False)
+            writer.emit("turn_paused")
+            return ConversationView(writer.record, "paused")
+        # The page can send any other request again, but a decision has used up its approval by now.
+        await writer.save(insist=request.kind == "decision")
         try:
-            with ledger.renewing(on_replaced=self.scope.abort):
-                return await self.advance()
+            with writer.renewing(on_replaced=self._scope.abort):
+                return await self._finish(await self._respond(questions))
         except asyncio.CancelledError:
-            await self.fail(Aborted())
+            self._scope.abort(self._on_cancel)
+            await self._fail(Aborted())
             raise
         except Exception as cause:
-            error = await self.fail(cause)
+            error = await self._fail(cause)
             if error is cause:
                 raise
             raise error from cause
 
-    async def open(self) -> bool:
-        request, ledger, approvals = self.request, self.ledger, self.settings.approvals
+    async def _admit(self) -> list[Approval]:
+        """Accept the request in memory, or refuse it. Gives the questions that were open before it."""
+        turn, request = self._turn, self._request
+        if request.action_result:
+            # The action has run. Its result is stored before anything else gets the chance to fail.
+            admission.accept_result(self._writer, request.action_result)
+            return []
+        await self._exchange.prepare()
+        questions = await open_questions(self._responder, self._writer)
         if request.input is not None:
-            message_id, text = str(request.message_id), jsondata.mend(request.input)
-            if openings.stored_before(ledger, message_id, text):
-                ledger.emit("input_repeated", messageId=message_id)
-                return False
-            self.superseded = await openings.answerable(approvals, ledger.record, ledger.state)
-            openings.accept_input(ledger, message_id, text)
-        elif resume := request.resume_approval:
-            approval = await openings.consume_approval(ledger, approvals, resume)
-            if resume.decision == "reject":
-                openings.accept_rejection(ledger, approval, resume.reason)
-            else:
-                self.approved = approval
-        elif request.action_result:
-            openings.accept_action_result(ledger, request.action_result)
+            admission.accept_message(turn, self._exchange, request.input)
+        elif request.resume_approval:
+            await admission.accept_decision(turn, self._exchange, questions, request.resume_approval)
         else:
-            await openings.accept_retry(ledger, approvals)
-        return True
+            admission.accept_retry(turn, questions)
+        return questions
 
-    async def advance(self) -> ConversationView:
-        ledger, result = self.ledger, self.request.action_result
-        for approval in self.superseded:
-            await stored(self.settings.approvals.consume(ledger.record.owner, ledger.record.id, approval.id))
-        if result and (result.then == "stop" or result.ended_by_stop):
-            raise Aborted
-        await self.toolbox.list_sources()
-        if self.approved:
-            if has_passed(self.approved.expires_at):
-                message = "This approval has expired, so nothing was run."
-                raise AssistantError(errors.APPROVAL_EXPIRED, message, retryable=True)
-            await self.calls.take(self.approved.call, self.approved)
-        last = ledger.record.messages[-1]
-        if last.role == "assistant" and not last.tool_calls and not last.incomplete:
-            return await self.finish("completed", "turn_completed")  # Only the save of this status had failed.
-        while True:
-            while calls := open_calls(ledger.record.messages):
-                if awaited := await self.calls.take(calls[0]):
-                    return await self.wait_for(awaited)
-            if not await self.rounds.ask():
-                return await self.finish("completed", "turn_completed")
+    async def _respond(self, earlier_questions: list[Approval]) -> Awaited:
+        if result := self._request.action_result:
+            if result.ends_turn:
+                raise Aborted
+            await self._exchange.prepare()
+        if earlier_questions and self._request.kind == "message":
+            await self._responder.discard_questions(self._writer.record)
+        return await self._exchange.respond()
 
-    async def wait_for(self, awaited: Approval | ToolCall) -> ConversationView:
-        record = self.ledger.record
-        self.scope.signal.raise_if_aborted()
+    async def _finish(self, awaited: Awaited) -> ConversationView:
+        record = self._writer.record
+        if awaited is None:
+            self._writer.state.doubted = None
+            await self._end("complete", "turn_completed")
+            return ConversationView(record, "completed")
+        self._turn.signal.raise_if_aborted()
         if isinstance(awaited, ToolCall):
-            data = {"callId": awaited.id, "name": awaited.name, "args": awaited.arguments}
-            await self.finish("action_required", "action_required", **data)
+            await self._end(
+                "offer_call", "action_required", callId=awaited.id, name=awaited.name, args=awaited.arguments
+            )
             return ConversationView(record, "action_required", pending_action=awaited)
-        data = {"approvalId": awaited.id, "callId": awaited.call.id, "toolName": awaited.call.name}
-        await self.finish("approval_required", "approval_required", **data, expiresAt=awaited.expires_at)
+        ids = {"approvalId": awaited.id, "callId": awaited.call.id}
+        await self._end(
+            "ask_user", "approval_required", **ids, toolName=awaited.call.name, expiresAt=awaited.expires_at
+        )
         return ConversationView(record, "approval_required", (awaited,))
 
-    async def finish(self, status: str, event: str, **data: Any) -> ConversationView:
-        await self.ledger.release(status)
-        self.ledger.emit(event, **data)
-        return ConversationView(self.ledger.record, status)
+    async def _end(self, ending: Ending, event: LastEventType, **data: Any) -> None:
+        await self._writer.end(ending)
+        self._writer.emit(event, **data)
 
-    async def fail(self, cause: Exception) -> AssistantError:
-        ledger, error = self.ledger, _as_assistant_error(cause)
-        stopped = error.code == errors.ABORTED
-        self.rounds.keep_partial_text()
-        ledger.close_open_calls(*_CLOSINGS.get(error.code, ("failed", "the turn failed")))
-        try:
-            await (ledger.release("aborted") if stopped else ledger.release("failed", error))
-        except AssistantError as unsaved:
-            error = _as_assistant_error(Aborted()) if await self.stopped_elsewhere(unsaved) else unsaved
-        if error.code == errors.ABORTED:
-            ledger.emit("turn_aborted")
+    async def _fail(self, cause: Exception) -> AssistantError:
+        if isinstance(cause, Aborted):
+            error = errors.interrupted() if self._turn.signal.reason == SHUTDOWN else errors.stopped()
         else:
-            ledger.emit("turn_failed", **error.to_json())
-        return error
+            error = as_assistant_error(cause)
+        ending, told = _FAILURES.get(error.code, ("fail", history.FAILED))
+        self._writer.wind_up(told)
+        try:
+            # After a storage failure the store has already had all the time that we give it.
+            await self._writer.end(ending, error if ending == "fail" else None, insist=error.code != errors.STORAGE)
+        except AssistantError as unsaved:
+            error = errors.stopped() if await self._was_stopped_elsewhere(unsaved) else unsaved
+        return self._report(error)
 
-    async def stopped_elsewhere(self, unsaved: AssistantError) -> bool:
-        record = self.ledger.record
+    async def _was_stopped_elsewhere(self, unsaved: AssistantError) -> bool:
+        record = self._writer.record
         with suppress(AssistantError):
             if unsaved.code == errors.CONFLICT:
-                return (await Ledger.open(self.settings.storage, record.owner, record.id)).state.status == "aborted"
+                return (await RecordWriter.open(self._storage, record.owner, record.id)).state.status == "aborted"
         return False
 
+    def _stored_failure(self) -> AssistantError:
+        """Why the turn was over when a late result came. That result corrects the record, and starts nothing."""
+        state = self._writer.state
+        return errors.stopped() if state.status == "aborted" else state.error or errors.interrupted()
 
-_CLOSINGS = {
-    errors.ABORTED: openings.STOPPED,
-    errors.APPROVAL_EXPIRED: ("expired", "the user's approval came after the question had expired"),
-}
-
-
-def _as_assistant_error(cause: Exception) -> AssistantError:
-    if isinstance(cause, AssistantError):
-        return cause
-    if isinstance(cause, Aborted):
-        return AssistantError(errors.ABORTED, "The turn was stopped.")
-    logger.error("A turn failed", exc_info=cause)
-    return AssistantError(errors.INTERNAL, f"The turn failed ({type(cause).__name__}).", retryable=True)
+    def _report(self, error: AssistantError) -> AssistantError:
+        if error.code == errors.ABORTED:
+            self._writer.emit("turn_aborted")
+        else:
+            self._writer.emit("turn_failed", **error.to_json())
+        return error

@@ -1,4 +1,4 @@
-"""A recorded call that waits for its owner's decision. `consume` is the boundary: it gives an approval out once."""
+"""A recorded call that waits for its owner's decision."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,6 +13,8 @@ APPROVAL_VERSION = 1
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Approval:
+    """The question that a turn waits on, with the call that a yes would run and the words for its card."""
+
     id: str
     conversation_id: str
     call: ToolCall

@@ -6,22 +6,39 @@ from typing import Protocol
 from pagehand.assistant._protocol.events import EventListener
 from pagehand.assistant._protocol.records import ConversationSummary
 from pagehand.assistant._protocol.turn_request import TurnRequest
-from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._protocol.view import ConversationView, MessageWindow
+
+#: A tab renews its claim while the action runs. Once a claim is this old, the tab is taken to be gone.
+CLAIM_MS = 3_000
 
 
 class Backend(Protocol):
+    """Runs one user's turns and keeps their conversations, in this process or somewhere else."""
+
     async def turn(self, request: TurnRequest, on_event: EventListener) -> None:
         """Return when the turn is over or must wait. `turn_started` says that the request was accepted and stored."""
 
     async def claim(self, conversation_id: str, call_id: str, claim_id: str) -> bool:
         """True for one claim id only, however many tabs ask. Asking again with that id renews the claim."""
 
-    async def stop(self, conversation_id: str) -> None: ...
+    async def stop(self, conversation_id: str) -> None:
+        """End the turn, whether it is running or waiting."""
 
-    async def note_undo(self, conversation_id: str, call_ids: Sequence[str]) -> None: ...
+    async def note_undo(self, conversation_id: str, call_ids: Sequence[str]) -> None:
+        """Record that the user has undone these calls, so that the model hears of it."""
 
-    async def conversations(self) -> list[ConversationSummary]: ...
+    async def conversations(self) -> list[ConversationSummary]:
+        """The user's conversations, the latest first."""
 
-    async def load(self, conversation_id: str) -> ConversationView | None: ...
+    async def load(self, conversation_id: str) -> ConversationView | None:
+        """The whole conversation, or None if the user has none with this id."""
 
-    async def delete(self, conversation_id: str) -> None: ...
+    async def delete(self, conversation_id: str) -> None:
+        """Stop the conversation's turn, and remove the conversation."""
+
+
+class WindowedBackend(Backend, Protocol):
+    """A backend that can give a part of a conversation. A controller then fetches only the messages that it lacks."""
+
+    async def load_window(self, conversation_id: str, window: MessageWindow) -> ConversationView | None:
+        """As `load`, cut down with `view.within(window)`."""

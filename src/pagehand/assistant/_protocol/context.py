@@ -18,7 +18,7 @@ class Owner(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class AssistantContext:
-    """Raises ValueError, naming the field, unless it is complete."""
+    """The user, the page and the prompt of a turn. Raises ValueError, naming the field, unless it is complete."""
 
     app_key: str
     system_prompt_fragment: str

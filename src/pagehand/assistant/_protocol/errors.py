@@ -1,9 +1,11 @@
 """The one error that turns, stores and backends raise, and its codes."""
 
+import logging
 from collections.abc import Awaitable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+logger = logging.getLogger("pagehand")
 
 ABORTED = "ASSISTANT_ABORTED"
 APPROVAL_EXPIRED = "ASSISTANT_APPROVAL_EXPIRED"
@@ -22,10 +24,11 @@ STORAGE = "ASSISTANT_STORAGE"
 TOO_LARGE = "ASSISTANT_TOO_LARGE"
 TOOLS_UNAVAILABLE = "ASSISTANT_TOOLS_UNAVAILABLE"
 UNAUTHENTICATED = "ASSISTANT_UNAUTHENTICATED"
+UNAVAILABLE = "ASSISTANT_UNAVAILABLE"
 
 
 class AssistantError(Exception):
-    """`message` is safe to show to the user. `retryable` says whether trying again could help."""
+    """An expected failure. `message` is safe to show to the user, and `retryable` says if trying again could help."""
 
     def __init__(self, code: str, message: str, *, retryable: bool = False) -> None:
         super().__init__(message)
@@ -33,6 +36,53 @@ class AssistantError(Exception):
 
     def to_json(self) -> dict[str, Any]:
         return {"code": self.code, "message": self.message, "retryable": self.retryable}
+
+
+class ModelError(AssistantError):
+    """What a model adapter raises for a failure whose message the user may read.
+
+    The turn sends the request again by itself, unless `retryable` or `auto_retry` is false. Turn only `auto_retry` off
+    for a failure that a person must mend first, such as a wrong key: the user is then still offered Retry.
+    """
+
+    def __init__(
+        self, message: str, *, retryable: bool = True, retry_after_ms: float | None = None, auto_retry: bool = True
+    ) -> None:
+        super().__init__(MODEL_FAILED, message, retryable=retryable)
+        self.retry_after_ms, self.auto_retry = retry_after_ms, retryable and auto_retry
+
+
+def as_assistant_error(error: Exception) -> AssistantError:
+    """An unexpected error's own words may hold anything, so they go to the log and not to the user."""
+    if isinstance(error, AssistantError):
+        return error
+    logger.error("The assistant failed", exc_info=error)
+    return AssistantError(INTERNAL, f"The assistant failed ({type(error).__name__}).", retryable=True)
+
+
+def bad_request(cause: ValueError | str) -> AssistantError:
+    return AssistantError(BAD_REQUEST, f"The request was refused: {cause}.")
+
+
+def budget_exhausted(what: str = "budget") -> AssistantError:
+    message = f"The assistant used up its {what} for this message. Send another message to go on."
+    return AssistantError(BUDGET_EXHAUSTED, message)
+
+
+def not_found() -> AssistantError:
+    return AssistantError(NOT_FOUND, "There is no such conversation.")
+
+
+def stopped() -> AssistantError:
+    return AssistantError(ABORTED, "The turn was stopped.")
+
+
+def interrupted() -> AssistantError:
+    return AssistantError(INTERRUPTED, "The turn was interrupted before it finished.", retryable=True)
+
+
+def damaged(cause: Exception) -> AssistantError:
+    return AssistantError(STORAGE, f"The stored conversation is damaged: {cause}.")
 
 
 def conflict(

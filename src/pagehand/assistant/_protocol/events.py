@@ -2,25 +2,43 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, cast, get_args
 
 from pagehand.assistant._protocol.errors import refuse_newer
 from pagehand.assistant._protocol.fields import Fields, timestamp
 
 PROTOCOL_VERSION = 1
 
-#: A stream that ends without one of these was dropped.
-LAST_EVENTS = (
-    *("approval_required", "action_required", "turn_paused"),
-    *("turn_completed", "turn_failed", "turn_aborted", "input_repeated"),
-)
+#: Each request ends with exactly one of these. A stream that ends without one was dropped.
+LastEventType = Literal[
+    "approval_required",
+    "action_required",
+    "turn_paused",
+    "turn_completed",
+    "turn_failed",
+    "turn_aborted",
+    "input_repeated",
+]
+EventType = Literal[
+    "turn_started",
+    "message_saved",
+    "text_delta",
+    "retry",
+    "receipt",
+    "tool_started",
+    "tool_completed",
+    "tool_failed",
+    "approval_rejected",
+    LastEventType,
+]
+LAST_EVENTS: tuple[LastEventType, ...] = get_args(LastEventType)
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """`data` holds the fields of this type of event, under their JSON names."""
+    """One thing that happened in a turn. `data` holds the fields of this type of event, under their JSON names."""
 
-    type: str
+    type: EventType
     conversation_id: str
     data: Mapping[str, Any] = field(default_factory=dict)
     at: str = field(default_factory=timestamp)
@@ -31,9 +49,11 @@ class Event:
 
     @classmethod
     def from_json(cls, data: object) -> "Event":
+        """A type that we do not know is kept, for the listener to ignore."""
         fields = Fields(data, "event")
         refuse_newer("The event's protocolVersion", fields.take("protocolVersion", int), PROTOCOL_VERSION)
-        return cls(fields.take("type", str), fields.take("conversationId", str), fields.rest, fields.take("at", str))
+        kind = cast(EventType, fields.take("type", str))
+        return cls(kind, fields.take("conversationId", str), fields.rest, fields.take("at", str))
 
 
 EventListener = Callable[[Event], object]

@@ -15,7 +15,7 @@ _KINDS: dict[type, str] = {str: "text", int: "an integer", bool: "true or false"
 
 
 class Fields:
-    """Each method raises ValueError with the field's path."""
+    """A JSON object whose fields are taken out one by one. Each method raises ValueError with the field's path."""
 
     __slots__ = ("path", "rest")
 
@@ -40,6 +40,7 @@ class Fields:
 
 
 def present(**fields: Any) -> dict[str, Any]:
+    """A JSON object of the fields that are not None."""
     return {key: value for key, value in fields.items() if value is not None}
 
 
@@ -59,6 +60,6 @@ def timestamp(after_ms: float = 0) -> str:
 def has_passed(moment: str) -> bool:
     """A time that cannot be read has passed: a damaged approval must not last for ever."""
     try:
-        return datetime.fromisoformat(moment) <= datetime.now(UTC)
+        return datetime.fromisoformat(moment) <= datetime.fromtimestamp(time.time(), UTC)
     except (TypeError, ValueError):
         return True

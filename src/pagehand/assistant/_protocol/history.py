@@ -1,23 +1,43 @@
 """The rule of a transcript: every call has exactly one result, directly after its message and in its order."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
 from pagehand.assistant._protocol.fields import present
 from pagehand.assistant._protocol.records import Message, ToolCall
 
+#: How a call ended. "declined" is the user's own no. "answered" is a result that another program stored, which does
+#: not say how the call went.
+OutcomeStatus = Literal["ok", "declined", "failed", "not_run", "unknown", "answered"]
+
+
+class Cause(NamedTuple):
+    """Why calls are closed with no result of their own. `because` completes a sentence for the model."""
+
+    reason: str
+    because: str
+
+
+EXPIRED = Cause("expired", "the user's approval came after the question had expired")
+FAILED = Cause("failed", "the turn failed")
+INTERRUPTED = Cause("interrupted", "the turn was interrupted")
+SKIPPED = Cause("skipped", "an earlier call of this reply timed out, or met a changed state")
+STOPPED = Cause("stopped", "the user stopped the turn")
+SUPERSEDED = Cause("superseded", "the user wrote a new message instead")
+TRUNCATED = Cause("truncated", "the reply that held it was cut off at the token limit")
+
 
 class Outcome(NamedTuple):
     """How a call ended. `content` is for the model; `status` and `reason` are for the user."""
 
-    status: str
+    status: OutcomeStatus
     content: str
     reason: str | None = None
 
     @classmethod
-    def error(cls, status: str, reason: str, message: str, **details: Any) -> "Outcome":
+    def error(cls, status: OutcomeStatus, reason: str, message: str, **details: Any) -> "Outcome":
         content = {"ok": False, "status": status, "reason": reason, "message": message, **present(**details)}
         return cls(status, jsondata.dumps(content), reason)
 
@@ -34,6 +54,27 @@ def not_run(reason: str, because: str) -> Outcome:
 def unknown(reason: str, because: str) -> Outcome:
     advice = "It may have taken effect, in whole or in part. Check the current state before you repeat it."
     return Outcome.error("unknown", reason, f"Outcome unknown: this call was started, but {because}. {advice}")
+
+
+def unsupported(call: ToolCall) -> Outcome:
+    message = f"There is no tool named {call.name[:64]!r} now. Nothing ran. Use only the tools you are offered."
+    return Outcome.error("not_run", "unsupported", message)
+
+
+def invalid_arguments(problems: str) -> Outcome:
+    return Outcome.error("not_run", "invalid_args", f"Nothing ran: {problems}. Correct this and call again.")
+
+
+def arguments_fault(call: ToolCall) -> Outcome | None:
+    """The answer to a call whose arguments are not a JSON object."""
+    if isinstance(call.arguments, dict):
+        return None
+    try:
+        if isinstance(call.arguments, str):
+            jsondata.loads(call.arguments)
+    except jsondata.JsonError as error:
+        return invalid_arguments(f"the text of the arguments {error}")
+    return invalid_arguments("the arguments must be a JSON object")
 
 
 def result_message(call: ToolCall, outcome: Outcome, label: str | None = None) -> Message:
@@ -75,6 +116,7 @@ def last_reply_index(messages: Sequence[Message]) -> int | None:
 
 
 def open_calls(messages: Sequence[Message]) -> list[ToolCall]:
+    """The calls of the last reply that have no result yet."""
     index = last_reply_index(messages)
     return [] if index is None else [call for call, result in with_results(messages, index) if result is None]
 

@@ -5,20 +5,25 @@ A message never changes once made, down to its arguments and metadata: stores an
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, cast, get_args
 
+from pagehand._shared import jsondata
 from pagehand.assistant._protocol.context import Owner
 from pagehand.assistant._protocol.errors import refuse_newer
 from pagehand.assistant._protocol.fields import Fields, present, timestamp
 
 SCHEMA_VERSION = 1
-_ROLES = ("user", "assistant", "tool", "system")
+MAX_CALLS_PER_REPLY = 128
+
+Role = Literal["user", "assistant", "tool", "system"]
+_ROLES = get_args(Role)
 
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
-    """In a record, `id` is ours and unique; `provider_id` is what the model called it, if anything.
+    """A model's call of a tool or a page action.
 
+    In a record, `id` is ours and unique; `provider_id` is what the model called it, if anything.
     `arguments` is an object, or the model's text where that was not JSON.
     """
 
@@ -44,10 +49,22 @@ class ToolCall:
         )
 
 
+def read_arguments(given: object) -> Any:
+    """A call's arguments as they are stored: JSON data, or the model's text where that is not JSON."""
+    if not isinstance(given, str):
+        return {} if given is None else jsondata.to_data(given)
+    try:
+        return jsondata.loads(given.strip() or "{}")
+    except jsondata.JsonError:
+        return jsondata.mend(given)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Message:
+    """One entry of a transcript: the user's words, a model's reply, a call's result, or a note from the application."""
+
     id: str
-    role: str
+    role: Role
     content: str
     created_at: str = field(default_factory=timestamp)
     tool_calls: tuple[ToolCall, ...] | None = None
@@ -57,6 +74,16 @@ class Message:
     #: True for a reply that was cut short by a stop, a failure or the token limit.
     incomplete: bool | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        """About how many characters its text and arguments have."""
+        return len(self.content) + sum(len(str(call.arguments)) for call in self.tool_calls or ())
+
+    @property
+    def undone(self) -> list[str]:
+        """The ids of the calls that this note says the user has undone."""
+        return list((self.metadata or {}).get("undone", ())) if self.role == "system" else []
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -82,7 +109,7 @@ class Message:
             raise ValueError(f"message.role must be one of {', '.join(_ROLES)}")
         return cls(
             id=fields.take("id", str),
-            role=role,
+            role=cast(Role, role),
             content=fields.take("content", str),
             created_at=fields.take("createdAt", str),
             tool_calls=None if calls is None else tuple(map(ToolCall.from_json, calls)),
@@ -96,6 +123,8 @@ class Message:
 
 @dataclass(slots=True, kw_only=True)
 class ConversationRecord:
+    """One user's conversation, as a store keeps it. `metadata` holds the state of its latest turn."""
+
     id: str
     app_key: str
     user_id: str
@@ -147,6 +176,8 @@ class ConversationRecord:
 
 @dataclass(frozen=True, slots=True)
 class ConversationSummary:
+    """What a list of conversations shows of each."""
+
     id: str
     title: str
     updated_at: str

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, cast, get_args
 
 from pagehand._shared import jsondata
-from pagehand.assistant._engine.tools import TOOL_NAME
-from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.errors import AssistantError
+from pagehand.actions.definition_checks import NAME
 from pagehand.assistant._protocol.fields import Fields, present
+from pagehand.assistant._protocol.history import Outcome, OutcomeStatus
+from pagehand.assistant._protocol.statuses import Request
 
 MAX_INPUT_CHARS = 100_000
 MAX_REASON_CHARS = 2_000
@@ -19,7 +19,20 @@ MAX_PAGE_BYTES = 100_000
 MAX_PAGE_DEPTH = 16
 
 _ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.:-]{0,127}")
-_STATUSES = ("ok", "unsupported", "invalid_args", "declined", "timeout", "failed")
+
+Decision = Literal["approve", "reject"]
+#: What the turn does once a page call's result is stored. A page asks for a pause when it is about to change.
+AfterResult = Literal["continue", "pause", "stop"]
+
+#: For each status of an action's response, the status of its step.
+_OUTCOMES: dict[str, OutcomeStatus] = {
+    "ok": "ok",
+    "unsupported": "not_run",
+    "invalid_args": "not_run",
+    "declined": "declined",
+    "timeout": "unknown",
+    "failed": "failed",
+}
 
 
 def check_id(name: str, value: object) -> str:
@@ -28,21 +41,17 @@ def check_id(name: str, value: object) -> str:
     return value
 
 
-def bad_request(error: ValueError) -> AssistantError:
-    return AssistantError(errors.BAD_REQUEST, f"The request was refused: {error}.")
-
-
 @dataclass(frozen=True, slots=True)
 class ResumeApproval:
-    """A decision never carries arguments: what runs is what was recorded."""
+    """The user's answer to an approval. It never carries arguments: what runs is what was recorded."""
 
     approval_id: str
-    decision: str
+    decision: Decision
     reason: str | None = None
 
     def __post_init__(self) -> None:
         check_id("resumeApproval.approvalId", self.approval_id)
-        if self.decision not in ("approve", "reject"):
+        if self.decision not in get_args(Decision):
             raise ValueError('resumeApproval.decision must be "approve" or "reject"')
         _check_length("resumeApproval.reason", self.reason, MAX_REASON_CHARS)
 
@@ -52,25 +61,26 @@ class ResumeApproval:
     @classmethod
     def from_json(cls, data: object) -> "ResumeApproval":
         fields = Fields(data, "resumeApproval")
-        resume = cls(fields.take("approvalId", str), fields.take("decision", str), fields.optional("reason", str))
+        approval_id, decision = fields.take("approvalId", str), cast(Decision, fields.take("decision", str))
+        resume = cls(approval_id, decision, fields.optional("reason", str))
         fields.refuse_unknown()
         return resume
 
 
 @dataclass(frozen=True, slots=True)
 class ActionResult:
-    """The page's answer to a call. `then` is "continue", "pause" (the page is about to change) or "stop"."""
+    """The page's answer to a call. `response` is the JSON of what `runtime.execute` gave."""
 
     call_id: str
     response: Mapping[str, Any]
     claim_id: str | None = None
     label: str | None = None
-    then: str = "continue"
+    then: AfterResult = "continue"
 
     def __post_init__(self) -> None:
-        if self.response.get("status") not in _STATUSES:
-            raise ValueError(f"actionResult.response.status must be one of {', '.join(_STATUSES)}")
-        if self.then not in ("continue", "pause", "stop"):
+        if self.response.get("status") not in tuple(_OUTCOMES):
+            raise ValueError(f"actionResult.response.status must be one of {', '.join(_OUTCOMES)}")
+        if self.then not in get_args(AfterResult):
             raise ValueError('actionResult.then must be "continue", "pause" or "stop"')
         _check_length("actionResult.response.reason", self.response.get("reason"), MAX_REASON_CHARS)
         _check_length("actionResult.label", self.label, MAX_LABEL_CHARS)
@@ -85,6 +95,20 @@ class ActionResult:
     def ended_by_stop(self) -> bool:
         return self.response["status"] == "declined" and self.response.get("reason") == "stopped"
 
+    @property
+    def ends_turn(self) -> bool:
+        """Whether the user stopped the turn, from the chat or from the action's own Stop."""
+        return self.then == "stop" or self.ended_by_stop
+
+    @property
+    def outcome(self) -> Outcome:
+        """How the call ended, as the record tells it."""
+        status, reason = self.response["status"], self.response.get("reason")
+        content = jsondata.dumps(self.response, max_bytes=None, max_depth=jsondata.MAX_DEPTH + 1)
+        if status == "declined" and (self.ran or reason != "user"):
+            return Outcome("unknown" if self.ran else "not_run", content, reason)
+        return Outcome(_OUTCOMES[status], content, reason if _OUTCOMES[status] == status else status)
+
     def to_json(self) -> dict[str, Any]:
         return present(
             callId=self.call_id, response=self.response, claimId=self.claim_id, label=self.label, then=self.then
@@ -98,7 +122,7 @@ class ActionResult:
             fields.take("response", dict),
             fields.optional("claimId", str),
             fields.optional("label", str),
-            fields.optional("then", str) or "continue",
+            cast(AfterResult, fields.optional("then", str) or "continue"),
         )
         fields.refuse_unknown()
         return result
@@ -106,7 +130,11 @@ class ActionResult:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TurnRequest:
-    """Raises ValueError, naming the field. `actions` is the page's manifest and `page` its context."""
+    """One thing that a page asks of a turn. Raises ValueError, naming the field, unless it is valid.
+
+    `actions` is the page's manifest and `page` its context. `automatic` marks a retry that no user asked for, which
+    may carry on a turn that waits for the page, and may never start one that was stopped or has failed.
+    """
 
     conversation_id: str
     input: str | None = None
@@ -116,11 +144,14 @@ class TurnRequest:
     retry: bool = False
     actions: Sequence[Mapping[str, Any]] = ()
     page: Mapping[str, Any] | None = None
+    automatic: bool = False
 
     def __post_init__(self) -> None:
         check_id("conversationId", self.conversation_id)
         if sum((self.input is not None, bool(self.resume_approval), bool(self.action_result), self.retry)) != 1:
             raise ValueError("a turn takes exactly one of input, resumeApproval, actionResult and retry")
+        if self.automatic and not self.retry:
+            raise ValueError("automatic goes only with retry")
         if self.input is not None:
             _check_length("input", self.input, MAX_INPUT_CHARS)
             if not self.input.strip():
@@ -130,6 +161,12 @@ class TurnRequest:
         _check_json("actions", self.actions, jsondata.MAX_BYTES, jsondata.MAX_DEPTH + 2)
         _check_json("page", self.page, MAX_PAGE_BYTES, MAX_PAGE_DEPTH)
 
+    @property
+    def kind(self) -> Request:
+        if self.retry:
+            return "carry_on" if self.automatic else "retry"
+        return "decision" if self.resume_approval else "result" if self.action_result else "message"
+
     def to_json(self) -> dict[str, Any]:
         return present(
             conversationId=self.conversation_id,
@@ -138,6 +175,7 @@ class TurnRequest:
             resumeApproval=self.resume_approval and self.resume_approval.to_json(),
             actionResult=self.action_result and self.action_result.to_json(),
             retry=self.retry or None,
+            automatic=self.automatic or None,
             actions=list(self.actions) or None,
             page=self.page,
         )
@@ -153,6 +191,7 @@ class TurnRequest:
             "resume_approval": None if resume is None else ResumeApproval.from_json(resume),
             "action_result": None if result is None else ActionResult.from_json(result),
             "retry": bool(fields.optional("retry", bool)),
+            "automatic": bool(fields.optional("automatic", bool)),
             "actions": fields.optional("actions", list) or (),
             "page": fields.optional("page", dict),
         }
@@ -169,8 +208,8 @@ def _check_actions(actions: Sequence[Mapping[str, Any]]) -> None:
         name = fields.take("name", str)
         fields.optional("description", str)
         fields.optional("inputSchema", dict)
-        if not TOOL_NAME.fullmatch(name):
-            raise ValueError(f"actions[{index}].name must match {TOOL_NAME.pattern}")
+        if not NAME.fullmatch(name):
+            raise ValueError(f"actions[{index}].name must match {NAME.pattern}")
         if name in names:
             raise ValueError(f"actions holds {name} twice")
         names.add(name)

@@ -1,43 +1,84 @@
-"""A conversation as a reader sees it now. Making one changes nothing and runs nothing."""
+"""A conversation as a reader sees it now. Making a view changes nothing and runs nothing."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
-from pagehand.assistant._engine.admission import answerable
-from pagehand.assistant._engine.writer import Ledger
 from pagehand.assistant._protocol.approvals import Approval
-from pagehand.assistant._protocol.fields import Fields
+from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant._protocol.history import open_calls
-from pagehand.assistant._protocol.records import ConversationRecord, ToolCall
-from pagehand.assistant._storage.approvals import ApprovalAdapter
+from pagehand.assistant._protocol.records import ConversationRecord, Message, ToolCall
+from pagehand.assistant._protocol.statuses import ViewStatus
+from pagehand.assistant._protocol.turn_state import TurnState
+
+#: A window holds fewer messages than its limit once their text passes this size.
+MAX_WINDOW_CHARS = 1_000_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MessageWindow:
+    """Asks for a part of a conversation: the last `limit` messages of those from position `start` up to `end`."""
+
+    start: int = 0
+    end: int | None = None
+    limit: int = 100
+
+    def __post_init__(self) -> None:
+        for name, least in (("start", 0), ("end", 0), ("limit", 1)):
+            value = getattr(self, name)
+            if (name, value) != ("end", None) and (type(value) is not int or value < least):
+                raise ValueError(f"{name} must be an integer of at least {least}")
+
+    def bounds_in(self, messages: Sequence[Message]) -> tuple[int, int]:
+        """Where the window begins and ends. It never parts a result from its call, unless `start` asks for that."""
+        first = end = len(messages) if self.end is None else min(self.end, len(messages))
+        chars = 0
+        while first > self.start:
+            is_full = end - first >= self.limit or chars > MAX_WINDOW_CHARS
+            if is_full and messages[first].role != "tool":
+                break
+            first -= 1
+            chars += messages[first].size
+        return first, end
 
 
 @dataclass(frozen=True, slots=True)
 class ConversationView:
-    """`status` is the stored one, corrected by the store's own clock.
+    """A stored conversation, with what its turn is doing or waiting for.
 
-    It is "running" only while a worker or a tab holds the lease. A turn that lost its worker reads "interrupted",
-    and a page call that lost its tab reads "abandoned". `pending_action` is a call that no tab has claimed.
+    `status` is "running" only while a worker or a tab holds the lease. `pending_action` is a page call that no tab
+    has claimed. `draft` is the text of the reply that is being streamed. In the answer to a `MessageWindow`, `record`
+    holds only that window's messages, and `offset` says how many come before them.
     """
 
     record: ConversationRecord
-    status: str
+    status: ViewStatus
     pending_approvals: tuple[Approval, ...] = ()
     pending_action: ToolCall | None = None
+    draft: str = ""
+    offset: int = 0
 
     @classmethod
-    async def of(cls, ledger: Ledger, approvals: ApprovalAdapter) -> "ConversationView":
-        record, state = ledger.record, ledger.state
+    def from_state(
+        cls, record: ConversationRecord, state: TurnState, questions: Sequence[Approval]
+    ) -> "ConversationView":
+        """Corrects the stored status by the lease. `questions` are the approvals that can still be answered."""
         if state.busy:
-            return cls(record, "running")
-        if pending := await answerable(approvals, record, state):
-            return cls(record, "approval_required", tuple(pending))
+            return cls(record, "running", draft="".join(state.draft))
+        if questions:
+            return cls(record, "approval_required", tuple(questions))
         if state.mark and state.mark.stage == "offered" and (calls := open_calls(record.messages)):
             return cls(record, "action_required", pending_action=calls[0])
         if state.mark and state.mark.stage == "claimed":
             return cls(record, "abandoned")
-        at_rest = state.status in (None, "completed", "failed", "aborted", "paused")
-        return cls(record, (state.status or "completed") if at_rest else "interrupted")
+        if state.status in ("running", "approval_required", "action_required"):
+            return cls(record, "interrupted", draft="".join(state.draft))
+        return cls(record, state.status or "completed")
+
+    def within(self, window: MessageWindow) -> "ConversationView":
+        """This view of a whole conversation, cut down to the messages of `window`."""
+        first, end = window.bounds_in(self.record.messages)
+        return replace(self, record=replace(self.record, messages=self.record.messages[first:end]), offset=first)
 
     def to_json(self) -> dict[str, Any]:
         call = self.pending_action
@@ -46,6 +87,7 @@ class ConversationView:
             "status": self.status,
             "pendingApprovals": [approval.to_json() for approval in self.pending_approvals],
             "pendingAction": call and {"callId": call.id, "name": call.name, "args": call.arguments},
+            **present(draft=self.draft or None, offset=self.offset or None),
         }
 
     @classmethod
@@ -55,7 +97,9 @@ class ConversationView:
         call = Fields(action or {}, "pendingAction")
         return cls(
             ConversationRecord.from_json(fields.take("record", dict)),
-            fields.take("status", str),
+            cast(ViewStatus, fields.take("status", str)),
             tuple(map(Approval.from_json, fields.take("pendingApprovals", list))),
             ToolCall(call.take("callId", str), call.take("name", str), call.take("args", dict)) if action else None,
+            fields.optional("draft", str) or "",
+            fields.optional("offset", int) or 0,
         )

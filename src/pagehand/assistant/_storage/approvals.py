@@ -8,7 +8,10 @@ from pagehand.assistant._protocol.fields import read_stored, write_stored
 
 
 class ApprovalAdapter(Protocol):
-    async def create(self, owner: Owner, approval: Approval) -> None: ...
+    """Keeps the approvals that wait for a decision, apart for each owner."""
+
+    async def create(self, owner: Owner, approval: Approval) -> None:
+        """Store the approval durably."""
 
     async def consume(self, owner: Owner, conversation_id: str, approval_id: str) -> Approval | None:
         """Atomically remove and give the approval, expired or not. Every other caller gets None."""
@@ -18,6 +21,8 @@ class ApprovalAdapter(Protocol):
 
 
 class MemoryApprovals:
+    """Keeps approvals in this process, for tests and for a single worker that may lose them."""
+
     def __init__(self) -> None:
         self._pending: dict[tuple[Owner, str], dict[str, str]] = {}
 

@@ -11,6 +11,8 @@ from pagehand.assistant._protocol.records import ConversationRecord, Conversatio
 
 
 class ConversationStorage(Protocol):
+    """Keeps conversations, apart for each owner."""
+
     async def list(self, owner: Owner) -> list[ConversationSummary]:
         """The latest `updated_at` comes first."""
 
@@ -29,6 +31,8 @@ class ConversationStorage(Protocol):
 
 
 class MemoryConversationStorage:
+    """Keeps conversations in this process, for tests and for a single worker that may lose them."""
+
     def __init__(self) -> None:
         self._records: dict[Owner, dict[str, ConversationRecord]] = {}
 

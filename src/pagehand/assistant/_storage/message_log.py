@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pagehand._shared.ids import new_id
-from pagehand.assistant._protocol.errors import STORAGE, AssistantError
+from pagehand.assistant._protocol.errors import damaged
 from pagehand.assistant._protocol.fields import read_stored, write_stored
 from pagehand.assistant._protocol.records import ConversationRecord, Message
 
@@ -83,7 +83,7 @@ class MessageLogs:
             if len(messages) < length:
                 raise ValueError("some of its messages are missing")
         except ValueError as error:
-            raise AssistantError(STORAGE, f"The stored conversation is damaged: {error}.") from error
+            raise damaged(error) from error
         self._remember(log, Known(messages, known.chars + sum(map(len, texts))))
         record.messages, record.revision = messages[:length], revision
         return record

@@ -1,17 +1,15 @@
 """One run of an agent, over the HTTP seam. Nothing is ever sent twice from here: a run can have side effects."""
 
-import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, Aborted, AbortSignal
 from pagehand._shared.platform import platform
-from pagehand.assistant._client.server_backend import Headers
-from pagehand.assistant._engine.completion import ModelError
 from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.errors import AssistantError
+from pagehand.assistant._protocol.errors import AssistantError, ModelError
 from pagehand.assistant._protocol.fields import write_stored
+from pagehand.assistant._protocol.headers import Headers, read_headers
 from pagehand.model import HttpClient, HttpResponse, TransportError
 from pagehand.model.http import checked_headers
 from pagehand.model.sse import read_events
@@ -23,6 +21,8 @@ _EVENT_STREAM = "text/event-stream"
 
 
 class Agent:
+    """The agent's endpoint."""
+
     def __init__(self, url: str, http: HttpClient, headers: Headers) -> None:
         if not isinstance(url, str) or not url.strip():
             raise ValueError("url must be the address of the agent's AG-UI endpoint")
@@ -30,8 +30,7 @@ class Agent:
 
     async def read_headers(self) -> dict[str, str]:
         try:
-            given = self._headers() if callable(self._headers) else self._headers
-            hosts = checked_headers(await given if inspect.isawaitable(given) else given)
+            hosts = checked_headers(await read_headers(self._headers))
         except Exception as error:
             cause = str(error) if isinstance(error, TransportError) else type(error).__name__
             raise ModelError(f"The headers for the agent could not be read: {cause}.") from error

@@ -6,15 +6,17 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
-from pagehand.assistant._engine.rounds import MAX_CALLS_PER_REPLY
 from pagehand.assistant._protocol.fields import Fields, present
+from pagehand.assistant._protocol.records import MAX_CALLS_PER_REPLY
 from pagehand.assistant.agui.messages import Wire, add_result, calls_of, checked_message, name_of, text_of, unanswered
 from pagehand.assistant.agui.patch import patched
 from pagehand.assistant.agui.resumed import Resumed
 
 
 class Run:
-    """`calls` holds this run's calls that have no result yet. `results` collects `(call, result)` for the caller.
+    """One run of the agent, as far as it has been read.
+
+    `calls` holds this run's calls that have no result yet. `results` collects `(call, result)` for the caller.
 
     `give_up` makes the result of a resumed call whose id the agent has given to another.
     """

@@ -1,30 +1,38 @@
-"""The agent's side of a conversation. It lives in the record's metadata, so one save covers it and the transcript.
+"""The agent's side of a conversation. It lives in the record, so one save covers it and the transcript.
 
 The transcript is what the user sees. The thread is what the agent is sent, with all that it asked us to keep.
+
+A store writes the record's metadata again at each save, and each message only once. So the metadata holds just the
+latest turn's part of the thread, and the user's next message takes that part into its own metadata. Each part is
+`{keep, messages}`: keep that many messages of the thread so far, and add these. In version 1 the record's metadata
+held the whole thread, which reads as a single part that keeps nothing.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, takewhile
+from operator import eq
 from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.approvals import Approval
-from pagehand.assistant._protocol.errors import AssistantError, refuse_newer
+from pagehand.assistant._protocol.errors import AssistantError, damaged, refuse_newer
 from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant._protocol.history import not_run, open_calls, recorded_outcome, unknown
 from pagehand.assistant._protocol.records import ConversationRecord, Message
 from pagehand.assistant.agui.interrupts import Interrupt
 from pagehand.assistant.agui.messages import Wire, add_result, checked_message, name_of, unanswered
 
-THREAD_VERSION = 1
+THREAD_VERSION = 2
 MAX_THREAD_BYTES = 8_000_000
 
 
 @dataclass(slots=True)
 class Thread:
+    """The messages and state that the agent gets with each run, and its questions that wait for the user."""
+
     record: ConversationRecord
     messages: list[Wire] = field(default_factory=list)
     state: Any = field(default_factory=dict)
@@ -33,6 +41,8 @@ class Thread:
     #: For each call that a run left open: our id for it, by the agent's.
     left_open: dict[str, str] = field(default_factory=dict)
     interrupts: list[Interrupt] = field(default_factory=list)
+    #: The thread as far as the user's messages hold it.
+    archived: list[Wire] = field(default_factory=list)
 
     @classmethod
     def of(cls, record: ConversationRecord) -> "Thread":
@@ -41,26 +51,43 @@ class Thread:
         try:
             fields = Fields(stored, "metadata.agui")
             refuse_newer("The conversation's metadata.agui.version", fields.take("version", int), THREAD_VERSION)
-            messages = list(map(checked_message, fields.take("messages", list)))
+            archived: list[Wire] = []
+            for message in record.messages:
+                if message.role == "user" and (part := (message.metadata or {}).get("agui")):
+                    _add_part(archived, Fields(part, "message.metadata.agui"))
+            _add_part(messages := list(archived), fields)
             interrupts = list(map(Interrupt.from_json, fields.take("interrupts", list)))
             seen, left_open = fields.take("seen", int), dict(fields.take("leftOpen", dict))
         except ValueError as error:
-            raise AssistantError(errors.STORAGE, f"The stored conversation is damaged: {error}.") from error
-        return cls(record, messages, fields.rest.get("state"), seen, left_open, interrupts)
+            raise damaged(error) from error
+        return cls(record, messages, fields.rest.get("state"), seen, left_open, interrupts, archived)
 
     def write(self) -> None:
-        """Into the record, for its next save."""
+        """Put the thread into the record, for its next save."""
         asked = [interrupt.to_json() for interrupt in self.interrupts]
         data = {"messages": self.messages, "state": self.state, "seen": self.seen, "leftOpen": self.left_open}
         try:
-            stored = jsondata.to_data(
+            whole = jsondata.to_data(
                 {"version": THREAD_VERSION, **data, "interrupts": asked},
                 max_bytes=MAX_THREAD_BYTES,
                 max_depth=jsondata.MAX_DEPTH + 4,
             )
         except jsondata.JsonError as error:
             raise AssistantError(errors.TOO_LARGE, f"This conversation {error}. Start a new one.") from None
-        self.record.metadata = {**(self.record.metadata or {}), "agui": stored}
+        self.record.metadata = {**(self.record.metadata or {}), "agui": whole | self._latest_part(whole["messages"])}
+
+    def archive_in(self, message: Message) -> Message:
+        """The user's new message, holding the part of the thread that no earlier message holds."""
+        part = self._latest_part(self.messages)
+        if not part["messages"]:
+            return message
+        self.archived = list(self.messages)
+        return replace(message, metadata={"agui": part})
+
+    def _latest_part(self, messages: list[Wire]) -> dict[str, Any]:
+        # An agent's snapshot can rewrite earlier messages, so what is archived may no longer be the thread's start.
+        keep = sum(takewhile(bool, map(eq, self.archived, messages)))
+        return {"keep": keep, "messages": messages[keep:]}
 
     def question(self) -> Approval | None:
         """The next interrupt for the user. One whose step was closed, by a stop or a new message, is past asking."""
@@ -116,6 +143,13 @@ class Thread:
         step_id = self.left_open.pop(call["id"], None)
         result = next((each for each in self.record.messages if step_id and each.tool_call_id == step_id), None)
         return _as_result(call, result, name_of(call) in actions)
+
+
+def _add_part(thread: list[Wire], part: Fields) -> None:
+    keep = part.optional("keep", int) or 0
+    if keep > len(thread):
+        raise ValueError("a part of the agent's thread is missing")
+    thread[keep:] = map(checked_message, part.take("messages", list))
 
 
 def _as_said(message: Message, following: Message) -> Wire | None:

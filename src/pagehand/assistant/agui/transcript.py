@@ -5,90 +5,81 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
-from pagehand.assistant._engine.rounds import _arguments
-from pagehand.assistant._engine.writer import Ledger
+from pagehand.assistant._engine.seam import RecordWriter
 from pagehand.assistant._protocol.fields import Fields
 from pagehand.assistant._protocol.history import Outcome, last_reply_index, not_run, open_calls, unknown
-from pagehand.assistant._protocol.records import Message, ToolCall
-from pagehand.assistant._protocol.turn_state import Usage
+from pagehand.assistant._protocol.records import Message, ToolCall, read_arguments
 from pagehand.assistant.agui.interrupts import Interrupt
 from pagehand.assistant.agui.messages import Wire, text_of, unanswered
 
 
 class Transcript:
-    def __init__(self, ledger: Ledger, actions: Collection[str]) -> None:
-        self._ledger, self._actions = ledger, actions
-        self._draft: list[str] = []
+    """What the user sees of an agent's run: its text, and a step for each call and question."""
+
+    def __init__(self, writer: RecordWriter, actions: Collection[str]) -> None:
+        self._writer, self._actions = writer, actions
 
     def say(self, delta: str) -> None:
-        if self._draft or delta.strip():
-            self._draft.append(delta)
-            self._ledger.emit("text_delta", delta=jsondata.mend(delta))
+        if self._writer.state.draft or delta.strip():
+            self._writer.stream_text(delta)
 
     def count(self, usage: list[Any]) -> None:
-        state = self._ledger.state
+        state = self._writer.state
         for fields in (Fields(entry, "usage") for entry in usage):
-            state.usage = Usage(
-                state.usage.input_tokens + (fields.optional("inputTokens", int) or 0),
-                state.usage.output_tokens + (fields.optional("outputTokens", int) or 0),
-            )
+            state.usage = state.usage.plus(fields.optional("inputTokens", int), fields.optional("outputTokens", int))
 
     def show_result(self, call: Wire, result: Wire, shown_as: str | None) -> None:
         """AG-UI does not say how a call went. `shown_as` names its step, if it has one; a no there stays a no."""
         if shown_as is None:
-            self._add([_own(call)])
-        for step in open_calls(self._ledger.record.messages):
+            self._add([_as_step(call)])
+        for step in open_calls(self._writer.record.messages):
             if shown_as in (None, step.id):
-                self._ledger.answer(step, Outcome("answered", text_of(result.get("content"))))
+                self._writer.answer(step, Outcome("answered", text_of(result.get("content"))))
 
     def show_lost(self, calls: list[Wire], outcome: Outcome) -> dict[str, str]:
-        steps = list(map(_own, calls))
+        steps = list(map(_as_step, calls))
         if steps:
             self._add(steps)
         for step in steps:
-            self._ledger.answer(step, outcome)
+            self._writer.answer(step, outcome)
         return _ids(steps)
 
     def show_open(self, page_calls: list[Wire], interrupts: list[Interrupt], messages: list[Wire]) -> dict[str, str]:
-        steps, waiting = list(map(_own, page_calls)), {call["id"]: call for call in unanswered(messages)}
+        steps, waiting = list(map(_as_step, page_calls)), {call["id"]: call for call in unanswered(messages)}
         for interrupt in interrupts:
             call = waiting.get(interrupt.tool_call_id or "")
             bare = ToolCall(interrupt.call_id, jsondata.mend(interrupt.reason), {})
-            steps.append(_own(call, interrupt.call_id) if call else bare)
+            steps.append(_as_step(call, interrupt.call_id) if call else bare)
         self._add(steps)
         return _ids(steps)
 
     def keep_open(self, step_ids: list[str | None]) -> bool:
         """Approved steps can go on to the page as they stand, if they are all that is open and no text follows."""
-        messages = self._ledger.record.messages
-        if self._draft or not step_ids or set(step_ids) != {step.id for step in open_calls(messages)}:
+        messages = self._writer.record.messages
+        if self._writer.state.draft or not step_ids or set(step_ids) != {step.id for step in open_calls(messages)}:
             return False
-        self._ledger.state.reply_id = messages[last_reply_index(messages) or 0].id
+        self._writer.state.reply_id = messages[last_reply_index(messages) or 0].id
         return True
 
-    def show_cut_off(self) -> None:
-        """The user has read it, so it stays."""
-        self._add([], incomplete=True)
-
     def close_resumed(self) -> None:
-        for step in open_calls(self._ledger.record.messages):
+        for step in open_calls(self._writer.record.messages):
             # Only the page can run one of its actions.
             closing = not_run if step.provider_id and step.name in self._actions else unknown
-            self._ledger.answer(step, closing("lost", "the agent gave no result"))
+            self._writer.answer(step, closing("lost", "the agent gave no result"))
 
-    def _add(self, steps: list[ToolCall], incomplete: bool | None = None) -> None:
+    def _add(self, steps: list[ToolCall]) -> None:
         self.close_resumed()
-        text, self._draft = jsondata.mend("".join(self._draft)), []
+        text = self._writer.take_draft()
         if text or steps:
             calls = tuple(steps) or None
-            reply = Message(id=new_id("msg_"), role="assistant", content=text, tool_calls=calls, incomplete=incomplete)
-            self._ledger.add(reply)
-            self._ledger.state.reply_id = reply.id
+            reply = Message(id=new_id("msg_"), role="assistant", content=text, tool_calls=calls)
+            self._writer.add(reply)
+            self._writer.state.reply_id = reply.id
 
 
-def _own(call: Wire, own_id: str | None = None) -> ToolCall:
+def _as_step(call: Wire, own_id: str | None = None) -> ToolCall:
     function = call["function"]
-    return ToolCall(own_id or new_id("call_"), function["name"], _arguments(function["arguments"]), call["id"])
+    return ToolCall(own_id or new_id("call_"), function["name"], read_arguments(function["arguments"]), call["id"])
 
 
 def _ids(steps: list[ToolCall]) -> dict[str, str]:

@@ -74,6 +74,7 @@ class Conversation(RuleBasedStateMachine):
                 Tool("hangs", approval_required=False, run=lambda args, ctx: self.run(args, ctx) or self.hang()),
             ],
             max_retries=0,
+            lease_ms=40,
         )
 
     def teardown(self):

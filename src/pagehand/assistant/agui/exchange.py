@@ -1,27 +1,20 @@
-"""A turn whose rounds are an agent's runs. Between runs, page calls go first and then each interrupt is asked."""
+"""One request's work with an AG-UI agent. Between its runs, page calls go first and then each interrupt is asked."""
 
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand._shared.abort import AbortController, Aborted
 from pagehand._shared.ids import new_id
 from pagehand._shared.schema.wording import clip
-from pagehand.assistant._engine import admission as openings
-from pagehand.assistant._engine.completion import ModelError, budget_exhausted
-from pagehand.assistant._engine.rounds import MAX_CALLS_PER_REPLY
-from pagehand.assistant._engine.settings import Settings
-from pagehand.assistant._engine.toolbox import Toolbox
-from pagehand.assistant._engine.turn import _Turn
-from pagehand.assistant._engine.writer import Ledger
+from pagehand.assistant._engine.seam import Awaited, Turn
 from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.context import AssistantContext
-from pagehand.assistant._protocol.errors import AssistantError, conflict
+from pagehand.assistant._protocol.approvals import Approval
+from pagehand.assistant._protocol.errors import AssistantError, ModelError
 from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant._protocol.history import Outcome, open_calls, unknown
-from pagehand.assistant._protocol.turn_request import TurnRequest
-from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._protocol.records import MAX_CALLS_PER_REPLY, Message
+from pagehand.assistant._protocol.turn_request import ResumeApproval
 from pagehand.assistant.agui.agent import Agent
 from pagehand.assistant.agui.interrupts import Interrupt
 from pagehand.assistant.agui.messages import Wire, calls_of, name_of
@@ -33,68 +26,56 @@ from pagehand.model.portable import portable_schema
 _MAX_QUOTED_CHARS = 500
 
 
-class AgentTurn(_Turn):
-    def __init__(
-        self,
-        agent: Agent,
-        settings: Settings,
-        context: AssistantContext,
-        request: TurnRequest,
-        scope: AbortController,
-        ledger: Ledger,
-    ) -> None:
-        super().__init__(settings, context, request, scope, Toolbox(settings.toolset, request, context), ledger)
-        self._agent, self._thread = agent, Thread.of(ledger.record)
-        self._transcript = Transcript(ledger, self.toolbox.actions)
-        self._decisions: dict[str, bool] = {}
-        self._goes_on = self._concluded = False
+class AgentExchange:
+    """Runs the agent until it has finished, or waits for the page or the user."""
 
-    async def open(self) -> bool:
-        question, resume = self._thread.question(), self.request.resume_approval
-        if not resume:
-            if self.request.retry and question and self.ledger.state.status == "approval_required":
-                raise conflict("The turn is waiting for an answer. Give it, or stop the turn.")
-            return await super().open()
-        if not question or question.id != resume.approval_id or self.ledger.state.status != "approval_required":
-            raise AssistantError(errors.APPROVAL_INVALID, "This question is not open. It may have been answered.")
-        # The save that follows succeeds for one tab only, which makes the decision single-use.
+    def __init__(self, agent: Agent, turn: Turn) -> None:
+        self._agent, self._turn, self._writer = agent, turn, turn.writer
+        self._actions = {action["name"]: action for action in turn.request.actions}
+        self._thread, self._transcript = Thread.of(turn.writer.record), Transcript(turn.writer, self._actions)
+        self._decisions: dict[str, bool] = {}
+        self._agent_waits = self._concluded = False
+
+    async def prepare(self) -> None:
+        """The agent has its own tools, so there is nothing to list."""
+
+    def take_message(self, message: Message) -> Message:
+        return self._thread.archive_in(message)
+
+    async def take_decision(self, question: Approval, resume: ResumeApproval) -> bool:
+        # The answer is kept in the record. The save that follows succeeds for one tab only, so it is used only once.
         interrupt = next(each for each in self._thread.interrupts if each.approval_id == question.id)
         interrupt.approved, interrupt.user_reason = resume.decision == "approve", resume.reason or None
         if not interrupt.approved:
-            openings.accept_rejection(self.ledger, question, resume.reason)
+            self._turn.record_rejection(question, resume.reason)
         self._thread.write()
         return True
 
-    async def advance(self) -> ConversationView:
-        result = self.request.action_result
-        if result and (result.then == "stop" or result.ended_by_stop):
-            raise Aborted
+    async def respond(self) -> Awaited:
         while True:
             asked = {interrupt.call_id for interrupt in self._thread.interrupts}
-            if calls := [call for call in open_calls(self.ledger.record.messages) if call.id not in asked]:
-                if awaited := await self.calls.take(calls[0]):
-                    return await self.wait_for(awaited)
+            if calls := [call for call in open_calls(self._writer.record.messages) if call.id not in asked]:
+                if offered := self._turn.offer_to_page(calls[0]):
+                    return offered
             elif question := self._thread.question():
-                return await self.wait_for(question)
+                return question
             elif not await self._run_agent():
-                return await self.finish("completed", "turn_completed")
+                return None
 
     async def _run_agent(self) -> bool:
         """True if the agent waits for something."""
-        thread, state = self._thread, self.ledger.state
-        headers = await self.scope.signal.race(self._agent.read_headers())
+        thread = self._thread
+        headers = await self._turn.signal.race(self._agent.read_headers())
         offer = {"tools": self._tools(), "context": self._page_context(), "forwardedProps": {}}
-        if any(each.expired for each in thread.interrupts) and open_calls(self.ledger.record.messages):
+        if any(each.expired for each in thread.interrupts) and open_calls(self._writer.record.messages):
             raise AssistantError(
                 errors.APPROVAL_EXPIRED, "The question has expired, so nothing was run.", retryable=True
             )
         if not thread.interrupts:  # Otherwise the user's answer is what keeps this from being a loop.
-            if state.rounds >= self.settings.max_iterations:
-                raise budget_exhausted(f"{self.settings.max_iterations} rounds")
-            state.rounds += 1
+            self._turn.count_round()
         self._decisions = thread.decisions()
         resume = await self._commit_to_run()
-        ids = {"protocolVersion": "1.0", "threadId": self.ledger.record.id, "runId": new_id("run_")}
+        ids = {"protocolVersion": "1.0", "threadId": self._writer.record.id, "runId": new_id("run_")}
         run_input = {
             **ids,
             **offer,
@@ -102,42 +83,47 @@ class AgentTurn(_Turn):
             "state": thread.state,
             **present(resume=resume or None),
         }
-        give_up = partial(thread.give_up, actions=self.toolbox.actions)
+        give_up = partial(thread.give_up, actions=self._actions)
         run, self._concluded = Run(thread.messages, thread.state, self._transcript.say, give_up), False
         try:
-            await self._agent.run(run_input, headers, self.scope.signal, lambda event: self._take(run, event))
+            await self._agent.run(run_input, headers, self._turn.signal, lambda event: self._take(run, event))
         except Exception:
             self._abandon(run)
             raise
-        return self._goes_on
+        return self._agent_waits
 
     def _tools(self) -> list[Wire]:
         try:
             return [
-                {"name": name, "description": tool.description, "parameters": portable_schema(tool.input_schema or {})}
-                for name, tool in self.toolbox.actions.items()
+                {
+                    "name": name,
+                    "description": action.get("description") or "",
+                    "parameters": portable_schema(action.get("inputSchema") or {}),
+                }
+                for name, action in self._actions.items()
             ]
         except ValueError as error:
             raise ModelError(f"A page action cannot be offered. {error}.", retryable=False) from None
 
     def _page_context(self) -> list[Wire]:
-        page = self.request.page
+        page = self._turn.request.page
         return [{"description": "The page that the user is on", "value": jsondata.dumps(page)}] if page else []
 
     async def _commit_to_run(self) -> list[Wire]:
         """From this save on, an approved call reads "outcome unknown" until the agent says otherwise."""
-        self.scope.signal.raise_if_aborted()
-        ledger, thread = self.ledger, self._thread
+        self._turn.signal.raise_if_aborted()
+        writer, thread = self._writer, self._thread
         interrupts, resume = thread.interrupts, thread.take_resume()
-        thread.catch_up(self.toolbox.actions, {each.tool_call_id for each in interrupts} if resume else ())
+        thread.catch_up(self._actions, {each.tool_call_id for each in interrupts} if resume else ())
         thread.write()
-        ledger.state.reply_id = None
-        for call in open_calls(ledger.record.messages):
+        # The agent runs these calls without our marks, and keeps each result that it is sent for good.
+        writer.state.reply_id = writer.state.doubted = None
+        for call in open_calls(writer.record.messages):
             if call.provider_id is None:
-                ledger.answer(call, Outcome("ok", "true"))  # A bare question has no result to wait for.
+                writer.answer(call, Outcome("ok", "true"))  # A bare question has no result to wait for.
             else:
-                ledger.emit_once_saved("tool_started", callId=call.id, toolName=call.name, label=None)
-        await ledger.save()
+                writer.emit_once_saved("tool_started", callId=call.id, toolName=call.name, label=None)
+        await writer.save()
         return resume
 
     async def _take(self, run: Run, data: Any) -> bool:
@@ -148,7 +134,7 @@ class AgentTurn(_Turn):
         if kind == "RUN_ERROR":
             raise ModelError(f"The agent failed: {_quoted(event.take('message', str))}")
         if kind == "RUN_FINISHED":
-            self._goes_on = self._conclude(run, Fields(event.optional("outcome", dict) or {}, "outcome"))
+            self._agent_waits = self._conclude(run, Fields(event.optional("outcome", dict) or {}, "outcome"))
             return True
         run.take(kind, event)
         if run.results or kind == "TOOL_CALL_END":
@@ -157,7 +143,7 @@ class AgentTurn(_Turn):
                 call, result = run.results.pop(0)
                 self._transcript.show_result(call, result, self._thread.left_open.pop(call["id"], None))
             self._remember(run)
-            await self.ledger.save()
+            await self._writer.save()
         return False
 
     def _conclude(self, run: Run, outcome: Fields) -> bool:
@@ -200,12 +186,12 @@ class AgentTurn(_Turn):
         return {call["id"] for call in approved if (call["id"] in listed if listed else self._is_action(call))}
 
     def _is_action(self, call: Wire) -> bool:
-        return name_of(call) in self.toolbox.actions
+        return name_of(call) in self._actions
 
     def _remember(self, run: Run, *, finished: bool = False) -> None:
         thread = self._thread
         thread.messages, thread.state = run.settled(finished=finished), run.state
-        thread.seen, self._concluded = len(self.ledger.record.messages), finished
+        thread.seen, self._concluded = len(self._writer.record.messages), finished
         thread.write()
 
     def _abandon(self, run: Run) -> None:
@@ -217,7 +203,6 @@ class AgentTurn(_Turn):
         self._transcript.close_resumed()
         with suppress(AssistantError):
             self._remember(run)
-        self._transcript.show_cut_off()
 
 
 def _quoted(text: str) -> str:

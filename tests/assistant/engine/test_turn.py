@@ -286,7 +286,7 @@ class FullStorage(MemoryConversationStorage):
 async def test_no_tool_runs_unless_its_start_is_stored(room):
     host = Host(FullStorage(room)).script(call("list_notes"))
     with pytest.raises(AssistantError, match=r"^The conversation store failed \(OSError\)\.$"):
-        await host.turn("Go")
+        await host.turn("Go", lease_ms=10)
     assert host.ran == []
 
 
@@ -296,7 +296,7 @@ async def test_a_retry_does_not_ask_again_for_a_reply_that_is_already_stored(hos
         raise OSError
 
     host.script(lambda request: monkeypatch.setattr(host.storage, "save", fail_once) or "Done")
-    assert await code_of(host.turn("Go")) == "STORAGE"
+    assert await code_of(host.turn("Go", lease_ms=40)) == "STORAGE"
     assert ((await host.turn(retry=True)).status, len(host.model.requests)) == ("completed", 1)
 
 
@@ -317,7 +317,7 @@ async def test_misuse_raises_before_anything_is_stored(host):
         ({"approval_adapter": None}, "delete_note needs approval"),
         ({"tools": [Tool("a")]}, "no run function"),
         ({"tools": host.tools * 2}, "Two tools"),
-        ({"tools": [free("a", print, input_schema={"type": "text"})]}, "^a: "),
+        ({"tools": [free("a", print, input_schema={"type": "object", "required": 1})]}, "^a: "),
         ({"max_iterations": 0}, "max_iterations"),
         ({"resume_approval": ResumeApproval("a1", "approve")}, "exactly one"),
     ]:

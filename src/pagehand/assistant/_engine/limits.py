@@ -1,0 +1,45 @@
+"""The limits that a host may set on its turns. Every entry point takes them as keywords."""
+
+from typing import TypedDict
+
+from pagehand.model import RootBudget, create_root_budget
+
+DEFAULT_MAX_REQUESTS = 24
+DEFAULT_MAX_OUTPUT_TOKENS = 48_000
+
+
+class Limits(TypedDict, total=False):
+    """After `with_defaults`, every key is there."""
+
+    #: Only its limits are read: each user message gets a new budget like it.
+    budget: RootBudget | None
+    max_iterations: int
+    max_retries: int
+    approval_ttl_ms: int
+    lease_ms: int
+
+
+_DEFAULTS = Limits(budget=None, max_iterations=12, max_retries=2, approval_ttl_ms=900_000, lease_ms=15_000)
+
+
+def with_defaults(given: Limits) -> Limits:
+    """Check the limits, and fill in the rest. Any misspelt argument of an entry point lands here, and is refused."""
+    if unknown := sorted(given.keys() - _DEFAULTS.keys()):
+        known = ", ".join(sorted(_DEFAULTS))
+        raise TypeError(f"Unknown option {', '.join(map(repr, unknown))}. Beside the named arguments there are {known}")
+    if not isinstance(given.get("budget"), RootBudget | None):
+        raise TypeError("budget must be made with create_root_budget")
+    for name, value in given.items():
+        least = 0 if name == "max_retries" else 1
+        if name != "budget" and (type(value) is not int or value < least):
+            raise ValueError(f"{name} must be an integer of at least {least}")
+    return _DEFAULTS | given
+
+
+def new_budget(limits: Limits) -> RootBudget:
+    """The budget for one user message."""
+    like = limits["budget"]
+    return create_root_budget(
+        max_requests=like.max_requests if like else DEFAULT_MAX_REQUESTS,
+        max_output_tokens=like.max_output_tokens if like else DEFAULT_MAX_OUTPUT_TOKENS,
+    )

@@ -1,0 +1,96 @@
+"""The ordinary responder: it alternates between asking a model and taking the calls of the model's reply."""
+
+from collections.abc import Callable
+
+from pagehand._shared import jsondata
+from pagehand.assistant._engine.calls import Calls
+from pagehand.assistant._engine.completion import ModelAdapter
+from pagehand.assistant._engine.responder import Awaited, Exchange, Turn
+from pagehand.assistant._engine.rounds import Rounds
+from pagehand.assistant._engine.toolbox import HostTools, Toolbox
+from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.approvals import Approval
+from pagehand.assistant._protocol.context import Owner
+from pagehand.assistant._protocol.errors import AssistantError, stored
+from pagehand.assistant._protocol.fields import has_passed
+from pagehand.assistant._protocol.history import last_reply_index, open_calls
+from pagehand.assistant._protocol.records import ConversationRecord, Message
+from pagehand.assistant._protocol.turn_request import ResumeApproval
+from pagehand.assistant._protocol.turn_state import TurnState
+from pagehand.assistant._storage.approvals import ApprovalAdapter
+
+
+class ModelResponder:
+    """Answers with a model, the host's tools and the page's actions. Its questions wait in `approvals`."""
+
+    def __init__(self, model: ModelAdapter, tools: HostTools, approvals: ApprovalAdapter) -> None:
+        if not callable(getattr(model, "complete", None)):
+            raise TypeError("model must have a complete(request) method; wrap a transport in TransportModel")
+        self.model, self.tools, self.approvals = model, tools, approvals
+
+    async def open_questions(self, record: ConversationRecord, state: TurnState) -> list[Approval]:
+        """An approval counts only while its call is the next to run. A crash can leave others behind."""
+        calls = open_calls(record.messages)
+        if not calls or state.mark:
+            return []
+        pending = await stored(self.approvals.list_pending(record.owner, record.id))
+        return [approval for approval in pending if approval.call.id == calls[0].id]
+
+    async def discard_questions(self, record: ConversationRecord) -> None:
+        # Any other approval belongs to a later turn, which another worker has started meanwhile.
+        answered = {message.tool_call_id for message in record.messages}
+        await self._consume(record.owner, record.id, lambda approval: approval.call.id in answered)
+
+    async def delete_questions(self, owner: Owner, conversation_id: str) -> None:
+        await self._consume(owner, conversation_id, lambda approval: True)
+
+    async def _consume(self, owner: Owner, conversation_id: str, is_spent: Callable[[Approval], bool]) -> None:
+        for approval in filter(is_spent, await stored(self.approvals.list_pending(owner, conversation_id))):
+            await stored(self.approvals.consume(owner, conversation_id, approval.id))
+
+    def begin(self, turn: Turn) -> Exchange:
+        return _ModelExchange(self, turn)
+
+
+class _ModelExchange:
+    def __init__(self, responder: ModelResponder, turn: Turn) -> None:
+        self._turn, self._approvals = turn, responder.approvals
+        self._toolbox = Toolbox(responder.tools, turn.request, turn.context)
+        self._rounds = Rounds(turn, responder.model, self._toolbox)
+        self._calls = Calls(turn, self._toolbox, responder.approvals)
+        self._approved: Approval | None = None
+
+    async def prepare(self) -> None:
+        await self._toolbox.list_sources()
+
+    def take_message(self, message: Message) -> Message:
+        return message
+
+    async def take_decision(self, question: Approval, resume: ResumeApproval) -> bool:
+        writer = self._turn.writer
+        approval = await stored(self._approvals.consume(writer.record.owner, writer.record.id, question.id))
+        if not approval or jsondata.loads(approval.arguments_canonical) != approval.call.arguments:
+            return False
+        # Another program may have paused here. It had run none of these calls, and from now on we mark each one.
+        writer.state.reply_id = writer.record.messages[last_reply_index(writer.record.messages) or 0].id
+        if resume.decision == "approve":
+            self._approved = approval
+        else:
+            self._turn.record_rejection(approval, resume.reason)
+        return True
+
+    async def respond(self) -> Awaited:
+        messages = self._turn.writer.record.messages
+        if self._approved:
+            if has_passed(self._approved.expires_at):
+                message = "This approval has expired, so nothing was run."
+                raise AssistantError(errors.APPROVAL_EXPIRED, message, retryable=True)
+            await self._calls.take(self._approved.call, self._approved)
+        if messages[-1].role == "assistant" and not messages[-1].tool_calls and not messages[-1].incomplete:
+            return None  # The final reply was stored, and only the save of the turn's status had failed.
+        while True:
+            while calls := open_calls(messages):
+                if awaited := await self._calls.take(calls[0]):
+                    return awaited
+            if not await self._rounds.ask():
+                return None

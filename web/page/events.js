@@ -27,7 +27,7 @@ const KEY_CODES = {
 let lastHovered;
 
 /** @param {AnyElement} element @param {string} type @param {MouseEventInit} [details] @returns {boolean} false if prevented */
-function sendPointerEvent(element, type, details = {}) {
+export function sendPointerEvent(element, type, details = {}) {
   const view = windowOf(element);
   if (!view) return false;
   const box = element.getBoundingClientRect();
@@ -159,9 +159,10 @@ export function blurFrom(element) {
 /**
  * Press and release a key. The browser does nothing by itself for such events: see `pressKey` for that.
  * @param {AnyElement} element @param {string} key a value of `KeyboardEvent.key` @param {KeyboardEventInit} [modifiers]
+ * @param {() => void} [actOnKey] stands in for the key's default action, before the key is released
  * @returns {boolean} false if a handler prevented the key's default action
  */
-export function sendKey(element, key, modifiers = {}) {
+export function sendKey(element, key, modifiers = {}, actOnKey = () => {}) {
   const view = windowOf(element);
   const isCharacter = [...key].length === 1;
   const code = key === " " ? "Space" : /^\d$/.test(key) ? `Digit${key}` : isCharacter ? `Key${key.toUpperCase()}` : key;
@@ -174,6 +175,7 @@ export function sendKey(element, key, modifiers = {}) {
     const charCode = isCharacter ? key.charCodeAt(0) : keyCode;
     isAllowed = send("keypress", { charCode, keyCode: charCode, which: charCode });
   }
+  if (isAllowed) actOnKey();
   send("keyup");
   return isAllowed;
 }

@@ -13,7 +13,7 @@ const REGIONS = [
 /** Ant's widgets share the props `id`, `value` and `onChange`. `from` names the property of an event to take. */
 function Field({ label, initial, as, widget: Widget, from, ...props }) {
   const valueProp = Widget === Ant.Switch || Widget === Ant.Checkbox ? "checked" : "value";
-  const isGroup = [Ant.Radio.Group, Ant.Segmented, Ant.Input.OTP, Ant.Rate].includes(Widget);
+  const isGroup = [Ant.Radio.Group, Ant.Segmented].includes(Widget);
   return (
     <Controlled {...{ label, initial, as }}>
       {(value, set) => (
@@ -76,7 +76,9 @@ show(
       as={(value) => value?.format("HH:mm")}
       widget={Ant.TimePicker}
     />
-    <Field label="Voucher" initial="" widget={Ant.Input.OTP} length={4} />
+    <Controlled label="Voucher" initial="">
+      {(_, set, label) => <Ant.Input.OTP aria-label={label} length={4} onInput={(boxes) => set(boxes.join(""))} />}
+    </Controlled>
     <Ant.Button htmlType="submit">Save</Ant.Button>
   </form>,
 );

@@ -75,6 +75,77 @@ export interface Action<Args = any> {
   preview?(args: Args): Change[] | Promise<Change[]>;
 }
 
+/** The part of a page that is in reach. `data-pagehand="private"` and `"off"` do the same as the selectors. */
+export interface PageScope {
+  /** Nothing outside it is read or touched. */
+  root?: Target;
+  /** Its text and values never leave the page. */
+  private?: string | readonly string[];
+  /** It is neither read nor touched. */
+  off?: string | readonly string[];
+}
+
+export interface PageActionOptions extends PageScope {
+  /** True asks the user, false does not, and nothing keeps the default. It cannot loosen `data-pagehand="ask"`. */
+  ask?(step: PageStep): boolean | null | void | Promise<boolean | null | void>;
+}
+
+/** A step that is about to be taken. `fill_fields` makes one for each field. */
+export interface PageStep {
+  action: "click" | "press_key" | "fill_fields";
+  element: Element;
+  role: string;
+  name: string;
+  /** The text of the row around the element, or "". */
+  row: string;
+  /** Whether the built-in rules would ask. */
+  asks: boolean;
+  /** The way of clicking, the key, or the value to fill in. */
+  detail: FieldValue;
+}
+
+/** What a person would say: text, a number, a tick, an option's label, several labels, or an ISO date or time. */
+export type FieldValue = string | number | boolean | readonly string[];
+
+export interface PageOutline {
+  title: string;
+  url: string;
+  outline: string;
+  /** The `offset` at which `read_page` goes on. */
+  next?: number;
+  /** What live regions have said since the last result. */
+  said?: string[];
+}
+
+/** What a step changed. After a move to another view, it has that view's `outline` in place of `changes`. */
+export interface PageChanges extends Partial<PageOutline> {
+  changes?: string;
+  gone?: string;
+  /** What the page itself does not show, such as the answer to a `confirm()`. */
+  notes?: string[];
+}
+
+/** With an action's `ctx`, a step gets the cursor and ring, Stop, Undo for a fill, and an answer from the next page. */
+export interface PageHelpers {
+  /** The one control with this label or name. */
+  find(name: string, role?: string): Element;
+  read(target?: Target, ctx?: ActionContext): Promise<PageOutline>;
+  value(target: Target): FieldValue | null;
+  /** The row that a `preview` gives for filling this field. */
+  change(target: Target, value: FieldValue): Change;
+  /** Rejects with an `ActionError` if the field does not take the value. `message` is the page's own validation. */
+  fill(
+    target: Target,
+    value: FieldValue,
+    ctx?: ActionContext,
+  ): Promise<{ label: string; value: FieldValue | null; message?: string; said?: string[]; notes?: string[] }>;
+  click(target: Target, ctx?: ActionContext, how?: "click" | "double" | "right" | "hover"): Promise<PageChanges>;
+  pressKey(target: Target, key: string, ctx?: ActionContext): Promise<PageChanges>;
+  /** Gives the element once it is shown. A function may also give `true`. The default is 5,000 ms. */
+  waitFor(target: Target | (() => boolean), ctx?: ActionContext, timeoutMs?: number): Promise<Element | undefined>;
+  settled(ctx?: ActionContext): Promise<void>;
+}
+
 export interface PageContext {
   title: string;
   route?: string;
@@ -360,6 +431,10 @@ export function createDomFeedback(options?: {
   banner?: Live<{ acting: string; done?: string; cancel?: string }>;
 }): Feedback;
 export function noopFeedback(): Feedback;
+/** `read_page`, `fill_fields`, `click`, `press_key` and `scroll`, to register like any others. Loaded on demand. */
+export function createPageActions(options?: PageActionOptions): Promise<Action[]>;
+/** The same reading, filling, clicking and waiting, for a site's own actions. Loaded on demand. */
+export function createPageHelpers(options?: PageScope): Promise<PageHelpers>;
 export function createDomConfirm(options?: { labels?: Live<Partial<Record<QuestionLabel, string>>> }): Confirm;
 /** Draws in `container`, or docked at the foot of the window. Loaded on demand. */
 export function mountInspector(

@@ -8,6 +8,8 @@ export const {
   createAssistant,
   createDomConfirm,
   createDomFeedback,
+  createPageActions,
+  createPageHelpers,
   exposeToWebMcp,
   getSharedActionRuntime,
   mountAssistant,

@@ -19,6 +19,8 @@ const IMMEDIATE = [
 const ON_DEMAND = {
   runPython: "library",
   mountInspector: "inspector",
+  createPageActions: "page",
+  createPageHelpers: "page",
 };
 const LOAD_FAILED = "The assistant could not be loaded. Reload the page to try again.";
 

@@ -1,7 +1,7 @@
 // What must stay in the page. These checks run while facts are gathered, so a secret never even reaches Python.
 
 import { groupNameOf, labelOf } from "./labels.js";
-import { beginsPrivate } from "./scope.js";
+import { beginsPrivate, holdsWithheld } from "./scope.js";
 import { closestAcross, matches } from "./tree.js";
 
 // `new-password` is not among these: many ordinary fields carry it, only to turn the browser's autofill off.
@@ -33,6 +33,8 @@ export function isSecret(element) {
 /** Whether the field is secret by its own kind or wording. @param {AnyElement} element @param {string} [label] its label, if known */
 export function isSecretField(element, label) {
   if (onceSecret.has(element)) return true;
+  // The value of a list or of an editor is made of what is inside it.
+  if (matches(element, "select, [contenteditable]") && holdsWithheld(element)) return true;
   const isSecretNow = hasSecretKind(element) || (takesTyping(element) && isWordedAsSecret(element, label));
   if (isSecretNow) rememberSecret(element);
   return isSecretNow;

@@ -104,6 +104,12 @@ export function isEditingHost(element) {
   return mayBe && element.isContentEditable && !element.parentElement?.isContentEditable;
 }
 
+/** Whether a group is one field that is typed in pieces, as a date is. @param {AnyElement} group */
+export function isSegmentedField(group) {
+  const pieces = group.querySelectorAll("[role=spinbutton]:not(input)").length;
+  return pieces > 1 && group.querySelector("[role=group], input:not([aria-hidden], [hidden]), select") === null;
+}
+
 /** @param {AnyElement} element */
 export function isDisabled(element) {
   return matches(element, ":disabled") || closestAcross(element, '[aria-disabled="true"]') !== null;

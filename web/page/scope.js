@@ -70,6 +70,12 @@ export function isWithheld(element) {
   return closestAcross(element, (ancestor) => beginsOff(ancestor) || beginsPrivate(ancestor)) !== null;
 }
 
+/** Whether anything inside the element is private or off. @param {AnyElement} element */
+export function holdsWithheld(element) {
+  const marks = ["[data-pagehand*=private i]", "[data-pagehand*=off i]", currentScope.private, currentScope.off];
+  return element.querySelector(marks.filter(Boolean).join()) !== null;
+}
+
 /** @param {AnyElement} element */
 export function isMarkedAsk(element) {
   return closestAcross(element, (ancestor) => hasMark(ancestor, "ask")) !== null;

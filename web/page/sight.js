@@ -81,9 +81,12 @@ export function hidesItself(element, style) {
   const { position } = style;
   if (isFaded(style) || isClippedAway(style, position)) return true;
   if (position !== "static" && (isFarAside(element) || element.offsetTop < -FARTHEST_PIXELS)) return true;
+  if (style.display === "contents") return false;
+  const box = element.getBoundingClientRect();
+  if (box.right < -FARTHEST_PIXELS) return true;
+  if (position === "fixed" && !element.offsetParent && !touches(box, areaOfWindow(element))) return true;
   return (
-    style.overflow !== "visible" &&
-    style.display !== "contents" &&
-    (element.offsetWidth <= 1 || element.offsetHeight <= 1)
+    (box.width <= 1 || box.height <= 1) &&
+    (style.overflow !== "visible" || style.transform !== "none" || style.scale !== "none")
   );
 }

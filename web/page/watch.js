@@ -135,9 +135,9 @@ export function userEditsOf(field) {
   return userEdits.get(field) ?? (active && containsAcross(field, active) ? userEditsOf(active) : 0);
 }
 
-/** @param {AnyElement} field */
-export function forgetUserEdits(field) {
-  userEdits.delete(field);
+/** @param {AnyElement} field @param {number} count */
+export function restoreUserEdits(field, count) {
+  userEdits.set(field, count);
 }
 
 /** Be told of each element that is about to be edited, by the user or by us. @param {(element: AnyElement) => void} listener */

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from pagehand.browser._adapters.fetch import FetchClient
     from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
     from pagehand.browser._ui.inspector import mount_inspector
+    from pagehand.browser.page.actions import create_page_actions
+    from pagehand.browser.page.helpers import PageHelpers, create_page_helpers
+    from pagehand.browser.page.steps import PageStep
     from pagehand.browser.panel.connection import create_assistant
     from pagehand.browser.panel.mount import Panel, mount_assistant
 
@@ -23,8 +26,12 @@ if TYPE_CHECKING:
 _ON_DEMAND = {
     "FetchClient": "_adapters.fetch",
     "IndexedDbDatabase": "_adapters.indexeddb",
+    "PageHelpers": "page.helpers",
+    "PageStep": "page.steps",
     "Panel": "panel.mount",
     "create_assistant": "panel.connection",
+    "create_page_actions": "page.actions",
+    "create_page_helpers": "page.helpers",
     "mount_assistant": "panel.mount",
     "mount_inspector": "_ui.inspector",
 }
@@ -32,10 +39,14 @@ _ON_DEMAND = {
 __all__ = [
     "FetchClient",
     "IndexedDbDatabase",
+    "PageHelpers",
+    "PageStep",
     "Panel",
     "create_assistant",
     "create_dom_confirm",
     "create_dom_feedback",
+    "create_page_actions",
+    "create_page_helpers",
     "expose_to_web_mcp",
     "get_shared_action_runtime",
     "mount_assistant",

@@ -17,6 +17,7 @@ from pagehand._shared.jsondata import JsonText
 from pagehand._shared.platform import Matcher, platform
 from pagehand.actions import Feedback, noop_feedback
 from pagehand.browser import integrations
+from pagehand.browser._adapters.navigation import navigation_under_way, watch_navigation
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import feedback_methods, request_from_js
@@ -41,6 +42,7 @@ class _Console(logging.Handler):
 def attach(js_host: Any, boundary: Any) -> int:
     bridge.connect(js_host, boundary)
     platform.matcher, platform.call_later, platform.mark_title = _matcher, bridge.call_later, title.mark
+    platform.watch_navigation, platform.navigation_under_way = watch_navigation, navigation_under_way
     platform.json_adapters[type(jsnull)] = lambda _: None
     logging.getLogger("pagehand").addHandler(_Console(logging.WARNING))
     disposed_stand_in()
@@ -98,6 +100,10 @@ async def _call_panel(function: str, *values: Any) -> Any:
     return getattr(import_module("pagehand.browser.panel.js_panel"), function)(*values)
 
 
+async def _call_page_part(function: str, *values: Any) -> Any:
+    return await getattr(import_module("pagehand.browser.page.js_page"), function)(*values)
+
+
 async def _evaluate(source: str, filename: str) -> object:
     from pyodide.code import eval_code_async
 
@@ -141,6 +147,8 @@ _METHODS: dict[str, Callable[..., object]] = {
     "mountInspector": _mount_inspector,
     "mountAssistant": partial(_call_panel, "mount"),
     "createAssistant": partial(_call_panel, "create"),
+    "createPageActions": partial(_call_page_part, "actions_for_js"),
+    "createPageHelpers": partial(_call_page_part, "helpers_for_js"),
     "runPython": _run_python,
     "runMain": _run_main,
     "install": _install,

@@ -1,0 +1,130 @@
+"""`fill_fields` as one step: its card, its result and its undo. How each kind of field is set is tested with `fields`."""
+
+import pytest
+
+from tests.e2e.page.hands import ref_in
+
+FORM = """<form aria-label=Supplier><label>Company <input id=company value=Acme></label>
+<label>Country <select id=country><option>Peru<option>Chile</select></label>
+<label><input type=checkbox id=preferred> Preferred</label><button>Save</button></form>"""
+VALUES = "return [company.value, country.value, preferred.checked]"
+NEW = {"Company": "Zenith", "Country": "Chile", "Preferred": True}
+
+
+def test_one_card_one_result_and_one_undo(show):
+    hands = show(FORM)
+    assert hands.fill(NEW, confirm=False).response["reason"] == "user"
+    assert hands.tab.js(VALUES) == ["Acme", "Peru", False]
+
+    outcome = hands.fill(NEW)
+    assert outcome.question["prompt"] == 'Fill in 3 fields in the form "Supplier"?'
+    assert outcome.question["preview"] == [
+        {"label": "Company", "before": "Acme", "after": "Zenith"},
+        {"label": "Country", "before": "Peru", "after": "Chile"},
+        {"label": "Preferred", "before": False, "after": True},
+    ]
+    assert {field["label"]: field["value"] for field in outcome.result["fields"]} == NEW
+    assert hands.tab.js(VALUES) == ["Zenith", "Chile", True]
+    assert hands.undo()["ok"]
+    assert hands.tab.js(VALUES) == ["Acme", "Peru", False]
+
+
+def test_undo_keeps_what_the_user_changed_since(show):
+    hands = show(FORM)
+    hands.fill(NEW)
+    hands.page.fill("#company", "Mine")
+    assert hands.undo()["reason"] == "edited"
+    assert hands.tab.js(VALUES) == ["Mine", "Chile", True]
+
+
+def test_undo_leaves_a_row_that_now_holds_another_record(show):
+    hands = show("<table><tr><td id=who>Ann<td><input id=count aria-label=Count value=1></table>")
+    assert hands.fill({"Count": 2}).question["preview"][0]["label"] == "Count (Ann)"
+    hands.tab.js("who.textContent = 'Bob'")
+    assert hands.undo()["reason"] == "edited"
+    assert hands.tab.js("return count.value") == "2"
+
+
+def test_typing_while_the_card_is_open_is_not_overwritten(show):
+    hands = show(FORM)
+    response = hands.tab.js(
+        "return runtime.execute({name: 'fill_fields', args: arg}, {confirm: () => (company.value = 'Acme Lt', true)})",
+        {"fields": [{"ref": hands.ref("textbox", "Company"), "value": "Zenith"}]},
+    )
+    assert (response["reason"], response["ran"]) == ("stale", False)
+    assert hands.tab.js("return company.value") == "Acme Lt"
+
+
+@pytest.mark.parametrize(
+    ("html", "asks"),
+    [
+        ("<input type=search aria-label=Words>", False),
+        ("<search><select aria-label=Words><option><option>late</select></search>", False),
+        ("<input placeholder='Filter by name'>", False),
+        ("<form method=get action=/orders><input name=q aria-label=Words></form>", False),
+        ("<input aria-label='Filter name'>", True),
+        ("<form method=post><input aria-label='Search terms'></form>", True),
+        ("<input type=search aria-label=Words data-pagehand=ask>", True),
+    ],
+)
+def test_only_a_search_or_filter_field_does_not_ask(show, html, asks):
+    hands = show(html)
+    ref = hands.read().rpartition("[ref=")[2].partition("]")[0]
+    outcome = hands.call("fill_fields", {"fields": [{"ref": ref, "value": "late"}]}, confirm=False)
+    assert (outcome.question is not None, outcome.response["ok"]) == (asks, not asks)
+
+
+def test_a_search_that_the_user_typed_is_not_replaced_unseen(show):
+    hands = show("<input type=search aria-label=Words>")
+    assert hands.fill({"Words": "ours"}).question is None
+    assert hands.fill({"Words": "ours again"}).question is None
+    hands.page.fill("input", "theirs")
+    assert hands.fill({"Words": "ours"}).question["preview"][0]["before"] == "theirs"
+
+
+def test_a_field_that_fails_makes_the_call_fail_and_the_rest_can_be_undone(show):
+    hands = show(FORM)
+    response = hands.fill({"Company": "Zenith", "Country": "Chili pepper"}).response
+    assert (response["status"], response["reason"]) == ("failed", "not_filled")
+    assert '"Country" was not set' in response["message"]
+    assert '"Company" = "Zenith"' in response["message"]
+    assert hands.undo()["ok"]
+    assert hands.tab.js(VALUES) == ["Acme", "Peru", False]
+
+
+def test_a_value_that_the_page_takes_back_later_is_a_failure(show):
+    hands = show("""<label>Town <input id=town></label>
+        <label>Country <select onchange="setTimeout(() => town.value = '', 200)"><option>Peru<option>Chile</select></label>""")
+    assert '"Town" was not set' in hands.fill({"Town": "Lima", "Country": "Chile"}).response["message"]
+
+
+def test_an_earlier_field_may_enable_a_later_one_and_change_their_row(show):
+    hands = show("""<table><tr><td id=total>0<td><input type=checkbox aria-label=Wanted onchange="total.textContent = 9; setTimeout(() => count.disabled = false, 100)">
+        <td><input id=count aria-label=Count disabled></table>""")
+    assert hands.fill({"Count": 3}).response["reason"] == "disabled"
+    assert [field["value"] for field in hands.fill({"Wanted": True, "Count": 3}).result["fields"]] == [True, "3"]
+
+
+def test_a_filter_that_gives_a_row_another_record_stops_the_field_in_it(show):
+    hands = show("""<input type=search aria-label=Words oninput="who.textContent = 'Bob'">
+        <table><tr><td id=who>Ann<td><input id=count aria-label=Count value=1></table>""")
+    assert "no longer the field" in hands.fill({"Words": "b", "Count": 5}).response["message"]
+    assert hands.tab.js("return count.value") == "1"
+
+
+def test_what_is_no_field_or_is_listed_twice_is_refused_before_any_card(show):
+    hands = show(FORM)
+    twice = [{"ref": hands.ref("textbox", "Company"), "value": value} for value in "ab"]
+    outcomes = [hands.fill({"Save": True}), hands.call("fill_fields", {"fields": twice})]
+    assert [(outcome.response["status"], outcome.question) for outcome in outcomes] == [("invalid_args", None)] * 2
+
+
+def test_late_suggestions_with_no_aria_are_in_the_result_and_can_be_clicked(show):
+    hands = show("""<label>Town <input id=town></label><div id=list style="position: absolute; background: white"></div>
+        <div><label>Zip <input></label></div><script>
+        town.addEventListener("keyup", () => { clearTimeout(town.timer); town.timer = setTimeout(() => list.innerHTML = "<div>Lima</div><div>Limoges</div>", 400); });
+        town.addEventListener("blur", () => list.replaceChildren());
+        list.addEventListener("mousedown", (event) => town.value = event.target.textContent);</script>""")
+    changes = hands.fill({"Town": "Lim"}).result["changes"]
+    assert hands.call("click", {"ref": ref_in(changes, "text", "Limoges")}).response["ok"]
+    assert hands.tab.js("return town.value") == "Limoges"

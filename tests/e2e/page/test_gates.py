@@ -1,0 +1,309 @@
+"""Which steps ask, which are refused, and what the card says. Several of these pages are made to mislead."""
+
+import pytest
+
+from tests.e2e.page.hands import Hands
+
+# No link is followed and no form is sent, and the log says what would have been.
+STAY = """<script>
+document.body.onclick = (event) => { log.push("click"); if (event.target.closest("a")) event.preventDefault(); document.body.dataset.n = Math.random(); };
+document.body.onsubmit = (event) => { log.push("submit"); event.preventDefault(); };
+</script>"""
+SEARCH = "<input name=q aria-label=Words>"
+ORDERS = """<table><tr><td id=first>Ann<td><button onclick="log.push(first.textContent)">Delete</button>
+<tr><td>Bob<td><button>Delete</button></table>"""
+
+
+def click_the_control(hands, confirm):
+    """The control is the last one in the outline."""
+    ref = hands.read().rpartition("[ref=")[2].partition("]")[0]
+    return hands.call("click", {"ref": ref}, confirm)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<button role=tab>Billing</button>",
+        "<a role=tab href=#billing>Billing</a>",
+        "<button aria-expanded=false>Details</button>",
+        "<details><summary>Details</summary></details>",
+        "<button aria-haspopup=menu>Actions</button>",
+        "<form><button type=button aria-haspopup=listbox>Country</button></form>",
+        "<a href=/orders/12/change/>Order 12</a>",
+        "<a href=/deleted-items>Deleted items</a>",
+        "<a href='#/orders'>Orders</a>",
+        "<h2 id=faq>FAQ</h2><a href=#faq>Questions</a>",
+        f"<form method=get action=/orders>{SEARCH}<button>Go</button></form>",
+        f"<form method=GET role=search>{SEARCH}<input type=submit></form>",
+    ],
+)
+def test_a_harmless_click_does_not_ask(show, html):
+    hands = show(html + STAY)
+    outcome = click_the_control(hands, confirm=False)
+    assert (outcome.response["ok"], outcome.question) == (True, None)
+    assert "click" in hands.tab.js("return log")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<button>Next</button>",
+        "<span style='cursor: pointer'>Next</span>",
+        "<input type=checkbox aria-label=Public aria-expanded=false>",
+        "<button aria-haspopup=dialog aria-expanded=false>Edit</button>",
+        "<button aria-expanded=false>Delete</button>",
+        "<button role=tab hx-post=/seen>Billing</button>",
+        "<form method=post><button aria-expanded=false>More</button></form>",
+        "<form method=post><button role=tab aria-haspopup=menu>More</button></form>",
+        "<form method=post id=f></form><button form=f aria-expanded=false>More</button>",
+        "<form method=post><button><span role=tab>More</span></button></form>",
+        "<form method=post><input type=submit id=s hidden><label for=s role=tab>More</label></form>",
+        "<form><button type=reset aria-expanded=false>Again</button></form>",
+        f"<form action=/orders>{SEARCH}<button>Search</button></form>",
+        f"<form method=get action=https://other.example/>{SEARCH}<button>Search</button></form>",
+        f"<form method=get action=/orders>{SEARCH}<button formmethod=post>Search</button></form>",
+        f"<form method=get action=/orders/delete>{SEARCH}<button>Go</button></form>",
+        f"<form method=get action=/orders>{SEARCH}<input type=hidden name=_method value=put><button>Go</button></form>",
+        f"<form method=get action=/in>{SEARCH}<input type=password><button>Go</button></form>",
+        "<form method=get action=/profile><input name=nick><button>Go</button></form>",
+        "<a href=#>Next</a>",
+        "<a href=''>Next</a>",
+        "<a href='javascript:go()'>Next</a>",
+        "<a href=/report download>Report</a>",
+        "<a href=/orders/1 data-method=delete>Order</a>",
+        "<a href=/orders/1 data-turbo-method=post>Order</a>",
+        "<a href=/orders/1 hx-delete=/orders/1>Order</a>",
+        "<a href=/orders/1 onclick=''>Order</a>",
+        "<a href=/session>Log out</a>",
+        "<a href=/accounts/logout/>Goodbye</a>",
+        "<a href='/orders?do=deleteOrder&id=1'>Order</a>",
+        "<a href=/users/sign_out role=tab aria-expanded=false>Account</a>",
+        "<a href=/konto>Abmelden</a>",
+        "<a href=//other.example/>Partner</a>",
+        "<a href=mailto:a@other.example>Write</a>",
+        "<div data-pagehand=ask><a href=/orders data-pagehand=auto>Orders</a></div>",
+    ],
+)
+def test_any_other_click_asks_and_a_no_sends_nothing(show, html):
+    hands = show(html + STAY)
+    outcome = click_the_control(hands, confirm=False)
+    assert (outcome.response["reason"], outcome.response["ran"]) == ("user", False)
+    assert "cannot be undone" in outcome.question["prompt"]
+    assert hands.tab.js("return log") == []
+
+
+@pytest.mark.parametrize(
+    ("html", "key", "asks"),
+    [
+        ("<form><input aria-label=It></form>", "Enter", True),
+        ("<input type=search aria-label=It>", "Enter", True),
+        ("<textarea aria-label=It></textarea>", "Enter", True),
+        ("<button>It</button>", "Space", True),
+        ("<button>It</button>", "Delete", True),
+        ("<input type=radio aria-label=It>", "ArrowDown", True),
+        (
+            "<form method=get action=/find><input name=q aria-label=It><button formmethod=post>Go</button></form>",
+            "Enter",
+            True,
+        ),
+        ("<form method=get action=/find><input name=q aria-label=It></form>", "Enter", False),
+        ("<button aria-expanded=false>It</button>", "Enter", False),
+        ("<button>It</button>", "Escape", False),
+        ("<button role=menuitem>It</button>", "ArrowDown", False),
+    ],
+)
+def test_a_key_asks_if_it_may_submit_or_activate(show, html, key, asks):
+    hands = show(
+        html + STAY + "<script>document.body.onkeydown = () => document.body.dataset.n = Math.random()</script>"
+    )
+    outcome = hands.press(r"\w+", "It", key, confirm=False)
+    assert (outcome.question is not None, outcome.response["ok"]) == (asks, not asks)
+    assert not asks or hands.tab.js("return log") == []
+
+
+def test_a_card_names_the_row_the_dialog_and_another_site(show):
+    hands = show(f"""{ORDERS}<a href="https://other.example/a?b=1">Partner</a>
+        <div><div><b>Invoice 7</b><button>Void</button></div></div>
+        <div role=dialog><h2>Delete Ann?</h2><button>Yes</button></div>""")
+    prompts = [
+        hands.click(role, name, confirm=False, nth=nth)
+        .question["prompt"]
+        .replace(" This cannot be undone from here.", "")
+        for role, name, nth in [
+            ("button", "Delete", 1),
+            ("link", "Partner", 0),
+            ("button", "Void", 0),
+            ("button", "Yes", 0),
+        ]
+    ]
+    assert prompts == [
+        'Click "Delete" in the row "Bob"?',
+        'Click "Partner"? This leaves the site for https://other.example/a?b=1',
+        'Click "Void" beside "Invoice 7"?',
+        'Click "Yes" in the dialog "Delete Ann?"?',
+    ]
+
+
+def test_a_submit_shows_what_differs_from_how_the_page_came(show):
+    hands = show(f"""<form aria-label=Supplier><label>Company <input value=Acme></label><label>Town <input value=Lima></label>
+        <label>Note <input id=note></label><label>Password <input id=word type=password></label><button>Save</button></form>{STAY}""")
+    hands.page.fill("#note", "typed by the user")
+    hands.page.fill("#word", "hunter2")
+    hands.fill({"Company": "Zenith"})
+    question = hands.click("button", "Save").question
+    assert question["prompt"].startswith('Click "Save" in the form "Supplier"?')
+    assert [list(row.values()) for row in question["preview"]] == [
+        ["Company", "Acme", "Zenith"],
+        ["Note", "", "typed by the user"],
+        ["Password", None, "(private)"],
+    ]
+    assert hands.tab.js("return log.at(-1)") == "submit"
+
+
+@pytest.mark.parametrize(
+    ("change", "reason", "cause"),
+    [
+        ("b.disabled = true", "disabled", "is disabled"),
+        ("box.ariaDisabled = 'true'", "disabled", "is disabled"),
+        ("box.inert = true", "inert", "is inert"),
+        ("b.remove()", "gone", "is gone"),
+        ("box.dataset.pagehand = 'off'", "gone", "is gone"),
+        ("b.hidden = true", "covered", "no longer shown"),
+        ("b.style.pointerEvents = 'none'", "covered", "does not take the pointer"),
+        ("veil.style = 'position: fixed; inset: 0; margin: 0'", "covered", 'covered by another element ("Wait")'),
+        ("modal.showModal()", "covered", 'covered by a dialog ("Cookies")'),
+        ("b.textContent = 'Publish'", "stale", "role or name"),
+        ("b.role = 'tab'", "stale", "role or name"),
+    ],
+)
+def test_a_control_that_cannot_be_used_is_refused_with_the_cause_and_no_card(show, change, reason, cause):
+    hands = show(
+        "<div id=box><button id=b onclick=log.push(1)>Draft</button></div><p id=veil>Wait</p><dialog id=modal aria-label=Cookies></dialog>"
+    )
+    hands.read()
+    hands.tab.js(change)
+    outcome = hands.click("button", "Draft")
+    assert (outcome.response["reason"], outcome.response["ran"], outcome.question) == (reason, False, None)
+    assert cause in outcome.response["message"]
+    assert hands.tab.js("return log") == []
+
+
+@pytest.mark.parametrize(
+    "html", [ORDERS, "<div><span id=first>Ann</span><button onclick=log.push(1)>Delete</button></div>"]
+)
+def test_a_row_that_now_holds_another_record_is_stale(show, html):
+    hands = show(html)
+    hands.read()
+    hands.tab.js("first.textContent = 'Cy'")
+    assert hands.click("button", "Delete").response["reason"] == "stale"
+    assert hands.tab.js("return log") == []
+    hands.read()
+    assert hands.click("button", "Delete").response["ok"]
+
+
+@pytest.mark.parametrize(
+    ("html", "change"),
+    [
+        (ORDERS, "first.textContent = 'Cy'; await runtime.execute({name: 'read_page'})"),
+        (
+            "<form onsubmit='log.push(1); return false'><input id=sum value=5><button>Delete</button></form>",
+            "sum.value = 500",
+        ),
+        ("<a id=a href=//one.example onclick='log.push(1); return false'>Delete</a>", "a.href = '//two.example'"),
+    ],
+)
+def test_a_yes_covers_only_what_the_card_showed(show, html, change):
+    hands = show(html)
+    response = hands.tab.js(
+        f"return runtime.execute({{name: 'click', args: arg}}, {{confirm: async () => {{ {change}; return true; }}}})",
+        {"ref": hands.ref(r"\w+", "Delete")},
+    )
+    assert (response["reason"], response["ran"]) == ("stale", False)
+    assert hands.tab.js("return log") == []
+
+
+def test_a_step_is_judged_again_after_the_cursor_has_moved(show):
+    hands = show(f"<form><button id=b type=button aria-expanded=false>More</button></form>{STAY}")
+    response = hands.tab.js(
+        """
+        const feedback = {...api.noopFeedback(), click: async () => void (b.type = "submit")};
+        const own = api.createActionRuntime({feedback});
+        own.register(await api.createPageActions());
+        return own.execute({name: "click", args: arg}).finally(own.dispose);""",
+        {"ref": hands.ref("button", "More")},
+    )
+    assert response["reason"] == "stale"
+    assert hands.tab.js("return log") == []
+
+
+def test_a_click_on_a_tab_never_lands_on_the_button_inside_it(show):
+    hands = show(
+        "<div role=tab aria-label=Report style='width: fit-content' onclick=log.push(event.target.role)><button>Close</button></div>"
+    )
+    assert hands.click("tab", "Report").question is None
+    assert hands.tab.js("return log") == ["tab"]
+
+
+def test_a_button_under_a_fixed_header_is_scrolled_clear(show):
+    hands = show("""<header style="position: fixed; inset: 0 0 auto; height: 120px; background: red"></header>
+        <div style="margin: 1500px 0"><button id=b onclick=log.push(1)>Pay</button></div>""")
+    hands.tab.js("b.scrollIntoView()")
+    assert hands.click("button", "Pay").response["ok"]
+    assert hands.tab.js("return log") == [1]
+
+
+def test_the_sites_ask_loosens_and_tightens_but_not_past_a_mark(show):
+    ask = """{ask(step) {
+        log.push([step.action, step.role, step.name, step.asks, step.detail, step.element.localName]);
+        if (step.name === "Broken") throw new Error("Oops");
+        return {Next: false, Marked: false, Tab: Promise.resolve(true), Odd: "no"}[step.name];
+    }}"""
+    tabs = "".join(f"<button role=tab>{name}</button>" for name in ("Tab", "Odd", "Broken", "Usual"))
+    hands = show(f"<button>Next</button><button data-pagehand=ask>Marked</button>{tabs}", ask)
+    names = ["Next", "Marked", "Tab", "Odd", "Broken", "Usual"]
+    asked = [name for name in names if hands.click(r"\w+", name, confirm=False).question]
+    assert asked == ["Marked", "Tab", "Odd", "Broken"]
+    assert hands.tab.js("return log[0]") == ["click", "button", "Next", True, "click", "button"]
+    [warning] = hands.tab.take_problems()
+    assert "Oops" in warning
+
+
+def test_only_what_is_inside_the_root_is_in_reach(show):
+    everywhere = show("<button>Outside</button><main><button>Inside</button><p class=ad>Buy</p></main>")
+    outside = everywhere.ref("button", "Outside")
+    hands = Hands(everywhere.tab, "{root: 'main', off: ['.ad', '.other']}")
+    assert "Inside" in hands.read()
+    assert "Outside" not in hands.outline
+    assert "Buy" not in hands.outline
+    assert hands.call("click", {"ref": outside}).response["reason"] == "gone"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("{privat: '.a'}", "unknown field 'privat'"),
+        ("{private: '..a'}", "not a valid CSS selector"),
+        ("{off: ['[a', '.b']}", "not a valid CSS selector"),
+        ("{off: 3}", "must be a CSS selector"),
+        ("{root: 3}", "root must be"),
+        ("{ask: false}", "ask must be a function"),
+    ],
+)
+def test_a_bad_option_is_refused(shared_tab, options, message):
+    assert message in shared_tab.js(f"return api.createPageActions({options}).catch((error) => error.message)")
+
+
+def test_our_own_question_is_invisible_and_out_of_reach(show):
+    hands = show("<button>Pay</button>")
+    outlines = hands.tab.js(
+        """
+        const stop = new AbortController();
+        const asking = runtime.execute({name: "click", args: arg}, {confirm: api.createDomConfirm(), signal: stop.signal});
+        while (!document.querySelector("pagehand-confirm")) await new Promise((resolve) => setTimeout(resolve, 5));
+        const reads = [await runtime.execute({name: "read_page"}), await runtime.execute({name: "read_page", args: {find: "Allow"}})];
+        stop.abort();
+        await asking;
+        return reads.map((read) => read.result.outline);""",
+        {"ref": hands.ref("button", "Pay")},
+    )
+    assert outlines == [hands.outline, ""]

@@ -1,0 +1,199 @@
+// What a step sets off that leaves no trace in the document: requests, timers, the browser's own dialogs, new tabs.
+// A few functions of the window are wrapped while the step runs, and are put back when it ends.
+
+import { labelOf } from "./labels.js";
+import { isSecret } from "./privacy.js";
+import { isInScope, isWithheld } from "./scope.js";
+import { closestAcross, windowOf } from "./tree.js";
+
+/** A timer counts as part of the step if it is set this soon after something that the step caused. */
+const CONSEQUENCE_MS = 80;
+/** Timers that set further timers stop counting after this long, or a page with a clock would never settle. */
+const LONGEST_CHAIN_MS = 1200;
+const [SHORTEST_TIMER_MS, LONGEST_TIMER_MS] = [60, 1000];
+const STEP_EVENTS = ["click", "contextmenu", "mouseover", "keyup", "input", "change", "scroll"];
+
+/** Watches one step, from its first event until `end`. */
+class Activity {
+  /** What happened, each as `{kind, ...}`. `pagehand/browser/page/outcome.py` words them. @type {object[]} */
+  #happenings = [];
+  /** Requests, timers and loading frames that the step still waits for. @type {Set<unknown>} */
+  #pending = new Set();
+  /** @type {(() => void)[]} */
+  #restorers = [];
+  #causedAt = performance.now();
+  #timerFiredAt = -Infinity;
+
+  /** @param {AnyElement} [element] */
+  constructor(element) {
+    const ownView = element ? windowOf(element) : window;
+    for (const view of new Set([window, ownView])) {
+      for (const type of STEP_EVENTS) this.#listen(view, type, () => (this.#causedAt = performance.now()), true);
+      this.#watchRequests(view);
+      this.#watchTimers(view);
+      this.#watchDialogs(view);
+      this.#watchTabs(view);
+    }
+    this.#listen(window, "pagehide", () => this.#happenings.push({ kind: "left" }));
+    const frame = ownView === window ? null : ownView.frameElement;
+    if (!frame) return;
+    this.#listen(ownView, "beforeunload", () => this.#pending.add(frame));
+    this.#listen(frame, "load", () => this.#finish(frame));
+  }
+
+  isBusy() {
+    return this.#pending.size > 0 || performance.now() - Math.max(this.#causedAt, this.#timerFiredAt) < CONSEQUENCE_MS;
+  }
+
+  hasHappenings() {
+    return this.#happenings.length > 0;
+  }
+
+  /** Put the window back as it was. Gives what happened, as JSON. */
+  end() {
+    for (const restore of this.#restorers.splice(0)) restore();
+    return JSON.stringify(this.#happenings);
+  }
+
+  /** @param {unknown} work */
+  #finish(work) {
+    this.#pending.delete(work);
+    this.#causedAt = performance.now();
+  }
+
+  /** @param {EventTarget} target @param {string} type @param {(event: any) => void} listener */
+  #listen(target, type, listener, capture = false) {
+    target.addEventListener(type, listener, capture);
+    this.#restorers.push(() => target.removeEventListener(type, listener, capture));
+  }
+
+  /** @param {any} owner @param {string} name @param {(call: (...values: any[]) => any, values: any[], self: any) => any} around */
+  #wrap(owner, name, around) {
+    const original = owner[name];
+    let isActive = true;
+    const wrapper = /** @this {any} */ function (/** @type {any[]} */ ...values) {
+      const call = (/** @type {any[]} */ ...given) => original.apply(this, given);
+      return isActive ? around(call, values, this) : call(...values);
+    };
+    owner[name] = wrapper;
+    this.#restorers.push(() => {
+      isActive = false; // The page may have kept the wrapper, or wrapped it in turn.
+      // A frame that has gone to another origin throws when it is touched, and has a new window anyway.
+      if (Object.getPrototypeOf(owner) && owner[name] === wrapper) owner[name] = original;
+    });
+  }
+
+  /** @param {any} view */
+  #watchRequests(view) {
+    this.#wrap(view, "fetch", (call, values) => {
+      const request = {};
+      const response = call(...values);
+      this.#pending.add(request);
+      return response.finally(() => this.#finish(request));
+    });
+    this.#wrap(view.XMLHttpRequest.prototype, "send", (call, values, request) => {
+      request.addEventListener("loadend", () => this.#finish(request));
+      this.#pending.add(request);
+      return call(...values);
+    });
+  }
+
+  /** @param {any} view */
+  #watchTimers(view) {
+    this.#wrap(view, "setTimeout", (call, [work, delay, ...rest]) => {
+      const now = performance.now();
+      const isChained = now - this.#timerFiredAt < CONSEQUENCE_MS && now - this.#causedAt < LONGEST_CHAIN_MS;
+      const isCaused = isChained || now - this.#causedAt < CONSEQUENCE_MS;
+      const isShort = delay >= SHORTEST_TIMER_MS && delay <= LONGEST_TIMER_MS;
+      if (!isCaused || !isShort || typeof work !== "function") return call(work, delay, ...rest);
+      const timer = call(() => {
+        this.#pending.delete(timer);
+        this.#timerFiredAt = performance.now();
+        work.apply(view, rest);
+      }, delay);
+      this.#pending.add(timer);
+      return timer;
+    });
+    this.#wrap(view, "clearTimeout", (call, [timer]) => (this.#pending.delete(timer), call(timer)));
+  }
+
+  /** @param {any} view */
+  #watchDialogs(view) {
+    for (const kind of ["alert", "confirm", "prompt"]) {
+      this.#wrap(view, kind, (call, values) => {
+        const answer = call(...values);
+        // What the user typed into a prompt is for the page, and may be a password.
+        this.#happenings.push({ kind, text: String(values[0] ?? ""), agreed: answer !== false && answer !== null });
+        this.#causedAt = performance.now();
+        return answer;
+      });
+    }
+  }
+
+  /** @param {any} view */
+  #watchTabs(view) {
+    const { open } = view;
+    this.#wrap(view, "open", (call, [url, target, features = ""]) => {
+      if (!opensTab(view, target || "_blank")) return call(url, target, features);
+      const isCutOff = /noopener|noreferrer/i.test(features);
+      const tab = isCutOff ? openCutOff(view, open, url, features) : call(url, target, features);
+      this.#happenings.push({ kind: "tab", opened: Boolean(tab) });
+      return isCutOff ? null : tab;
+    });
+    // A link does not tell whether its tab was blocked. So when no handler has taken the click, we open the tab.
+    this.#listen(view, "click", (event) => {
+      const link = closestAcross(event.composedPath()[0], "a[href]");
+      if (!link || event.isTrusted || event.defaultPrevented) return;
+      if (link.hasAttribute("download")) return void this.#happenings.push({ kind: "download" });
+      const target = link.target || (link.ownerDocument.querySelector("base")?.target ?? "");
+      if (!opensTab(view, target) || !/^https?:$/.test(link.protocol)) return;
+      event.preventDefault();
+      const keepsOpener = !/noopener|noreferrer/i.test(link.rel) && (target !== "_blank" || /opener/i.test(link.rel));
+      const tab = keepsOpener ? open.call(view, link.href, target) : openCutOff(view, open, link.href, link.rel);
+      this.#happenings.push({ kind: "tab", opened: Boolean(tab) });
+    });
+    this.#listen(view, "submit", (event) => {
+      const target = event.submitter?.getAttribute("formtarget") ?? event.target.getAttribute("target") ?? "";
+      if (!event.defaultPrevented && opensTab(view, target)) this.#happenings.push({ kind: "tab", opened: null });
+    });
+    this.#listen(
+      view,
+      "invalid",
+      (event) => this.#happenings.push({ kind: "invalid", ...refusalOf(event.target) }),
+      true,
+    );
+  }
+}
+
+/** What the browser's own bubble says when it will not submit a form. Its words may quote the value. @param {AnyElement} field */
+function refusalOf(field) {
+  if (!isInScope(field) || isWithheld(field)) return { label: "", text: "" };
+  return { label: labelOf(field), text: isSecret(field) ? "" : field.validationMessage };
+}
+
+/** @param {any} view @param {string} target */
+function opensTab(view, target) {
+  if (["", "_self", "_top", "_parent", view.name].includes(target)) return false;
+  return !document.querySelector(`iframe[name="${CSS.escape(target)}"]`);
+}
+
+/**
+ * Open a tab that cannot reach back to this page. With `noopener`, `window.open` gives null whether or not it was
+ * blocked, so an empty tab is opened first, cut off, and then sent on its way.
+ * @param {any} view @param {typeof window.open} open @param {string} url @param {string} features
+ */
+function openCutOff(view, open, url, features) {
+  const tab = open.call(view, "", "_blank", features.replace(/(noopener|noreferrer)(=\w+)?,?/gi, "").trim());
+  if (!tab || !url) return tab;
+  tab.opener = null;
+  const link = tab.document.createElement("a");
+  Object.assign(link, { href: new URL(url, view.document.baseURI).href, target: "_self" });
+  if (/noreferrer/i.test(features)) link.rel = "noreferrer";
+  link.click();
+  return tab;
+}
+
+/** @param {AnyElement} [element] the step's target, whose frame is watched as well */
+export function beginActivity(element) {
+  return new Activity(element);
+}

@@ -1,0 +1,93 @@
+// Forms: which one a control submits, and how its fields differ from how the page came.
+
+import { shownValue } from "./fields/value.js";
+import { labelOf } from "./labels.js";
+import { squeeze } from "./names.js";
+import { isSecret } from "./privacy.js";
+import { FIELD_ROLES, isSegmentedField, roleOf } from "./roles.js";
+import { isOff } from "./scope.js";
+import { closestAcross, descendantsOf, matches, parentOf } from "./tree.js";
+
+const SUBMIT_BUTTON = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
+
+/** @type {WeakMap<AnyElement, unknown>} */
+const firstValues = new WeakMap();
+
+/** @param {AnyElement} element @returns {AnyElement | null} */
+export function formOf(element) {
+  const owner = element.form;
+  return owner?.localName === "form" ? owner : closestAcross(element, "form");
+}
+
+/** Whether pressing the element submits a form, whatever role it claims. @param {AnyElement} element */
+export function isSubmitButton(element) {
+  if (element.form && matches(element, SUBMIT_BUTTON)) return true;
+  // A web component keeps its real button in a shadow root, and submits the form around itself.
+  const host = /** @type {any} */ (element.getRootNode()).host ?? element;
+  return (
+    (host.getAttribute("type") === "submit" || host.type === "submit") && host.localName.includes("-") && !!formOf(host)
+  );
+}
+
+/** The button that Enter in one of the form's fields presses. @param {AnyElement} form @returns {AnyElement | undefined} */
+export function defaultButtonOf(form) {
+  const root = /** @type {Document} */ (form.getRootNode());
+  return /** @type {AnyElement[]} */ ([...root.querySelectorAll(SUBMIT_BUTTON)]).find((button) => button.form === form);
+}
+
+/** Remember what a field held when the page came, unless that is known. @param {AnyElement} field @param {unknown} valueNow */
+export function noteFirstValue(field, valueNow) {
+  if (!firstValues.has(field)) firstValues.set(field, valueInMarkup(field) ?? valueNow);
+}
+
+/** The same, for whichever field holds an element that is about to be edited. @param {AnyElement} element */
+export function noteFieldAround(element) {
+  const field = element.nodeType === Node.ELEMENT_NODE && closestAcross(element.control ?? element, isField);
+  if (field && !firstValues.has(field) && !isSecret(field)) noteFirstValue(field, shownValue(field, roleOf(field)));
+}
+
+/** The user may have edited a native field before we first saw it. Its markup still says how it came. @param {AnyElement} field */
+function valueInMarkup(field) {
+  if (field.localName === "select") {
+    if ([...field.options].every((option) => option.selected === option.defaultSelected)) return undefined;
+    const labels = [...field.options].filter((option) => option.defaultSelected).map((option) => squeeze(option.label));
+    return field.multiple ? labels : labels[0];
+  }
+  if (!matches(field, "input:not([role=combobox], [type=range], [type=color]), textarea")) return undefined;
+  if (field.type === "checkbox" || field.type === "radio") return field.defaultChecked;
+  return field.value === field.defaultValue ? undefined : field.defaultValue;
+}
+
+/** @param {AnyElement} element */
+function isField(element) {
+  const role = roleOf(element);
+  return FIELD_ROLES.has(role) || (role === "group" && isSegmentedField(element));
+}
+
+/** The fields of a form, or of any other part of the page, outermost only. @param {AnyElement} container */
+export function fieldsOf(container) {
+  const elsewhere = container.id ? container.ownerDocument.querySelectorAll("[form]") : [];
+  const linked = /** @type {AnyElement[]} */ ([...elsewhere]).filter((field) => field.form === container);
+  const fields = new Set([...descendantsOf(container), ...linked].filter(isField));
+  return [...fields].filter((field) => !closestAcross(parentOf(field), (outer) => fields.has(outer)));
+}
+
+/** A JSON list of `{label, before, after}`. A secret field is listed by its label alone. @param {AnyElement} container */
+export function changedFields(container) {
+  const changes = [];
+  for (const field of fieldsOf(container)) {
+    if (isOff(field)) continue;
+    if (isSecret(field)) {
+      const isEdited = matches(field, "input") && field.value !== field.defaultValue;
+      if (isEdited && !closestAcross(parentOf(field), isSecret))
+        changes.push({ label: labelOf(field), isSecret: true });
+      continue;
+    }
+    const after = shownValue(field, roleOf(field));
+    noteFirstValue(field, after);
+    const before = firstValues.get(field);
+    if (String(before ?? "") !== String(after ?? ""))
+      changes.push({ label: labelOf(field), before: before ?? null, after });
+  }
+  return JSON.stringify(changes);
+}

@@ -1,0 +1,319 @@
+// One pass over the page, which gives the facts that `pagehand/browser/page/outline.py` turns into an outline.
+// The pass pauses whenever it has run for a while, so that a large page keeps answering its user.
+
+import { shownValue } from "./fields/value.js";
+import { noteFirstValue } from "./forms.js";
+import { labelOf } from "./labels.js";
+import { TAGS_WITHOUT_TEXT, nameOf, squeeze } from "./names.js";
+import { isSecretField } from "./privacy.js";
+import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, isEditingHost, isSegmentedField, roleOf, statesOf } from "./roles.js";
+import { beginsOff, beginsPrivate, isWithheld, scopeRoot } from "./scope.js";
+import {
+  hasTwin,
+  isClickable,
+  isOperable,
+  isPlaced,
+  isTextSeen,
+  labelStandingInFor,
+  surroundingsOf,
+  surroundingsOfPage,
+} from "./surroundings.js";
+import { childNodesOf, isRendered, matches, numberOf, parentOf } from "./tree.js";
+import { watch } from "./watch.js";
+
+/**
+ * @typedef {object} Part an element that means something to a reader
+ * @property {string} role
+ * @property {string} [name]
+ * @property {number} [number] the element's number, if a step can be aimed at it
+ * @property {number} [holder] its number, if it is only text as far as its markup tells
+ * @property {string[]} [states]
+ * @property {unknown} [value]
+ * @property {string[]} [options] those of a native list
+ * @property {string[]} [cells] the text of each cell of a row
+ * @property {Fact[]} [children]
+ *
+ * @typedef {Part | [string, number]} Fact a part, or a run of text with the number of the element that holds it
+ * @typedef {import("./surroundings.js").Surroundings} Surroundings
+ * @typedef {ReturnType<typeof surroundingsOf>} OwnSurroundings
+ */
+
+const SLICE_MS = 30;
+const MOST_ELEMENTS = 200_000;
+const DEEPEST_ELEMENT = 250;
+const MOST_FACTS_IN_AN_ITEM = 12;
+const AIMABLE_STRUCTURE = /^(dialog|alertdialog|menu|table|grid|treegrid|tree)$/;
+/** Roles whose name is their own text, which the pass collects anyway. Unseen text must not get into these. */
+const NAMED_BY_TEXT = /^(heading|tooltip|row|listitem)$/;
+/** A cell that holds one of these lays out a part of the page, and is not a value in a row. */
+const LAYOUT_ROLES = /^(table|grid|form|heading|navigation|main|iframe)$/;
+
+/** Collects the facts inside one element. Text is kept back until its run ends, so that a sentence stays whole. */
+class Content {
+  /** @type {Fact[]} */
+  facts = [];
+  /** @type {string[] | undefined} */
+  cells;
+  controls = 0;
+  text = "";
+  /** @type {AnyElement | undefined} */
+  holder;
+
+  /** @param {string} text @param {AnyElement} holder */
+  addText(text, holder) {
+    this.text += text;
+    this.holder ??= holder;
+  }
+
+  endRun() {
+    const text = this.holder && squeeze(this.text);
+    if (text && this.holder) this.facts.push([text, numberOf(this.holder)]);
+    [this.text, this.holder] = ["", undefined];
+  }
+
+  /** @param {Part} part @param {number} controls how many it is or holds */
+  add(part, controls) {
+    this.endRun();
+    this.facts.push(part);
+    this.controls += controls;
+  }
+
+  /** Take over what was found in a mere wrapper. @param {Content} inner */
+  absorb(inner) {
+    if (inner.facts.length) this.endRun();
+    for (const fact of inner.facts) this.facts.push(fact);
+    if (inner.cells) (this.cells ??= []).push(...inner.cells);
+    this.controls += inner.controls;
+    this.text += inner.text;
+    this.holder ??= inner.holder;
+  }
+}
+
+class Pass {
+  count = 0;
+  pauseAt = 0;
+  isCut = false;
+
+  /** @param {AnyElement} element @param {Content} out @param {Surroundings} outer @returns {Generator<void>} */
+  *visit(element, out, outer) {
+    if (++this.count % 64 === 0 && performance.now() > this.pauseAt) yield;
+    const tag = element.localName;
+    if (TAGS_WITHOUT_TEXT.has(tag) || beginsOff(element)) return;
+    const style = getComputedStyle(element);
+    const { display } = style;
+    if (display === "none" || display === "") return;
+    if (this.count > MOST_ELEMENTS || outer.depth > DEEPEST_ELEMENT) return void (this.isCut = true);
+
+    const around = surroundingsOf(element, style, display, outer);
+    const role = roleOf(element);
+    if (beginsPrivate(element) && !matches(element, "input, select, textarea")) {
+      return out.addText(" [private] ", /** @type {AnyElement} */ (parentOf(element) ?? element));
+    }
+    if (tag === "iframe" || tag === "frame") return yield* this.visitFrame(element, out, around);
+    const isControl = CONTROL_ROLES.has(role) || (role === "group" && isSegmentedField(element));
+    if (isControl && role !== "radiogroup" && role !== "listbox") around.control = role;
+
+    const inner = new Content();
+    if (tag === "label") addHiddenControl(element, inner, around);
+    if (hasContent(element, style, isControl && role === "group")) {
+      if (element.shadowRoot) watch(element.shadowRoot);
+      for (const child of drawnChildrenOf(element)) {
+        if (child.nodeType === Node.ELEMENT_NODE) yield* this.visit(child, inner, around);
+        else if (child.nodeType !== Node.TEXT_NODE) continue;
+        else if (!/\S/.test(child.data)) inner.text += " ";
+        else if (isTextSeen(child, around)) inner.addText(child.data, element);
+      }
+    }
+    const isInSentence = (display === "contents" || display.startsWith("inline")) && tag !== "label" && tag !== "br";
+    if (role || !isInSentence) inner.endRun();
+
+    if (isControl) addControl(element, role, inner, out, around, outer);
+    else if (CELL_ROLES.has(role)) addCell(element, role, inner, out, around, outer);
+    else if (!addStructure(element, role, inner, out, around, outer)) {
+      if (!isInSentence) out.endRun();
+      if (isInSentence && display !== "inline") inner.text = ` ${inner.text} `;
+      out.absorb(inner);
+    }
+  }
+
+  /** @param {AnyElement} frame @param {Content} out @param {OwnSurroundings} around */
+  *visitFrame(frame, out, around) {
+    if (around.isFaded || !isPlaced(frame, around)) return;
+    const page = frame.contentDocument;
+    const inner = new Content();
+    if (page?.documentElement) {
+      watch(page);
+      yield* this.visit(page.documentElement, inner, { ...surroundingsOfPage(page), depth: around.depth });
+    }
+    const states = page ? undefined : ["out of reach"];
+    out.add({ role: "iframe", name: nameOf(frame), states, children: inner.facts }, inner.controls);
+  }
+}
+
+/** Whether what is inside the element is page content, and not a field's value or a picture. @param {AnyElement} element @param {CSSStyleDeclaration} style @param {boolean} isSegmented */
+function hasContent(element, style, isSegmented) {
+  const tag = element.localName;
+  if (isSegmented || tag === "select" || tag === "textarea" || isEditingHost(element)) return false;
+  if (tag === "svg") return element.querySelector("text, a, [role], foreignObject") !== null;
+  return (element.firstChild || element.shadowRoot || tag === "slot") && style.contentVisibility !== "hidden";
+}
+
+/** @param {AnyElement} element */
+function drawnChildrenOf(element) {
+  const children = childNodesOf(element);
+  const isClosed = element.localName === "details" && !element.open;
+  return isClosed ? children.filter((child) => child.localName === "summary") : children;
+}
+
+/** A checkbox with `display: none` is never visited, and yet its label operates it. @param {AnyElement} label @param {Content} out @param {OwnSurroundings} around */
+function addHiddenControl(label, out, around) {
+  const { control } = label;
+  if (!control || control.checkVisibility() || labelStandingInFor(control) !== label || isWithheld(control)) return;
+  if (!around.isFaded && isPlaced(label, around)) out.add(describeControl(control, roleOf(control), around), 1);
+}
+
+/** @param {AnyElement} element @param {string} role @param {Content} inner @param {Content} out @param {OwnSurroundings} around @param {Surroundings} outer */
+function addControl(element, role, inner, out, around, outer) {
+  if (!inner.facts.length && !isOperable(element, role, around, outer)) return;
+  const part = describeControl(element, role, around);
+  if (part.number && inner.facts.length) part.children = inner.facts;
+  if (around.scrolls && !matches(element, "select, textarea")) part.states?.push("scrollable");
+  out.add(part, 1 + inner.controls);
+}
+
+/** @param {AnyElement} element @param {string} role @param {Surroundings} around @returns {Part} */
+function describeControl(element, role, around) {
+  const name = labelOf(element, role);
+  const isField = FIELD_ROLES.has(role) || role === "group";
+  if ((isField || element.type === "file") && (beginsPrivate(element) || isSecretField(element, name))) {
+    return { role, name, states: ["private"] };
+  }
+  const states = statesOf(element, role);
+  if (around.isDisabled || matches(element, ":disabled")) states.push("disabled");
+  /** @type {Part} */
+  const part = { role, name, number: numberOf(element), states };
+  if (!name && !isField) states.push(...iconOf(element));
+  if (!isField) return part;
+
+  part.value = shownValue(element, role);
+  noteFirstValue(element, part.value);
+  const hint = squeeze(element.getAttribute("placeholder"));
+  if (hint && hint !== name && !part.value) states.push(`placeholder=${hint}`);
+  if (element.localName === "select") {
+    const offered = [...element.options].filter((option) => !option.hidden && !option.disabled && !isWithheld(option));
+    part.options = offered.map((option) => squeeze(option.label));
+  }
+  return part;
+}
+
+/** Nothing names this control, so the class of its picture, such as "icon-trash", is the only clue. @param {AnyElement} element */
+function iconOf(element) {
+  const picture = element.querySelector("i, svg, img, span") ?? element;
+  const clue =
+    picture.getAttribute("data-icon") ?? picture.getAttribute("data-testid") ?? picture.getAttribute("class");
+  const words = clue?.split(/\s+/).filter((word) => /^[a-z][\w-]{2,30}$/i.test(word)) ?? [];
+  return words.length ? [`icon=${words.slice(-2).join(" ")}`] : [];
+}
+
+/** A cell gives its row a piece of text, and its controls go beneath the row. @param {AnyElement} element @param {string} role @param {Content} inner @param {Content} out @param {OwnSurroundings} around @param {Surroundings} outer */
+function addCell(element, role, inner, out, around, outer) {
+  out.endRun();
+  if (inner.facts.some((fact) => !Array.isArray(fact) && LAYOUT_ROLES.test(fact.role))) return out.absorb(inner);
+  const texts = [];
+  for (const fact of inner.facts) {
+    if (Array.isArray(fact)) texts.push(fact[0]);
+    else if (fact.role === "img") texts.push(fact.name);
+    else {
+      if (fact.role === "link" || fact.role === "generic") texts.push(textIn(fact));
+      out.facts.push(fact);
+    }
+  }
+  const text = texts.join(" ").trim();
+  const sort = element.getAttribute("aria-sort");
+  (out.cells ??= []).push(sort && sort !== "none" ? `${text} (sorted ${sort})` : text);
+  out.controls += inner.controls;
+  if (text && !inner.controls && isClickable(element, role, around, outer, inner)) {
+    const states = around.isDisabled ? ["disabled"] : statesOf(element, role);
+    out.add({ role: "generic", name: text, number: numberOf(element), states }, 1);
+  }
+}
+
+/** @param {Fact} fact @returns {string} */
+function textIn(fact) {
+  return Array.isArray(fact) ? fact[0] : (fact.children?.map(textIn).join(" ") ?? "");
+}
+
+/**
+ * Add an element that is neither a control nor a cell. Gives false if it is a mere wrapper.
+ * @param {AnyElement} element @param {string} role @param {Content} inner @param {Content} out @param {OwnSurroundings} around @param {Surroundings} outer
+ */
+function addStructure(element, role, inner, out, around, outer) {
+  const isEmpty = !inner.facts.length && !inner.holder && !inner.cells?.some(Boolean);
+  const invitesClick = isClickable(element, role, around, outer, inner);
+  if (isEmpty) {
+    const standsAlone = invitesClick || element.localName === "canvas" || /^(img|meter|progressbar)$/.test(role);
+    if (!standsAlone || around.isFaded || !isPlaced(element, around)) return false;
+    if (!invitesClick && element.closest("[aria-hidden=true]")) return false;
+  }
+  if (invitesClick && !/^(row|listitem|heading|article)$/.test(role)) role = "generic";
+  role ||= roleByShape(element, inner, around);
+  if (!role) return false;
+
+  inner.endRun();
+  /** @type {Part} */
+  const part = { role, cells: inner.cells, children: inner.facts };
+  if (!NAMED_BY_TEXT.test(role)) part.name = nameOf(element, role);
+  if (role === "img" && !part.name) return false;
+  if (role === "meter" || role === "progressbar") {
+    part.value = element.getAttribute("aria-valuenow") ?? element.getAttribute("value");
+  }
+  if (invitesClick || around.scrolls || AIMABLE_STRUCTURE.test(role)) part.number = numberOf(element);
+  else if (/^(row|listitem|heading|img)$/.test(role)) part.holder = numberOf(element);
+  const states = (part.states = part.number || role === "row" ? statesOf(element, role) : []);
+  if (invitesClick && around.isDisabled) states.push("disabled");
+  if (invitesClick && isEmpty && !part.name) states.push(...iconOf(element));
+  if (around.scrolls) states.push("scrollable");
+  if (role === "canvas") states.push("out of reach");
+  if (role.endsWith("dialog") && matches(element, ":modal, [aria-modal=true]")) states.push("modal");
+  out.add(part, inner.controls + Number(invitesClick));
+  return true;
+}
+
+/** The role that an element's shape gives it, where its markup gives none. @param {AnyElement} element @param {Content} inner @param {Surroundings} around */
+function roleByShape(element, inner, around) {
+  if (element.localName === "canvas") return "canvas";
+  if (around.scrolls) return "group";
+  // One of several like boxes, each with some text and its buttons, is a record in a list.
+  const { facts } = inner;
+  if (element.localName !== "div" || !inner.controls || facts.length > MOST_FACTS_IN_AN_ITEM) return "";
+  const hasText = facts.some((fact) => Array.isArray(fact) || fact.role === "heading");
+  const hasButton = facts.some((fact) => !Array.isArray(fact) && /^(button|link|generic)$/.test(fact.role));
+  const hasField = facts.some((fact) => !Array.isArray(fact) && /^(textbox|combobox|listitem|group)$/.test(fact.role));
+  return hasText && hasButton && !hasField && hasTwin(element) ? "listitem" : "";
+}
+
+/** The surroundings that an element's ancestors give it. @param {AnyElement} element @returns {Surroundings} */
+function surroundingsAbove(element) {
+  const parent = element.localName === "html" ? null : parentOf(element);
+  if (!parent) return surroundingsOfPage(element.ownerDocument);
+  const style = getComputedStyle(parent);
+  return surroundingsOf(parent, style, style.display, surroundingsAbove(parent));
+}
+
+/**
+ * Begin a pass over the page in scope, or over one element of it. Gives a function that continues the pass for a
+ * while, and gives nothing until it gives `{facts, isCut}` as JSON.
+ * @param {AnyElement} [root]
+ */
+export function beginGathering(root = scopeRoot()) {
+  const [pass, content] = [new Pass(), new Content()];
+  const parent = parentOf(root);
+  const isReadable = !parent || (isRendered(parent) && !isWithheld(parent));
+  const visiting = isReadable ? pass.visit(root, content, surroundingsAbove(root)) : [].values();
+  return () => {
+    pass.pauseAt = performance.now() + SLICE_MS;
+    if (!visiting.next().done) return undefined;
+    content.endRun();
+    return JSON.stringify({ facts: content.facts, isCut: pass.isCut });
+  };
+}

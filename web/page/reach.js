@@ -1,0 +1,175 @@
+// Whether a user's pointer could get to a control, and scrolling.
+
+import { DIALOG } from "./controls.js";
+import { labelsOf, nameOf, textOf } from "./names.js";
+import { FIELD_ROLES, roleOf } from "./roles.js";
+import { isInScope, isOurs, scopeRoot } from "./scope.js";
+import { hidesItself } from "./sight.js";
+import { isSkipLink, labelStandingInFor } from "./surroundings.js";
+import {
+  activeElement,
+  closestAcross,
+  containsAcross,
+  descendantsOf,
+  isRendered,
+  matches,
+  parentOf,
+  windowOf,
+} from "./tree.js";
+
+/** Where in a box the pointer tries to land, as fractions of its width and height. */
+const AIMING_POINTS = [0.5, 0.15, 0.85].flatMap((down) => [0.5, 0.1, 0.9].map((across) => [across, down]));
+const LEVELS_OF_A_WIDGET = 3;
+const SHARE_SCROLLED = 0.85;
+
+/** What a user sees and presses as this control: itself, or the label or box that stands in for a hidden one. @param {AnyElement} element @returns {AnyElement} */
+export function faceOf(element) {
+  const hasSize = (/** @type {AnyElement} */ part) => {
+    const { width, height } = part.getBoundingClientRect();
+    return width > 4 && height > 4;
+  };
+  if (isRendered(element) && hasSize(element) && !hidesItself(element, getComputedStyle(element))) return element;
+  const label = labelStandingInFor(element);
+  if (label || !isRendered(element) || (hasSize(element) && !matches(element, "input"))) return label ?? element;
+  return closestAcross(parentOf(element), hasSize) ?? element;
+}
+
+/** The topmost of the page's elements at a point. Our own cursor, cards and panel do not count. @param {Document | ShadowRoot} root @param {number} x @param {number} y @returns {AnyElement | undefined} */
+function topmostAt(root, x, y) {
+  const all = /** @type {AnyElement[]} */ (root.elementsFromPoint(x, y));
+  const hit = all.find((element) => !closestAcross(element, isOurs));
+  const inner = hit?.shadowRoot && hit.shadowRoot !== root ? topmostAt(hit.shadowRoot, x, y) : undefined;
+  return inner ?? hit;
+}
+
+/** Whether a press on `hit` is a press on the control. @param {AnyElement} hit @param {AnyElement} element @param {AnyElement} face */
+function belongsTo(hit, element, face) {
+  if ([face, element, ...labelsOf(element)].some((part) => containsAcross(part, hit))) return true;
+  // Text that is slotted into a component is reported as its host.
+  if (hit.shadowRoot && containsAcross(hit, element)) return true;
+  const role = roleOf(element);
+  if (!FIELD_ROLES.has(role) || role === "textbox" || matches(element, "select")) return false;
+  // A widget draws its value, its tick or its handle over the field itself.
+  let box = parentOf(element);
+  for (let level = 0; box && level < LEVELS_OF_A_WIDGET && !matches(box, "body, form"); box = parentOf(box), level++) {
+    if (containsAcross(box, hit)) return box.offsetHeight <= 3 * Math.max(face.offsetHeight, 24);
+  }
+  return false;
+}
+
+/** What covers the control where it is now: null if nothing does, and undefined if it is out of view. @param {AnyElement} element @param {AnyElement} face */
+function coverOf(element, face) {
+  const { innerWidth, innerHeight } = windowOf(face);
+  let cover;
+  for (const box of face.getClientRects()) {
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+    for (const [across, down] of width > 0 && height > 0 ? AIMING_POINTS : []) {
+      const [x, y] = [left + width * across, top + height * down];
+      const hit = topmostAt(face.ownerDocument, x, y);
+      const over = hit && belongsTo(hit, element, face) ? coverOfFrame(face, x, y) : hit;
+      if (over === null) return null;
+      cover ??= over;
+    }
+  }
+  return cover;
+}
+
+/** The same for a point in a frame, which the page around the frame may cover. @param {AnyElement} inside @param {number} x @param {number} y @returns {AnyElement | null | undefined} */
+function coverOfFrame(inside, x, y) {
+  const frame = windowOf(inside) === window ? null : windowOf(inside).frameElement;
+  if (!frame) return null;
+  const { left, top } = frame.getBoundingClientRect();
+  const [outerX, outerY] = [left + frame.clientLeft + x, top + frame.clientTop + y];
+  const hit = topmostAt(frame.ownerDocument, outerX, outerY);
+  return hit === frame ? coverOfFrame(frame, outerX, outerY) : hit;
+}
+
+/** Why the pointer cannot get to the control, or "" if it can. The control is scrolled clear if that helps. @param {AnyElement} element */
+export function obstacleTo(element) {
+  if (isSkipLink(element)) return "";
+  const face = faceOf(element);
+  if (!isRendered(face)) return "is no longer shown";
+  let cover = coverOf(element, face);
+  for (const block of /** @type {const} */ (["center", "end", "start"])) {
+    if (cover === null) break;
+    face.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    cover = coverOf(element, face);
+  }
+  if (cover === null) return "";
+  const dialog = openDialogs().findLast((open) => !containsAcross(open, element));
+  if (dialog)
+    return `is covered by ${called("a dialog", dialog, nameOf(dialog))}, which has to be answered or closed first`;
+  if (!cover || containsAcross(cover, face)) return "is hidden, or does not take the pointer";
+  return `is covered by ${called("another element", cover, textOf(cover, { limit: 60 }))}`;
+}
+
+/** Whether what covers a field may be only the suggestions of the text field that has the focus. @param {AnyElement} element */
+export function isUnderSuggestions(element) {
+  const active = activeElement();
+  if (
+    !active ||
+    !matches(active, "input, textarea") ||
+    closestAcross(active, DIALOG) !== closestAcross(element, DIALOG)
+  ) {
+    return false;
+  }
+  const cover = coverOf(element, faceOf(element));
+  return Boolean(cover) && coverOf(active, active) === null;
+}
+
+/** @param {string} kind @param {AnyElement} element @param {string} name */
+function called(kind, element, name) {
+  return name && isInScope(element) ? `${kind} (${JSON.stringify(name.slice(0, 60))})` : kind;
+}
+
+function openDialogs() {
+  return /** @type {AnyElement[]} */ ([...document.querySelectorAll(DIALOG)]).filter(isRendered);
+}
+
+/** @param {AnyElement} element @param {boolean} isSideways @param {RegExp} overflows the values of `overflow` that count */
+function canScroll(element, isSideways, overflows) {
+  const hasMore = isSideways
+    ? element.scrollWidth > element.clientWidth + 1
+    : element.scrollHeight > element.clientHeight + 1;
+  if (!hasMore) return false;
+  if (element === element.ownerDocument.scrollingElement) return true;
+  return (
+    element.localName !== "body" && overflows.test(getComputedStyle(element)[isSideways ? "overflowX" : "overflowY"])
+  );
+}
+
+/** @param {AnyElement | undefined} element @param {boolean} isSideways */
+function scrollerFor(element, isSideways) {
+  const largestIn = (/** @type {AnyElement} */ box) =>
+    [box, ...descendantsOf(box)]
+      .filter((part) => canScroll(part, isSideways, /auto|scroll/) && isInScope(part))
+      .sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
+  // A virtual list may hide its overflow and draw a scroll bar of its own.
+  const around = (/** @type {AnyElement} */ part) =>
+    closestAcross(part, (box) => canScroll(box, isSideways, /auto|scroll|hidden/) && box.clientHeight > 40);
+  const start = element ?? openDialogs().findLast((open) => matches(open, ":modal, [aria-modal=true]")) ?? scopeRoot();
+  return largestIn(start) ?? around(start);
+}
+
+/**
+ * Scroll the list around an element, or else the page. Gives `{moved, atEnd}` as JSON.
+ * @param {AnyElement | undefined} element @param {"up" | "down" | "top" | "bottom" | "left" | "right"} to
+ */
+export function scrollToward(element, to) {
+  const isSideways = to === "left" || to === "right";
+  const scroller = scrollerFor(element, isSideways);
+  if (!scroller) return JSON.stringify({ moved: false, atEnd: true });
+  const position = () => (isSideways ? scroller.scrollLeft : scroller.scrollTop);
+  const [shown, whole] = isSideways
+    ? [scroller.clientWidth, scroller.scrollWidth]
+    : [scroller.clientHeight, scroller.scrollHeight];
+  const distance =
+    (/up|top|left/.test(to) ? -1 : 1) * (to === "top" || to === "bottom" ? whole : shown * SHARE_SCROLLED);
+  const before = position();
+  scroller.scrollBy({ [isSideways ? "left" : "top"]: distance, behavior: "instant" });
+  const travelled = Math.abs(position() - before);
+  // A hidden tab sends no scroll events, and a virtual list draws its rows only when it gets one.
+  if (document.hidden) scroller.dispatchEvent(new Event("scroll", { bubbles: scroller.localName === "html" }));
+  return JSON.stringify({ moved: travelled > 0, atEnd: travelled < Math.abs(distance) - 1 });
+}

@@ -1,0 +1,88 @@
+// Which record a control belongs to. Lists reuse their elements for other records, so an element alone does not say.
+
+import { ANY_CONTROL, labelOf } from "./labels.js";
+import { holdsValue, textOf } from "./names.js";
+import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "./roles.js";
+import { isInScope } from "./scope.js";
+import { hasTwin } from "./surroundings.js";
+import { closestAcross, elementNumbered, matches, parentOf } from "./tree.js";
+
+const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
+const BOUNDARY = "body, main, form, dialog, nav, [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
+/** Text that changes while the record stays the same. */
+const PASSING_TEXT = "time, output, [role=timer], [role=status], [role=alert], [role=tooltip], [aria-live]";
+const LONGEST_ROW = 300;
+const LEVELS_SEARCHED = 5;
+
+/** @typedef {Map<AnyElement, string>} Texts what each container was found to say, for one call */
+
+/** A container's text, without its buttons and the values of its fields. @param {AnyElement} container @param {Texts} known */
+function recordText(container, known) {
+  let text = known.get(container);
+  if (text === undefined) {
+    const skips = (/** @type {AnyElement} */ part) =>
+      matches(part, PASSING_TEXT) || /^(button|menu)$/.test(roleOf(part)) || holdsValue(part);
+    known.set(container, (text = textOf(container, { skips, limit: LONGEST_ROW }).replace(/^(\| )+/, "")));
+  }
+  return text;
+}
+
+/** Whether a neighbouring box has a field of the same label, so that only the box tells the two apart. @param {AnyElement} box @param {string} label */
+function isRepeatedNextTo(box, label) {
+  const neighbours = /** @type {AnyElement[]} */ ([box.previousElementSibling, box.nextElementSibling].filter(Boolean));
+  const controls = neighbours.flatMap((neighbour) => [...neighbour.querySelectorAll(ANY_CONTROL)].slice(0, 12));
+  return controls.some((control) => labelOf(/** @type {AnyElement} */ (control)) === label);
+}
+
+/**
+ * The row that holds a control or, without one, the small box whose text says what the control is for.
+ * @param {AnyElement} element @param {string} role @param {string} label @param {Texts} known
+ * @returns {{box: AnyElement, text: string, isRow: boolean} | undefined}
+ */
+export function rowOf(element, role, label, known) {
+  const saysMore = (/** @type {AnyElement} */ box) => !label.includes(recordText(box, known));
+  const row = closestAcross(parentOf(element), (box) => matches(box, BOUNDARY) || (matches(box, ROW) && saysMore(box)));
+  if (row && matches(row, ROW) && isInScope(row)) return { box: row, text: recordText(row, known), isRow: true };
+
+  let box = parentOf(element);
+  for (let level = 0; box && level < LEVELS_SEARCHED && !matches(box, BOUNDARY); box = parentOf(box), level++) {
+    if (FIELD_ROLES.has(role) ? !(hasTwin(box) && isRepeatedNextTo(box, label)) : !saysMore(box)) continue;
+    const text = recordText(box, known);
+    const isRecord = hasTwin(box) || text.length < LONGEST_ROW;
+    return isRecord && isInScope(box) ? { box, text, isRow: false } : undefined;
+  }
+  return undefined;
+}
+
+/** An element's role, what it is called, and its row. @param {AnyElement} element @param {Texts} [known] */
+export function identityOf(element, known = new Map()) {
+  const ownRole = roleOf(element);
+  const isControl = CONTROL_ROLES.has(ownRole);
+  const isContainer = /dialog$|^(menu|table|grid|treegrid|tree|group)$/.test(ownRole) || isScroller(element);
+  const role = isControl || isContainer || /^(row|listitem)$/.test(ownRole) ? ownRole || "group" : "generic";
+  let name = labelOf(element, isControl ? ownRole : role);
+  if (!name && !isControl && !isContainer) {
+    name = role === "generic" ? textOf(element, { limit: LONGEST_ROW }) : recordText(element, known);
+  }
+  return { role, name, row: isContainer && role !== "group" ? undefined : rowOf(element, role, name, known) };
+}
+
+/** @param {AnyElement} element */
+function isScroller(element) {
+  return (
+    !CONTROL_ROLES.has(roleOf(element)) &&
+    /auto|scroll/.test(getComputedStyle(element).overflowY) &&
+    element.scrollHeight > element.clientHeight
+  );
+}
+
+/** For a JSON list of numbers, a JSON list of `[role, name, row]`, with null for an element that has gone. @param {string} numbers */
+export function identify(numbers) {
+  const known = new Map();
+  const identities = JSON.parse(numbers).map((/** @type {number} */ number) => {
+    const element = elementNumbered(number);
+    const identity = element && identityOf(element, known);
+    return identity && [identity.role, identity.name, identity.row?.text ?? ""];
+  });
+  return JSON.stringify(identities);
+}

@@ -1,0 +1,146 @@
+// What an element inherits from those around it, as far as that decides whether it can be seen and used.
+
+import { labelsOf } from "./names.js";
+import { hasHandler } from "./roles.js";
+import {
+  areaInside,
+  areaOfPage,
+  areaOfWindow,
+  hasLegibleText,
+  hidesItself,
+  isClippedAway,
+  isFaded,
+  isFarAside,
+  isWithin,
+  touches,
+} from "./sight.js";
+import { isRendered, matches, parentOf } from "./tree.js";
+
+/**
+ * @typedef {object} Surroundings
+ * @property {CSSStyleDeclaration} [style] the element's own
+ * @property {import("./sight.js").Area} area where its content must lie to be brought into view
+ * @property {import("./sight.js").Area} positionedArea the same, for content that is positioned absolutely
+ * @property {boolean} isFaded it is transparent, though it may be revealed under the pointer
+ * @property {boolean} isHidden it is clipped to nothing, or far off the screen
+ * @property {boolean} isDisabled
+ * @property {boolean} hasPointer its cursor is the pointing hand
+ * @property {boolean} scrolls it has more content than it shows
+ * @property {string} control the role of the control that it is a part of, if any
+ * @property {number} depth
+ */
+
+const SHOWN_BY_A_STAND_IN = "select, [role=combobox], [type=checkbox], [type=radio], [type=range], [type=file]";
+const OPERATED_BY_ITS_LABEL = "input[type=checkbox], input[type=radio], input[type=file]";
+const MOST_FACTS_IN_A_CLICKABLE = 8;
+
+/** @type {Range | undefined} */
+let textRange;
+
+/** The surroundings of a document's root. @param {Document} page @returns {Surroundings} */
+export function surroundingsOfPage(page) {
+  const area = areaOfPage(page);
+  const plain = { isFaded: false, isHidden: false, isDisabled: false, hasPointer: false, scrolls: false };
+  return { area, positionedArea: area, control: "", depth: 0, ...plain };
+}
+
+/** @param {AnyElement} element @param {CSSStyleDeclaration} style @param {string} display @param {Surroundings} outer @returns {Surroundings & {ownArea: import("./sight.js").Area}} */
+export function surroundingsOf(element, style, display, outer) {
+  const { position, overflow } = style;
+  let ownArea = outer.area;
+  if (position === "absolute") ownArea = outer.positionedArea;
+  // A fixed element has an offset parent only inside a transformed one, with which it then scrolls.
+  if (position === "fixed") ownArea = element.offsetParent ? outer.positionedArea : areaOfWindow(element);
+  const isPageItself = element.localName === "body" || element.localName === "html";
+  const clips = overflow !== "visible" && display !== "inline" && display !== "contents" && !isPageItself;
+  const area = clips ? areaInside(element, ownArea) : ownArea;
+  const hasAttributes = element.hasAttributes();
+  return {
+    style,
+    ownArea,
+    area,
+    positionedArea: position === "static" ? outer.positionedArea : area,
+    isFaded: outer.isFaded || isFaded(style),
+    isHidden: outer.isHidden || isClippedAway(style, position) || (position !== "static" && isFarAside(element)),
+    isDisabled:
+      outer.isDisabled ||
+      (hasAttributes && (element.getAttribute("aria-disabled") === "true" || element.hasAttribute("inert"))),
+    hasPointer: style.cursor === "pointer",
+    scrolls: clips && /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 8,
+    control: outer.control,
+    depth: outer.depth + 1,
+  };
+}
+
+/** @param {Text} node @param {Surroundings} around those of its parent */
+export function isTextSeen(node, around) {
+  const style = /** @type {CSSStyleDeclaration} */ (around.style);
+  if (around.isFaded || around.isHidden || style.visibility !== "visible") return false;
+  (textRange ??= new Range()).selectNodeContents(node);
+  return isWithin(textRange.getBoundingClientRect(), around.area) && hasLegibleText(style);
+}
+
+/** Whether the element has a box that can be brought into view, though it may be transparent. @param {AnyElement} element @param {ReturnType<typeof surroundingsOf>} around */
+export function isPlaced(element, around) {
+  if (around.isHidden || around.style?.visibility !== "visible") return false;
+  return isWithin(element.getBoundingClientRect(), around.ownArea);
+}
+
+/** The label that a user sees and presses in place of a checkbox, radio button or file input. @param {AnyElement} element */
+export function labelStandingInFor(element) {
+  if (!matches(element, OPERATED_BY_ITS_LABEL)) return undefined;
+  return labelsOf(element).find((label) => isRendered(label) && !hidesItself(label, getComputedStyle(label)));
+}
+
+/**
+ * Whether a user can operate a control, even one that they do not see itself.
+ * @param {AnyElement} element @param {string} role
+ * @param {ReturnType<typeof surroundingsOf>} around @param {Surroundings} outer
+ */
+export function isOperable(element, role, around, outer) {
+  const hasPlace = isPlaced(element, around);
+  if (hasPlace && !around.isFaded) return true;
+  if (matches(element, "input, select, textarea")) {
+    const parent = /** @type {AnyElement} */ (parentOf(element));
+    const isParentSeen = !outer.isFaded && !outer.isHidden && touches(parent.getBoundingClientRect(), outer.area);
+    if (labelStandingInFor(element) && (isParentSeen || hasPlace)) return true;
+    // A widget keeps a native field only for its form's sake, and marks it so that nobody stops at it.
+    if (matches(element, '[aria-hidden=true], [tabindex="-1"]:not([type=radio], [type=range])')) return false;
+    return isParentSeen && around.style?.visibility === "visible" && matches(element, SHOWN_BY_A_STAND_IN);
+  }
+  // A row's buttons are often transparent until the pointer is over the row.
+  if (hasPlace) return (role === "button" || role === "link") && around.style?.pointerEvents !== "none";
+  return isSkipLink(element);
+}
+
+/** A link to the page's main content, which stays out of sight until the keyboard reaches it. @param {AnyElement} element */
+export function isSkipLink(element) {
+  const isFirstLink = element.ownerDocument.links[0] === element;
+  return isFirstLink && matches(element, 'a[href^="#"]') && isRendered(element);
+}
+
+/** Whether the element has a neighbour of the same kind, as the items of a list do. @param {AnyElement} element */
+export function hasTwin(element) {
+  const firstClass = (/** @type {Element} */ part) => part.classList[0];
+  const isTwin = (/** @type {Element | null} */ other) =>
+    other?.localName === element.localName && firstClass(other) === firstClass(element);
+  return isTwin(element.nextElementSibling) || isTwin(element.previousElementSibling);
+}
+
+/**
+ * Whether an element that has no control's role still invites a click.
+ * @param {AnyElement} element @param {string} role @param {Surroundings} around @param {Surroundings} outer
+ * @param {{facts: unknown[], controls: number}} content what was found inside it
+ */
+export function isClickable(element, role, around, outer, content) {
+  const tag = element.localName;
+  if (tag === "body" || tag === "html" || tag === "form" || (tag === "label" && element.control)) return false;
+  if (outer.control) return (outer.control === "tab" || outer.control === "treeitem") && hasHandler(element);
+  const isItem = role === "row" || role === "listitem";
+  if (around.hasPointer && (!outer.hasPointer || isItem)) return true;
+  // A list may set the cursor once for all of its items.
+  if (around.hasPointer && tag === "div" && !role && content.facts.length === 1 && hasTwin(element)) return true;
+  // Frameworks put handlers on whole sections of a page, to catch the events of the controls inside.
+  if (!isItem && (content.controls > 0 || content.facts.length > MOST_FACTS_IN_A_CLICKABLE)) return false;
+  return hasHandler(element) || (!role && element.getAttribute("tabindex") === "0" && !around.scrolls);
+}

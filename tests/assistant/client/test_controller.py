@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from pagehand.actions import gates
 from pagehand.assistant import ModelError, TransportModel
 from pagehand.assistant._engine import service
 from pagehand.model import TextBlock, TokenUsage, ToolTurn, create_root_budget
@@ -174,7 +175,8 @@ async def test_a_message_sent_again_after_a_lost_answer_is_stored_once(host, new
     assert [message.content for message in tab.state.messages] == ["Hi", "Hello"]
 
 
-async def test_a_claim_that_outlasts_the_deadline_is_answered_and_not_offered_for_ever(host, new_tab):
+async def test_a_claim_that_outlasts_the_deadline_is_answered_and_not_offered_for_ever(host, new_tab, monkeypatch):
+    monkeypatch.setattr(gates, "BEFORE_RUN_SECONDS", 0)
     tab = new_tab(Flaky)
     tab.chat._backend.claim = forever
     host.script(call("overrun"), "Sorry")

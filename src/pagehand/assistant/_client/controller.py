@@ -1,31 +1,32 @@
-"""A chat with no user interface. One drive works at a time, and each starts only when the one before has ended."""
+"""A chat with no user interface. Each act of the user's ends the current drive, and starts a new one."""
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
+from typing import get_args
 
 from pagehand._shared import jsondata
-from pagehand._shared.abort import DeadlinePassed, bounded
 from pagehand._shared.ids import new_id
-from pagehand.actions import ActionRuntime, UndoResult
+from pagehand.actions import ActionRuntime
 from pagehand.actions.observers import Channel
-from pagehand.assistant._client.drive import Drive, Move, Session, as_expected
-from pagehand.assistant._client.state import AssistantState, Step
-from pagehand.assistant._protocol import errors
+from pagehand.assistant._client import acts
+from pagehand.assistant._client.drive import Act, Drive
+from pagehand.assistant._client.moves import Role, Situation
+from pagehand.assistant._client.session import Session, Surroundings
+from pagehand.assistant._client.state import AssistantState, ChatStatus
+from pagehand.assistant._client.tab import Tab
 from pagehand.assistant._protocol.backend import Backend
-from pagehand.assistant._protocol.errors import AssistantError, bad_request
+from pagehand.assistant._protocol.errors import AssistantError, as_assistant_error, bad_request
 from pagehand.assistant._protocol.records import ConversationSummary
 from pagehand.assistant._protocol.turn_request import MAX_REASON_CHARS, Decision, ResumeApproval, check_id
 
-_STOP_WAIT_SECONDS = 10
-
 
 class AssistantController:
-    """Expected failures appear in `state.error`; no method raises for them.
+    """A chat with no user interface: it sends the user's messages, runs the page's actions, and keeps `state` true.
 
-    Methods return once their request is under way, and `wait()` waits for the rest. Give `conversation_id` to choose
-    the id, then call `open()` to load what is stored under it.
+    Methods return once their request is under way, and `wait()` waits for the rest. Expected failures appear in
+    `state.error`, and no method raises for them. Give `conversation_id` to choose the id, then call `open()` to load
+    what is stored under it. With a `page_size`, a conversation opens with only that many of its latest messages.
     """
 
     def __init__(
@@ -35,8 +36,13 @@ class AssistantController:
         runtime: ActionRuntime | None = None,
         conversation_id: str | None = None,
         navigation_wait_ms: float = 1500,
+        page_size: int | None = None,
+        tab: Tab | None = None,
     ) -> None:
-        self._backend, self._runtime, self._navigation_wait_ms = backend, runtime, navigation_wait_ms
+        if page_size is not None and (type(page_size) is not int or page_size < 1):
+            raise ValueError("The page size must be an integer of at least 1")
+        self._backend, self._runtime = backend, runtime
+        self._around = Surroundings(backend, runtime, tab or Tab(), navigation_wait_ms, page_size)
         self._listeners = Channel()
         self._drive: Drive | None = None
         self._tasks: set[asyncio.Future[None]] = set()
@@ -82,10 +88,21 @@ class AssistantController:
             self._switch(conversation_id)
         elif self._working:
             return None
-        await asyncio.shield(self._start(lambda drive: drive.look, "loading").accepted)
+        await asyncio.shield(self._start(Drive.read, "opener", "loading").accepted)
         return None
 
+    async def load_earlier(self) -> None:
+        """Put the page of messages that comes before `state.messages` in front of them, if `state.has_earlier`."""
+        session = self._session
+        try:
+            if session.state.has_earlier:
+                await session.reader.read_earlier()
+                session.changed()
+        except Exception as error:
+            self._fail(error)
+
     async def new_conversation(self) -> None:
+        """Leave this conversation for an empty one."""
         self._switch(new_id("conv_"))
         self._listeners.emit()
 
@@ -98,6 +115,7 @@ class AssistantController:
             return []
 
     async def delete(self, conversation_id: str) -> bool:
+        """Remove a conversation for good. False, with `state.error` set, if that failed."""
         if conversation_id == self.state.conversation_id and self._working:
             await self.stop()
         try:
@@ -109,75 +127,63 @@ class AssistantController:
             await self.new_conversation()
         return True
 
-    async def send(self, text: str) -> bool:
-        """True once the message is stored. An open question is closed as not run. False while a turn is running."""
+    async def send(self, text: str, *, message_id: str | None = None) -> bool:
+        """True once the message is stored. An open question is closed as not run. False while a turn is running.
+
+        After a False, the same text sent again is stored only once. A caller that keeps a draft across page loads
+        gets the same by keeping a `message_id` with it.
+        """
         session, text = self._session, jsondata.mend(text)
         if not text.strip() or self.state.status in ("loading", "running") or self._disposed:
             return False
-        message_id = session.unsent[1] if session.unsent and session.unsent[0] == text else new_id("msg_")
-        session.unsent = text, message_id
-        self.state.last_undo = None
-
-        async def send(drive: Drive) -> Move | None:
-            with suppress(AssistantError):  # The message matters more, and reports the same trouble if it lasts.
-                await session.note_undo()
-            return await drive.post(by_user=True, input=text, message_id=message_id)
-
-        accepted = await asyncio.shield(self._start(lambda drive: partial(send, drive)).accepted)
+        if message_id is None:
+            message_id = session.unsent[1] if session.unsent and session.unsent[0] == text else new_id("msg_")
+        session.unsent, self.state.last_undo = (text, message_id), None
+        accepted = await asyncio.shield(self._start(partial(acts.send, text, message_id)).accepted)
         if accepted:
             session.unsent = None
         return accepted
 
     async def decide(self, question_id: str, decision: Decision, reason: str | None = None) -> None:
         """Answer "approve" or "reject". A question that is no longer open is ignored."""
-        if decision not in ("approve", "reject"):
+        if decision not in get_args(Decision):
             raise ValueError(f'The decision must be "approve" or "reject", not {decision!r}')
         question = next((each for each in self.state.questions if each.id == question_id), None)
         if question is None or self.state.status != "waiting" or self._disposed:
             return
         if reason and len(reason) > MAX_REASON_CHARS:
-            self._fail(bad_request(ValueError(f"a reason may have at most {MAX_REASON_CHARS:,} characters")))
+            self._fail(bad_request(f"a reason may have at most {MAX_REASON_CHARS:,} characters"))
         elif question.kind == "approval":
             resume = ResumeApproval(question.id, decision, reason)
-            drive = self._start(lambda drive: partial(drive.post, by_user=True, resume_approval=resume))
-            await asyncio.shield(drive.accepted)
+            await asyncio.shield(self._start(partial(acts.decide, resume)).accepted)
         elif self._drive and self._drive.page_call:
-            self.state.status, self.state.questions, self.state.error = "running", [], None
+            self.state.status, self.state.questions = "running", []
+            self.state.error = self._session.trouble = None
             self._drive.page_call.decide(decision == "approve", reason)
             self._listeners.emit()
 
     async def retry(self) -> None:
         """After an error: load again, deliver a result again, or ask the model again. It never runs a call again."""
         if not self._working and not self._disposed:
-            self._start(lambda drive: drive.retry)
+            self._start(acts.retry, "opener")
 
     async def stop(self) -> None:
         """Returns when the turn has ended. An action that ignores its signal is waited for."""
         if self.state.status in ("running", "waiting") and not self._disposed:
-            await asyncio.shield(self._stop().finished)
+            await asyncio.shield(self._stop().rested)
 
     async def undo(self) -> None:
         """Reverse `state.undoable_steps`, and tell the model. `state.last_undo` has the outcome."""
-        session, runtime, steps = self._session, self._runtime, self.state.undoable_steps
-        if not runtime or not steps or self._disposed:
-            return
-
-        async def undo(drive: Drive) -> Move:
-            session.state.last_undo = outcome = await _undo_each(runtime, steps)
-            session.state._mark_undone(outcome.undone)
-            session.unnoted += outcome.undone
-            await session.note_undo()
-            return drive.look
-
-        await asyncio.shield(self._start(lambda drive: partial(undo, drive)).finished)
+        steps = self.state.undoable_steps
+        if self._runtime and steps and not self._disposed:
+            await asyncio.shield(self._start(partial(acts.undo, self._runtime, steps), "watcher").rested)
 
     def dispose(self) -> None:
         """Let go without stopping the turn: the next controller to open the conversation carries it on."""
         if self._disposed:
             return
+        self._leave()
         self._disposed = True
-        if self._drive:
-            self._drive.end(stop=False)
         if self._runtime and self._unobserve:
             self._unobserve()
             self._runtime.end_turn()
@@ -186,92 +192,83 @@ class AssistantController:
 
     @property
     def _working(self) -> bool:
-        return self._drive is not None and not self._drive.finished.done()
+        return self._drive is not None and self._drive.is_working
+
+    @property
+    def _driving(self) -> bool:
+        return self._drive is not None and self._drive.is_working and self._drive.role == "driver"
 
     def _new_session(self, conversation_id: str) -> Session:
         def changed() -> None:
             if session is self._session:
                 self._listeners.emit()
 
-        state = AssistantState(conversation_id, self._runtime)
-        session = Session(self._backend, self._runtime, state, changed, self._navigation_wait_ms)
+        session = Session(self._around, conversation_id, changed)
         return session
 
     def _switch(self, conversation_id: str) -> None:
         """A turn that this page is driving stops. A stored approval, or another tab's turn, is left as it is."""
-        if self._drive and self._working and self._drive.has_acted:
+        if self._driving:
             self._stop()
-        elif self._drive:
-            self._drive.end(stop=False)
+        self._leave()
         if self._runtime:
             self._runtime.end_turn()
         self._session, self._drive = self._new_session(conversation_id), None
 
-    def _start(self, first: Callable[[Drive], Move], status: str = "running", *, stop: bool = False) -> Drive:
-        previous, drive = self._drive, Drive(self._session)
-        self._drive = drive
-        if self._disposed:
-            drive.end(stop=False)
+    def _leave(self) -> None:
+        """End the work on this conversation. An action that is running finishes, and its result is still delivered."""
+        if self._drive and (self._drive.page_call or self._drive.move == "perform"):
+            self._begin(self._after_current(Drive.deliver), "watcher")
+        if self._drive:
+            self._drive.end(stop=False)
 
-        async def begin() -> Move:
-            if previous:
-                await (self._stop_drive(previous) if stop else previous.finished)
-            return first(drive)
+    def _start(self, act: Act, role: Role = "driver", status: ChatStatus = "running") -> Drive:
+        drive = self._begin(self._after_current(act), role)
+        self._show_started(status)
+        return drive
 
-        if previous:
-            previous.end(stop=stop)
-        task = asyncio.ensure_future(drive.run(begin))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        self.state.status, self.state.error = status, None
-        self._listeners.emit()
+    def _stop(self) -> Drive:
+        session = self._session
+        sending = session.unsent if session.answered else None
+        session.outbox.stop = sending[1] if sending else self.state._turn_id
+        session.outbox.save()
+        drive = self._begin(partial(acts.stop, self._drive), "opener", stop=True)
+        self._show_started("running")
         return drive
 
     def _follow_stop(self) -> None:
         """The banner's Stop ends the turn, even if the action that it reached finishes as if nothing had happened."""
-        if self._drive and self._working and self._drive.has_acted:
+        if self._driving:
             self._stop()
 
-    def _stop(self) -> Drive:
-        conversation_id = self.state.conversation_id
+    def _after_current(self, act: Act) -> Act:
+        previous = self._drive
 
-        async def stop(drive: Drive) -> Move:
-            # Even if the drive has stopped its own request, the turn may have paused just before that.
-            await self._stop_stored(conversation_id)
-            return drive.look
+        async def wait_then_act(drive: Drive) -> Situation:
+            if previous:
+                await asyncio.shield(previous.finished)
+            return await act(drive)
 
-        return self._start(lambda drive: partial(stop, drive), stop=True)
+        return wait_then_act
 
-    async def _stop_drive(self, drive: Drive) -> None:
-        if drive.posting is None:
-            return await drive.finished
-        with suppress(DeadlinePassed):
-            # A stop that overtook its request would find nothing to stop.
-            await bounded(asyncio.shield(drive.posting), seconds=_STOP_WAIT_SECONDS)
-        await self._stop_stored(drive.state.conversation_id)
-        with suppress(DeadlinePassed):
-            await bounded(asyncio.shield(drive.finished), seconds=_STOP_WAIT_SECONDS)
-        return None
+    def _begin(self, act: Act, role: Role, *, stop: bool = False) -> Drive:
+        if self._drive:
+            self._drive.end(stop=stop)
+        self._drive = drive = Drive(self._session, role)
+        if self._disposed:
+            drive.end(stop=False)
+        self._tasks.add(task := asyncio.ensure_future(drive.run(act)))
+        task.add_done_callback(self._tasks.discard)
+        return drive
 
-    async def _stop_stored(self, conversation_id: str) -> None:
-        try:
-            await self._backend.stop(conversation_id)
-        except AssistantError as error:
-            if error.code != errors.NOT_FOUND:
-                raise
-
-    def _fail(self, error: Exception) -> None:
-        """`retry()` is about the turn, so it would not cure this."""
-        expected = as_expected(error)
-        self.state.error = AssistantError(expected.code, expected.message)
+    def _show_started(self, status: ChatStatus) -> None:
+        self.state.status, self.state.error, self._session.trouble = status, None, None
         self._listeners.emit()
 
-
-async def _undo_each(runtime: ActionRuntime, steps: list[Step]) -> UndoResult:
-    """Not `undo_turn()`: the runtime's turn ends at a failure, and holds other callers' steps too."""
-    undone: list[str] = []
-    for step in reversed(steps):
-        if refusal := (await runtime.undo(step.id)).reason:
-            return UndoResult(undone, refusal)
-        undone.append(step.id)
-    return UndoResult(undone)
+    def _fail(self, cause: Exception) -> None:
+        """Show a failure that is not the turn's, and that `retry()` therefore would not cure."""
+        error = as_assistant_error(cause)
+        self.state.error = AssistantError(error.code, error.message)
+        self._session.trouble = None
+        self._session.note_trouble(self.state.error)
+        self._listeners.emit()

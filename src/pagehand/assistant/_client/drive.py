@@ -1,330 +1,265 @@
-"""Carries one conversation forward until it rests or needs the user: post, perform a page call, look, follow.
+"""Carries one conversation forward from one act of the user's to the next, by the table in `moves.py`.
 
-Each move gives the next, or None. After a failure it only looks, so that no error can become a loop of requests.
+A drive does not end when the turn does. It goes on watching, so that the tab shows what other tabs and workers do.
 """
 
 import asyncio
-import logging
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from pagehand._shared.abort import AbortController, Aborted, DeadlinePassed, bounded
-from pagehand.actions import ActionRuntime
-from pagehand.actions.observers import notify
-from pagehand.assistant._client.page_call import PageCall
-from pagehand.assistant._client.state import AssistantState
+from pagehand._shared.abort import AbortController, Aborted
+from pagehand.assistant._client import delivery
+from pagehand.assistant._client.moves import Move, Role, Situation, next_move
+from pagehand.assistant._client.page_call import PageCall, result_from_new_page
+from pagehand.assistant._client.page_views import ViewBefore, wait_for_action, wait_while_leaving
+from pagehand.assistant._client.session import Session
+from pagehand.assistant._client.state import ChatStatus
 from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.backend import Backend
-from pagehand.assistant._protocol.errors import AssistantError, bad_request
+from pagehand.assistant._protocol.errors import AssistantError, as_assistant_error
 from pagehand.assistant._protocol.events import Event
 from pagehand.assistant._protocol.history import open_calls
-from pagehand.assistant._protocol.records import Message, ToolCall
-from pagehand.assistant._protocol.turn_request import ActionResult, AfterResult, TurnRequest
-from pagehand.assistant._protocol.turn_state import TurnState, Usage
-from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._protocol.turn_request import AfterResult
+from pagehand.assistant._protocol.turn_state import TurnState
 
-logger = logging.getLogger("pagehand")
-
-Move = Callable[[], Awaitable["Move | None"]]
-
-_FIRST_POLL_SECONDS, _LAST_POLL_SECONDS = 0.1, 1.0
-_MAX_LOST_RACES = 5
+#: The first move of a drive, which does what the user asked for.
+Act = Callable[["Drive"], Awaitable[Situation]]
 
 
-@dataclass(slots=True)
-class Session:
-    """One conversation, as open in one controller. It outlives the drives that work on it."""
+class _Pace(NamedTuple):
+    """How often to read the conversation, in seconds. The longer nothing has happened, the less often."""
 
-    backend: Backend
-    runtime: ActionRuntime | None
-    state: AssistantState
-    changed: Callable[[], None]
-    navigation_wait_ms: float
-    #: The stored status, when last seen.
-    status: str | None = None
-    #: A page call's result that is not known to be saved, and what its action wants done once it is.
-    unsaved: tuple[ActionResult, list[Callable[[], object]]] | None = None
-    #: The text and id of a message that was not seen to be accepted. Sending it again must not store it twice.
-    unsent: tuple[str, str] | None = None
-    #: Calls that were undone, and that the record does not yet say so of.
-    unnoted: list[str] = field(default_factory=list)
+    shortest: float
+    longest: float
 
-    async def note_undo(self) -> None:
-        call_ids, self.unnoted = self.unnoted, []
-        try:
-            if call_ids:
-                await self.backend.note_undo(self.state.conversation_id, call_ids)
-        except AssistantError as error:
-            if error.retryable or error.code == errors.CONFLICT:
-                self.unnoted = call_ids
-            raise
+
+_FOLLOWING, _RECOVERING, _ASKING, _IDLE = _Pace(0.1, 1), _Pace(0.5, 15), _Pace(1, 5), _Pace(2, 30)
+#: An idle tab stops reading after this, so that it does not keep a sign-in alive. The tab's wake-ups still work.
+_IDLE_WATCH_SECONDS = 300
+#: A watcher gives the other tab this long to carry a paused turn on, and then offers Retry.
+_OTHER_TAB_SECONDS = 15
 
 
 class Drive:
-    def __init__(self, session: Session) -> None:
-        self.session, self.state = session, session.state
-        loop = asyncio.get_running_loop()
-        #: Whether the first request was stored, or the first look succeeded.
-        self.accepted: asyncio.Future[bool] = loop.create_future()
-        self.finished: asyncio.Future[None] = loop.create_future()
-        self.page_call: PageCall | None = None
-        #: While a request is on its way: resolved once it has been answered in any way.
-        self.posting: asyncio.Future[None] | None = None
-        #: False while it has only watched a turn that someone else drives.
-        self.has_acted = False
-        self._ended, self._stopping = AbortController(), False
-        self._failure: AssistantError | None = None
-        self._lost_races, self._delivering = 0, False
-        self._poll_seconds = _FIRST_POLL_SECONDS
-        self._declared: set[str] = set()
-        self._last_event: Event | None = None
+    """`role` and `move` are all of its state. What it knows of the conversation is in the session."""
 
-    async def run(self, move: Move | None) -> None:
+    def __init__(self, session: Session, role: Role) -> None:
+        self.session, self.state, self.role = session, session.state, role
+        self.move: Move | None = None
+        self.page_call: PageCall | None = None
+        loop = asyncio.get_running_loop()
+        #: Whether the user's request was stored.
+        self.accepted: asyncio.Future[bool] = loop.create_future()
+        #: Resolved when the drive first has nothing to do, and when it has ended.
+        self.rested: asyncio.Future[None] = loop.create_future()
+        self.finished: asyncio.Future[None] = loop.create_future()
+        self._ending = AbortController()
+        self.ended = self._ending.signal
+        self._quiet_since = time.monotonic()
+        self._view_before = ViewBefore(None, session.tab)
+
+    @property
+    def is_working(self) -> bool:
+        """False while it only waits for news, with the status idle or a stored approval open."""
+        is_waiting = self.move in ("rest", "recover", "read", "await_other_tab") and self.state.status != "running"
+        return not self.finished.done() and not (is_waiting and self.rested.done())
+
+    async def run(self, act: Act) -> None:
         try:
-            while move:
-                move = await move()
+            situation = await self._act(act)
+            _resolve(self.accepted, False)
+            while not self.ended.aborted:
+                self.move = next_move(situation, self.role)
+                situation = await self._attempt(getattr(self, self.move))
         except Aborted:
             pass
-        except Exception as error:
-            self._failure = self._failure or as_expected(error)
         finally:
-            self._rest()
+            _resolve(self.accepted, False)
+            _resolve(self.rested, None)
+            _resolve(self.finished, None)
 
     def end(self, *, stop: bool) -> None:
-        """Make no further move, except to save a result. Without `stop`, the turn is left for whoever opens it next."""
-        self._stopping = self._stopping or stop
-        self._ended.abort()
+        """Make no further move. A running action is stopped, or else finishes, and its result goes to the outbox."""
+        self._ending.abort()
         if self.page_call:
             (self.page_call.stop if stop else self.page_call.withdraw)()
 
-    async def post(self, *, by_user: bool = False, **fields: Any) -> Move | None:
-        self._delivering = "action_result" in fields
-        if not self._delivering:
-            self._ended.signal.raise_if_aborted()
-        self._last_event, self.posting, self.has_acted = None, asyncio.get_running_loop().create_future(), True
-        self._set_status("running")
+    async def _act(self, act: Act) -> Situation:
         try:
-            await self.session.backend.turn(self._request(fields), self._on_event)
-        except AssistantError as error:
-            self._note_failure(error, by_user, is_input="input" in fields)
-        finally:
-            _resolve(self.posting, None)
-            self.posting = None
-        return self._after_post(self._last_event)
+            return await act(self)
+        except Aborted:
+            raise
+        except Exception as error:
+            self.session.note_trouble(as_assistant_error(error))
+        situation = await self._attempt(self.read)
+        # The user's act withdrew the page's open question, and then came to nothing. So the question comes back.
+        return self.session.situation_of_offer() if situation == "failed" and self.session.offered else situation
 
-    def _request(self, fields: dict[str, Any]) -> TurnRequest:
-        runtime = self.session.runtime
-        answers = "action_result" in fields or "resume_approval" in fields
-        if runtime is None:
-            actions = []
-        elif "input" not in fields and len(open_calls(self.state.messages)) > answers:
-            actions = runtime.list()  # The model is not asked yet, and a manifest would forget the user's edits.
-        else:
-            actions = runtime.manifest(continuation="input" not in fields)
-        self._declared = {action["name"] for action in actions}
+    async def _attempt(self, move: Callable[[], Awaitable[Situation]]) -> Situation:
         try:
-            return TurnRequest(
-                conversation_id=self.state.conversation_id,
-                actions=actions,
-                page=runtime.page_context() if runtime else None,
-                **fields,
-            )
-        except ValueError as error:
-            raise bad_request(error) from None
+            return await move()
+        except Aborted:
+            raise
+        except Exception as cause:
+            error = as_assistant_error(cause)
+        if error.code == errors.CONFLICT:
+            return "running"  # Another tab got there first.
+        self.session.note_trouble(error)
+        return "failed"
 
-    def _note_failure(self, error: AssistantError, by_user: bool, is_input: bool) -> None:
-        started = self._last_event is not None
-        if error.code == errors.ABORTED or (error.code == errors.NETWORK and started):
-            return  # A dropped stream is not a stop. Looking will tell how the turn is doing.
-        if error.code == errors.CONFLICT and not started and self._delivering:
-            self.session.unsaved = None
-        if error.code == errors.CONFLICT and not (started or by_user) and self._lost_races < _MAX_LOST_RACES:
-            self._lost_races += 1  # Another tab carried on first.
-            return
-        if is_input and not started:
-            # The composer still holds the text, so the cure is to send it again and not to retry the last turn.
-            error = AssistantError(error.code, error.message)
-        self._failure = error
+    async def post(self, **fields: Any) -> Situation:
+        """Send a message, a decision or a retry."""
+        self.ended.raise_if_aborted()
+        return self._after(await self.session.post(self.session.request(**fields), self._on_accepted))
 
-    def _after_post(self, last: Event | None) -> Move:
-        if last and last.type == "action_required" and self.session.runtime:
-            return partial(self.perform, ToolCall(last.data["callId"], last.data["name"], last.data["args"]))
-        return self.outlast_navigation if last and last.type == "turn_paused" else self.look
+    async def read(self) -> Situation:
+        before = self.session.view
+        await self.session.read(self.ended)
+        if self.session.view != before:
+            self._quiet_since = time.monotonic()
+        return self.session.situation()
 
-    def _on_event(self, event: Event) -> None:
-        state, data, self._last_event = self.state, event.data, event
-        if event.type == "text_delta":
-            state.draft_pieces.append(data["delta"])
-        elif event.type == "message_saved":
-            state._add(Message.from_json(data["message"]))
-        elif event.type == "retry":
-            state.draft_pieces = []
-        elif event.type == "tool_started":
-            state._mark(data["callId"], "running", data.get("label"))
-        elif event.type == "receipt":
-            state.usage = Usage.from_json(data["usage"])
-        elif event.type in ("turn_started", "input_repeated"):
-            self._on_accepted()
-        self.session.changed()
-
-    def _on_accepted(self) -> None:
-        self.state.questions, self.session.status, self._lost_races = [], "running", 0
-        _resolve(self.accepted, True)
-        _resolve(self.posting, None)
-        if self._delivering:
-            self._result_saved()
-        self.session.unsaved = None
-
-    def _result_saved(self) -> None:
-        unsaved, self.session.unsaved = self.session.unsaved, None
-        for later in unsaved[1] if unsaved else ():
-            notify(later)
-
-    async def perform(self, call: ToolCall) -> Move | None:
+    async def deliver(self) -> Situation:
         session = self.session
-        self._ended.signal.raise_if_aborted()
-        if session.runtime is None:
-            return None
-        self.has_acted = True
-        self.page_call = page_call = PageCall(session.backend, session.runtime, self.state, session.changed, call)
-        self._set_status("running")
+        changes_page = session.outbox.after_response or session.tab.is_leaving
+        then: AfterResult = "pause" if changes_page or self.ended.aborted else "continue"
+        last = await delivery.deliver(session, then, self._on_working)
+        if last and last.type == "turn_paused" and changes_page:
+            return "page_changing"
+        return "running" if last is None and not session.outbox.is_empty else self._after(last)
+
+    async def perform(self) -> Situation:
+        session, call = self.session, self.session.offered
+        if await wait_while_leaving(session.tab, self.ended) or call is None or session.runtime is None:
+            return "unread"
+        self.role, self._view_before = "driver", ViewBefore(session.runtime, session.tab)
+        self.page_call = page_call = PageCall(session, session.runtime, call)
+        self._show("running")
+        self._quiet_since = time.monotonic()
+        watching = asyncio.ensure_future(self._withdraw_if_answered_elsewhere(page_call))
         try:
             result = await page_call.perform()
         finally:
             self.page_call = None
+            watching.cancel()
         if result is None:
-            return self.follow
-        session.unsaved = result, page_call.after_response
-        return self.deliver
+            return "running"
+        is_last_call = len(open_calls(self.state.messages)) == 1
+        if result.ran and is_last_call and not page_call.after_response:
+            patience = 0 if page_call.may_end_page else session.around.navigation_wait_ms / 1000
+            await self._view_before.wait_until_settled(patience, self.ended)
+        return "owing"
 
-    async def deliver(self) -> Move | None:
-        if not self.session.unsaved:
-            return self.look
-        result, after_response = self.session.unsaved
-        then: AfterResult = (
-            "stop" if self._stopping else "pause" if after_response or self._ended.signal.aborted else "continue"
-        )
-        return await self.post(action_result=replace(result, then=then))
+    async def answer_from_new_page(self) -> Situation:
+        session, started = self.session, self.session.outbox.for_next_page
+        # A tab that the action opened starts with a copy of this tab's memory, while the action is still running.
+        is_ours = started and not await session.tab.is_held(started.claim_id or "")
+        self._show("running")
+        result = await result_from_new_page(started, session.runtime, session.tab) if started and is_ours else None
+        session.outbox.put_result(result)
+        return "owing" if result else "unread"
 
-    async def outlast_navigation(self) -> Move | None:
+    async def await_new_page(self) -> Situation:
         """If the action loads another page, that page carries on, with its own actions. If we are still here, we do."""
-        await self._wait_for_action(lambda name: name not in self._declared, self.session.navigation_wait_ms / 1000)
-        return partial(self.post, retry=True)
+        await self._view_before.wait_for_new_action(self.session.around.navigation_wait_ms / 1000, self.ended)
+        await wait_while_leaving(self.session.tab, self.ended)
+        return "unread"
 
-    async def look(self) -> Move | None:
-        self._ended.signal.raise_if_aborted()
-        view = await self.refresh()
-        unsent = self.session.unsent
-        if unsent and any(message.id == unsent[1] for message in self.state.messages):
-            # The answer was lost, but the message had arrived.
-            self.session.unsent = None
-            _resolve(self.accepted, True)
-            if self._failure and self._failure.code == errors.NETWORK:
-                self._failure = None
-        _resolve(self.accepted, not self._failure)
-        self.state.error = self._failure
-        return self._next_for(view) if view else None
-
-    async def refresh(self) -> ConversationView | None:
+    async def carry_on(self) -> Situation:
         session = self.session
-        view = await session.backend.load(self.state.conversation_id)
-        self.state._show(view)
-        session.status = view.status if view else None
-        if session.unsaved:
-            mark = view and TurnState.read(view.record).mark
-            if session.status == "paused":
-                self._result_saved()
-            elif not mark or mark.call_id != session.unsaved[0].call_id:
-                session.unsaved = None
-        return view
+        mark = session.view and TurnState.read(session.view.record).mark
+        if mark and await session.tab.is_held(mark.claim_id or ""):
+            return "running"  # That tab is blocked, perhaps in `window.confirm`, and will still give its result.
+        if await wait_while_leaving(session.tab, self.ended):
+            return "unread"
+        return await self.post(retry=True, automatic=True)
 
-    def _next_for(self, view: ConversationView) -> Move | None:
-        runtime, call = self.session.runtime, view.pending_action
-        if self.session.unsaved:
-            return None if self._failure else self.deliver
-        if view.status == "running":
-            return self.follow
-        if view.status == "failed":
-            self._failure = self._failure or TurnState.read(view.record).error
-        elif view.status == "interrupted":
-            message = "The turn was interrupted before it finished."
-            self._failure = self._failure or AssistantError(errors.INTERRUPTED, message, retryable=True)
-        elif self._failure:
-            return None
-        elif view.status in ("paused", "abandoned"):
-            return partial(self.post, retry=True)
-        elif call and runtime:
-            return partial(self.perform, call) if runtime.has(call.name) else partial(self.await_action, call.name)
-        return None
-
-    async def follow(self) -> Move | None:
-        self._ended.signal.raise_if_aborted()
-        self._set_status("running")
-        await self._ended.signal.sleep(self._poll_seconds)
-        self._poll_seconds = min(self._poll_seconds * 1.5, _LAST_POLL_SECONDS)
-        return self.look
-
-    async def await_action(self, name: str) -> Move | None:
+    async def await_action(self) -> Situation:
         """The call stays on offer: its view may yet mount here, or be open in another tab."""
-        self._set_status("waiting")
-        await self._wait_for_action(name.__eq__, 5 * _LAST_POLL_SECONDS)
-        return self.look
+        self._show("waiting")
+        name = self.session.offered and self.session.offered.name
+        await wait_for_action(self.session.runtime, lambda each: each == name, self._pause(_ASKING), self.ended)
+        return "unread"
 
-    async def retry(self) -> Move | None:
+    async def follow(self) -> Situation:
+        self._show("running")
+        await self.session.sleep(self._pause(_FOLLOWING), self.ended)
+        return "unread"
+
+    async def await_other_tab(self) -> Situation:
+        if time.monotonic() - self._quiet_since < _OTHER_TAB_SECONDS:
+            return await self.follow()
+        self._show("idle", self.session.error or errors.interrupted())
+        await self.session.sleep(self._pause(_IDLE), self.ended)
+        return "unread"
+
+    async def recover(self) -> Situation:
+        self._show("waiting" if self.state.questions else "idle")
+        await self.session.sleep(self._pause(_RECOVERING), self.ended)
+        return "unread"
+
+    async def rest(self) -> Situation:
         session = self.session
-        # If what failed was a first load or an undo's note, the user has not asked for the turn to go on.
-        resumes = session.status is not None and not session.unnoted
-        await session.note_undo()
-        view = await self.refresh()
-        if resumes and view and view.status in ("failed", "interrupted") and not session.unsaved:
-            return partial(self.post, by_user=True, retry=True)
-        return self._next_for(view) if view else None
+        self._show("waiting" if self.state.questions or session.offered else "idle")
+        self.role = "watcher"
+        if session.trouble or self.state.status == "waiting":
+            await session.sleep(self._pause(_ASKING), self.ended)
+            return "unread"
+        if session.view is None:
+            self._ending.abort()  # Nothing is stored, so there is nothing to watch.
+        is_watching = session.tab.is_visible and time.monotonic() - self._quiet_since < _IDLE_WATCH_SECONDS
+        await session.sleep(self._pause(_IDLE) if is_watching else None, self.ended)
+        # The user has asked for nothing, so a backend that is away is not worth an error.
+        with delivery.ignoring(errors.NETWORK, errors.STORAGE, errors.UNAVAILABLE):
+            return await self.read()
+        return "at_rest"
 
-    async def _wait_for_action(self, is_awaited: Callable[[str], bool], seconds: float) -> None:
-        runtime, arrived = self.session.runtime, asyncio.get_running_loop().create_future()
-        if runtime is None:
-            return
+    async def _withdraw_if_answered_elsewhere(self, page_call: PageCall) -> None:
+        session = self.session
+        with suppress(Aborted):
+            while True:
+                await session.sleep(self._pause(_ASKING), self.ended)
+                if not page_call.is_asking:
+                    continue
+                try:
+                    view = await session.reader.read_status()
+                except AssistantError:
+                    continue
+                session.review_trouble(view)
+                if session.call_for_us(view) is None or (view and view.pending_action not in (None, page_call.call)):
+                    page_call.withdraw()
+                elif page_call.is_asking:
+                    self._show("waiting")
 
-        def on_change() -> None:
-            if any(is_awaited(action["name"]) for action in runtime.list()):
-                _resolve(arrived, None)
+    def _on_accepted(self) -> None:
+        self._on_working()
+        _resolve(self.accepted, True)
 
-        unobserve = runtime.observe(on_change=on_change)
-        on_change()
-        try:
-            with suppress(DeadlinePassed):
-                await bounded(arrived, signal=self._ended.signal, seconds=seconds)
-        finally:
-            unobserve()
+    def _on_working(self) -> None:
+        self.role, self._quiet_since = "driver", time.monotonic()
+        self._show("running")
 
-    def _set_status(self, status: str) -> None:
-        if not self._ended.signal.aborted:  # Otherwise the state belongs to the next drive.
-            self.state.status = status
-            self.session.changed()
+    def _after(self, last: Event | None) -> Situation:
+        return self.session.situation_of_offer() if last and self.session.offered else "unread"
 
-    def _rest(self) -> None:
+    def _pause(self, pace: _Pace) -> float:
+        return min(max((time.monotonic() - self._quiet_since) / 4, pace.shortest), pace.longest)
+
+    def _show(self, status: ChatStatus, error: AssistantError | None = None) -> None:
         session, state = self.session, self.state
-        if not self._ended.signal.aborted:
-            state.error = self._failure
-            offered = session.status == "action_required" and not self._failure
-            state.status = "waiting" if state.questions or offered else "idle"
-            if session.runtime and state.status == "idle":
-                session.runtime.end_turn()
-        _resolve(self.accepted, False)
-        _resolve(self.finished, None)
-        session.changed()
+        if self.ended.aborted:
+            return  # The state belongs to the next drive.
+        if status != "running" and self.move != "perform":
+            _resolve(self.rested, None)
+        if status == "idle" and state.status != "idle" and session.runtime and self.role != "watcher":
+            session.runtime.end_turn()
+        error = error or session.error
+        if state.status != status or (state.error and state.error.to_json()) != (error and error.to_json()):
+            state.status, state.error = status, error
+            session.changed()
 
 
-def as_expected(error: Exception) -> AssistantError:
-    if isinstance(error, AssistantError):
-        return error
-    logger.error("The assistant failed", exc_info=error)
-    return AssistantError(errors.INTERNAL, f"The assistant failed ({type(error).__name__}).", retryable=True)
-
-
-def _resolve(future: asyncio.Future[Any] | None, value: object) -> None:
-    if future and not future.done():
+def _resolve(future: asyncio.Future[Any], value: object) -> None:
+    if not future.done():
         future.set_result(value)

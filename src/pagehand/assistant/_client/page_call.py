@@ -1,69 +1,84 @@
 """One call of a page action: ask, claim, run. It runs only once the claim is ours, and holds the claim meanwhile."""
 
 import asyncio
+import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import asdict
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
+from typing import Any, Literal
 
-from pagehand._shared.abort import AbortController, Aborted
+from pagehand._shared.abort import AbortController, Aborted, DeadlinePassed, bounded
 from pagehand._shared.ids import new_id
 from pagehand.actions import ActionError, ActionRuntime, Change, ConfirmRequest, StepEvent
-from pagehand.assistant._client.state import AssistantState, Question
-from pagehand.assistant._protocol.backend import CLAIM_MS, Backend
+from pagehand.assistant._client.session import Session
+from pagehand.assistant._client.state import ChatStatus, Question, StepStatus
+from pagehand.assistant._client.tab import Tab
+from pagehand.assistant._protocol.backend import CLAIM_MS
 from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.fields import present
 from pagehand.assistant._protocol.history import open_calls
 from pagehand.assistant._protocol.records import ToolCall
-from pagehand.assistant._protocol.turn_request import MAX_LABEL_CHARS, ActionResult
+from pagehand.assistant._protocol.turn_request import MAX_LABEL_CHARS, MAX_REASON_CHARS, ActionResult
 
 MAX_PREVIEWED_CALLS = 50
+_RENEWAL_SECONDS = CLAIM_MS / 3000
+#: The built-in action whose result describes a page that a step has loaded.
+_READ_PAGE = "read_page"
+
+#: A call is "open" to every tab until this one starts "claiming" it. It is "lost" if this tab must not answer it.
+_Ownership = Literal["open", "claiming", "lost"]
 
 
 class PageCall:
-    def __init__(
-        self,
-        backend: Backend,
-        runtime: ActionRuntime,
-        state: AssistantState,
-        changed: Callable[[], None],
-        call: ToolCall,
-    ) -> None:
+    """Runs one call that the turn has offered, through the runtime's own gates, and leaves its result in the outbox."""
+
+    def __init__(self, session: Session, runtime: ActionRuntime, call: ToolCall) -> None:
+        self.call = call
         self.after_response: list[Callable[[], object]] = []
-        self._backend, self._runtime, self._state, self._changed, self._call = backend, runtime, state, changed, call
-        self._scope, self._settled = AbortController(), AbortController()
-        self._claim_id = new_id("claim_")
-        self._claiming = self._not_ours = False
+        self.may_end_page = False
+        self._session, self._state, self._runtime = session, session.state, runtime
+        self._scope, self._settled, self._cleanup = AbortController(), AbortController(), ExitStack()
+        self._claim_id = session.unused_claim or new_id("claim_")
+        self._ownership: _Ownership = "open"
         self._claim_error: AssistantError | None = None
         self._renewing: asyncio.Future[None] | None = None
         self._answer: asyncio.Future[bool] | None = None
         self._label: str | None = None
         self._reason: str | None = None
 
+    @property
+    def is_asking(self) -> bool:
+        return self._answer is not None and not self._answer.done()
+
     async def perform(self) -> ActionResult | None:
         """None if the call is not ours to answer: another tab has it, or it was withdrawn."""
-        unobserve = self._runtime.observe(on_step=self._on_step)
-        try:
+        with self._cleanup:
+            self._cleanup.callback(self._runtime.observe(on_step=self._on_step))
+            self._cleanup.callback(self._settled.abort)
             response = await self._runtime.execute(
-                call_id=self._call.id,
-                name=self._call.name,
-                args=self._call.arguments,
+                call_id=self.call.id,
+                name=self.call.name,
+                args=self.call.arguments,
                 request_id=self._state.conversation_id,
                 signal=self._scope.signal,
                 confirm=self._confirm,
                 before_run=self._claim,
                 hold_after_response=self.after_response.append,
+                on_page_may_end=self._leave_for_next_page,
             )
-        finally:
-            unobserve()
-            self._settled.abort()
-        if self._renewing:
-            await self._renewing  # One still on its way would race the result for the record.
         if self._claim_error:
             raise self._claim_error
-        if self._not_ours or response.replayed:
+        if self._ownership == "lost" or response.replayed:
             return None
-        data = response.to_json() | present(userReason=self._reason)
-        return ActionResult(self._call.id, data, self._claim_id, self._label)
+        reason = response.reason and response.reason[:MAX_REASON_CHARS]
+        result = self._result(response.to_json() | present(reason=reason, userReason=self._reason))
+        self._session.offered = self._session.unused_claim = None
+        self._session.outbox.put_result(result, self.after_response)
+        self._state._mark_result(result)
+        if self._renewing:
+            with suppress(DeadlinePassed):  # A renewal that is still on its way would race the result for the record.
+                await bounded(self._renewing, seconds=_RENEWAL_SECONDS)
+        return result
 
     def decide(self, approved: bool, reason: str | None) -> None:
         if self._answer and not self._answer.done():
@@ -75,18 +90,26 @@ class PageCall:
 
     def withdraw(self) -> None:
         """Leave the call on offer, unless it is already claimed: then it finishes, and its result counts."""
-        if not self._claiming:
-            self._not_ours = True
+        if self._ownership == "open":
+            self._ownership = "lost"
             self._scope.abort()
+
+    def _result(self, response: dict[str, Any]) -> ActionResult:
+        return ActionResult(self.call.id, response, self._claim_id, self._label)
+
+    def _leave_for_next_page(self) -> None:
+        self.may_end_page = True
+        self._session.outbox.for_next_page = self._result({"ok": True, "status": "ok", "action": self.call.name})
+        self._session.outbox.save()
 
     async def _confirm(self, request: ConfirmRequest) -> bool:
         preview = await self._whole_preview(request)
         request.signal.raise_if_aborted()
         self._answer = asyncio.get_running_loop().create_future()
         question = Question(
-            id=self._call.id,
+            id=self.call.id,
             kind="confirmation",
-            call_id=self._call.id,
+            call_id=self.call.id,
             name=request.action,
             args=request.args,
             prompt=request.prompt,
@@ -110,36 +133,53 @@ class PageCall:
         previews = await asyncio.gather(*(self._runtime.preview(name=call.name, args=call.arguments) for call in later))
         return request.preview + ([] if None in previews else [row for rows in previews for row in rows or ()])
 
-    def _show(self, questions: list[Question], status: str, step_status: str) -> None:
+    def _show(self, questions: list[Question], status: ChatStatus, step_status: StepStatus) -> None:
         self._state.questions, self._state.status = questions, status
-        self._state._mark(self._call.id, step_status)
-        self._changed()
+        self._state._mark(self.call.id, step_status)
+        self._session.changed()
 
     async def _claim(self) -> bool:
-        self._claiming = True
+        session, self._ownership, asked_at = self._session, "claiming", time.monotonic()
+        session.unused_claim = self._claim_id
         try:
             claimed = await self._send_claim()
+            if claimed and time.monotonic() - asked_at > _RENEWAL_SECONDS:
+                claimed = await self._send_claim()  # The answer is old, and the user may have stopped the turn since.
         except AssistantError as error:
             self._claim_error = error
             return False
-        self._not_ours = not claimed
+        session.unused_claim = None
         if claimed:
+            self._cleanup.callback(session.tab.hold(self._claim_id))
             self._renewing = asyncio.ensure_future(self._renew())
+            session.tab.wake_others()
+        else:
+            self._ownership = "lost"
         return claimed
 
     async def _send_claim(self) -> bool:
-        return await self._backend.claim(self._state.conversation_id, self._call.id, self._claim_id)
+        return await self._session.backend.claim(self._state.conversation_id, self.call.id, self._claim_id)
 
     async def _renew(self) -> None:
         with suppress(Aborted):
             while True:
-                await self._settled.signal.sleep(CLAIM_MS / 3000)
+                await self._settled.signal.sleep(_RENEWAL_SECONDS)
                 with suppress(AssistantError):
                     if not await self._send_claim():
                         return self.stop()  # The turn was stopped from elsewhere.
 
     def _on_step(self, step: StepEvent) -> None:
-        if step.call_id == self._call.id:
+        if step.call_id == self.call.id:
             self._label = step.label[:MAX_LABEL_CHARS]
-            self._state._mark(self._call.id, "running", self._label)
-            self._changed()
+            self._state._mark(self.call.id, "running", self._label)
+            self._session.changed()
+
+
+async def result_from_new_page(started: ActionResult, runtime: ActionRuntime | None, tab: Tab) -> ActionResult:
+    """Complete the result of a call that loaded this page, with what the page shows."""
+    page: dict[str, Any] = {**tab.describe(), **present(page=runtime and runtime.page_context())}
+    if runtime and runtime.has(_READ_PAGE):
+        read = (await runtime.execute(name=_READ_PAGE, grants=False)).to_json()
+        page = read["result"] if isinstance(read.get("result"), dict) else page
+    note = "A page was loaded after this step. See from that page whether the step did what you meant."
+    return replace(started, response={**started.response, "result": {"note": note, **page}})

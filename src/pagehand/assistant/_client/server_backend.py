@@ -14,7 +14,7 @@ from pagehand.assistant._protocol.fields import Fields, read_stored, write_store
 from pagehand.assistant._protocol.headers import Headers, read_headers
 from pagehand.assistant._protocol.records import ConversationSummary
 from pagehand.assistant._protocol.turn_request import TurnRequest, check_id
-from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._protocol.view import ConversationView, MessageWindow
 from pagehand.model import HttpClient, HttpResponse, TransportError
 from pagehand.model.sse import read_lines
 
@@ -70,15 +70,22 @@ class ServerBackend:
         return await self._ask("GET", "/conversations", None, read)
 
     async def load(self, conversation_id: str) -> ConversationView | None:
+        return await self._load(_path(conversation_id))
+
+    async def load_window(self, conversation_id: str, window: MessageWindow) -> ConversationView | None:
+        end = "" if window.end is None else f"&end={window.end}"
+        return await self._load(_path(conversation_id, f"?start={window.start}{end}&limit={window.limit}"))
+
+    async def delete(self, conversation_id: str) -> None:
+        await self._ask("DELETE", _path(conversation_id), None, bool)
+
+    async def _load(self, path: str) -> ConversationView | None:
         try:
-            return await self._ask("GET", _path(conversation_id), None, ConversationView.from_json)
+            return await self._ask("GET", path, None, ConversationView.from_json)
         except AssistantError as error:
             if error.code == errors.NOT_FOUND:
                 return None
             raise
-
-    async def delete(self, conversation_id: str) -> None:
-        await self._ask("DELETE", _path(conversation_id), None, bool)
 
     async def _ask(self, method: str, path: str, body: object, read: Callable[[Any], T]) -> T:
         async with self._request(method, path, body) as response:

@@ -2,31 +2,34 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pagehand.actions import ActionRuntime, UndoResult
 from pagehand.assistant._protocol.approvals import Approval
 from pagehand.assistant._protocol.errors import AssistantError
-from pagehand.assistant._protocol.history import INTERRUPTED, recorded_outcome, with_results
+from pagehand.assistant._protocol.events import Event
+from pagehand.assistant._protocol.history import EXPIRED, INTERRUPTED, OutcomeStatus, recorded_outcome, with_results
 from pagehand.assistant._protocol.records import Message
+from pagehand.assistant._protocol.turn_request import ActionResult
 from pagehand.assistant._protocol.turn_state import TurnState, Usage
 from pagehand.assistant._protocol.view import ConversationView
+
+#: "waiting" means for the user, or for a page that has the action which the model called.
+ChatStatus = Literal["loading", "idle", "running", "waiting"]
+#: The first three are those of a call that has no result yet.
+StepStatus = Literal["pending", "waiting", "running", "undone", OutcomeStatus]
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One call. `status` comes from the record, never from the model's words.
-
-    Open: pending, waiting, running. Closed: ok, declined, failed, not_run, unknown, undone, or answered
-    (another program stored a result, and did not say how the call went).
-    """
+    """One call, as the user sees it. `status` comes from the record, never from the model's words."""
 
     id: str
     message_id: str
     name: str
     args: Any
     label: str
-    status: str
+    status: StepStatus
     reason: str | None = None
 
     def to_json(self) -> dict[str, Any]:
@@ -36,16 +39,16 @@ class Step:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Question:
-    """`kind` is "approval" for one of the host's tools, and "confirmation" for a page action."""
+    """What the user is asked. `kind` is "approval" for a host's tool, and "confirmation" for a page action."""
 
     id: str
-    kind: str
+    kind: Literal["approval", "confirmation"]
     call_id: str
     name: str
     args: Any
     prompt: str
     action_label: str | None = None
-    scope: str = "call"
+    scope: Literal["call", "turn"] = "call"
     preview: list[dict[str, Any]] | None = None
     expires_at: str | None = None
 
@@ -69,12 +72,23 @@ class Question:
         return {**call, **card, "expiresAt": self.expires_at}
 
 
+@dataclass(frozen=True, slots=True)
+class Retrying:
+    """A request to the model has failed with `message`, and is being sent again. `attempt` counts the failures."""
+
+    attempt: int
+    message: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"attempt": self.attempt, "message": self.message}
+
+
 class AssistantState:
-    """`status` is loading, idle, running or waiting."""
+    """All that a chat surface draws of one conversation."""
 
     def __init__(self, conversation_id: str, runtime: ActionRuntime | None) -> None:
         self.conversation_id = conversation_id
-        self.status = "idle"
+        self.status: ChatStatus = "idle"
         self.messages: list[Message] = []
         #: Only ever added to. The next draft gets a new list, so a reader can keep its place in this one.
         self.draft_pieces: list[str] = []
@@ -82,7 +96,11 @@ class AssistantState:
         self.error: AssistantError | None = None
         self.usage = Usage()
         self.last_undo: UndoResult | None = None
+        self.retrying: Retrying | None = None
         self._runtime = runtime
+        #: How many stored messages come before `messages`.
+        self._offset = 0
+        #: The status and label of each call that has no stored result.
         self._open: dict[str, dict[str, Any]] = {}
         self._undone: set[str] = set()
         self._steps: list[Step] | None = None
@@ -90,6 +108,11 @@ class AssistantState:
     @property
     def draft(self) -> str:
         return "".join(self.draft_pieces)
+
+    @property
+    def has_earlier(self) -> bool:
+        """Whether `load_earlier()` would bring more messages."""
+        return self._offset > 0
 
     @property
     def steps(self) -> list[Step]:
@@ -121,7 +144,9 @@ class AssistantState:
             "conversationId": self.conversation_id,
             "status": self.status,
             "messages": [message.to_json() for message in self.messages],
+            "hasEarlier": self.has_earlier,
             "draft": self.draft,
+            "retrying": self.retrying and self.retrying.to_json(),
             "steps": [step.to_json() for step in self.steps],
             "questions": [question.to_json() for question in self.questions],
             "error": self.error and self.error.to_json(),
@@ -131,14 +156,43 @@ class AssistantState:
             "lastUndo": self.last_undo and self.last_undo.to_json(),
         }
 
-    def _add(self, message: Message) -> None:
-        self.messages.append(message)
-        self._steps = None
-        if message.role == "assistant":
-            self.draft_pieces = []
+    @property
+    def _turn_id(self) -> str:
+        """The id of the message that began the latest turn, or nothing if that is not among `messages`."""
+        return next((message.id for message in reversed(self.messages) if message.role == "user"), "")
 
-    def _mark(self, call_id: str, status: str, label: str | None = None) -> None:
-        self._open[call_id], self._steps = {"status": status, "label": label}, None
+    def _apply(self, event: Event) -> None:
+        data = event.data
+        match event.type:
+            case "turn_started" | "input_repeated":
+                self.questions, self.draft_pieces = [], []
+            case "text_delta":
+                if self.retrying:  # The failed attempt's text has stayed on show until now.
+                    self.retrying, self.draft_pieces = None, []
+                self.draft_pieces.append(data["delta"])
+            case "retry":
+                self.retrying = Retrying(data["attempt"], data["message"])
+            case "message_saved":
+                self.messages.append(message := Message.from_json(data["message"]))
+                self._steps = None
+                if message.role == "assistant":
+                    self.retrying, self.draft_pieces = None, []
+            case "tool_started":
+                self._mark(data["callId"], "running", data.get("label"))
+            case "receipt":
+                self.usage = Usage.from_json(data["usage"])
+
+    def _add_earlier(self, messages: list[Message]) -> None:
+        self.messages, self._offset, self._steps = messages + self.messages, self._offset - len(messages), None
+
+    def _mark(self, call_id: str, status: StepStatus, label: str | None = None, reason: str | None = None) -> None:
+        self._open[call_id], self._steps = {"status": status, "label": label, "reason": reason}, None
+
+    def _mark_result(self, result: ActionResult | None) -> None:
+        """Show how a page call went, before the record has its result."""
+        if result:
+            status, _, reason = result.outcome
+            self._mark(result.call_id, status, result.label, reason)
 
     def _mark_undone(self, call_ids: list[str]) -> None:
         self._undone.update(call_ids)
@@ -148,28 +202,37 @@ class AssistantState:
         shown = {message.id: message for message in self.messages}
         stored = view.record.messages if view else []
         self.messages = [shown[each.id] if shown.get(each.id) == each else each for each in stored]
-        self.questions = list(map(Question.about, view.pending_approvals if view else ()))
-        self.draft_pieces, self._open, self._steps = [], {}, None
+        self._offset, self._open, self._steps, self.retrying = view.offset if view else 0, {}, None, None
+        approvals = view.pending_approvals if view and not view.expired else ()
+        self.questions = list(map(Question.about, approvals))
+        self._show_draft(view.draft if view else "")
         if view is None:
             return
         turn = TurnState.read(view.record)
         self.usage = turn.usage
-        for approval in view.pending_approvals:
-            self._mark(approval.call.id, "waiting", approval.label)
         if view.pending_action:
             self._mark(view.pending_action.id, "waiting")
-        elif view.status == "running" and turn.mark:
+        elif approvals:
+            for approval in approvals:
+                self._mark(approval.call.id, "waiting", approval.label)
+        elif view.status in ("running", "abandoned") and turn.mark:
             self._mark(turn.mark.call_id, "running", turn.mark.label)
-        elif view.status not in ("running", "approval_required", "paused"):
-            for call, outcome in turn.unanswered(view.record, INTERRUPTED):
-                self._mark(call.id, outcome.status, turn.label_of(call))
+        elif view.status not in ("running", "paused"):
+            for call, outcome in turn.unanswered(view.record, EXPIRED if view.expired else INTERRUPTED):
+                self._mark(call.id, outcome.status, turn.label_of(call), outcome.reason)
+
+    def _show_draft(self, text: str) -> None:
+        shown = self.draft
+        if text.startswith(shown):
+            self.draft_pieces += filter(None, [text.removeprefix(shown)])
+        else:
+            self.draft_pieces = [text] if text else []
 
     def _read_steps(self) -> Iterator[Step]:
-        notes = (message.metadata or {} for message in self.messages if message.role == "system")
-        undone = self._undone.union(*(note.get("undone", ()) for note in notes))
+        undone = self._undone.union(*(message.undone for message in self.messages))
         for index, message in enumerate(self.messages):
             for call, result in with_results(self.messages, index) if message.tool_calls else ():
                 outcome = recorded_outcome(result) if result else self._open.get(call.id, {"status": "pending"})
-                status = "undone" if call.id in undone else outcome["status"]
+                status: StepStatus = "undone" if call.id in undone else outcome["status"]
                 label = outcome.get("label") or call.name
                 yield Step(call.id, message.id, call.name, call.arguments, label, status, outcome.get("reason"))

@@ -9,7 +9,7 @@ from pagehand.assistant._engine.writer import RecordWriter
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.approvals import Approval
 from pagehand.assistant._protocol.errors import AssistantError, conflict
-from pagehand.assistant._protocol.history import INTERRUPTED, SUPERSEDED, open_calls, result_message
+from pagehand.assistant._protocol.history import EXPIRED, INTERRUPTED, SUPERSEDED, open_calls, result_message
 from pagehand.assistant._protocol.records import Message, ToolCall
 from pagehand.assistant._protocol.statuses import next_status
 from pagehand.assistant._protocol.turn_request import ActionResult, ResumeApproval
@@ -76,11 +76,11 @@ def accept_retry(turn: Turn, questions: list[Approval]) -> None:
     next_status(state.status, turn.request.kind)
     if not writer.record.messages:
         raise conflict("The conversation is empty, so there is nothing to retry.")
-    if questions or (state.mark and state.mark.stage == "offered"):
+    if any(not each.has_expired for each in questions) or (state.mark and state.mark.stage == "offered"):
         raise conflict("The turn is waiting for an answer. Give it, or stop the turn.")
     if state.error and state.error.code == errors.MODEL_FAILED and turn.limits["budget"] is None:
         # The failed requests may have used up the default budget, which is there to end loops. A user who presses
         # Retry is no loop. A budget that the host has stated is never renewed.
         state.budget = None
     if state.status != "paused":
-        writer.wind_up(INTERRUPTED)
+        writer.wind_up(EXPIRED if questions else INTERRUPTED)

@@ -111,7 +111,7 @@ class TurnRunner:
             if result.ends_turn:
                 raise Aborted
             await self._exchange.prepare()
-        if earlier_questions and self._request.kind == "message":
+        if earlier_questions and self._request.kind != "decision":
             await self._responder.discard_questions(self._writer.record)
         return await self._exchange.respond()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pagehand.assistant._protocol.errors import refuse_newer
-from pagehand.assistant._protocol.fields import Fields, present
+from pagehand.assistant._protocol.fields import Fields, has_passed, present
 from pagehand.assistant._protocol.records import ToolCall
 
 APPROVAL_VERSION = 1
@@ -26,6 +26,11 @@ class Approval:
     action_label: str | None = None
     preview: list[dict[str, Any]] | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def has_expired(self) -> bool:
+        """An agent's question may have no expiry."""
+        return bool(self.expires_at) and has_passed(self.expires_at)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -81,6 +81,10 @@ def interrupted() -> AssistantError:
     return AssistantError(INTERRUPTED, "The turn was interrupted before it finished.", retryable=True)
 
 
+def expired() -> AssistantError:
+    return AssistantError(APPROVAL_EXPIRED, "The question has expired, so nothing was run.", retryable=True)
+
+
 def damaged(cause: Exception) -> AssistantError:
     return AssistantError(STORAGE, f"The stored conversation is damaged: {cause}.")
 

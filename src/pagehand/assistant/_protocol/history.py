@@ -20,7 +20,7 @@ class Cause(NamedTuple):
     because: str
 
 
-EXPIRED = Cause("expired", "the user's approval came after the question had expired")
+EXPIRED = Cause("expired", "its question expired before the user approved it")
 FAILED = Cause("failed", "the turn failed")
 INTERRUPTED = Cause("interrupted", "the turn was interrupted")
 SKIPPED = Cause("skipped", "an earlier call of this reply timed out, or met a changed state")

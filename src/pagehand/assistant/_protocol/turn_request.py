@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, cast, get_args
 
 from pagehand._shared import jsondata
@@ -108,6 +108,14 @@ class ActionResult:
         if status == "declined" and (self.ran or reason != "user"):
             return Outcome("unknown" if self.ran else "not_run", content, reason)
         return Outcome(_OUTCOMES[status], content, reason if _OUTCOMES[status] == status else status)
+
+    def without_content(self) -> "ActionResult":
+        """How the call went, and no more. It stands in for a result that is too large to reach the backend."""
+        kept = {
+            key: value for key, value in self.response.items() if key in ("ok", "status", "action", "ran", "reason")
+        }
+        message = "The call's own answer was too large to deliver. Do not repeat the call to get it."
+        return replace(self, response={**kept, "message": message})
 
     def to_json(self) -> dict[str, Any]:
         return present(

@@ -48,7 +48,8 @@ class ConversationView:
 
     `status` is "running" only while a worker or a tab holds the lease. `pending_action` is a page call that no tab
     has claimed. `draft` is the text of the reply that is being streamed. In the answer to a `MessageWindow`, `record`
-    holds only that window's messages, and `offset` says how many come before them.
+    holds only that window's messages, and `offset` says how many come before them. `expired` says that the
+    pending approval can no longer be given, by the backend's clock.
     """
 
     record: ConversationRecord
@@ -57,6 +58,7 @@ class ConversationView:
     pending_action: ToolCall | None = None
     draft: str = ""
     offset: int = 0
+    expired: bool = False
 
     @classmethod
     def from_state(
@@ -66,7 +68,7 @@ class ConversationView:
         if state.busy:
             return cls(record, "running", draft="".join(state.draft))
         if questions:
-            return cls(record, "approval_required", tuple(questions))
+            return cls(record, "approval_required", tuple(questions), expired=questions[0].has_expired)
         if state.mark and state.mark.stage == "offered" and (calls := open_calls(record.messages)):
             return cls(record, "action_required", pending_action=calls[0])
         if state.mark and state.mark.stage == "claimed":
@@ -87,7 +89,7 @@ class ConversationView:
             "status": self.status,
             "pendingApprovals": [approval.to_json() for approval in self.pending_approvals],
             "pendingAction": call and {"callId": call.id, "name": call.name, "args": call.arguments},
-            **present(draft=self.draft or None, offset=self.offset or None),
+            **present(draft=self.draft or None, offset=self.offset or None, expired=self.expired or None),
         }
 
     @classmethod
@@ -102,4 +104,5 @@ class ConversationView:
             ToolCall(call.take("callId", str), call.take("name", str), call.take("args", dict)) if action else None,
             fields.optional("draft", str) or "",
             fields.optional("offset", int) or 0,
+            fields.optional("expired", bool) or False,
         )

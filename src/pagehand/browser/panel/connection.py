@@ -18,6 +18,7 @@ from pagehand.assistant import (
     assert_assistant_context,
 )
 from pagehand.browser._adapters.fetch import FetchClient
+from pagehand.browser._adapters.tab import BrowserTab
 from pagehand.browser._ffi.shared_runtime import as_python_runtime
 from pagehand.browser._ui.dom import current_value
 from pagehand.browser.panel.memory import TabMemory
@@ -68,7 +69,7 @@ def create_assistant(
     memory = TabMemory(scope)
     known = conversation_id or memory.recall("conversation")
     behind = None if runtime is None else as_python_runtime(runtime)
-    controller = AssistantController(backend=backend, runtime=behind, conversation_id=known)
+    controller = AssistantController(backend=backend, runtime=behind, conversation_id=known, tab=BrowserTab(memory))
     _memories[controller] = memory
     _remember_conversation(controller, memory)
     if known:

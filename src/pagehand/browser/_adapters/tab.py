@@ -1,0 +1,115 @@
+"""The real browser tab, as a controller sees it: its memory, its wake-ups, and the site's other tabs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any, Protocol
+
+import js
+from pyodide.ffi import JsException
+
+from pagehand.actions.observers import Channel
+from pagehand.assistant._client.tab import Tab
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.values import or_none
+
+_CHANNEL = "pagehand"
+_DIALOGS = 'dialog[open], [role="dialog"], [role="alertdialog"], [aria-busy="true"]'
+
+
+class Memory(Protocol):
+    def recall(self, name: str) -> str | None: ...
+    def keep(self, name: str, text: str) -> None: ...
+
+
+class _WakeUps:
+    """Listens once for the whole page."""
+
+    def __init__(self) -> None:
+        self.listeners = Channel()
+        self._owner = Owner()
+        self._on_message = self._owner.callback(self._wake)
+        self._channel: Any = None
+        for target, event in ((js.window, "online"), (js.window, "focus"), (js.document, "visibilitychange")):
+            self._owner.listen(target, event, self._wake)
+        # A message would throw this page out of the back-forward cache, so it listens only while it is shown.
+        self._owner.listen(js.window, "pagehide", self._close_channel)
+        self._owner.listen(js.window, "pageshow", self._open_channel)
+        self._open_channel()
+
+    def wake_others(self) -> None:
+        if self._channel:
+            self._channel.postMessage("changed")
+
+    def _wake(self, _event: Any = None) -> None:
+        self.listeners.emit()
+
+    def _open_channel(self, _event: Any = None) -> None:
+        if self._channel is None:
+            self._channel = js.BroadcastChannel.new(_CHANNEL)
+            self._channel.onmessage = self._on_message
+        self._wake()
+
+    def _close_channel(self, _event: Any) -> None:
+        if self._channel:
+            self._channel.close()
+        self._channel = None
+
+
+_wake_ups = cache(_WakeUps)
+
+
+class BrowserTab(Tab):
+    """`memory` outlives the page. Claims are held as Web Locks, which a page that is not secure has to do without."""
+
+    settle_seconds = 0.15
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__()
+        self._kept, self._locks = memory, or_none(getattr(js.navigator, "locks", None))
+
+    def recall(self, name: str) -> str | None:
+        return self._kept.recall(name)
+
+    def keep(self, name: str, text: str) -> None:
+        self._kept.keep(name, text)
+
+    @property
+    def is_visible(self) -> bool:
+        return not js.document.hidden
+
+    def describe(self) -> dict[str, str]:
+        return {"url": js.location.href, "title": js.document.title}
+
+    def current_view(self) -> object:
+        shown = sum(1 for dialog in js.document.querySelectorAll(_DIALOGS) if dialog.getClientRects().length)
+        return js.location.pathname, js.location.hash, shown
+
+    def on_wake(self, listener: Callable[[], object]) -> Callable[[], object]:
+        listeners, key = _wake_ups().listeners, object()
+        listeners[key] = listener
+        return lambda: listeners.pop(key, None)
+
+    def wake_others(self) -> None:
+        _wake_ups().wake_others()
+
+    def hold(self, claim_id: str) -> Callable[[], object]:
+        owner = Owner()
+        if self._locks:
+            # The browser holds a lock until the promise from its callback settles. Both are its own functions here,
+            # since it may call the callback after this owner has been freed.
+            released = js.Promise.new(owner.callback(lambda resolve, _reject: owner.on_free(resolve)))
+            hold_until_released = js.Promise.resolve.bind(js.Promise, released)
+            js.Promise.allSettled(js.Array.of(self._locks.request(_lock_name(claim_id), hold_until_released)))
+            owner.listen(js.window, "pagehide", lambda _: owner.free())
+        return owner.free
+
+    async def is_held(self, claim_id: str) -> bool:
+        with suppress(JsException):
+            held = (await self._locks.query()).held if self._locks else ()
+            return any(lock.name == _lock_name(claim_id) for lock in held)
+        return False
+
+
+def _lock_name(claim_id: str) -> str:
+    return f"pagehand/{claim_id}"

@@ -1,0 +1,37 @@
+"""An event loop whose clock jumps to the next timer, so that leases, polls and outages take no real time."""
+
+import asyncio
+import time
+from unittest.mock import patch
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    def __init__(self):
+        super().__init__()
+        self.now = 0.0
+        select = self._selector.select
+
+        def jump(timeout):
+            assert timeout is not None, "everything is waiting, and no timer is left"
+            self.now += timeout
+            return select(0)
+
+        self._selector.select = jump
+
+    def time(self):
+        return self.now
+
+    def run_in_executor(self, executor, function, *arguments):
+        """The clock would run ahead of a real thread."""
+
+        async def run():
+            return function(*arguments)
+
+        return self.create_task(run())
+
+
+def run_in_virtual_time(coroutine):
+    with asyncio.Runner(loop_factory=_Loop) as runner:
+        loop, epoch = runner.get_loop(), time.time()
+        with patch("time.time", lambda: epoch + loop.now), patch("time.monotonic", loop.time):
+            return runner.run(coroutine)

@@ -56,6 +56,7 @@ MOVED = {
     "browser.js_actions": ["browser._ffi.js_actions"],
     "browser.js_runtime": ["browser._ffi.js_runtime"],
     "browser.overlay": ["browser._ui.overlay"],
+    "browser.panel.cuts": ["browser.panel.splitting"],
     "browser.question": ["browser._ui.question"],
     "browser.shared": ["browser._ffi.shared_runtime"],
     "browser.title": ["browser._ui.title"],

@@ -54,7 +54,9 @@ def test_a_tall_card_is_shown_from_its_top(chat, provider):
     provider.queue(chat_reply(calls=[("rename", {"to": "many words " * 60})]), chat_reply("Renamed. " * 200 + "End"))
     chat.ask("Rename it")
     expect(chat.card.locator(".title")).to_be_in_viewport()
-    expect(chat.button("Allow")).not_to_be_in_viewport()
+    expect(chat.card.get_by_text("Details")).not_to_be_in_viewport()
+    expect(chat.button("Allow")).to_be_in_viewport(ratio=1)
+    expect(chat.button("Jump to latest")).to_be_hidden()
     chat.button("Allow").click()
     expect(chat.button("Undo")).to_be_in_viewport()
 
@@ -185,6 +187,41 @@ def test_past_conversations_are_listed_opened_and_deleted(chat, provider, use):
     expect(chat.root.locator(".choose > bdi")).to_have_text(["Second"])
     use(chat.button("Past conversations"))
     expect(chat.replies).to_have_count(0)
+
+
+def test_escape_closes_the_history_and_nothing_around_it(chat):
+    chat.js("window.escapes = 0; document.addEventListener('keydown', (event) => escapes += event.key === 'Escape')")
+    chat.button("Past conversations").click()
+    expect(chat.input).to_be_hidden()
+    chat.root.locator(".history").click()
+    chat.page.keyboard.press("Escape")
+    expect(chat.input).to_be_visible()
+    expect(chat.button("Past conversations")).to_be_focused()
+    assert chat.js("return escapes") == 0
+
+
+def test_a_held_enter_or_a_double_click_presses_one_thing(chat, provider):
+    def hold_enter(button, until):
+        button.focus()
+        chat.page.keyboard.down("Enter")
+        expect(until).to_be_visible()
+        for _ in range(3):
+            chat.page.keyboard.down("Enter")
+        chat.page.keyboard.up("Enter")
+
+    provider.queue(RENAME, chat_reply("Renamed"))
+    chat.ask("Rename it")
+    chat.input.fill("A draft")
+    hold_enter(chat.button("Allow"), until=chat.button("Undo"))
+    assert chat.js("await panel.wait(); return panel.getState().messages.at(-1).content") == "Renamed"
+    expect(chat.input).to_have_value("A draft")
+
+    for press in (lambda bin: hold_enter(bin, until=chat.button("Delete for good")), lambda bin: bin.dblclick()):
+        chat.button("Past conversations").click()
+        press(chat.button("Delete: Rename it"))
+        assert len(chat.js("return panel.conversations()")) == 1
+        expect(chat.button("Delete for good")).to_be_visible()
+        chat.page.keyboard.press("Escape")
 
 
 def test_labels_slots_and_a_message_renderer(panel_page, provider):

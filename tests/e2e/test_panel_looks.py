@@ -63,3 +63,37 @@ def test_every_state_at_360_px(panel_page, provider, scheme, direction, request_
     chat.button("Past conversations").click()
     check("5-history", chat.root.locator(".choose"))
     assert all("400" in problem for problem in chat.tab.take_problems())
+
+
+# The last two are a laptop and a phone on its side, each at 200% zoom.
+SIZES = [(390, 720), (844, 390), (600, 380), (422, 195)]
+IS_UNCOVERED = """(node) => {
+    const {x, y, width, height} = node.getClientRects()[0];
+    return node.contains(node.getRootNode().elementFromPoint(x + width / 2, y + Math.min(height / 2, 8)));
+}"""
+
+
+def test_a_question_can_be_read_and_answered_at_any_size(panel_page, provider):
+    chat = panel_page()
+    chat.js("Object.assign(document.getElementById('chat').style, {height: '55vh', width: '100%'})")
+    chat.mount("composer: 'A hint of the host, which takes room'")
+    for width, height in SIZES:
+        chat.page.set_viewport_size({"width": width, "height": height})
+        provider.queue(
+            chat_reply(calls=[("rename", {"to": f"{width} " + "and a long title " * 8})]), chat_reply("Done")
+        )
+        chat.ask("Rename it")
+        expect(chat.card).to_be_visible()
+        chat.frames()
+        if folder := os.environ.get("PAGEHAND_SCREENSHOTS"):
+            chat.page.screenshot(path=f"{folder}/question-{width}x{height}.png")
+        assert chat.card.locator(".prompt").evaluate(IS_UNCOVERED)
+        assert chat.scroller.bounding_box()["height"] >= 98
+        expect(chat.button("Jump to latest")).to_be_hidden()
+        if height > 200:
+            assert chat.button("Allow").evaluate(IS_UNCOVERED)
+        chat.card.get_by_text("Details").focus()
+        assert chat.card.get_by_text("Details").evaluate(IS_UNCOVERED)
+        chat.button("Allow").click()
+        chat.answered("Done")
+    assert len(chat.js("return ran")) == len(SIZES)

@@ -16,6 +16,8 @@ _COMPOSING_KEY_CODE = 229
 
 
 class Composer:
+    """The text field with Send and Stop, the token count, and `extra`, a node of the host's that stands above them."""
+
     def __init__(
         self, owner: Owner, controller: AssistantController, labels: Mapping[str, str], memory: TabMemory, extra: Any
     ) -> None:
@@ -36,12 +38,14 @@ class Composer:
         owner.listen(self._input, "keydown", self._on_key)
         owner.listen(self._input, "input", lambda _: self._on_edit())
         owner.listen(self._send, "click", lambda _: self._submit())
-        owner.listen(self._stop, "click", lambda event: controller.stop() if event.detail < 2 else None)
+        owner.listen(self._stop, "click", lambda _: controller.stop())
 
     def focus(self) -> None:
+        """Put the caret in the text field."""
         self._input.focus()
 
     def draw(self) -> bool:
+        """Bring it up to date. It gives False, as it never needs another frame."""
         state = self._controller.state
         shown = state.status, bool(self._input.value.strip()), state.usage.input_tokens, state.usage.output_tokens
         if shown != self._shown:
@@ -51,12 +55,15 @@ class Composer:
             self._stop.hidden = status not in ("running", "waiting")
             self._send.hidden, self._send.disabled = status == "running", not has_text or status == "loading"
             self._input.dir = "auto" if has_text else ""  # An empty field would otherwise turn left to right.
-            number = js.Intl.NumberFormat.new().format
-            self._usage.hidden = not (tokens_in or tokens_out)
-            self._usage.firstChild.textContent = fill(
-                self._labels["usage"], input=number(tokens_in), output=number(tokens_out)
-            )
+            self._show_usage(tokens_in, tokens_out)
         return False
+
+    def _show_usage(self, tokens_in: int, tokens_out: int) -> None:
+        self._usage.hidden = not (tokens_in or tokens_out)
+        if tokens_in or tokens_out:
+            number = js.Intl.NumberFormat.new().format
+            text = fill(self._labels["usage"], input=number(tokens_in), output=number(tokens_out))
+            self._usage.firstChild.textContent = text
 
     def _on_edit(self) -> None:
         self._memory.keep("draft", self._input.value)

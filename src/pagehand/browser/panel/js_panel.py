@@ -21,7 +21,7 @@ from pagehand.browser.panel.connection import AGUI_FIELDS, create_assistant
 from pagehand.browser.panel.model_option import MODEL_FIELDS
 
 _CONNECTION = ("runtime", "endpoint", "model", "agui", "context", "headers", "budget", "conversation_id")
-_LOOK = (
+_APPEARANCE = (
     "controller",
     "part",
     "labels",
@@ -65,20 +65,22 @@ def _read(options: Any, names: tuple[str, ...]) -> dict[str, Any]:
 
 
 def create(options: Any = None) -> Any:
+    """JavaScript's `createAssistant`."""
     controller = create_assistant(**_read(options, _CONNECTION))
-    return _present(controller, controller.dispose)
+    return _to_js_controller(controller, controller.dispose)
 
 
 def mount(container: Any = None, options: Any = None) -> Any:
+    """JavaScript's `mountAssistant`. The drawing code is imported here, so a headless controller does not load it."""
     from pagehand.browser.panel.mount import mount_assistant
 
-    panel = mount_assistant(container, **_read(options, _CONNECTION + _LOOK))
-    facade = _present(panel.controller, panel.dispose)
+    panel = mount_assistant(container, **_read(options, _CONNECTION + _APPEARANCE))
+    facade = _to_js_controller(panel.controller, panel.dispose)
     facade.element = panel.element
     return facade
 
 
-def _present(controller: AssistantController, dispose: Callable[[], None]) -> Any:
+def _to_js_controller(controller: AssistantController, dispose: Callable[[], None]) -> Any:
     async def conversations() -> list[dict[str, Any]]:
         return [summary.to_json() for summary in await controller.conversations()]
 
@@ -89,7 +91,7 @@ def _present(controller: AssistantController, dispose: Callable[[], None]) -> An
 
     def dispose_all(*_: object) -> None:
         dispose()
-        port.owner.free()
+        exposed.owner.free()
 
     subscriptions = Owner()
     methods: dict[str, Callable[..., object]] = {
@@ -107,9 +109,9 @@ def _present(controller: AssistantController, dispose: Callable[[], None]) -> An
         "*delete": controller.delete,
         "dispose": dispose_all,
     }
-    port = ExposedObject(controller, methods)
-    facade = port.present()
-    subscriptions.move_to(port.owner)
+    exposed = ExposedObject(controller, methods)
+    facade = exposed.present()
+    subscriptions.move_to(exposed.owner)
     subscriptions.on_free(lambda: facade)  # Keeps the object alive until it is disposed, even if the host drops it.
     return facade
 

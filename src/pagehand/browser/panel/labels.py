@@ -51,8 +51,10 @@ LABELS = {
 
 
 def fill(template: str, **values: str) -> str:
+    """Put values in a label's braces. Unknown braces stay as they are, so a host's label cannot raise."""
     return re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), template)
 
 
 def count_changes(labels: Mapping[str, str], count: int) -> str:
+    """Such as "1 change" or "3 changes"."""
     return fill(labels["one_change" if count == 1 else "changes"], count=str(count))

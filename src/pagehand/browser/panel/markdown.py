@@ -1,4 +1,7 @@
-"""Markdown as a tree of allowed elements. There is no HTML, links have safe schemes, and images need leave."""
+"""Parses Markdown into a tree of the elements that a reply may have.
+
+HTML stays text, a link needs a safe scheme, and an image shows as a link unless the host allows its address.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -14,8 +17,8 @@ AllowImage = Callable[[str], object] | None
 MAX_DEPTH = 20
 
 _SAFE_SCHEMES = ("https:", "http:", "mailto:")
-_AUTO = (("dir", "auto"),)
-_SCROLLS = (("tabindex", "0"),)
+_OWN_DIRECTION = (("dir", "auto"),)
+_KEYBOARD_SCROLLS = (("tabindex", "0"),)
 
 _parser = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_DEPTH}).enable(["table", "strikethrough"])
 # Every link is parsed, so that an unsafe one shows as its text and not as its source.
@@ -23,21 +26,26 @@ _parser.validateLink = lambda url: True  # type: ignore[method-assign]
 
 
 class Tree(NamedTuple):
+    """An element to be drawn. Unlike DOM nodes, two of these can be compared without a call into the page."""
+
     tag: str
     attributes: tuple[tuple[str, str], ...]
     children: list["Tree | str"]
 
 
 class Block(NamedTuple):
-    """The lines at which the block starts, its last item or quoted block does, and a fence that is still open does."""
+    """A paragraph, list or other top-level element, and where it lies in the text. Lines count from 0."""
 
     tree: Tree
-    line: int
-    last_part: int = 0
-    open_fence: int | None = None
+    first_line: int
+    #: Where the last item of a list, or the last block of a quotation, starts.
+    last_child_line: int = 0
+    #: Where a code fence starts that the text has not closed yet.
+    open_fence_line: int | None = None
 
 
 def link_definitions(text: str) -> dict[str, Any]:
+    """The `[name]: address` lines of a text, in the form that `parse` takes."""
     found: dict[str, Any] = {}
     if "]:" in text:
         lines = [line for line in text.splitlines() if line.lstrip().startswith("[") and "]:" in line]
@@ -46,17 +54,18 @@ def link_definitions(text: str) -> dict[str, Any]:
 
 
 def parse(text: str, definitions: dict[str, Any], allow_image: AllowImage) -> list[Block]:
+    """The blocks of a text. One that is nested too deeply is given whole, as plain text."""
     tokens = _parser.parse(text, {"references": dict(definitions)})
     if any(token.level >= MAX_DEPTH - 1 for token in tokens):  # The parser drops whatever lies deeper, and after.
-        return [Block(Tree("p", (("class", "plain"), *_AUTO), [text]), 0)]
+        return [Block(Tree("p", (("class", "plain"), *_OWN_DIRECTION), [text]), 0)]
     starts = [token.map[0] for token in tokens if token.level == 0 and token.nesting >= 0 and token.map]
-    parts = [token.map[0] for token in tokens if token.level == 1 and token.map]
+    child_starts = [token.map[0] for token in tokens if token.level == 1 and token.map]
     trees = [tree for tree in _build(tokens, allow_image) if isinstance(tree, Tree)]
-    fence = _open_fence(text, tokens)
-    return [Block(tree, line, max([line, *parts]), fence) for tree, line in zip(trees, starts, strict=True)]
+    fence = _open_fence_line(text, tokens)
+    return [Block(tree, line, max([line, *child_starts]), fence) for tree, line in zip(trees, starts, strict=True)]
 
 
-def _open_fence(text: str, tokens: list[Token]) -> int | None:
+def _open_fence_line(text: str, tokens: list[Token]) -> int | None:
     last = next((token for token in reversed(tokens) if token.nesting >= 0), None)
     if last is None or last.type != "fence" or last.map is None:
         return None
@@ -86,20 +95,20 @@ def _container(token: Token) -> Tree:
         return _link(str(token.attrs["href"]), [])
     if token.type == "heading_open":
         # Not a real heading: a reply must not add to the outline of the host's page.
-        return Tree("p", (("class", f"heading {tag}"), *_AUTO), [])
+        return Tree("p", (("class", f"heading {tag}"), *_OWN_DIRECTION), [])
     if tag == "ol":
-        return Tree(tag, (("start", str(token.attrs.get("start", 1))), *_AUTO), [])
+        return Tree(tag, (("start", str(token.attrs.get("start", 1))), *_OWN_DIRECTION), [])
     if tag in ("th", "td"):
         return Tree(tag, (("data-align", str(token.attrs.get("style", "")).partition(":")[2]),), [])
     if tag == "table":
-        return Tree(tag, _SCROLLS, [])
+        return Tree(tag, _KEYBOARD_SCROLLS, [])
     # A list takes its direction from its text, which it cannot see past a child with a direction of its own.
-    return Tree(tag, _AUTO if token.level == 0 and token.block else (), [])
+    return Tree(tag, _OWN_DIRECTION if token.level == 0 and token.block else (), [])
 
 
 def _leaf(token: Token, allow_image: AllowImage) -> Tree | str:
     if token.type in ("fence", "code_block"):
-        return Tree("pre", (*_SCROLLS, ("dir", "ltr")), [token.content])
+        return Tree("pre", (*_KEYBOARD_SCROLLS, ("dir", "ltr")), [token.content])
     if token.type == "code_inline":
         return Tree("code", (), [token.content])
     if token.type in ("softbreak", "hardbreak", "hr"):

@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import count
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, get_args
 
 import js
 
@@ -16,21 +17,32 @@ from pagehand.browser._ui.dom import element, merge_labels, shadow_host
 from pagehand.browser._ui.geometry import require_element
 from pagehand.browser.panel.composer import Composer
 from pagehand.browser.panel.connection import create_assistant, memory_of
+from pagehand.browser.panel.gestures import ignore_repeated_presses
 from pagehand.browser.panel.labels import LABELS
 from pagehand.browser.panel.markdown import AllowImage
-from pagehand.browser.panel.rows import Look
-from pagehand.browser.panel.scrolling import MODES
+from pagehand.browser.panel.rows import RowOptions
+from pagehand.browser.panel.scrolling import FollowOutput
 from pagehand.browser.panel.surface import Surface
 from pagehand.browser.panel.transcript import Transcript
 
 logger = logging.getLogger("pagehand")
 
-_PARTS = ("panel", "surface", "messages", "composer")
+Part = Literal["panel", "surface", "messages", "composer"]
+
 _slot_numbers = count()
 
 
+class _View(Protocol):
+    """A part of the panel that shows the controller's state."""
+
+    node: Any
+
+    def draw(self) -> bool:
+        """True if it has more to draw in the next frame."""
+
+
 class Panel:
-    """`element` is the `<pagehand-assistant>`."""
+    """A chat panel on the page, as `mount_assistant` gives it. `element` is its `<pagehand-assistant>`."""
 
     def __init__(self, controller: AssistantController, element: Any, owner: Owner) -> None:
         self.controller, self.element, self._owner = controller, element, owner
@@ -44,9 +56,9 @@ def mount_assistant(
     container: Target,
     *,
     controller: AssistantController | None = None,
-    part: Literal["panel", "surface", "messages", "composer"] = "panel",
+    part: Part = "panel",
     labels: Mapping[str, str] | None = None,
-    follow_output: Literal["always", "when-at-bottom", "never"] = "when-at-bottom",
+    follow_output: FollowOutput = "when-at-bottom",
     render_message: Callable[[Message], Any] | None = None,
     allow_image: AllowImage = None,
     empty_state: Any = None,
@@ -54,68 +66,70 @@ def mount_assistant(
     composer: Any = None,
     **connection: Any,
 ) -> Panel:
-    """`connection` is what `create_assistant` takes. The slots take an element or text."""
+    """Draw the chat panel, or one `part` of it, in `container`.
+
+    `connection` is what `create_assistant` takes; or give a `controller` that several parts share. `empty_state`,
+    `header` and `composer` take an element or text.
+    """
     parent, words = require_element(container), merge_labels(LABELS, labels)
-    _check(part, _PARTS, "part")
-    _check(follow_output, MODES, "The way to follow output")
+    _check_choice(part, get_args(Part), "part")
+    _check_choice(follow_output, get_args(FollowOutput), "The way to follow output")
     check_function(render_message, "The message renderer")
     check_function(allow_image, "The image check")
     if controller and connection:
         raise TypeError(f"Give either a controller or {next(iter(connection))}, since the controller has its own")
 
+    # If anything below raises, leaving this block frees all that was made so far.
     with Owner() as until_mounted:
         owner = Owner(until_mounted)
         if controller is None:
             controller = create_assistant(**connection)
             owner.on_free(controller.dispose)
         host = shadow_host("pagehand-assistant", owner, "theme", "question", "panel", "transcript")
+        slot = partial(_slot, host)
 
-        def slot(name: str, content: Any, *fallback: Any) -> Any:
-            if content is not None:
-                # Host nodes stay in the light DOM, where the host's styles reach them.
-                host.append(element("div", "", content, slot=name))
-            return element("slot", "", *fallback, name=name)
-
-        views: list[Any] = []
-        entry = None
+        views: list[_View] = []
+        refocus = None
         if part in ("panel", "composer"):
-            entry = Composer(owner, controller, words, memory_of(controller), slot("composer", composer))
+            views.append(entry := Composer(owner, controller, words, memory_of(controller), slot("composer", composer)))
+            refocus = entry.focus
         if part in ("panel", "messages"):
-            look = Look(
-                words,
-                _guarded(allow_image),
-                _guarded(render_message),
-                lambda node: slot(f"m{next(_slot_numbers)}", node),
+            options = RowOptions(
+                labels=words,
+                allow_image=_logging_errors(allow_image),
+                render_message=_logging_errors(render_message),
+                slot_for=lambda node: slot(f"m{next(_slot_numbers)}", node),
             )
             empty = slot("empty", empty_state, element("bdi", "", words["empty_state"]))
-            views.append(
-                Transcript(
-                    owner,
-                    controller,
-                    look,
-                    follow_output=follow_output,
-                    empty_state=empty,
-                    refocus=entry.focus if entry else None,
-                )
+            views.insert(
+                0,
+                Transcript(owner, controller, options, follow_output=follow_output, empty_state=empty, refocus=refocus),
             )
-        views += [entry] if entry else []
         nodes = [view.node for view in views] or [element("slot")]
         if part in ("panel", "surface"):
             nodes = [Surface(owner, controller, words, slot("header", header, words["assistant"]), *nodes).node]
         host.shadowRoot.append(*nodes)
+        ignore_repeated_presses(owner, host.shadowRoot)
         parent.append(host)
         _draw_on_change(owner, controller, views)
         owner.move_to(None)
     return Panel(controller, host, owner)
 
 
-def _check(value: object, allowed: tuple[str, ...], subject: str) -> None:
+def _slot(host: Any, name: str, content: Any, *fallback: Any) -> Any:
+    """A slot that shows the host's `content`, which stays in the light DOM so that the host's styles reach it."""
+    if content is not None:
+        host.append(element("div", "", content, slot=name))
+    return element("slot", "", *fallback, name=name)
+
+
+def _check_choice(value: object, allowed: tuple[str, ...], subject: str) -> None:
     if value not in allowed:
         raise ValueError(f"{subject} must be one of {', '.join(allowed)}, not {value!r}")
 
 
-def _guarded(hook: Callable[[Any], Any] | None) -> Callable[[Any], Any] | None:
-    """A host's hook that raises gets the default."""
+def _logging_errors(hook: Callable[[Any], Any] | None) -> Callable[[Any], Any] | None:
+    """Wrap a host's hook so that an error in it is logged, and the panel does what it would with no hook."""
 
     def call(argument: Any) -> Any:
         try:
@@ -127,7 +141,7 @@ def _guarded(hook: Callable[[Any], Any] | None) -> Callable[[Any], Any] | None:
     return hook and call
 
 
-def _draw_on_change(owner: Owner, controller: AssistantController, views: list[Any]) -> None:
+def _draw_on_change(owner: Owner, controller: AssistantController, views: list[_View]) -> None:
     request = None
 
     def schedule() -> None:

@@ -22,8 +22,8 @@ from pagehand.browser.panel.rows import UNDO_ICON, step_label
 _ERROR_LABELS = {errors.UNAUTHENTICATED: "sign_in", errors.BUDGET_EXHAUSTED: "budget", errors.NETWORK: "offline"}
 
 
-class _Place:
-    """Holds one notice, and builds it again only when what it shows has changed, so that the focus stays on it."""
+class _Notice:
+    """The place of one notice. It is built again only when its subject changes, so that it keeps the focus."""
 
     def __init__(self, owner: Owner, refocus: Callable[[], object], **attributes: str) -> None:
         self.node = element("div", "notice", **attributes)
@@ -41,22 +41,26 @@ class _Place:
 
 
 class Notices:
+    """All the notices. `refocus` takes the keyboard's focus when the notice that has it goes."""
+
     def __init__(
         self, owner: Owner, controller: AssistantController, labels: Mapping[str, str], refocus: Callable[[], object]
     ) -> None:
         self._controller, self._labels = controller, labels
         self._question, self._outcome = (
-            _Place(owner, refocus, aria_live="polite"),
-            _Place(owner, refocus, role="status"),
+            _Notice(owner, refocus, aria_live="polite"),
+            _Notice(owner, refocus, role="status"),
         )
-        self._undo, self._error = _Place(owner, refocus), _Place(owner, refocus, role="alert")
+        self._undo, self._error = _Notice(owner, refocus), _Notice(owner, refocus, role="alert")
         self.nodes = [place.node for place in (self._question, self._outcome, self._undo, self._error)]
 
     @property
     def card(self) -> Any:
+        """The card of the open question, or None."""
         return or_none(self._question.node.firstChild)
 
     def draw(self) -> None:
+        """Bring the notices up to date."""
         state = self._controller.state
         undoable = state.undoable_steps
         self._question.show(state.questions[0] if state.questions and state.status == "waiting" else None, self._card)
@@ -92,8 +96,8 @@ class Notices:
         self, question: Question, preview: list[Change], answer: Callable[[bool], None], owner: Owner
     ) -> None:
         """The page's dialog has made the panel inert, so the card alone could not be answered."""
-        moot = AbortController()
-        owner.on_free(moot.abort)
+        withdrawn = AbortController()
+        owner.on_free(withdrawn.abort)
         request = ConfirmRequest(
             question.call_id,
             question.name,
@@ -102,12 +106,12 @@ class Notices:
             question.action_label,
             "turn" if question.scope == "turn" else "call",
             preview,
-            moot.signal,
+            withdrawn.signal,
         )
 
         async def ask() -> None:
             approved = await create_dom_confirm(labels={key: self._labels[key] for key in asking.LABELS})(request)
-            if not moot.signal.aborted:
+            if not withdrawn.signal.aborted:
                 answer(approved)
 
         notify(ask)
@@ -119,8 +123,7 @@ class Notices:
         if len(steps) > 1:
             what = element("details", "", element("summary", "", count_changes(self._labels, len(steps))), listing)
         undo = button("secondary", icon(UNDO_ICON), self._labels["undo"], part="undo")
-        # The second half of a double click would land on the offer to undo the turn before.
-        owner.listen(undo, "click", lambda event: self._controller.undo() if event.detail < 2 else None)
+        owner.listen(undo, "click", lambda _: self._controller.undo())
         return [element("div", "card undo", what, undo)]
 
     def _undo_outcome(self, undoable: list[Step]) -> str | None:

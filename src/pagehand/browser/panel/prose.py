@@ -1,6 +1,6 @@
 """Markdown that is drawn as it arrives. The cost of a step does not grow with the text, and a selection survives it.
 
-Only the unfinished end is parsed again. A long block is settled in parts, which are joined into one element.
+Only the unfinished end is parsed again. A long block is finished in parts, which are joined into one element.
 """
 
 import re
@@ -10,10 +10,10 @@ from typing import Any
 
 import js
 
-from pagehand.browser.panel.cuts import cut_of
 from pagehand.browser.panel.markdown import AllowImage, Block, Tree, link_definitions, parse
+from pagehand.browser.panel.splitting import split_long_block
 
-STEP = 400
+CHARACTERS_PER_STEP = 400
 
 _LINE_END = re.compile(r"\r\n?")
 
@@ -21,6 +21,8 @@ Nodes = Sequence[Tree | str]
 
 
 class Prose:
+    """The text of one reply, drawn inside `root`. Give it text with `append` and `finish`, and draw with `step`."""
+
     def __init__(self, root: Any, allow_image: AllowImage) -> None:
         self._root, self._allow_image = root, allow_image
         self._shown: Nodes = []
@@ -29,17 +31,22 @@ class Prose:
     def _restart(self, definitions: dict[str, Any]) -> None:
         self._definitions = definitions
         self._given: list[str] = []
-        self._waiting = self._open = ""
-        self._after_return = False
-        self._settled: list[Tree] = []
-        self._begun: Tree | None = None  # The settled part of the open block.
+        #: Text that no step has taken yet.
+        self._waiting = ""
+        #: The end of the text taken so far, whose meaning later text can still change.
+        self._unfinished = ""
+        self._ended_in_carriage_return = False
+        self._finished_blocks: list[Tree] = []
+        #: The finished part of a long block that was split. `_unfinished` carries on from it.
+        self._block_so_far: Tree | None = None
 
     def append(self, text: str) -> None:
+        """Add a piece of streamed text."""
         self._given.append(text)
         self._waiting += text
 
     def finish(self, text: str) -> None:
-        """Say what the whole text is."""
+        """Say what the whole text is. If that is not what was streamed, the drawing starts again."""
         given, definitions = "".join(self._given), link_definitions(text)
         # A definition changes links that came before it.
         if definitions or not text.startswith(given):
@@ -51,12 +58,12 @@ class Prose:
         """Draw a bounded amount of what is waiting. False if there was nothing."""
         if not self._waiting:
             return False
-        piece, self._waiting = self._waiting[:STEP], self._waiting[STEP:]
-        self._open += _LINE_END.sub("\n", piece.removeprefix("\n") if self._after_return else piece)
-        self._after_return = piece.endswith("\r")
-        wanted = self._settle(self._parse(self._open))
+        piece, self._waiting = self._waiting[:CHARACTERS_PER_STEP], self._waiting[CHARACTERS_PER_STEP:]
+        self._unfinished += _LINE_END.sub("\n", piece.removeprefix("\n") if self._ended_in_carriage_return else piece)
+        self._ended_in_carriage_return = piece.endswith("\r")
+        wanted = self._finish_blocks(self._parse(self._unfinished))
         if self._waiting and len(wanted) < len(self._shown):
-            return True  # Catching up after a restart: what is shown is nearer the truth.
+            return True  # After a restart, the old drawing stays until the new one has caught up with it.
         _patch(self._root, self._shown, wanted)
         self._shown = wanted
         return True
@@ -64,24 +71,28 @@ class Prose:
     def _parse(self, text: str) -> list[Block]:
         return parse(text, self._definitions, self._allow_image)
 
-    def _settle(self, blocks: list[Block]) -> list[Tree]:
-        lines = self._open.split("\n")
-        trees = self._continuing([block.tree for block in blocks])
-        wanted = [*self._settled, *trees]
+    def _finish_blocks(self, blocks: list[Block]) -> list[Tree]:
+        """Set aside what no later text can change, and give all that is to be shown now."""
+        lines = self._unfinished.split("\n")
+        trees = self._joined_to_block_so_far([block.tree for block in blocks])
+        wanted = [*self._finished_blocks, *trees]
         # Until its first line is whole, the last block may yet turn out to be part of the one before.
-        if len(blocks) > 1 and (blocks[-1].line < len(lines) - 1 or len(lines[-1]) > 20):
-            self._settled, self._begun, self._open = wanted[:-1], None, "\n".join(lines[blocks[-1].line :])
-        elif cut := cut_of(self._open, lines, blocks):
-            head, self._open = cut
-            settling = self._continuing([block.tree for block in self._parse(head)]) if self._open else trees
-            self._settled += settling[:-1]
-            self._begun = settling[-1] if settling else None
-            if self._begun and self._begun.tag == "p" and self._open:
-                self._begun.children.append(Tree("br", (), []) if head.endswith("\n") else " ")
+        if len(blocks) > 1 and (blocks[-1].first_line < len(lines) - 1 or len(lines[-1]) > 20):
+            self._finished_blocks, self._block_so_far = wanted[:-1], None
+            self._unfinished = "\n".join(lines[blocks[-1].first_line :])
+        elif split := split_long_block(self._unfinished, blocks):
+            head, self._unfinished = split
+            finished = (
+                self._joined_to_block_so_far([block.tree for block in self._parse(head)]) if self._unfinished else trees
+            )
+            self._finished_blocks += finished[:-1]
+            self._block_so_far = finished[-1] if finished else None
+            if self._block_so_far and self._block_so_far.tag == "p" and self._unfinished:
+                self._block_so_far.children.append(Tree("br", (), []) if head.endswith("\n") else " ")
         return wanted
 
-    def _continuing(self, trees: list[Tree]) -> list[Tree]:
-        begun = self._begun
+    def _joined_to_block_so_far(self, trees: list[Tree]) -> list[Tree]:
+        begun = self._block_so_far
         if begun is None:
             return trees
         if not trees or trees[0].tag != begun.tag:
@@ -108,7 +119,7 @@ def _create(node: Tree | str) -> Any:
 
 
 def _patch(parent: Any, shown: Nodes, wanted: Nodes) -> None:
-    """Leaves alone every node, and every character, that has not changed."""
+    """Turn the `shown` children into the `wanted` ones, leaving alone each node and character that is the same."""
     for index, (old, new) in enumerate(zip(shown, wanted, strict=False)):
         if old is new or old == new:
             continue

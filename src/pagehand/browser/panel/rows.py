@@ -17,80 +17,87 @@ _ICONS = {
     "unknown": "M9 9a3 3 0 1 1 4.5 2.6c-1 .6-1.5 1.2-1.5 2.4M12 18v.01",
     "undone": UNDO_ICON,
 }
-_BY_REASON = {("unknown", "stopped"): "stopped", ("not_run", "stale"): "stale"}
-_NOT_DONE = "M6 12h12"
+_NOT_DONE_ICON = "M6 12h12"
+#: Where a step's reason tells the user more than its status does, it is shown in place of that.
+_SHOWN_STATUS = {("unknown", "stopped"): "stopped", ("not_run", "stale"): "stale"}
 
 
 @dataclass(frozen=True)
-class Look:
-    """What the host chose. `place` gives the slot through which a node of the host's shows."""
+class RowOptions:
+    """How the host wants messages drawn."""
 
     labels: Mapping[str, str]
     allow_image: AllowImage
     render_message: Callable[[Message], Any] | None
-    place: Callable[[Any], Any]
+    #: Puts a node of the host's in the light DOM, and gives the slot through which it shows.
+    slot_for: Callable[[Any], Any]
 
 
 def step_label(step: Step) -> str:
-    """A call that never ran has only its name."""
+    """What to call a step. A call that never ran has no label, so its name is turned into words."""
     return step.label if step.label != step.name else step.name.replace("_", " ").replace("-", " ").capitalize()
 
 
 class Row:
-    def __init__(self, role: str, look: Look) -> None:
-        self._look = look
+    """The nodes of one message. A reply gets its row as it starts to stream, before it has a `message`."""
+
+    def __init__(self, role: str, options: RowOptions) -> None:
+        self._options = options
         self.node = element("div", f"row {role}")
         self.message: Message | None = None
         self.prose: Prose | None = None
         self._role = role
         self._steps: Sequence[Step] = ()
-        self._list: Any = None
+        self._step_list: Any = None
 
-    def _bubble(self, *content: Any, **attributes: str) -> Any:
-        speaker = element("span", "unseen", f"{self._look.labels['you' if self._role == 'user' else 'assistant']}: ")
+    def _add_bubble(self, *content: Any, **attributes: str) -> Any:
+        speaker = element("span", "unseen", f"{self._options.labels['you' if self._role == 'user' else 'assistant']}: ")
         bubble = element("div", "bubble", *content, part=f"message {self._role}-message", **attributes)
         self.node.prepend(speaker, bubble)
         return bubble
 
     def start_prose(self) -> Prose:
-        self.prose = self.prose or Prose(self._bubble(), self._look.allow_image)
+        """The row's Markdown, which is made on first use."""
+        self.prose = self.prose or Prose(self._add_bubble(), self._options.allow_image)
         return self.prose
 
     def show(self, message: Message) -> None:
+        """Show the stored message. A reply's text is drawn by the steps of `prose`."""
         self.message = message
-        custom = self._look.render_message(message) if self._look.render_message else None
+        custom = self._options.render_message(message) if self._options.render_message else None
         if custom is not None and custom is not False:  # As from `isMine && node`.
             self.prose = None
-            self.node.replaceChildren(self._look.place(custom))
+            self.node.replaceChildren(self._options.slot_for(custom))
         elif message.role == "user":
-            self._bubble(message.content, dir="auto")
+            self._add_bubble(message.content, dir="auto")
         elif message.content.strip() or self.prose:
             self.start_prose().finish(message.content)
             if message.incomplete:
-                self.node.append(element("p", "aside", element("bdi", "", self._look.labels["incomplete"])))
+                self.node.append(element("p", "aside", element("bdi", "", self._options.labels["incomplete"])))
 
     def show_steps(self, steps: Sequence[Step]) -> None:
+        """Bring the list of steps up to date, touching only those that changed."""
         # The card stands for a call that waits, and one that has not been reached is not a step yet.
         steps = [step for step in steps if step.status not in ("pending", "waiting")]
         if steps == self._steps or not (steps or self._steps):
             return
-        if self._list is None:
-            self._list = element("ul", "steps", part="steps")
-            self.node.append(self._list)
+        if self._step_list is None:
+            self._step_list = element("ul", "steps", part="steps")
+            self.node.append(self._step_list)
         for index, step in enumerate(steps):
             if index >= len(self._steps):
-                self._list.append(self._step(step))
+                self._step_list.append(self._step_item(step))
             elif step != self._steps[index]:
-                self._list.children.item(index).replaceWith(self._step(step))
+                self._step_list.children.item(index).replaceWith(self._step_item(step))
         for _ in self._steps[len(steps) :]:
-            self._list.lastChild.remove()
+            self._step_list.lastChild.remove()
         self._steps = steps
 
-    def _step(self, step: Step) -> Any:
-        labels = self._look.labels
-        status = _BY_REASON.get((step.status, step.reason or ""), step.status)
+    def _step_item(self, step: Step) -> Any:
+        labels = self._options.labels
+        status = _SHOWN_STATUS.get((step.status, step.reason or ""), step.status)
         word = element(
             "span", "unseen" if status in ("ok", "running") else "outcome", labels.get(f"step_{status}", status)
         )
         text = element("span", "", element("bdi", "", step_label(step)), " ", word)
-        return element("li", "", icon(_ICONS.get(status, _NOT_DONE)), text, data_status=status)
+        return element("li", "", icon(_ICONS.get(status, _NOT_DONE_ICON)), text, data_status=status)

@@ -1,50 +1,113 @@
-"""Following new output without fighting the reader: any scroll upward ends it, until they return to the end."""
+"""Scrolls the transcript without fighting the reader.
 
-from typing import Any
+New output is followed until the reader scrolls upward, and again once they return to the end. Messages that are added
+above do not move what they are reading.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
 
 import js
 
 from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ui.dom import button, icon
 
-MODES = ("always", "when-at-bottom", "never")
-_SLACK, _MARGIN = 1.5, 8
+FollowOutput = Literal["always", "when-at-bottom", "never"]
+
+# Scroll positions are rounded, so the end may be reported as this many pixels away.
+_ROUNDING = 1.5
+_SPACE_ABOVE_CARD = 8
 
 
-class Follower:
-    def __init__(self, owner: Owner, scroller: Any, jump: Any, mode: str) -> None:
-        self._scroller, self._jump, self._mode = scroller, jump, mode
-        self._following, self._top = True, 0.0
-        self.may_follow = mode != "never"
-        owner.listen(scroller, "scroll", lambda _: self.notice_reader())
-        owner.listen(jump, "click", lambda _: self._jump_to_latest())
-        resizes = js.ResizeObserver.new(owner.callback(lambda *_: self.follow()))
-        resizes.observe(scroller)
-        owner.on_free(resizes.disconnect)
+def observe_size(owner: Owner, node: Any, on_resize: Callable[[], object]) -> None:
+    """Call `on_resize` when `node` is first laid out, and whenever its size changes."""
+    observer = js.ResizeObserver.new(owner.callback(lambda *_: on_resize()))
+    observer.observe(node)
+    owner.on_free(observer.disconnect)
 
-    def _is_at_end(self) -> bool:
+
+class ScrollKeeper:
+    """Owns the scroll position of `scroller`, and `jump`, the button that leads back to the latest output."""
+
+    def __init__(self, owner: Owner, scroller: Any, mode: FollowOutput, jump_label: str) -> None:
+        self._scroller, self._mode = scroller, mode
+        self.jump = button("jump", icon("M12 5v14m-6-6 6 6 6-6"), jump_label, hidden="", part="jump")
+        self._reader_is_at_end = True
+        self._known_position = 0.0
+        self._card: Any = None
+        self._card_is_in_view = False
+        owner.listen(scroller, "scroll", lambda _: self.notice_scrolling())
+        owner.listen(self.jump, "click", lambda _: self._jump_to_latest())
+        observe_size(owner, scroller, lambda: self.follow(self._card))
+
+    @property
+    def _is_following(self) -> bool:
+        return self._reader_is_at_end and self._mode != "never"
+
+    def notice_scrolling(self) -> None:
+        """See whether the reader has scrolled. Call it before each change, since their scroll event may come later."""
+        position = self._scroller.scrollTop
+        if position != self._known_position:
+            went_down = position > self._known_position
+            self._reader_is_at_end = self._shows_end() or (self._reader_is_at_end and went_down)
+            self._known_position = position
+            self._show_what_lies_below()
+
+    @contextmanager
+    def holding_still(self, node: Any) -> Iterator[None]:
+        """Keep `node` where it is on the screen while content is added above it.
+
+        Browsers do some of this themselves, but Safari does not, and none does at the very top of the scroller.
+        """
+        if node is None or self._is_following:
+            yield
+            return
+        before = node.getBoundingClientRect().top
+        yield
+        if node.isConnected:
+            self._scroller.scrollTop += node.getBoundingClientRect().top - before
+            self._known_position = self._scroller.scrollTop
+
+    def follow(self, card: Any, *, to_end: bool = False) -> None:
+        """Scroll after a change. `card` is the open question's, or None, and `to_end` overrules the reader.
+
+        A new card that is too tall to fit is shown from its top, so that it is read from its beginning.
+        """
+        is_other_card, self._card = card != self._card, card
+        if card is not None:
+            # The answers stay in view above the rest of the card, unless they would leave too little of it to read.
+            card.classList.toggle("pins-answers", card.lastChild.offsetHeight < self._scroller.clientHeight / 2)
+        if is_other_card and self._card_is_in_view:
+            self._reader_is_at_end = True  # They were at the card that has gone, and want to see what comes of it.
+        if to_end or self._is_following or self._mode == "always":
+            self._show_end()
+            if is_other_card or to_end:
+                self._show_top_of_card()
+        self._show_what_lies_below()
+
+    def _show_end(self) -> None:
+        self._scroller.scrollTop = self._scroller.scrollHeight
+        self._reader_is_at_end, self._known_position = True, self._scroller.scrollTop
+
+    def _show_top_of_card(self) -> None:
+        if self._card is not None:
+            self._scroller.scrollTop = min(self._scroller.scrollTop, self._card.offsetTop - _SPACE_ABOVE_CARD)
+            self.notice_scrolling()
+
+    def _shows_end(self) -> bool:
         scroller = self._scroller
-        return bool(scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop <= _SLACK)
+        return bool(scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop <= _ROUNDING)
 
-    def notice_reader(self) -> None:
-        """Also called before each change, since a scroll event may arrive only after it."""
-        top = self._scroller.scrollTop
-        if top != self._top:
-            self._following = self._is_at_end() or (self._following and top > self._top)
-            self._top = top
-            self._jump.hidden = self._is_at_end() or (self._following and self.may_follow)
-
-    def follow(self, *, regardless: bool = False) -> None:
-        if regardless or self._mode == "always" or (self._following and self.may_follow):
-            self._scroller.scrollTop = self._scroller.scrollHeight
-            self._following, self._top = True, self._scroller.scrollTop
-        self._jump.hidden = self._is_at_end()
-
-    def show_start_of(self, node: Any) -> None:
-        """A question too tall to fit is shown from its top, so that it is read before its buttons are reached."""
-        if self._following and self.may_follow and self._scroller.scrollTop > node.offsetTop:
-            self._scroller.scrollTop = node.offsetTop - _MARGIN
-            self.notice_reader()
+    def _show_what_lies_below(self) -> None:
+        """Offer the jump button. On a card it would cover the question, so a card gets an arrow of its own."""
+        scroller, card = self._scroller, self._card
+        bottom = scroller.scrollTop + scroller.clientHeight
+        self._card_is_in_view = card is not None and card.offsetTop < bottom
+        self.jump.hidden = self._is_following or self._card_is_in_view or self._shows_end()
+        if card is not None:
+            card.classList.toggle("continues", card.offsetTop + card.offsetHeight > bottom)
 
     def _jump_to_latest(self) -> None:
         self._scroller.focus()  # The button is about to vanish.
-        self.follow(regardless=True)
+        self.follow(self._card, to_end=True)

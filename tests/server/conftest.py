@@ -1,9 +1,13 @@
 import os
 
 import pytest
+from fastapi import FastAPI
 from sqlalchemy import make_url
 
 from pagehand._shared.ids import new_id
+from pagehand.server import SqlDatabase, create_app
+from tests.assistant.support import Host
+from tests.server.support import by_header, client_for, running
 
 
 @pytest.fixture
@@ -23,3 +27,24 @@ async def postgres_url():
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request, tmp_path):
     return f"sqlite:///{tmp_path}/chat.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+async def host(tmp_path):
+    """A `Host` on SQLite. `host.app(**options)` makes its server."""
+    database = SqlDatabase(tmp_path / "chat.db")
+    host = Host(database.conversations, database.approvals)
+    parts = {"model": host.model, "tools": host.tools, "database": database, "authenticate": by_header}
+    parts |= {"app_key": "operator", "system_prompt": "Be brief."}
+    host.app = lambda **options: create_app(**parts | options)
+    yield host
+    await database.close()
+
+
+@pytest.fixture
+async def client(host):
+    """Signed in to the host's server, which is mounted in a FastAPI site."""
+    site = FastAPI()
+    site.mount("/assistant", host.app(allowed_origins=["https://app.example"]))
+    async with running(site) as url, client_for(f"{url}/assistant") as client:
+        yield client

@@ -11,6 +11,8 @@ import uvicorn
 
 from pagehand.server import User
 
+HELLO = {"conversationId": "c1", "input": "Hello", "messageId": "m1"}
+
 
 def by_header(request):
     name = request.headers.get("x-user")
@@ -75,3 +77,7 @@ def events_of(response):
 
 async def post_turn(client, conversation="c1", **body):
     return await client.post("/turns", json={"conversationId": conversation, **body})
+
+
+def refusal(response):
+    return response.status_code, response.json()["code"].removeprefix("ASSISTANT_")

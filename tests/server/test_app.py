@@ -5,41 +5,19 @@ import sys
 
 import httpx
 import pytest
-from fastapi import FastAPI, HTTPException
+from fastapi import HTTPException
 from starlette.responses import HTMLResponse
 
 import pagehand.server
 from pagehand.assistant import AssistantController, AssistantError, ServerBackend, TurnRequest
 from pagehand.assistant._client import server_backend
-from pagehand.server import HttpxClient, SqlDatabase, create_app, stream
+from pagehand.server import HttpxClient, stream
+from pagehand.server.routes import ROUTES
 from pagehand.server.serve import create_loopback_app, model_from_environment
-from tests.assistant.support import Host, call, until
-from tests.server.support import by_header, client_for, events_of, post_turn, running
+from tests.assistant.support import call, until
+from tests.server.support import HELLO, client_for, events_of, post_turn, refusal, running
 
-HELLO = {"conversationId": "c1", "input": "Hello", "messageId": "m1"}
 ACTIONS = [{"name": "fill", "inputSchema": {"type": "object"}}]
-
-
-@pytest.fixture
-async def host(tmp_path):
-    database = SqlDatabase(tmp_path / "chat.db")
-    host = Host(database.conversations, database.approvals)
-    parts = {"model": host.model, "tools": host.tools, "database": database, "authenticate": by_header}
-    host.app = lambda **options: create_app(app_key="operator", system_prompt="Be brief.", **parts | options)
-    yield host
-    await database.close()
-
-
-@pytest.fixture
-async def client(host):
-    site = FastAPI()
-    site.mount("/assistant", host.app(allowed_origins=["https://app.example"]))
-    async with running(site) as url, client_for(f"{url}/assistant") as client:
-        yield client
-
-
-def refusal(response):
-    return response.status_code, response.json()["code"].removeprefix("ASSISTANT_")
 
 
 def test_the_exported_names():
@@ -54,8 +32,7 @@ def test_the_http_client_needs_no_database_and_a_missing_extra_is_named():
 
 @pytest.mark.parametrize(
     "route",
-    ["POST /turns", "GET /conversations", *(f"{m} /conversations/c1{p}" for m, p in [("GET", ""), ("DELETE", "")])]
-    + [f"POST /conversations/c1/{verb}" for verb in ("claim", "stop", "undo")],
+    [f"{route.method} {route.path.format(id='c1')}" for route in ROUTES],
 )
 async def test_every_route_authenticates(client, route):
     response = await client.request(*route.split(), json=HELLO, headers={"x-user": ""})

@@ -1,51 +1,26 @@
-"""What a request must pass before it is read: its origin, its type and its size."""
+"""What a request must pass before a route acts on it: its origin, its type, its size and its shape."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
-
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
 
 from pagehand._shared import jsondata
 from pagehand.assistant import AssistantError
 from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.fields import RECORD_DEPTH, write_stored
+from pagehand.assistant._protocol.fields import RECORD_DEPTH
+from pagehand.assistant._protocol.turn_request import check_id
+from pagehand.assistant._protocol.view import MessageWindow
+from pagehand.server.answers import HttpRefusal, Incoming
+
+T = TypeVar("T")
 
 MAX_BODY_BYTES = 4_000_000
-
-PRIVATE = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
-
-_STATUSES = {
-    errors.BAD_REQUEST: 400,
-    errors.UNAUTHENTICATED: 401,
-    errors.FORBIDDEN: 403,
-    errors.NOT_FOUND: 404,
-    errors.APPROVAL_INVALID: 409,
-    errors.CONFLICT: 409,
-    errors.NEWER_FORMAT: 409,
-    errors.TOO_LARGE: 413,
-    errors.TOOLS_UNAVAILABLE: 502,
-    errors.STORAGE: 503,
-    errors.UNAVAILABLE: 503,
-}
-
-
-class WrongMediaType(AssistantError):
-    def __init__(self) -> None:
-        super().__init__(errors.BAD_REQUEST, "The request was refused: its Content-Type must be application/json.")
-
-
-def json_response(data: object, status: int = 200) -> Response:
-    return Response(write_stored(data), status, PRIVATE, "application/json")
-
-
-def error_response(error: AssistantError, status: int | None = None) -> Response:
-    usual = 415 if isinstance(error, WrongMediaType) else _STATUSES.get(error.code, 500)
-    return json_response(error.to_json(), status or usual)
+_MAX_NUMBER_DIGITS = 15
 
 
 def checked_origins(origins: Sequence[str]) -> list[str]:
+    """Give the host's `allowed_origins` back, or raise ValueError for one that no browser would ever send."""
     for origin in [origins] if isinstance(origins, str) else origins:
         parts = urlsplit(origin)
         if isinstance(origins, str) or "*" in origin or origin != f"{parts.scheme}://{parts.netloc}".lower():
@@ -53,33 +28,62 @@ def checked_origins(origins: Sequence[str]) -> list[str]:
     return list(origins)
 
 
-def check_origin(request: Request, allowed: Collection[str]) -> None:
-    """Cookies travel with another site's requests too. A client that sends neither header is no browser."""
-    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+def check_origin(headers: Mapping[str, str], allowed: Collection[str]) -> None:
+    """Refuse a write from another site, whose requests carry the user's cookies too.
+
+    A client that sends neither of the two headers is no browser, so it has no cookies to be tricked out of.
+    """
+    site, origin = headers.get("sec-fetch-site"), headers.get("origin")
     if site is None:
-        ours = origin is None or origin.partition("://")[2] == request.headers.get("host")
+        ours = origin is None or origin.partition("://")[2] == headers.get("host")
     else:
         ours = site in ("same-origin", "none")
     if not ours and origin not in allowed:
         raise AssistantError(errors.FORBIDDEN, "The request came from another origin, which is not in allowed_origins.")
 
 
-async def read_json(request: Request) -> Any:
-    """Raises ValueError for a body that is not JSON."""
+async def read_body(request: Incoming, read: Callable[[Any], T]) -> T:
+    """Give what `read` makes of the request's JSON. A ValueError from it refuses the request."""
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        raise WrongMediaType
+        raise HttpRefusal(415, "The request was refused: its Content-Type must be application/json.")
     body = bytearray()
-    try:
-        async for chunk in request.stream():
+    with _refusing():
+        async for chunk in request.body:
             body += chunk
             if len(body) > MAX_BODY_BYTES:
-                raise AssistantError(
-                    errors.TOO_LARGE, f"The body is larger than the limit of {MAX_BODY_BYTES:,} bytes."
-                )
+                message = f"The body is larger than the limit of {MAX_BODY_BYTES:,} bytes."
+                raise AssistantError(errors.TOO_LARGE, message)
+        return read(_parse(body))
+
+
+def read_conversation_id(request: Incoming) -> str:
+    """The id in the request's path."""
+    with _refusing():
+        return check_id("the conversation's id", request.conversation_id)
+
+
+def read_window(request: Incoming) -> MessageWindow | None:
+    """The part of a conversation that the query asks for, or None for all of it. An empty value counts as absent."""
+    given = {name: text for name in ("start", "end", "limit") if (text := request.query.get(name))}
+    with _refusing():
+        for name, text in given.items():
+            if not (text.isascii() and text.isdecimal() and len(text) <= _MAX_NUMBER_DIGITS):
+                raise ValueError(f"{name} must be a whole number of at most {_MAX_NUMBER_DIGITS} digits")
+        return MessageWindow(**{name: int(text) for name, text in given.items()}) if given else None
+
+
+def _parse(body: bytearray) -> Any:
+    try:
         return jsondata.loads(body.decode("utf-8-sig") or "{}", max_bytes=None, max_depth=RECORD_DEPTH)
     except jsondata.JsonError as error:
         raise ValueError(f"the body {error}") from None
     except UnicodeDecodeError:
         raise ValueError("the body is not UTF-8") from None
-    except ClientDisconnect:
-        raise ValueError("the body was cut off") from None
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise errors.bad_request(error) from None

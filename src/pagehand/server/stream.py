@@ -1,28 +1,29 @@
-"""A turn as an NDJSON response. The turn is a task of its own, so a dropped connection does not stop it."""
+"""A turn as an answer of one JSON event a line. The turn is a task of its own, so a dropped stream does not stop it."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncGenerator, Callable, Coroutine
 from contextlib import suppress
 from typing import Any
-
-from starlette.responses import Response, StreamingResponse
 
 from pagehand.assistant import Event
 from pagehand.assistant._protocol.events import EventListener
 from pagehand.assistant._protocol.fields import write_stored
-from pagehand.server.guards import PRIVATE
+from pagehand.server.answers import JSON_HEADERS, Answer
 
 logger = logging.getLogger("pagehand")
 
 #: Proxies close a connection that stays quiet, and a tool may take a while.
 KEEP_ALIVE_SECONDS = 15
 
+_HEADERS = {**JSON_HEADERS, "content-type": "application/x-ndjson", "x-accel-buffering": "no"}
+
+# The event loop holds tasks only weakly, so each turn is kept here until it ends.
 _turns: set[asyncio.Task[object]] = set()
 
 
-async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, object]]) -> Response:
-    """A request that is refused before its first event raises here, and so gets an HTTP status of its own."""
+async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, object]]) -> Answer:
+    """Start the turn. One that is refused before its first event raises here, and so gets an HTTP status of its own."""
     lines: list[str] = []
     woken = asyncio.Event()
 
@@ -36,7 +37,7 @@ async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, object]
         if not task.cancelled() and (error := task.exception()):
             logger.info("A turn ended with: %s", error)
 
-    async def body() -> AsyncIterator[str]:
+    async def body() -> AsyncGenerator[bytes, None]:
         while lines or not turn.done():
             with suppress(TimeoutError):
                 async with asyncio.timeout(KEEP_ALIVE_SECONDS):
@@ -44,7 +45,7 @@ async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, object]
             woken.clear()
             chunk = "".join(lines) or "\n"
             lines.clear()
-            yield chunk
+            yield chunk.encode()
 
     turn = asyncio.create_task(run(on_event))
     _turns.add(turn)
@@ -52,4 +53,4 @@ async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, object]
     await woken.wait()
     if not lines:
         turn.result()
-    return StreamingResponse(body(), headers={**PRIVATE, "x-accel-buffering": "no"}, media_type="application/x-ndjson")
+    return Answer(200, _HEADERS, body(), turn)

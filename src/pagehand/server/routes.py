@@ -1,0 +1,153 @@
+"""What each route checks and answers. Nothing here knows a web framework.
+
+A face, such as `app.py` for Starlette, serves each row of `ROUTES`: it makes an `Incoming` of its own request, calls
+`Routes.answer`, and sends the `Answer`. The origin and the user are checked here, so no face can leave them out.
+"""
+
+import logging
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import replace
+from functools import partial
+from typing import Literal, NamedTuple
+
+from pagehand._shared.ids import new_id
+from pagehand.assistant import AssistantError, TurnRequest
+from pagehand.assistant._engine.service import AssistantService
+from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.fields import Fields
+from pagehand.assistant._protocol.turn_request import check_id
+from pagehand.server.answers import USER_HEADER, Answer, Incoming, error_answer, json_answer
+from pagehand.server.guards import check_origin, read_body, read_conversation_id, read_window
+from pagehand.server.host import Host
+from pagehand.server.stream import stream_turn
+from pagehand.server.user import User, key_of
+
+logger = logging.getLogger("pagehand")
+
+
+class Route(NamedTuple):
+    """One row of `ROUTES`. In `path`, `{id}` stands for a conversation's id."""
+
+    method: Literal["GET", "POST", "DELETE"]
+    path: str
+    handle: Callable[["Routes", Incoming, User], Awaitable[Answer]]
+
+
+class Routes:
+    """Answers the requests of one assistant.
+
+    `read_refusal` lets the host refuse in its framework's own way. It turns such an exception into an error of ours,
+    and gives None for any other.
+    """
+
+    def __init__(
+        self,
+        service: AssistantService,
+        host: Host,
+        allowed_origins: Collection[str],
+        read_refusal: Callable[[BaseException], AssistantError | None],
+    ) -> None:
+        self._service, self._host = service, host
+        self._allowed_origins, self._read_refusal = allowed_origins, read_refusal
+
+    async def answer(self, route: Route, request: Incoming) -> Answer:
+        """Check where the request is from and who is asking, and then handle it. Every failure becomes an answer."""
+        user_header = {}
+        try:
+            if route.method != "GET":
+                check_origin(request.headers, self._allowed_origins)
+            user = _signed_in(await request.authenticate())
+            user_header[USER_HEADER] = key_of(self._host.owner(user))
+            answer = await route.handle(self, request, user)
+        except Exception as failure:
+            answer = error_answer(self._explain(failure))
+        return replace(answer, headers={**answer.headers, **user_header})
+
+    def _explain(self, failure: BaseException) -> AssistantError:
+        """What the client may hear of a failure. An unexpected one may say anything, so only the log gets its words."""
+        if error := failure if isinstance(failure, AssistantError) else self._read_refusal(failure):
+            if error.__cause__:
+                logger.warning("%s", error.message, exc_info=error.__cause__)
+            return error
+        logger.error("The assistant server failed", exc_info=failure)
+        return AssistantError(errors.INTERNAL, "The server failed. Its log says why.", retryable=True)
+
+    async def user(self, request: Incoming, user: User) -> Answer:
+        """Name the user, so that a tab can keep one user's unsent text from the next."""
+        return json_answer({"key": key_of(self._host.owner(user))})
+
+    async def turn(self, request: Incoming, user: User) -> Answer:
+        """Run a message, a decision, a page call's result or a retry, and stream what happens."""
+        turn = await read_body(request, TurnRequest.from_json)
+        return await stream_turn(partial(self._service.turn, self._host.context(user, turn.page), turn))
+
+    async def conversations(self, request: Incoming, user: User) -> Answer:
+        """List the user's conversations, the latest first."""
+        summaries = await self._service.conversations(self._host.owner(user))
+        return json_answer({"conversations": [summary.to_json() for summary in summaries]})
+
+    async def load(self, request: Incoming, user: User) -> Answer:
+        """Give a conversation, or the window of it that the query asks for."""
+        window = read_window(request)
+        view = await self._service.load(self._host.owner(user), read_conversation_id(request))
+        if view is None:
+            raise errors.not_found()
+        return json_answer((view.within(window) if window else view).to_json())
+
+    async def delete(self, request: Incoming, user: User) -> Answer:
+        """Stop a conversation's turn, and remove the conversation."""
+        await self._service.delete(self._host.owner(user), read_conversation_id(request))
+        return json_answer({})
+
+    async def claim(self, request: Incoming, user: User) -> Answer:
+        """Let one tab, of all that ask, run the page call that the turn waits for."""
+        call_id, claim_id = await read_body(request, _read_claim)
+        claimed = await self._service.claim(self._host.owner(user), read_conversation_id(request), call_id, claim_id)
+        return json_answer({"claimed": claimed, "claimId": claim_id})
+
+    async def stop(self, request: Incoming, user: User) -> Answer:
+        """End a turn that is running or waiting, in any worker."""
+        await read_body(request, lambda data: Fields(data, "body").refuse_unknown())
+        await self._service.stop(self._host.owner(user), read_conversation_id(request))
+        return json_answer({})
+
+    async def note_undo(self, request: Incoming, user: User) -> Answer:
+        """Record that the page has undone some calls. Nothing runs here."""
+        call_ids = await read_body(request, _read_call_ids)
+        await self._service.note_undo(self._host.owner(user), read_conversation_id(request), call_ids)
+        return json_answer({})
+
+
+ROUTES = (
+    Route("GET", "/user", Routes.user),
+    Route("POST", "/turns", Routes.turn),
+    Route("GET", "/conversations", Routes.conversations),
+    Route("GET", "/conversations/{id}", Routes.load),
+    Route("DELETE", "/conversations/{id}", Routes.delete),
+    Route("POST", "/conversations/{id}/claim", Routes.claim),
+    Route("POST", "/conversations/{id}/stop", Routes.stop),
+    Route("POST", "/conversations/{id}/undo", Routes.note_undo),
+)
+
+
+def _signed_in(given: object) -> User:
+    if given is None:
+        raise AssistantError(errors.UNAUTHENTICATED, "You are not signed in.")
+    if not isinstance(given, User):
+        raise TypeError(f"authenticate must give a User or None, not a {type(given).__name__}")
+    return given
+
+
+def _read_claim(data: object) -> tuple[str, str]:
+    body = Fields(data, "body")
+    call_id = body.take("callId", str)
+    claim_id = check_id("claimId", body.optional("claimId", str) or new_id("claim_"))
+    body.refuse_unknown()
+    return call_id, claim_id
+
+
+def _read_call_ids(data: object) -> list[str]:
+    body = Fields(data, "body")
+    call_ids = [check_id("each of callIds", call_id) for call_id in body.take("callIds", list)]
+    body.refuse_unknown()
+    return call_ids

@@ -2,6 +2,8 @@
 
 import { useInsertionEffect, useLayoutEffect, useRef, useState } from "react";
 
+export { AssistantPanel, AssistantSurface, Composer, MessageList } from "./components.js";
+
 /** @typedef {import("./pagehand.js").ActionRuntime} Runtime */
 /** @typedef {import("./pagehand.js").ActionContext} Context */
 

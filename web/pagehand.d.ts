@@ -466,6 +466,22 @@ export function runPython(source: string): Promise<Json>;
 export type Pagehand = Omit<typeof import("./pagehand.js"), "load">;
 export function load(options?: LoadOptions): Promise<Pagehand>;
 
+/** What the script tag's attributes cannot say: the panel's options, and those of `data-page-actions`. */
+export type TagOptions = Omit<PanelLook, "part"> & Partial<AssistantOptions> & { pageActions?: PageActionOptions };
+
+/** The global `pagehand`, which `pagehand.js` defines. */
+export interface ScriptTag {
+  load: typeof load;
+  version: string;
+  /** Registers with the shared runtime, without starting Python. A bad definition is logged once Python checks it. */
+  register: ActionRuntime["register"];
+  /** Call it from one of the page's own scripts. Once the panel is mounted, it no longer hears of changes. */
+  configure(options: TagOptions): void;
+  /** Opens the launcher's window. It throws if the tag has no `data-assistant`, as `close` does. */
+  open(): void;
+  close(): void;
+}
+
 declare global {
-  const pagehand: { load: typeof load; version: string };
+  const pagehand: ScriptTag;
 }

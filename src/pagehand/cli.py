@@ -49,15 +49,26 @@ def _serve(options: argparse.Namespace) -> None:
     subject = (
         f"{options.folder}, with the assistant under /assistant," if options.folder else "The server of /assistant"
     )
-    _run_site(
-        subject,
-        options.port,
-        folder=options.folder,
-        model=_model(options),
-        database=options.database,
-        allowed_origins=options.allow_origin,
-        **chosen,
-    )
+    with tempfile.TemporaryDirectory(prefix="pagehand-serve-") as scratch:
+        _run_site(
+            subject,
+            options.port,
+            folder=options.folder,
+            make_bundle=lambda: _bundle_to_serve(Path(scratch)),
+            model=_model(options),
+            database=options.database,
+            allowed_origins=options.allow_origin,
+            **chosen,
+        )
+
+
+def _bundle_to_serve(folder: Path) -> Path | None:
+    try:
+        return build_bundle(folder, quick=True, progress=_say)
+    except BundleError as error:
+        # The site may keep a bundle under another path, so this is no reason not to serve it.
+        _say(f"pagehand: nothing is served at /pagehand/. {error}")
+        return None
 
 
 def _model(options: argparse.Namespace) -> Any:
@@ -117,6 +128,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and give its exit code. A failure that the user can mend is one message, with no traceback."""
     options = _parser().parse_args(arguments)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # As Ctrl+C, so that scratch folders are removed.
     try:

@@ -37,26 +37,33 @@ def started(*arguments, provider, cwd):
             process.terminate()
 
 
-def test_the_readmes_page_has_an_assistant(site, new_tab, provider):
-    page_source = example("../README.md", "page")
-    assert len(page_source.splitlines()) < 25
-    site.file("index.html", page_source)
-    site.file("favicon.ico", b"")
-    provider.queue(chat_reply(calls=[("rename", {"to": "Plans"})]), chat_reply("Renamed"))
-    with started("serve", "site", provider=provider, cwd=site.root.parent) as url:
+def test_the_readmes_page_has_an_assistant(site, new_tab, provider, tmp_path):
+    (folder := tmp_path / "new" / "site").mkdir(parents=True)
+    (folder / "index.html").write_text(example("../README.md", "page"), "utf-8")
+    (folder / "favicon.ico").touch()
+    provider.queue(chat_reply(calls=[("read_page", {})]), chat_reply("It is untitled."))
+    with started("serve", "site", provider=provider, cwd=folder.parent) as url:
         chat = Chat(page := new_tab().page)
         page.goto(url)
+        page.get_by_role("button", name="Assistant").click()
+        page.keyboard.type("What is its title?\n")
+        chat.answered("It is untitled.")
+        [ref] = re.findall(r"ref=(\w+)\]: Untitled", provider.requests[1].json["messages"][-1]["content"])
+        provider.queue(
+            chat_reply(calls=[("fill_fields", {"fields": [{"ref": ref, "value": "Plans"}]})]), chat_reply("Renamed")
+        )
         chat.ask("Call it Plans")
         expect(chat.card).to_contain_text("Before: UntitledAfter: Plans")
         chat.button("Allow").click()
         chat.answered("Renamed")
-        expect(page.get_by_role("heading")).to_have_text("Plans")
+        expect(page.get_by_label("Title", exact=True)).to_have_value("Plans")
         chat.button("Undo").click()
-        expect(page.get_by_role("heading")).to_have_text("Untitled")
+        expect(page.get_by_label("Title", exact=True)).to_have_value("Untitled")
         chat.idle()
         wasm = httpx.head(url + site.asset("wasm")[1:], headers={"Accept-Encoding": "gzip"})
         assert (wasm.headers["content-type"], wasm.headers["content-encoding"]) == ("application/wasm", "gzip")
         assert httpx.get(url, headers={"Host": "elsewhere.example"}).status_code == 400
+    assert sorted(path.name for path in folder.iterdir()) == ["favicon.ico", "index.html"]
     assert provider.requests[0].headers["authorization"] == f"Bearer {KEY}"
 
 

@@ -156,9 +156,8 @@ def test_a_panel_that_cannot_be_loaded_says_so_and_keeps_the_text(chat, site):
     chat.page.route(f"**{site.asset('engine_python')}", lambda route: route.abort())
     refusal = chat.reload().js("return api.mountAssistant('#chat', connection).catch((error) => error.message)")
     assert "engine_python-" in refusal
-    expect(chat.page.get_by_role("alert")).to_have_text(
-        "The assistant could not be loaded. Reload the page to try again."
-    )
+    expect(chat.page.get_by_role("alert")).to_have_text("The assistant could not be loaded.")
+    expect(chat.page.get_by_role("button", name="Reload the page")).to_be_visible()
     chat.page.unroute_all()
     chat.mount()
     expect(chat.input).to_have_value("Keep me")

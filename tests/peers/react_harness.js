@@ -3,6 +3,6 @@ import * as React from "react";
 import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { load } from "pagehand";
-import { useActions } from "pagehand/react";
+import * as pagehandReact from "pagehand/react";
 
-globalThis.harness = { React, flushSync, createRoot, load, useActions };
+globalThis.harness = { React, flushSync, createRoot, load, ...pagehandReact };

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 import pagehand as package
 from tests.peers.programs import example, run
+from tests.support.provider_server import ProviderServer, chat_reply
 from tests.support.site import ROOT, STRICT_CSP, Tab
 
 pytestmark = pytest.mark.peers
@@ -270,3 +271,52 @@ def test_a_failed_load_is_logged_once_and_can_be_tried_again(site, react_tab):
     assert len([problem for problem in react_tab.take_problems() if "useActions" in problem]) == 1
     site.overrides.clear()
     assert react_tab.js('return (await harness.load({baseUrl: "/pagehand/"})).version') == package.__version__
+
+
+def test_the_components_share_a_conversation_and_draw_react_nodes(react_tab):
+    with ProviderServer() as provider:
+        provider.queue(chat_reply("Hello to you."), chat_reply("Still here."))
+        react_tab.js(
+            f"""{SCENE}
+            const {{AssistantPanel, AssistantSurface, MessageList, Composer}} = harness, h = React.createElement;
+            const Theme = React.createContext();
+            const Mine = ({{text}}) => h("mark", null, `${{React.useContext(Theme)}}: ${{text}}`);
+            const connection = (name) => ({{api: loading, model: {{baseUrl: arg, model: "small"}}, headers: {{"X-Name": name}}, context: {{
+                appKey: "app", systemPromptFragment: "Help.", currentPage: "home", userPermissions: [],
+                identity: {{userId: "u1"}}, toolTransport: {{kind: "in-process"}}}}}});
+            window.mounts = 0;
+            const App = ({{name}}) => h(Theme.Provider, {{value: name}},
+                h(AssistantSurface, {{...connection(name), header: h(Mine, {{text: "header"}}), onReady: () => mounts++, style: {{height: 500}}}},
+                    h(MessageList, {{renderMessage: (message) => message.role === "user" ? h(Mine, {{text: message.content}}) : undefined}}),
+                    h(Composer)));
+            window.showParts = (name) => show(App, {{name}});
+            window.showPanel = () => show(AssistantPanel, {{...connection("panel"), style: {{height: 500}}}});
+            window.clear = () => show(null);
+            showParts("first");""",
+            provider.base_url,
+        )
+        page = react_tab.page
+        page.get_by_role("textbox").fill("Hello")
+        page.get_by_role("button", name="Send").click()
+        expect(page.locator(".assistant .bubble")).to_have_text("Hello to you.")
+        react_tab.js("showParts('second')")
+        expect(page.locator("mark")).to_have_count(2)
+        assert sorted(page.locator("mark").all_inner_texts()) == ["second: Hello", "second: header"]
+        page.get_by_role("textbox").fill("Again")
+        page.get_by_role("button", name="Send").click()
+        expect(page.locator(".assistant .bubble").last).to_have_text("Still here.")
+        assert [request.headers["x-name"] for request in provider.requests] == ["first", "second"]
+        assert react_tab.js("return mounts") == 1
+
+        react_tab.js("showPanel()")
+        expect(page.locator("pagehand-assistant")).to_have_count(1)
+        expect(page.locator(".user .bubble")).to_have_text(["Hello", "Again"])
+        react_tab.js("clear()")
+        expect(page.locator("pagehand-assistant")).to_have_count(0)
+
+
+def test_a_component_whose_load_fails_says_so(site, react_tab):
+    site.remove(site.asset("wasm"))
+    react_tab.js(f"{SCENE} show(harness.AssistantPanel, {{api: loading, endpoint: '/assistant'}})")
+    expect(react_tab.page.get_by_role("alert")).to_have_text("The assistant could not be loaded.")
+    assert any("answered 404" in problem for problem in react_tab.take_problems())

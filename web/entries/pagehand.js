@@ -1,9 +1,8 @@
-// pagehand as a classic script: `await pagehand.load()`.
+// pagehand as a classic script. It defines the global `pagehand`, and does what its tag's attributes ask for.
 import { createLoad } from "../loader/load.js";
 import { followScriptTag } from "../loader/script-tag.js";
 
 // An injected element can take the name `currentScript`.
 const tag = document.currentScript instanceof HTMLScriptElement ? document.currentScript : undefined;
 const load = createLoad(BUILD, tag?.src ? new URL(".", tag.src).href : undefined);
-globalThis.pagehand = Object.freeze({ load, version: BUILD.version });
-if (tag) followScriptTag(tag, BUILD.version, load);
+globalThis.pagehand = followScriptTag(tag, BUILD.version, load);

@@ -1,6 +1,7 @@
 // The object that `load()` gives: each entry forwards to `pagehand/browser/api.py`.
 
 import { ActionError, Boundary } from "./boundary.js";
+import { failureNotice } from "./failure-notice.js";
 import { createHost } from "./host.js";
 
 /** In the snapshot, so they answer at once. */
@@ -22,20 +23,15 @@ const ON_DEMAND = {
   createPageActions: "page",
   createPageHelpers: "page",
 };
-const LOAD_FAILED = "The assistant could not be loaded. Reload the page to try again.";
+const LABELS = { loadFailed: "The assistant could not be loaded.", reload: "Reload the page" };
 
 /** The part that an assistant with these options needs. Only a server's turns run without the engine. @param {any} options */
 const assistantPart = (options) => (options?.model || options?.agui ? "engine" : "panel");
 
-/** @type {HTMLElement | undefined} */
-let explanation;
-
-/** @param {import("../pagehand.js").Target} container @param {string} text */
-function explainIn(container, text) {
-  const target = typeof container === "function" ? container() : container;
-  explanation ??= document.createElement("p");
-  Object.assign(explanation, { role: "alert", textContent: text });
-  (typeof target === "string" ? document.querySelector(target) : target)?.append(explanation);
+/** @param {import("../pagehand.js").Target} target */
+function elementOf(target) {
+  const found = typeof target === "function" ? target() : target;
+  return typeof found === "string" ? document.querySelector(found) : found;
 }
 
 /**
@@ -47,7 +43,16 @@ function explainIn(container, text) {
  */
 export function connect({ pyodide, parts }, version, pinKey, onDeath) {
   const boundary = new Boundary();
+  /** @type {Set<() => void>} */
+  const crashListeners = new Set();
+  /** Gives the function that removes the listener. @param {() => void} listener */
+  const onCrash = (listener) => {
+    crashListeners.add(listener);
+    return () => void crashListeners.delete(listener);
+  };
   const host = Object.assign(createHost(boundary, pinKey), {
+    /** @param {Element} panel @param {string} message @param {string} buttonLabel */
+    explainOnCrash: (panel, message, buttonLabel) => onCrash(() => panel.before(failureNotice(message, buttonLabel))),
     loadPart: (/** @type {string} */ name) => parts.load(name),
     partScript: (/** @type {string} */ name) => parts.scripts.get(name),
     loadLibraryNow: (/** @type {string} */ wantedModule) => parts.loadLibraryNow(wantedModule),
@@ -60,32 +65,44 @@ export function connect({ pyodide, parts }, version, pinKey, onDeath) {
   pyodide._api.on_fatal = (/** @type {unknown} */ cause) => {
     if (host.handleOf(host.pinned()) !== undefined) host.pin();
     onDeath();
+    for (const listener of crashListeners) listener(); // Our elements are still in their places.
     boundary.die(cause);
     hostsHandler?.(cause);
   };
 
+  /** @param {string} name @param {unknown[]} values @returns {any} */
+  const call = (name, ...values) => boundary.call(handle, name, ...values);
   /** @param {string} part @param {string} name @param {unknown[]} values */
   const callWithPart = async (part, name, ...values) => {
     await parts.load(part);
-    return boundary.call(handle, name, ...values);
+    return call(name, ...values);
   };
   /** @param {string} name @param {unknown[]} values */
   const callWithLibrary = (name, ...values) => callWithPart("library", name, ...values);
   /** @type {any} */
   const api = { version, ActionError };
-  for (const name of IMMEDIATE)
-    api[name] = (/** @type {unknown[]} */ ...values) => boundary.call(handle, name, ...values);
+  for (const name of IMMEDIATE) api[name] = (/** @type {unknown[]} */ ...values) => call(name, ...values);
   for (const [name, part] of Object.entries(ON_DEMAND))
     api[name] = (/** @type {unknown[]} */ ...values) => callWithPart(part, name, ...values);
   api.createAssistant = (/** @type {any} */ options) =>
     callWithPart(assistantPart(options), "createAssistant", options);
+  /** @type {HTMLElement | undefined} */
+  let notice;
   api.mountAssistant = async (/** @type {any} */ container, /** @type {any} */ options) => {
+    notice?.remove();
     await parts.load(assistantPart(options)).catch((error) => {
-      explainIn(container, options?.labels?.loadFailed ?? LOAD_FAILED);
+      const { loadFailed, reload } = { ...LABELS, ...options?.labels };
+      elementOf(container)?.append((notice = failureNotice(loadFailed, reload)));
       throw error;
     });
-    explanation?.remove();
-    return boundary.call(handle, "mountAssistant", container, options);
+    return call("mountAssistant", container, options);
   };
-  return { api: Object.freeze(api), pyodide, callWithPart, callWithLibrary };
+  /**
+   * @param {Element} container @param {object} options
+   * @param {(activity: import("../launcher/memory.js").Activity) => void} onActivity
+   * @returns {Promise<import("../launcher/handover.js").Panel>}
+   */
+  const mountInWindow = (container, options, onActivity) =>
+    callWithPart(assistantPart(options), "mountInWindow", container, options, onActivity);
+  return { api: Object.freeze(api), pyodide, call, callWithLibrary, mountInWindow, onCrash };
 }

@@ -16,6 +16,8 @@
 export class Assets {
   /** @type {Set<(progress: import("../pagehand.js").Progress) => void>} */
   listeners = new Set();
+  /** @type {Map<string, Promise<Uint8Array>>} */
+  #prefetched = new Map();
   #loaded = 0;
   total = 0;
 
@@ -38,8 +40,18 @@ export class Assets {
     return response;
   }
 
-  /** @param {string} name */
+  /** Start a download that the next call of `bytes` will finish, or fail with. @param {string} name */
+  prefetch(name) {
+    const download = this.bytes(name);
+    download.catch(() => {});
+    this.#prefetched.set(name, download);
+  }
+
+  /** @param {string} name @returns {Promise<Uint8Array>} */
   async bytes(name) {
+    const prefetched = this.#prefetched.get(name);
+    this.#prefetched.delete(name);
+    if (prefetched) return prefetched;
     return this.checked(name, new Uint8Array(await (await this.fetch(name)).arrayBuffer()));
   }
 

@@ -1,5 +1,6 @@
 // Starts Pyodide: from the build's memory snapshot if that is sound, and otherwise the ordinary way.
 
+import { nextTask } from "./document.js";
 import { messageOf } from "./encode.js";
 import { PACKAGES, Parts } from "./parts.js";
 import { restoreMemory } from "./snapshot.js";
@@ -14,14 +15,6 @@ import { restoreMemory } from "./snapshot.js";
  * @property {WebAssembly.Module} wasm
  * @property {Snapshot} [snapshot] it may still be arriving
  */
-
-const nextTask = () =>
-  new Promise((resolve) => {
-    // Unlike a timer, a message is not held back in a hidden tab.
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = resolve;
-    port2.postMessage(0);
-  });
 
 /** Start the page's own interpreter. @param {Assets} assets @param {Downloads} downloads @returns {Promise<Interpreter>} */
 export async function startInterpreter(assets, downloads) {

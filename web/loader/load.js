@@ -8,7 +8,8 @@ import { Assets } from "./assets.js";
  * @typedef {object} PageState
  * @property {Start} [start] the page's interpreter
  * @property {WeakMap<object, Start>} guests hosts' own interpreters
- * @property {boolean} [wantsPanel] whether to start from the snapshot that has the panel in it
+ * @property {Set<string>} [wantedParts] parts of the bundle that script tags are sure to need
+ * @property {import("./script-tag.js").TagState} [tag]
  * @property {Map<unknown, (connection: Connection) => Promise<void>>} programs what script tags asked to run
  */
 
@@ -31,18 +32,23 @@ export function pageState(version) {
 /** @param {Assets} assets @returns {Promise<typeof import("./index.js")>} */
 const restOfLoader = async (assets) => (await assets.module("loader_script")).default;
 
-/** Start every download at once, and then the interpreter. @param {Assets} assets @param {boolean} [wantsPanel] */
-async function startOwnInterpreter(assets, wantsPanel) {
+/** Start every download at once, and then the interpreter. @param {Assets} assets @param {Set<string>} wantedParts */
+async function startOwnInterpreter(assets, wantedParts = new Set()) {
   try {
     new WebAssembly.Module(EMPTY_WASM);
   } catch (cause) {
     throw new Error("This page may not run WebAssembly. Add 'wasm-unsafe-eval' to its CSP's script-src.", { cause });
   }
   const compiling = assets.wasm("wasm");
+  const wantsPanel = wantedParts.has("panel");
   const name = wantsPanel ? "panel_snapshot" : "snapshot";
   const facts = assets.build.snapshots[name];
   const snapshot = facts && { facts, bytes: assets.bytes(name), parts: wantsPanel ? ["panel"] : [] };
   snapshot?.bytes.catch(() => {}); // The interpreter hears of it later, and starts the slow way.
+  for (const part of wantedParts) {
+    if (snapshot && !snapshot.parts.includes(part)) assets.prefetch(`${part}_python`);
+    if (`${part}_script` in assets.build.files) assets.module(`${part}_script`).catch(() => {});
+  }
   const [loader, { loadPyodide }, { default: createModule }, wasm] = await Promise.all([
     restOfLoader(assets),
     assets.module("pyodide"),
@@ -77,7 +83,7 @@ export function createLoad(build, ownUrl) {
       if (state.start === start) delete state.start;
       if (pyodide) state.guests.delete(pyodide);
     };
-    const starting = pyodide ? joinHostsInterpreter(assets, pyodide) : startOwnInterpreter(assets, state.wantsPanel);
+    const starting = pyodide ? joinHostsInterpreter(assets, pyodide) : startOwnInterpreter(assets, state.wantedParts);
     const connection = starting.then(({ loader, interpreter }) =>
       loader.connect(interpreter, build.version, pinKey, forget),
     );

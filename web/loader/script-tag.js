@@ -1,49 +1,118 @@
-// `data-main` and `data-packages`. Only Python that the script tag itself names is ever run: anything else in the
-// document could have been injected, and running it would get round the page's CSP.
+// Does what the attributes of pagehand's script tag ask for, and makes the global `pagehand`.
+//
+// A page may run the script more than once: Turbo does, at each visit, if the tag is in the body. So whatever must
+// exist only once is kept in the page's shared state.
 
-import { fetchOrExplain } from "./assets.js";
+import { Launcher } from "../launcher/launcher.js";
+import { scriptsRun } from "./document.js";
 import { pageState } from "./load.js";
+import { runPythonOfTag } from "./main-program.js";
+import { onceSuccessful } from "./once.js";
+import { Registrations } from "./registrations.js";
 
 /**
- * Install and run what the tag names, now and again in any interpreter that replaces a crashed one.
- * @param {HTMLScriptElement} tag @param {string} version @param {() => Promise<unknown>} load
+ * @typedef {import("./load.js").Connection} Connection
+ * @typedef {import("./load.js").PageState} PageState
+ * @typedef {{registrations: Registrations, options: Record<string, any>, launcher?: Launcher}} TagState
+ */
+
+/** The values that each attribute may have. The first is its default. */
+const CHOICES = {
+  corner: ["bottom-right", "bottom-left", "top-right", "top-left"],
+  theme: ["auto", "light", "dark"],
+  button: ["always", "when-asking"],
+};
+
+/**
+ * @param {HTMLScriptElement | undefined} tag
+ * @param {string} version
+ * @param {ReturnType<typeof import("./load.js").createLoad>} load
  */
 export function followScriptTag(tag, version, load) {
-  const { main, packages = "" } = tag.dataset;
-  const wanted = packages.split(/[\s,]+/).filter(Boolean);
-  const { programs } = pageState(version);
-  const key = JSON.stringify([main, wanted]);
-  if ((!main && !wanted.length) || programs.has(key)) return;
+  const state = pageState(version);
+  const shared = (state.tag ??= { registrations: new Registrations(), options: {} });
+  const { assistant, pageActions, main, packages = "" } = tag?.dataset ?? {};
+  const requirements = packages.split(/[\s,]+/).filter(Boolean);
+  const hasPython = Boolean(main) || requirements.length > 0;
 
-  /** @type {WeakMap<object, Promise<void>>} */
-  const runs = new WeakMap();
-  /** @param {import("./load.js").Connection} connection */
-  const run = async ({ callWithLibrary }) => {
-    const installing = callWithLibrary("install", JSON.stringify(wanted));
-    const [source] = await Promise.all([main && readMain(main, tag), installing]);
-    if (main) await callWithLibrary("runMain", source, main);
+  if (assistant !== undefined || pageActions !== undefined) {
+    addProgram(state, "feedback", async (ready) => ready.call("bringFeedback"));
+  }
+  // The newest registration of a name wins, so the site's own actions come after the built-in ones.
+  if (pageActions !== undefined)
+    addProgram(state, "page actions", (ready) => registerPageActions(ready, shared), "page");
+  addProgram(state, "registrations", async (ready) => shared.registrations.join(ready));
+  if (tag && hasPython) {
+    addProgram(state, JSON.stringify([main, requirements]), (ready) => runPythonOfTag(ready, tag, requirements));
+  }
+
+  if (tag && assistant !== undefined) shared.launcher ??= createLauncher(tag, state, shared, load);
+  else if (hasPython) load().catch((error) => console.error("pagehand:", error));
+
+  const launcher = () => {
+    if (shared.launcher) return shared.launcher;
+    throw new Error("This page has no launcher. Give pagehand's script tag a data-assistant attribute.");
   };
-  programs.set(key, (connection) => {
-    const running = runs.get(connection) ?? run(connection);
-    runs.set(connection, running);
-    running.catch(() => runs.delete(connection));
-    return running;
+  return Object.freeze({
+    load,
+    version,
+    register: (/** @type {any} */ actions, /** @type {unknown} */ page) => shared.registrations.add(actions, page),
+    configure(/** @type {object} */ options) {
+      Object.assign(shared.options, options);
+      shared.launcher?.draw();
+    },
+    open: () => launcher().open(),
+    close: () => launcher().close(),
   });
-  load().catch((error) => console.error("pagehand:", error));
 }
 
-/** @param {string} main @param {HTMLScriptElement} tag */
-async function readMain(main, tag) {
-  if (!main.startsWith("#")) return (await fetchOrExplain(new URL(main, document.baseURI).href)).text();
-  if (document.readyState === "loading") {
-    await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve, { once: true }));
-  }
-  const [inline, ...others] = document.querySelectorAll(`[id="${CSS.escape(main.slice(1))}"]`);
-  if (others.length) throw new Error(`data-main="${main}" names more than one element, so none was run.`);
-  if (!(inline instanceof HTMLScriptElement) || inline.type !== "text/python") {
-    throw new Error(`data-main="${main}" must name a <script type="text/python">.`);
-  }
-  if (tag.nonce && inline.nonce !== tag.nonce)
-    throw new Error(`${main} needs the same nonce as pagehand's script tag.`);
-  return inline.text;
+/**
+ * Have `load()` run `program` once in each interpreter, which includes any that replaces a crashed one.
+ * @param {PageState} state @param {string} name @param {(connection: Connection) => Promise<void>} program
+ * @param {string} [part] a part of the bundle that it needs, which can be fetched beside the interpreter
+ */
+function addProgram(state, name, program, part) {
+  if (state.programs.has(name)) return;
+  if (part) (state.wantedParts ??= new Set()).add(part);
+  /** @type {WeakMap<Connection, () => Promise<void>>} */
+  const runs = new WeakMap();
+  state.programs.set(name, (connection) => {
+    const run = runs.get(connection) ?? onceSuccessful(() => program(connection));
+    runs.set(connection, run);
+    return run();
+  });
+}
+
+/** @param {Connection} connection @param {TagState} shared */
+async function registerPageActions(connection, shared) {
+  await scriptsRun(); // One of them may call `configure`.
+  const actions = await connection.api.createPageActions(shared.options.pageActions);
+  connection.call("sharedRuntimeOfTag").register(actions);
+}
+
+/**
+ * @param {HTMLScriptElement} tag @param {PageState} state @param {TagState} shared
+ * @param {ReturnType<typeof import("./load.js").createLoad>} load
+ */
+function createLauncher(tag, state, shared, load) {
+  (state.wantedParts ??= new Set()).add("panel");
+  /** @param {keyof CHOICES} name */
+  const chosen = (name) => {
+    const [allowed, given] = [CHOICES[name], tag.dataset[name]];
+    if (given === undefined || allowed.includes(given)) return given ?? allowed[0];
+    console.error(`pagehand: data-${name} must be one of ${allowed.join(", ")}, not "${given}".`);
+    return allowed[0];
+  };
+  const address = tag.dataset.assistant;
+  return new Launcher({
+    // Made absolute now, since a router may change the page's address before the panel is mounted.
+    endpoint:
+      address && URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href : (address ?? ""),
+    look: { corner: chosen("corner"), theme: chosen("theme"), button: chosen("button"), label: tag.dataset.label },
+    panelOptions: () => ({ ...shared.options, pageActions: undefined }),
+    async connect(onProgress) {
+      await load({ onProgress });
+      return /** @type {import("./load.js").Start} */ (state.start).connection;
+    },
+  });
 }

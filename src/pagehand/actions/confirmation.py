@@ -1,6 +1,7 @@
 """Asking the user. Only a literal True approves, and a grant never outlives its turn or its registration."""
 
 import logging
+from itertools import count
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal, DeadlinePassed
@@ -29,17 +30,21 @@ async def policy_asks(call: Call, entry: Entry, seconds: float) -> bool:
         return True
 
 
+# No two periods share a number, even where one Confirmation replaces another.
+_period_numbers = count()
+
+
 class Confirmation:
     """Puts a runtime's questions to its handler, and remembers each yes that covers a whole turn (a grant)."""
 
     def __init__(self, handler: Confirm | None, presence: Presence) -> None:
         self._handler, self._presence = handler, presence
-        # A grant holds the number of the period in which it was made, so counting on ends them all.
-        self._grant_period = 0
+        # A grant holds the number of the period in which it was made, so a new number ends them all.
+        self._grant_period = next(_period_numbers)
 
     def end_grants(self) -> None:
         """From now on, ask again for every action that the user allowed for the turn."""
-        self._grant_period += 1
+        self._grant_period = next(_period_numbers)
 
     async def ask(self, call: Call, entry: Entry, seconds: float) -> str | None:
         """Raise a Refusal unless the call may run. Gives the preview that the user approved, if there was one."""

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from pagehand._shared.abort import AbortSignal
-from pagehand._shared.checks import check_function, check_milliseconds
+from pagehand._shared.checks import check_function, check_keys, check_milliseconds
 from pagehand._shared.platform import platform
 from pagehand.actions import responses
 from pagehand.actions.call import Call, Later
@@ -48,19 +48,38 @@ class ActionRuntime:
         timeout_ms: float = 30_000,
         feedback_hold_ms: float = 1200,
     ) -> None:
-        check_function(confirm, "confirm")
-        check_milliseconds(timeout_ms, "The timeout")
-        feedback = NO_FEEDBACK if feedback is None else feedback
         self._registry, self._memory, self._observers = Registry(), CallMemory(), Observers()
-        self._observers.add(on_step, on_audit, None, None)
-        self._history = History(self._observers)
-        self._presence = Presence(feedback, controlled_region, title_status, feedback_hold_ms, self.stop)
-        self._confirmation = Confirmation(confirm, self._presence)
-        self._names = NameWaiter(self.has)
-        runner = Runner(self._presence, self._observers, self._history, feedback, self._names)
-        self._gates = Gates(self._registry, self._confirmation, runner, timeout_ms)
+        self._history, self._names = History(self._observers), NameWaiter(self.has)
         self._in_flight: set[Call] = set()
         self.disposed = False
+        self._options: dict[str, Any] = {
+            "feedback": feedback,
+            "confirm": confirm,
+            "controlled_region": controlled_region,
+            "title_status": title_status,
+            "timeout_ms": timeout_ms,
+            "feedback_hold_ms": feedback_hold_ms,
+        }
+        self._configure(on_step=on_step, on_audit=on_audit)
+
+    def _configure(self, *, on_step: Any = None, on_audit: Any = None, **changes: Any) -> None:
+        """Change some of the constructor's options: all of them or, raising, none.
+
+        A page's shared runtime may be in use before the site's own options arrive. Calls that are under way end with
+        the options that they began with, and what the user allowed for the turn is asked again.
+        """
+        check_keys(changes, [*self._options, "on_step", "on_audit"], "The runtime's options")
+        options = self._options | changes
+        check_function(options["confirm"], "confirm")
+        check_milliseconds(options["timeout_ms"], "The timeout")
+        feedback = NO_FEEDBACK if options["feedback"] is None else options["feedback"]
+        region, titles, hold_ms = options["controlled_region"], options["title_status"], options["feedback_hold_ms"]
+        presence = Presence(feedback, region, titles, hold_ms, self.stop)
+        self._observers.add(on_step, on_audit, None, None)
+        self._options, self._presence = options, presence
+        self._confirmation = Confirmation(options["confirm"], presence)
+        runner = Runner(presence, self._observers, self._history, feedback, self._names)
+        self._gates = Gates(self._registry, self._confirmation, runner, options["timeout_ms"])
 
     def register(self, actions: Iterable[Action | Mapping[str, Any]], page: Page | None = None) -> Callable[[], None]:
         """Register all of `actions` or, raising, none. Gives a disposer that is safe to call twice."""

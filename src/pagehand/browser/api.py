@@ -16,13 +16,13 @@ from pagehand._shared import jsondata
 from pagehand._shared.jsondata import JsonText
 from pagehand._shared.platform import Matcher, platform
 from pagehand.actions import Feedback, noop_feedback
-from pagehand.browser import integrations
+from pagehand.browser import integrations, tag
 from pagehand.browser._adapters.navigation import navigation_under_way, watch_navigation
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import feedback_methods, request_from_js
-from pagehand.browser._ffi.js_runtime import disposed_stand_in, runtime_from_options
-from pagehand.browser._ffi.shared_runtime import pinned_or, reset_shared_action_runtime
+from pagehand.browser._ffi.js_runtime import disposed_stand_in, read_runtime_options, runtime_from_options
+from pagehand.browser._ffi.shared_runtime import pinned_with, reset_shared_action_runtime
 from pagehand.browser._ffi.values import ExposedObject, Fields, data_of, data_or_function, or_none
 from pagehand.browser._ui import title
 from pagehand.browser._ui.confirm import create_dom_confirm
@@ -80,7 +80,7 @@ def _create_dom_confirm(options: Any = None) -> Any:
 
 def _get_shared(defaults: Any = None) -> Any:
     has_options = or_none(defaults) is not None and len(js.Object.keys(defaults)) > 0
-    return pinned_or(lambda: runtime_from_options(defaults), has_options)
+    return pinned_with(partial(read_runtime_options, defaults), has_options)
 
 
 def _mount_inspector(runtime: Any = None, container: Any = None, options: Any = None) -> Any:
@@ -153,4 +153,5 @@ _METHODS: dict[str, Callable[..., object]] = {
     "runMain": _run_main,
     "install": _install,
     **integrations.METHODS,
+    **tag.METHODS,
 }

@@ -1,6 +1,7 @@
-"""What `pagehand serve` runs: the loopback assistant at /assistant, and a static folder at /."""
+"""What `pagehand serve` runs: the assistant at /assistant, a static folder at /, and a bundle at /pagehand/."""
 
 import socket
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,13 @@ from pagehand.bundle.static import static_reply
 from pagehand.server.serve import create_loopback_app
 
 
-def create_site(*, folder: Path | None, database: str | Path, **options: Any) -> Any:
-    """`options` go to `create_loopback_app`."""
+def create_site(
+    *, folder: Path | None, database: str | Path, make_bundle: Callable[[], Path | None] = lambda: None, **options: Any
+) -> Any:
+    """The ASGI app of the whole site. `options` go to `create_loopback_app`.
+
+    If `folder` has no bundle at /pagehand/, `make_bundle` is asked for the folder of one to serve there.
+    """
     if folder and not folder.is_dir():
         raise ValueError(f"{folder} is not a folder")
     if "://" not in str(database):
@@ -20,10 +26,15 @@ def create_site(*, folder: Path | None, database: str | Path, **options: Any) ->
     from starlette.requests import Request
     from starlette.responses import FileResponse, Response
 
+    bundle = make_bundle() if folder and not (folder / "pagehand" / "pagehand.js").exists() else None
+
     def send_file(request: Request) -> Response:
         if folder is None:
             return Response("The assistant's routes are under /assistant.", 404, media_type="text/plain")
-        status, headers, file = static_reply(folder, request.path_params["path"], request.headers)
+        path = request.path_params["path"]
+        status, headers, file = static_reply(folder, path, request.headers)
+        if status == 404 and bundle and path.startswith("pagehand/"):
+            status, headers, file = static_reply(bundle, path.removeprefix("pagehand/"), request.headers)
         return FileResponse(file, headers=headers) if file else Response(None, status, headers)
 
     site = Starlette()
@@ -41,6 +52,7 @@ def _check_database_file(file: Path, served: Path | None) -> None:
 
 
 def run(site: Any, listener: socket.socket) -> None:
+    """Serve the site on a socket that is already listening, until the process is told to stop."""
     import uvicorn
 
     uvicorn.Server(uvicorn.Config(site, log_level="warning", timeout_graceful_shutdown=2)).run([listener])

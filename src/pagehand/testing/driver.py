@@ -11,6 +11,9 @@ from pagehand._shared.ids import new_id
 _SHARED = """globalThis[Object.getOwnPropertySymbols(globalThis).find(
     (key) => key.description?.startsWith("pagehand.actions.shared@"))]"""
 
+# A page with the launcher leaves Python off until a visitor shows intent. The page reports a failed start by itself.
+_START_PYTHON = "globalThis.pagehand?.load?.().catch(() => {})"
+
 _CALL = """async (runtime, {call, confirm}) => {
     const [questions, steps, audit] = [[], [], []];
     const into = (events) => (event) => event.callId === call.callId && events.push(event);
@@ -55,13 +58,17 @@ class PageDriver:
         self.page, self.runtime = page, runtime
 
     def wait(self, *names: str) -> None:
-        """Wait, within the page's timeout, for the runtime and for these actions to be registered."""
+        """Start Python if the page has not, and wait, within the page's timeout, for the runtime and these actions."""
         from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
         __tracebackhide__ = True
         # The expression may throw until the page has started, as `window.app.runtime` would.
         listing = f"() => {{ try {{ return ({self.runtime}).list().map((action) => action.name); }} catch {{}} }}"
-        ready = f"(names) => {{ const found = ({listing})(); return found && names.every((n) => found.includes(n)); }}"
+        ready = f"""(names) => {{
+            const found = ({listing})();
+            if (found && names.every((name) => found.includes(name))) return true;
+            globalThis[Symbol.for("pagehand.driver.start")] ??= {_START_PYTHON};
+        }}"""
         try:
             self.page.wait_for_function(ready, arg=list(names), polling=50)
         except PlaywrightTimeout:

@@ -46,20 +46,24 @@ _OBSERVERS = Fields("The argument of observe", ("on_step", "on_audit", "on_chang
 
 def runtime_from_options(js_options: Any) -> Any:
     """Make a runtime from the options of `createActionRuntime`, and give its JavaScript object."""
-    options = {name: value for name, value in _OPTIONS.read(js_options).items() if value is not None}
     with Owner() as until_accepted:
         owner = Owner(until_accepted)
-        readers: dict[str, Callable[[Any], object]] = {
-            "feedback": lambda feedback: feedback_from_js(feedback, owner),
-            "confirm": confirm_from_js,
-            "on_step": _listener,
-            "on_audit": _listener,
-            "title_status": _TITLE_STATUS.read,
-        }
-        options |= {name: readers[name](options[name]) for name in options.keys() & readers.keys()}
-        port = ExposedRuntime(ActionRuntime(**options))
-        owner.move_to(port.owner)
-    return port.present()
+        exposed = ExposedRuntime(ActionRuntime(**read_runtime_options(js_options, owner)))
+        owner.move_to(exposed.owner)
+    return exposed.present()
+
+
+def read_runtime_options(js_options: Any, owner: Owner) -> dict[str, Any]:
+    """The options of `createActionRuntime` as the arguments of `ActionRuntime`. `owner` keeps what they hold."""
+    options = {name: value for name, value in _OPTIONS.read(js_options).items() if value is not None}
+    readers: dict[str, Callable[[Any], object]] = {
+        "feedback": lambda feedback: feedback_from_js(feedback, owner),
+        "confirm": confirm_from_js,
+        "on_step": _listener,
+        "on_audit": _listener,
+        "title_status": _TITLE_STATUS.read,
+    }
+    return options | {name: readers[name](options[name]) for name in options.keys() & readers.keys()}
 
 
 def _listener(listener: Any) -> Any:

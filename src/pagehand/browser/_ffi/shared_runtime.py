@@ -1,24 +1,55 @@
 """The page's shared runtime. What is pinned is a plain JavaScript object, so any copy or interpreter can reach it."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, cast
 
 from pagehand.actions import ActionRuntime
-from pagehand.browser._ffi.bridge import host
+from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.js_runtime import ExposedRuntime
 from pagehand.browser._ffi.values import exposed_object_of
 
 logger = logging.getLogger("pagehand")
 
 
-def pinned_or(create: Callable[[], Any], has_options: bool) -> Any:
-    """The JavaScript object of the page's shared runtime. If there is none yet, `create` makes it."""
+class _SharedRuntime(ExposedRuntime):
+    """A shared runtime of this interpreter, which knows what the site has chosen for it."""
+
+    #: The names of the options that the site gave.
+    chosen_by_site: Collection[str] = ()
+    #: Whether the script tag has asked for it. The site cannot then be sure to come first.
+    used_by_tag = False
+
+
+def pinned_with(read_defaults: Callable[[Owner], Mapping[str, Any]], has_defaults: bool) -> Any:
+    """The JavaScript object of the page's shared runtime, with the site's defaults applied if they still count."""
     pinned = host.pinned()
-    if pinned is None:
-        host.pin(pinned := create())
-    elif has_options:
+    if pinned is not None and not has_defaults:
+        return pinned
+    shared = None if pinned is None else exposed_object_of(pinned)
+    awaits_defaults = isinstance(shared, _SharedRuntime) and shared.used_by_tag and not shared.chosen_by_site
+    if pinned is not None and not awaits_defaults:
         logger.warning("The shared runtime already exists, so these options are ignored. To watch it, use observe().")
+        return pinned
+    with Owner() as until_accepted:
+        defaults = read_defaults(owner := Owner(until_accepted))
+        if isinstance(shared, _SharedRuntime):
+            shared.runtime._configure(**defaults)
+        else:
+            shared = _SharedRuntime(ActionRuntime(**defaults))
+            host.pin(pinned := shared.present())
+        owner.move_to(shared.owner)
+    shared.chosen_by_site = set(defaults)
+    return pinned
+
+
+def shared_runtime_with_fallbacks(**fallbacks: Any) -> Any:
+    """The shared runtime as the script tag asks for it. `fallbacks` hold unless the site chooses otherwise."""
+    pinned = pinned_with(lambda _: {}, has_defaults=False)
+    if isinstance(shared := exposed_object_of(pinned), _SharedRuntime):
+        shared.used_by_tag = True
+        if wanted := {name: value for name, value in fallbacks.items() if name not in shared.chosen_by_site}:
+            shared.runtime._configure(**wanted)
     return pinned
 
 
@@ -36,8 +67,8 @@ def as_python_runtime(js_runtime: Any) -> ActionRuntime:
 
 
 def get_shared_action_runtime(**defaults: Any) -> ActionRuntime:
-    """The one runtime of this page. `defaults` are `ActionRuntime`'s options, and count only if this creates it."""
-    return as_python_runtime(pinned_or(lambda: ExposedRuntime(ActionRuntime(**defaults)).present(), bool(defaults)))
+    """The one runtime of this page. `defaults` are `ActionRuntime`'s options, which count only the first time."""
+    return as_python_runtime(pinned_with(lambda _: defaults, bool(defaults)))
 
 
 def reset_shared_action_runtime() -> None:

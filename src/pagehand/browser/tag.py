@@ -1,0 +1,27 @@
+"""What the script tag asks of Python, in `web/loader/script-tag.js` and `web/launcher`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pagehand.browser._ffi.shared_runtime import shared_runtime_with_fallbacks
+from pagehand.browser._ui.feedback import create_dom_feedback
+
+_BANNER = {"acting": "The assistant is working on this page", "done": "Done", "cancel": "Stop"}
+
+
+def _bring_feedback() -> None:
+    """Have the shared runtime show the assistant's steps, unless the site chooses a feedback of its own."""
+    shared_runtime_with_fallbacks(feedback=create_dom_feedback(banner=_BANNER), controlled_region="body")
+
+
+async def _mount_in_window(container: Any, options: Any, on_activity: Any) -> Any:
+    from pagehand.browser.launcher import mount_in_window
+
+    return await mount_in_window(container, options, on_activity)
+
+
+METHODS: dict[str, Callable[..., object]] = {
+    "sharedRuntimeOfTag": shared_runtime_with_fallbacks,
+    "bringFeedback": _bring_feedback,
+    "mountInWindow": _mount_in_window,
+}

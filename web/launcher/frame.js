@@ -1,0 +1,66 @@
+// The launcher's element: a button in a corner of the page, and the window that takes its place when it is open.
+
+import { element, icon } from "./dom.js";
+import styles from "./launcher.css" with { type: "text" };
+
+const TAG = "pagehand-launcher";
+const SPEECH_BUBBLE = "M21 11.5a8.5 8.5 0 0 1-12.3 7.6L3 21l1.9-5.7A8.5 8.5 0 1 1 21 11.5z";
+/** The page's own shortcuts must not hear of what is typed in here. */
+const PRIVATE_EVENTS = ["keydown", "keyup", "keypress", "beforeinput", "input", "paste"];
+
+/** It draws what it is told, and decides nothing. The panel is mounted as a child of `host`, where a site's styles reach it. */
+export class Frame {
+  host = document.createElement(TAG);
+  #label = element("span");
+  #badge = element("span", { class: "badge", part: "badge" });
+  button = element(
+    "button",
+    { type: "button", class: "launcher", part: "launcher", "aria-haspopup": "dialog" },
+    icon(SPEECH_BUBBLE),
+    this.#label,
+    this.#badge,
+  );
+  closeButton = element("button", { type: "button", class: "tool", part: "close" }, icon("M6 6l12 12M18 6 6 18"));
+  /** Holds the panel. */
+  slot = element("slot", { hidden: "" });
+  window = element("div", { class: "window", part: "window", role: "dialog" }, this.slot);
+  #alwaysShowsButton;
+  #watcher = new MutationObserver(() => this.attach());
+
+  /** @param {{corner: string, theme: string, button: string}} look */
+  constructor({ corner, theme, button }) {
+    // A page that hides `:not(:defined)` elements would otherwise hide this one.
+    if (!customElements.get(TAG)) customElements.define(TAG, class extends HTMLElement {});
+    this.#alwaysShowsButton = button === "always";
+    this.host.setAttribute("corner", corner);
+    this.host.setAttribute("theme", theme);
+    // A strict CSP allows an adopted sheet, but not a <style>.
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(styles);
+    const root = this.host.attachShadow({ mode: "open" });
+    root.adoptedStyleSheets = [sheet];
+    root.append(this.button, this.window);
+    for (const type of PRIVATE_EVENTS) this.window.addEventListener(type, (event) => event.stopPropagation());
+  }
+
+  /** Put it in the page, and back again whenever a router or a framework clears the document. */
+  attach() {
+    // Outside <body>, which Turbo and its like replace at each visit.
+    if (!this.host.isConnected) document.documentElement.append(this.host);
+    this.#watcher.observe(document.documentElement, { childList: true });
+  }
+
+  get hasFocus() {
+    return this.host.matches(":focus-within");
+  }
+
+  /** @param {boolean} open @param {boolean} questionWaits @param {import("./labels.js").Labels} labels */
+  draw(open, questionWaits, labels) {
+    this.window.hidden = !open;
+    this.button.hidden = open || !(this.#alwaysShowsButton || questionWaits);
+    this.#badge.hidden = !questionWaits;
+    this.#label.textContent = questionWaits ? labels.questionWaits : labels.launcher;
+    this.window.ariaLabel = labels.assistant;
+    this.closeButton.title = this.closeButton.ariaLabel = labels.close;
+  }
+}

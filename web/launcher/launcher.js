@@ -1,0 +1,201 @@
+// Decides when Python starts, and what the launcher shows.
+//
+// The window is open or closed, whatever Python is doing. Python goes from "off" to "starting" when the user shows
+// intent or a turn is in progress, and then to "ready", where the panel takes the early view's place. A failed start
+// or a crash leads to "failed", which only the user leaves, so that a fault cannot cause a loop of restarts.
+
+import { htmlParsed, nextTask, pageLoaded, scriptsRun } from "../loader/document.js";
+import { EarlyView } from "./early-view.js";
+import { Frame } from "./frame.js";
+import { handOverDraft, partOf, sendEarlyMessage } from "./handover.js";
+import { watchIntent } from "./intent.js";
+import { LABELS, labelsForPanel } from "./labels.js";
+import { LauncherMemory } from "./memory.js";
+
+/**
+ * @typedef {object} Surroundings
+ * @property {string} endpoint
+ * @property {{corner: string, theme: string, button: string, label?: string}} look
+ * @property {() => Record<string, any>} panelOptions what the site has configured so far
+ * @property {(onProgress: (progress: import("../pagehand.js").Progress) => void) => Promise<import("../loader/load.js").Connection>} connect
+ *   starts Python, and registers the page's actions
+ */
+
+/** A page's slowest image must not hold up a turn for longer than this. */
+const MAX_WAIT_FOR_PAGE_MS = 3000;
+
+/** The assistant that one script tag puts on a page. */
+export class Launcher {
+  /** @type {"off" | "starting" | "ready" | "failed"} */
+  #python = "off";
+  #open = false;
+  /** @type {import("./memory.js").Activity} */
+  #activity = "idle";
+  /** @type {import("./handover.js").Panel | undefined} */
+  #panel;
+  /** Where the focus returns when the window closes. @type {Element | null} */
+  #opener = null;
+  #surroundings;
+  #memory;
+  #frame;
+  #early;
+
+  /** @param {Surroundings} surroundings */
+  constructor(surroundings) {
+    this.#surroundings = surroundings;
+    this.#memory = new LauncherMemory(surroundings.endpoint);
+    const frame = (this.#frame = new Frame(surroundings.look));
+    this.#early = new EarlyView(() => this.#labels(), {
+      onText: (draft) => this.#memory.keep({ draft }),
+      onRetry: () => this.#start(),
+    });
+    frame.window.prepend(this.#early.node);
+    this.#early.bar.append(frame.closeButton);
+
+    watchIntent(frame.button, { onPress: () => this.open(), onHover: () => this.#python === "off" && this.#start() });
+    frame.closeButton.addEventListener("click", () => this.close());
+    frame.window.addEventListener("keydown", (event) => this.#closeOnEscape(event), true);
+    addEventListener("pagehide", () => this.#memory.keep({ focused: this.#open && frame.hasFocus }));
+    // The user may have opened or closed the window on another page, before coming back to this cached one.
+    addEventListener("pageshow", (event) => event.persisted && this.#follow());
+    this.#follow();
+  }
+
+  /** Show the window with the focus in its text field, and start Python if it is not running. */
+  open() {
+    if (!this.#frame.hasFocus) this.#opener = document.activeElement;
+    this.#setOpen(true);
+    this.#frame.attach();
+    this.#focusField();
+    this.#start();
+  }
+
+  /** Hide the window. A turn that is under way carries on. */
+  close() {
+    const hadFocus = this.#frame.hasFocus;
+    this.#setOpen(false);
+    if (!hadFocus) return;
+    const opener = this.#opener?.isConnected && this.#opener !== document.body ? this.#opener : this.#frame.button;
+    /** @type {HTMLElement} */ (opener).focus();
+    this.#opener = null;
+  }
+
+  draw() {
+    this.#frame.draw(this.#open, this.#activity === "waiting", this.#labels());
+    this.#early.draw();
+  }
+
+  /** Take up where the user left off on the page before. */
+  async #follow() {
+    const { open, focused, activity, draft } = this.#memory.recall();
+    this.#open = open;
+    if (this.#python !== "ready") {
+      this.#activity = activity;
+      this.#early.reset(draft);
+    }
+    this.draw();
+    if (open || activity !== "idle") this.#start();
+    // Attached any sooner, it would come before the page's content in the order of the Tab key.
+    await htmlParsed();
+    this.#frame.attach();
+    if (this.#open && focused && document.activeElement === document.body) this.#focusField();
+  }
+
+  async #start() {
+    if (this.#python === "starting" || this.#python === "ready") return;
+    this.#python = "starting";
+    this.#early.showFailure(undefined);
+    try {
+      await this.#mountPanel();
+    } catch (error) {
+      console.error("pagehand:", error);
+      this.#fail("loadFailed");
+    }
+  }
+
+  async #mountPanel() {
+    const { endpoint, connect, panelOptions } = this.#surroundings;
+    const connection = await connect((progress) => this.#early.showProgress(progress));
+    connection.onCrash(() => this.#fail("crashed"));
+    // Mounting the panel resumes the turn, and the model must be offered this page's actions. So the page's scripts
+    // get to run first, and so do those that were waiting for `load()`, as we were.
+    await (this.#activity === "idle" ? scriptsRun() : pageLoaded(MAX_WAIT_FOR_PAGE_MS));
+    await nextTask();
+
+    const { labels = {}, ...options } = panelOptions();
+    if (!options.model && !options.agui) options.endpoint ??= endpoint;
+    options.runtime ??= connection.api.getSharedActionRuntime();
+    options.labels = labelsForPanel(labels);
+    this.#frame.attach();
+    this.#frame.host.replaceChildren(); // A panel that crashed has left its notice here.
+    const panel = await connection.mountInWindow(this.#frame.host, options, (activity) => this.#setActivity(activity));
+    await this.#early.composed;
+    if (this.#python === "starting") this.#showPanel(panel);
+  }
+
+  /** @param {import("./handover.js").Panel} panel */
+  #showPanel(panel) {
+    const { message, field } = this.#early;
+    const hadFocus = this.#frame.hasFocus;
+    this.#python = "ready";
+    this.#setPanel(panel);
+    if (hadFocus) this.#focusField();
+    handOverDraft(field, panel);
+    this.#early.reset("");
+    // The message stays our draft until it is stored, or has become the panel's.
+    this.#memory.keep({ draft: message });
+    if (!message) return;
+    sendEarlyMessage(message, panel).then(
+      () => this.#memory.keep({ draft: "" }),
+      () => this.#early.reset(message), // The interpreter crashed, so the early view is back.
+    );
+  }
+
+  /** @param {"loadFailed" | "crashed"} cause */
+  #fail(cause) {
+    if (this.#python === "failed") return;
+    const hadFocus = this.#frame.hasFocus;
+    this.#python = "failed";
+    this.#setPanel(undefined);
+    this.#early.showFailure(cause);
+    if (hadFocus) this.#focusField();
+  }
+
+  /** Show the panel, or with none the early view. @param {import("./handover.js").Panel | undefined} panel */
+  #setPanel(panel) {
+    this.#panel = panel;
+    this.#early.node.hidden = Boolean(panel);
+    this.#frame.slot.hidden = !panel;
+    (panel ? partOf(panel, "header") : this.#early.bar).append(this.#frame.closeButton);
+  }
+
+  /** @param {boolean} open */
+  #setOpen(open) {
+    this.#open = open;
+    this.#memory.keep({ open });
+    this.draw();
+  }
+
+  /** @param {import("./memory.js").Activity} activity */
+  #setActivity(activity) {
+    this.#activity = activity;
+    this.#memory.keep({ activity });
+    this.draw();
+  }
+
+  #focusField() {
+    (this.#panel ? partOf(this.#panel, "input") : this.#early.field).focus();
+  }
+
+  /** @param {KeyboardEvent} event */
+  #closeOnEscape(event) {
+    // The panel gets the key after us, and may use it to close its history or to stop an action.
+    if (event.key === "Escape" && !event.isComposing) setTimeout(() => event.defaultPrevented || this.close());
+  }
+
+  /** @returns {import("./labels.js").Labels} */
+  #labels() {
+    const { look, panelOptions } = this.#surroundings;
+    return { ...LABELS, launcher: look.label || LABELS.launcher, ...panelOptions().labels };
+  }
+}

@@ -1,0 +1,41 @@
+"""The tables of statuses and moves are whole, and the architecture page shows the real one."""
+
+import re
+from typing import get_args
+
+from pagehand.assistant._client.drive import Drive
+from pagehand.assistant._client.moves import NEXT_MOVE, Move, Situation
+from pagehand.assistant._protocol.statuses import TRANSITIONS, TurnStatus
+from tests.support.site import ROOT
+
+
+def test_every_status_has_a_row_and_takes_a_message():
+    assert set(TRANSITIONS) == {None, *get_args(TurnStatus)}
+    assert {row["message"] for row in TRANSITIONS.values()} == {"running"}
+
+
+def test_every_situation_has_a_move_and_every_move_a_method():
+    assert set(NEXT_MOVE) == set(get_args(Situation))
+    assert {move for row in NEXT_MOVE.values() for move in row} == set(get_args(Move)) <= set(vars(Drive))
+
+
+def test_only_the_writer_assigns_a_stored_status():
+    engine = ROOT / "src/pagehand/assistant"
+    sources = [path for folder in ("_engine", "agui") for path in (engine / folder).rglob("*.py")]
+    assert [path.name for path in sources if re.search(r"state\.status(, [\w.]+)* = ", path.read_text("utf-8"))] == [
+        "writer.py"
+    ]
+
+
+def test_the_architecture_page_shows_this_table_and_names_real_files():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    shown = {}
+    for status, changes, after in re.findall(
+        r"^\| (`\w+`|none) \| ((?:`\w+`(?:, )?)+) \| `(\w+)` \|$", page, re.MULTILINE
+    ):
+        row = shown.setdefault(None if status == "none" else status.strip("`"), {})
+        row |= dict.fromkeys(re.findall(r"\w+", changes), after)
+    assert shown == TRANSITIONS
+    named = set(re.findall(r"`([\w/]+\.(?:py|js))`", page))
+    files = [path.as_posix() for folder in ("src", "web", "tests") for path in (ROOT / folder).rglob("*.*")]
+    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []

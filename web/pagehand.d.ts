@@ -33,6 +33,8 @@ export interface Feedback {
   highlight(target: Target): void;
   setControlledRegion(target: Target, state?: "acting" | "done", stop?: () => void): void;
   clear(): void;
+  /** Called just after the region is set to "done", with how the calls ended. */
+  showOutcome?(outcome: "done" | "failed" | "stopped"): void;
 }
 
 export interface ActionContext {
@@ -428,7 +430,7 @@ export function resetSharedActionRuntime(): void;
 export function createDomFeedback(options?: {
   /** "r,g,b", or a CSS colour. */
   accent?: Live<string>;
-  banner?: Live<{ acting: string; done?: string; cancel?: string }>;
+  banner?: Live<{ acting: string; done?: string; failed?: string; stopped?: string; cancel?: string }>;
 }): Feedback;
 export function noopFeedback(): Feedback;
 /** `read_page`, `fill_fields`, `click`, `press_key` and `scroll`, to register like any others. Loaded on demand. */

@@ -68,3 +68,28 @@ def test_host_can_wrap_the_handler(tab):
     expect(tab.page.get_by_role("alertdialog")).not_to_contain_text("rest of this request")
     tab.page.get_by_role("button", name="Delete").click()
     assert outcomes(tab) == ["gone"]
+
+
+@pytest.mark.parametrize("name", ["Delete", "Keep it"])
+def test_a_double_click_answers_one_question_and_does_not_reach_the_page(tab, name):
+    tab.js("""
+        window.seen = [];
+        field.style.cssText = "position: fixed; inset: 0; width: 100%; height: 100%";
+        for (const type of ["mousedown", "click", "dblclick"]) field.addEventListener(type, () => seen.push(type));
+        start(1);
+    """)
+    tab.page.get_by_role("button", name=name).dblclick(delay=50)
+    assert (outcomes(tab), tab.js("return seen")) == (["gone" if name == "Delete" else "user"], [])
+    tab.page.locator("#field").click()
+    assert tab.js("return seen") == ["mousedown", "click"]
+
+
+@pytest.mark.parametrize("key", ["Enter", "Escape"])
+def test_a_held_key_declines_one_question(tab, key):
+    tab.js("start(1); start(2)")
+    for prompt in ("Delete 1?", "Delete 2?", "Delete 2?"):
+        expect(tab.page.get_by_role("alertdialog")).to_contain_text(prompt)
+        tab.page.keyboard.down(key)
+    tab.page.keyboard.up(key)
+    tab.page.get_by_role("button", name="Delete").click()
+    assert outcomes(tab) == ["user", "gone"]

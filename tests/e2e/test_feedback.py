@@ -253,3 +253,37 @@ def test_noop_feedback_draws_nothing(scene):
         const other = api.createActionRuntime({feedback: api.noopFeedback(), controlledRegion: "body"});
         other.register([action({run: (_, ctx) => ctx.feedback.click("body").then(() => document.querySelector("pagehand-overlay"))})]);
         return other.execute({name: "act"});""") == {"ok": True, "status": "ok", "action": "act", "result": None}
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [
+        ("finish[0](NaN); finish[1]()", "Did not finish"),
+        ("words.stopped = 'Angehalten'; runtime.stop()", "Angehalten"),
+    ],
+)
+def test_the_banner_says_how_the_calls_ended(stage, ending, expected):
+    tab = stage()
+    tab.js(f"start(); start(); {ending}; await response")
+    expect(part(tab, "banner")).to_have_text(expected, use_inner_text=True)
+    tab.js("start(); finish[2](); await response")
+    expect(part(tab, "banner")).to_have_text("Done", use_inner_text=True)
+
+
+def test_the_users_escape_stops_from_anywhere_and_is_then_the_pages_again(stage):
+    tab = stage("<dialog id=modal><input></dialog>")
+    tab.js("modal.showModal(); start(); modal.dispatchEvent(new KeyboardEvent('keydown', {key: 'Escape'}))")
+    assert tab.js("return ctx.signal.aborted") is False
+    tab.page.keyboard.press("Escape")
+    assert tab.js("return [(await response).reason, modal.open]") == ["stopped", True]
+    tab.page.keyboard.press("Escape")
+    expect(tab.page.locator("#modal")).to_be_hidden()
+
+
+@pytest.mark.parametrize("key", ["Enter", "Escape"])
+def test_the_focus_returns_from_stop_even_into_a_shadow_root(stage, key):
+    tab = stage("<p id=shell></p>")
+    tab.js("shell.attachShadow({mode: 'open'}).innerHTML = '<input>'; shell.shadowRoot.firstChild.focus(); start()")
+    part(tab, "stop").press(key)
+    assert tab.js("return (await response).reason") == "stopped"
+    expect(tab.page.locator("input")).to_be_focused()

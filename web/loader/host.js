@@ -1,7 +1,11 @@
 // What Python asks of JavaScript: plain objects and functions to give to hosts, and calls of the hosts' own.
 
 import { isActionError, thrownReply } from "./boundary.js";
+import { focusedElement } from "./dialogs.js";
+import { createShadowHost } from "./elements.js";
 import { MAX_LENGTH, encode } from "./encode.js";
+import { floatAboveModals, isBlockedByModal, liftAboveModals } from "./modals.js";
+import { spendGesture } from "./shield.js";
 
 const FEEDBACK_METHODS = "*reveal *moveCursor *click highlight setControlledRegion clear";
 
@@ -178,8 +182,17 @@ export function createHost(boundary, pinKey) {
       running.delete(handle);
     },
 
-    /** @param {string} tag */
-    define: (tag) => void (customElements.get(tag) ?? customElements.define(tag, class extends HTMLElement {})),
+    createShadowHost,
+    focusedElement,
+    isBlockedByModal,
+    liftAboveModals,
+    spendGesture,
+    /** @param {HTMLElement} element @param {HTMLElement} layer */
+    floatAboveModals(element, layer) {
+      const stop = floatAboveModals(element, layer);
+      const cancelWill = bequeath(stop);
+      return () => (cancelWill(), stop());
+    },
 
     pinned: () => page[pinKey],
     /** @param {object} [runtime] */

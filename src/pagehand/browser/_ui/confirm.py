@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Mapping
 import js
 
 from pagehand.actions import ConfirmRequest
-from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import Live, current_value, element, merge_labels, shadow_host, stop_propagation
+from pagehand.browser._ffi.bridge import Owner, host
+from pagehand.browser._ui.dom import Live, current_value, element, merge_labels, shadow_host
 from pagehand.browser._ui.question import LABELS, answer_buttons, question_body
 
 # One for the page, so that two handlers do not stack dialogs either.
@@ -52,12 +52,12 @@ async def _ask(request: ConfirmRequest, labels: Mapping[str, str]) -> bool:
             aria_describedby="prompt",
             part="dialog",
         )
-        host = shadow_host("pagehand-confirm", owner, "theme", "question", "confirm")
-        host.shadowRoot.append(dialog)
-        js.document.documentElement.append(host)
+        node = shadow_host("pagehand-confirm", owner, "theme", "question", "confirm")
+        node.shadowRoot.append(dialog)
+        js.document.documentElement.append(node)
         owner.on_free(lambda: dialog.close())  # Closing, unlike removing, gives the focus back.
         owner.listen(dialog, "close", lambda _: answer(False))
-        stop_propagation(owner, dialog, "keydown", "keyup", "click", "pointerdown", "mousedown")
+        owner.listen(dialog, "cancel", host.spendGesture)  # A held Escape would go on to close the page's own dialog.
         owner.on_free(request.signal.on_abort(lambda: answer(False)))
         answers.firstChild.autofocus = True
         dialog.showModal()

@@ -60,18 +60,9 @@ def stylesheet_text(name: str) -> str:
     return (web_folder() / "styles" / f"{name}.css").read_text("utf-8")
 
 
-@cache
-def _stylesheet(name: str) -> Any:
-    sheet = js.CSSStyleSheet.new()
-    sheet.replaceSync(stylesheet_text(name))
-    return sheet
-
-
 def shadow_host(tag: str, owner: Owner, *stylesheets: str) -> Any:
     """An element with an open shadow root. It leaves the page when its owner is freed, or the interpreter dies."""
-    host.define(tag)  # Or a page that hides `:not(:defined)` elements would hide ours, questions and Stop included.
-    node = js.document.createElement(tag)
-    node.attachShadow(host.build('{"mode":"open"}')).adoptedStyleSheets.push(*map(_stylesheet, stylesheets))
+    node = host.createShadowHost(tag, *map(stylesheet_text, stylesheets))
     owner.on_free(host.removeOnDeath(node))
     owner.on_free(node.remove)
     return node
@@ -81,6 +72,23 @@ def stop_propagation(owner: Owner, node: Any, *events: str) -> None:
     """Stop these events from reaching the host's shortcuts and click-outside handlers."""
     for event in events:
         owner.listen(node, event, lambda js_event: js_event.stopPropagation())
+
+
+def on_single_press(owner: Owner, node: Any, act: Callable[[], object]) -> None:
+    """Call `act` when a button is pressed, for a button that then goes, or whose act cannot be taken back.
+
+    A double click or a held key presses it once and does nothing more. Nor does one that began on something else
+    press it at all, since the user has not seen this button yet.
+    """
+
+    def press(event: Any) -> object:
+        if event.detail > 1:
+            return None
+        host.spendGesture(event)
+        return act()
+
+    owner.listen(node, "click", press)
+    owner.listen(node, "keydown", lambda event: event.repeat and event.key != "Tab" and event.preventDefault())
 
 
 def merge_labels(defaults: Mapping[str, str], given: Mapping[str, str] | None) -> dict[str, str]:

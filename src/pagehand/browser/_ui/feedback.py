@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 import js
 
 from pagehand.actions import Feedback
-from pagehand.actions.feedback import RegionState, Target
+from pagehand.actions.feedback import Outcome, RegionState, Target
 from pagehand.browser._ffi.bridge import Owner, call_later
 from pagehand.browser._ui.dom import Live, current_value, element, merge_labels
 from pagehand.browser._ui.geometry import Box, Tracked, find_element, viewport_of
@@ -17,15 +17,15 @@ from pagehand.browser._ui.overlay import Overlay
 GLIDE_SECONDS = 0.42
 PRESS_SECONDS = 0.22
 
-_BANNER_WORDS = {"acting": "", "done": "", "cancel": ""}
+_BANNER_WORDS = {"acting": "", "done": "", "failed": "Did not finish", "stopped": "Stopped", "cancel": ""}
 _TRIPLE = re.compile(r"[\d.\s,]+")
 
 
 def create_dom_feedback(*, accent: Live[str | None] = None, banner: Live[Mapping[str, str] | None] = None) -> Feedback:
     """Make feedback that draws on the page.
 
-    `accent` is "r,g,b" or a CSS colour. `banner` has the words `acting`, `done` and `cancel`; without it there is no
-    banner. Either may be a function, which is read each time.
+    `accent` is "r,g,b" or a CSS colour. `banner` has the words `acting`, `done`, `failed`, `stopped` and `cancel`;
+    without it there is no banner. Either may be a function, which is read each time.
     """
     if not callable(banner):
         merge_labels(_BANNER_WORDS, banner)
@@ -90,27 +90,35 @@ class _DomFeedback:
         if self._region:
             overlay = self._open()
             overlay.frame.dataset.state = state
-            overlay.hide_stop()
             self._word_banner(overlay, state)
         self._draw()
+
+    def show_outcome(self, outcome: Outcome) -> None:
+        if self._overlay:
+            self._overlay.frame.dataset.outcome = outcome
+            self._overlay.message.textContent = self._words()[outcome]
 
     def clear(self) -> None:
         if self._overlay:
             self._overlay.close()
         self._overlay = self._ringed = self._pointed = self._region = self._stop = None
 
+    def _words(self) -> dict[str, str]:
+        return merge_labels(_BANNER_WORDS, current_value(self._banner))
+
     def _word_banner(self, overlay: Overlay, state: RegionState) -> None:
-        words = merge_labels(_BANNER_WORDS, current_value(self._banner))
+        words = self._words()
         overlay.banner.hidden = not words[state]
-        overlay.message.textContent, overlay.stop.textContent = words[state], words["cancel"]
-        overlay.stop.hidden = not (state == "acting" and self._stop and words["cancel"])
+        overlay.message.textContent = words[state]
+        if state == "acting" and self._stop and words["acting"] and words["cancel"]:
+            overlay.stop.show(words["cancel"])
+        else:
+            overlay.stop.hide()
 
     def _open(self) -> Overlay:
         if self._overlay is None:
             self._overlay = Overlay(self._on_frame, lambda: self._stop() if self._stop else None)
             self._unannounced = True
-        else:
-            self._overlay.raise_to_top()
         accent = current_value(self._accent) or ""
         self._overlay.layer.style.setProperty("--accent", f"rgb({accent})" if _TRIPLE.fullmatch(accent) else accent)
         return self._overlay

@@ -6,7 +6,7 @@ from typing import Any
 
 from pagehand.actions import Change
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import button, element
+from pagehand.browser._ui.dom import button, element, on_single_press
 
 LABELS = {
     "title": "The assistant is asking",
@@ -46,10 +46,8 @@ def answer_buttons(owner: Owner, labels: Mapping[str, str], action_label: str | 
     """The row of two buttons. It calls `answer` with True or False."""
     decline = button("secondary", labels["decline"], part="decline")
     approve = button("primary", action_label or labels["approve"], part="approve")
-    owner.listen(decline, "click", lambda _: answer(False))
-    # The second half of a double click, or a held key, would land on the next question unread.
-    owner.listen(approve, "click", lambda event: answer(True) if event.detail < 2 else None)
-    owner.listen(approve, "keydown", lambda event: event.repeat and event.preventDefault())
+    on_single_press(owner, decline, lambda: answer(False))
+    on_single_press(owner, approve, lambda: answer(True))
     return element("div", "answers", decline, approve)
 
 

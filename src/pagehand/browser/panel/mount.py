@@ -15,6 +15,7 @@ from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import element, merge_labels, shadow_host
 from pagehand.browser._ui.geometry import require_element
+from pagehand.browser._ui.modals import lift_above_modals
 from pagehand.browser.panel.composer import Composer
 from pagehand.browser.panel.connection import create_assistant, memory_of
 from pagehand.browser.panel.gestures import ignore_repeated_presses
@@ -111,6 +112,7 @@ def mount_assistant(
         host.shadowRoot.append(*nodes)
         ignore_repeated_presses(owner, host.shadowRoot)
         parent.append(host)
+        lift_above_modals(owner, host)
         _draw_on_change(owner, controller, views)
         owner.move_to(None)
     return Panel(controller, host, owner)

@@ -14,8 +14,7 @@ from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui import question as asking
 from pagehand.browser._ui.confirm import create_dom_confirm
 from pagehand.browser._ui.dom import button, element, icon
-from pagehand.browser._ui.geometry import self_and_ancestors
-from pagehand.browser._ui.overlay import topmost_modal
+from pagehand.browser._ui.modals import is_blocked_by_modal
 from pagehand.browser.panel.labels import count_changes, fill
 from pagehand.browser.panel.rows import UNDO_ICON, step_label
 
@@ -83,8 +82,7 @@ class Notices:
             scope=question.scope,
             preview=preview,
         )
-        modal = topmost_modal()
-        if modal is not None and modal not in self_and_ancestors(self._question.node):
+        if is_blocked_by_modal(self._question.node):
             self._ask_above_modal(question, preview, answer, owner)
         title = element("p", "title", self._labels["title"])
         answers = asking.answer_buttons(owner, self._labels, question.action_label, answer)
@@ -95,7 +93,7 @@ class Notices:
     def _ask_above_modal(
         self, question: Question, preview: list[Change], answer: Callable[[bool], None], owner: Owner
     ) -> None:
-        """The page's dialog has made the panel inert, so the card alone could not be answered."""
+        """The page's modal keeps the user from the panel, so the card alone could not be answered."""
         withdrawn = AbortController()
         owner.on_free(withdrawn.abort)
         request = ConfirmRequest(

@@ -297,6 +297,37 @@ export interface AssistantContext {
   toolTransport: { kind: "in-process" } | { kind: "mcp"; endpoint: string };
 }
 
+/** A model that the page calls itself, through a proxy of yours that holds the key. */
+export interface ModelOptions {
+  baseUrl: string;
+  model: string;
+  /** Default: chosen from the URL, and otherwise "chat-completions". */
+  api?: "chat-completions" | "responses" | "anthropic";
+  maxOutputTokens?: number;
+  effort?: "low" | "medium" | "high" | "xhigh" | "max";
+  timeoutMs?: number;
+  maxHistoryChars?: number;
+  route?: string;
+  extraBody?: object;
+  /** Chat Completions only. */
+  tokenField?: string;
+  /** Chat Completions only. */
+  streamUsage?: boolean;
+  /** Chat Completions and Responses only. */
+  replayReasoning?: boolean;
+  /** Anthropic only. */
+  version?: string;
+  /** Anthropic only. */
+  directBrowserAccess?: boolean;
+  /** Anthropic only. */
+  promptCache?: boolean;
+  /** Rounds for each user message. Default: 40. */
+  maxIterations?: number;
+  maxRetries?: number;
+  approvalTtlMs?: number;
+  leaseMs?: number;
+}
+
 export type AssistantOptions = {
   runtime?: ActionRuntime;
   /** Read for each request. For CSRF and login tokens, never a provider's key. */
@@ -307,7 +338,7 @@ export type AssistantOptions = {
   | { endpoint: string }
   | { agui: { url: string; userId?: string } }
   | {
-      model: { baseUrl: string; model: string; maxOutputTokens?: number; tokenField?: string; extraBody?: object };
+      model: ModelOptions;
       context: Live<AssistantContext>;
       /** For each user message. */
       budget?: { maxRequests: number; maxOutputTokens: number };

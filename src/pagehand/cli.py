@@ -8,12 +8,14 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pagehand import __version__
 from pagehand.bundle import BundleError, build_bundle
 from pagehand.bundle.demo import build_demo, use_server
 from pagehand.bundle.static import static_server
+from pagehand.model.apis import Api
+from pagehand.model.messages import Effort
 
 
 def _say(text: str) -> None:
@@ -74,7 +76,10 @@ def _bundle_to_serve(folder: Path) -> Path | None:
 def _model(options: argparse.Namespace) -> Any:
     from pagehand.server.serve import model_from_environment
 
-    return model_from_environment(base_url=options.base_url, model=options.model)
+    given = {
+        name: value for name in ("api", "effort", "max_output_tokens") if (value := getattr(options, name)) is not None
+    }
+    return model_from_environment(base_url=options.base_url, model=options.model, **given)
 
 
 def _run_site(subject: str, port: int, **parts: Any) -> None:
@@ -111,8 +116,11 @@ def _parser() -> argparse.ArgumentParser:
 
     serving = argparse.ArgumentParser(add_help=False)
     serving.add_argument("--port", type=_port, default=8765, help="0 picks a free one (default: 8765)")
-    serving.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible API; the key is PAGEHAND_API_KEY")
+    serving.add_argument("--base-url", metavar="URL", help="the provider's API; the key is PAGEHAND_API_KEY")
     serving.add_argument("--model", metavar="NAME", help="the model to ask there")
+    serving.add_argument("--api", choices=get_args(Api), help="the API that it speaks (default: chosen from the URL)")
+    serving.add_argument("--effort", choices=get_args(Effort), help="how hard a reasoning model thinks")
+    serving.add_argument("--max-output-tokens", type=int, metavar="N", help="the most that one reply may use")
 
     serve = commands.add_parser("serve", parents=[serving], help="serve an assistant, and a folder, on loopback")
     serve.add_argument("folder", type=Path, nargs="?", metavar="DIR", help="a static site to serve beside it")

@@ -6,7 +6,7 @@ from pagehand.assistant._client.state import AssistantState, Question, Step
 from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelAdapter
 from pagehand.assistant._engine.local_backend import LocalBackend
 from pagehand.assistant._engine.run import run_agent_loop, run_assistant_turn
-from pagehand.assistant._engine.tools import Tool, ToolContext, ToolSource, tool
+from pagehand.assistant._engine.tools import Tool, ToolContext, ToolSource, TurnToolSource, tool
 from pagehand.assistant._engine.transport_model import TransportModel
 from pagehand.assistant._protocol.approvals import Approval
 from pagehand.assistant._protocol.backend import Backend
@@ -52,6 +52,7 @@ __all__ = [
     "ToolSource",
     "TransportModel",
     "TurnRequest",
+    "TurnToolSource",
     "assert_assistant_context",
     "run_agent_loop",
     "run_assistant_turn",

@@ -6,7 +6,7 @@ from typing import Literal
 from pagehand.model.messages import ToolTurn
 from pagehand.model.receipts import Receipt
 
-#: Why a request failed, where that is known. docs/providers.md says what the assistant does about each.
+#: Why a request failed, where that is known.
 FailureCause = Literal[
     "credentials",  # The key is missing, wrong or expired.
     "forbidden",  # The key is good, but may not do this.
@@ -21,6 +21,15 @@ FailureCause = Literal[
     "unsupported-field",  # The server refused a field, and the transport will do without it from now on.
     "unsendable",  # The request could not be written, so nothing was sent.
 ]
+#: What a status means where the provider says no more.
+CAUSE_BY_STATUS: dict[int | None, FailureCause] = {
+    401: "credentials",
+    402: "quota",
+    403: "forbidden",
+    404: "not-found",
+    413: "context-overflow",
+    429: "rate-limit",
+}
 
 
 class TransportError(Exception):
@@ -39,7 +48,7 @@ class TransportError(Exception):
         self.retryable = retryable
         self.status = status
         self.retry_after_ms = retry_after_ms
-        self.cause = cause
+        self.cause = cause or CAUSE_BY_STATUS.get(status)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from pagehand import server
-from pagehand.assistant import ModelAdapter, TransportModel
-from pagehand.model.chat_completions import chat_completions_transport, flow_ai_config
+from pagehand.assistant import ModelAdapter
+from pagehand.model.chat_completions import flow_ai_config
 
 DEFAULT_SYSTEM_PROMPT = (
     "You are an assistant inside a web page. Act only through the tools you are offered, and report what their "
@@ -17,16 +17,20 @@ _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
 
 
 def model_from_environment(
-    *, base_url: str | None = None, model: str | None = None, env: Mapping[str, str] = os.environ
+    *, base_url: str | None = None, model: str | None = None, env: Mapping[str, str] = os.environ, **options: Any
 ) -> ModelAdapter:
-    """An OpenAI-compatible model. The key comes only from the environment, since arguments show in process lists."""
+    """The model that the arguments or the PAGEHAND_ variables name. `options` go to `connect_model`.
+
+    The key comes only from the environment, since a command's arguments show in process lists.
+    """
     given = {"PAGEHAND_BASE_URL": base_url, "PAGEHAND_MODEL": model}
     config = flow_ai_config({**env, **{name: value for name, value in given.items() if value}})
     if config is None:
         if model or env.get("PAGEHAND_MODEL", "").strip():
             raise ValueError("Say where the model is served, with --base-url or PAGEHAND_BASE_URL")
         raise ValueError("Name a model, with --model or PAGEHAND_MODEL")
-    return TransportModel(chat_completions_transport(config, http=server.HttpxClient()), model=config.model)
+    options.setdefault("api", env.get("PAGEHAND_API", "").strip() or None)
+    return server.connect_model(config.base_url, config.model, config.api_key, **options)
 
 
 def create_loopback_app(*, model: ModelAdapter, system_prompt: str = DEFAULT_SYSTEM_PROMPT, **options: Any) -> Any:

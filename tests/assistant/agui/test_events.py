@@ -258,23 +258,37 @@ async def test_a_question_that_needs_a_form_is_quoted_then_cancelled(peer, chat,
     assert peer.inputs[1]["resume"] == [{"interruptId": "i1", "status": "cancelled"}]
 
 
-async def test_an_expired_question_is_never_resumed(peer, chat):
+async def test_an_expired_question_is_cancelled(peer, chat):
     peer.replies = [[*call("pay"), interrupted(toolCallId="c1", expiresAt="2020-01-01T00:00:00Z")], DONE]
     await chat.send()
-    await chat.decide("approve")
-    assert (chat.state.error.code, chat.steps) == ("ASSISTANT_APPROVAL_EXPIRED", ["pay not_run"])
-    await chat.retry()
-    assert ("resume" in peer.inputs[1], peer.inputs[1]["messages"][-1]["error"]) == (False, "not_run")
+    assert chat.state.questions == []
+    await chat.send()
+    assert (peer.inputs[1]["resume"], chat.steps) == ([{"interruptId": "i1", "status": "cancelled"}], ["pay not_run"])
 
 
-@pytest.mark.parametrize(("minutes", "resumed"), [(5, True), (-5, False)])
-async def test_an_expiry_without_a_zone_is_in_utc(peer, chat, minutes, resumed):
+@pytest.mark.parametrize(
+    ("reply_id", "theirs", "kept"), [("m1", False, "r1"), ("other", False, "r1"), ("m1", True, "r2")]
+)
+async def test_reasoning_outlasts_a_snapshot_that_has_none(peer, chat, reply_id, theirs, kept):
+    reasoning = [{"id": "r2", "role": "reasoning", "content": "", "encryptedValue": "sealed"}] if theirs else []
+    thought = event("REASONING_MESSAGE_CHUNK", messageId="r1", delta="Hm")
+    sealed = event("REASONING_ENCRYPTED_VALUE", subtype="message", entityId="r1", encryptedValue="sealed")
+    whole = snapshot(*reasoning, {"id": reply_id, "role": "assistant", "content": "Hi"})
+    peer.replies = [[thought, sealed, text("Hi"), whole, finished()], DONE]
+    await chat.send()
+    await chat.send()
+    sent = peer.inputs[1]["messages"]
+    assert [message["role"] for message in sent] == ["user", "reasoning", "assistant", "user"]
+    assert (sent[1]["id"], sent[1]["encryptedValue"]) == (kept, "sealed")
+
+
+@pytest.mark.parametrize("minutes", [5, -5])
+async def test_an_expiry_without_a_zone_is_in_utc(peer, chat, minutes):
     moment = datetime.now(UTC) + timedelta(minutes=minutes)
     peer.replies = [[interrupted(expiresAt=moment.replace(tzinfo=None).isoformat())], DONE]
     await chat.send()
-    shown = chat.state.questions[0].expires_at
-    await chat.decide("approve")
-    assert ("resume" in peer.inputs[-1], datetime.fromisoformat(shown)) == (resumed, moment)
+    shown = [datetime.fromisoformat(question.expires_at) for question in chat.state.questions]
+    assert shown == ([moment] if minutes > 0 else [])
 
 
 async def test_a_rejected_call_does_not_run_when_the_agent_streams_it_again(peer, chat):

@@ -40,7 +40,7 @@ def test_the_exported_names():
     names = """ActionResult Approval ApprovalAdapter AssistantContext AssistantController AssistantError AssistantState
         Backend Completion CompletionRequest ConversationRecord ConversationStorage ConversationSummary ConversationView
         Event LocalBackend MemoryApprovals MemoryConversationStorage Message ModelAdapter ModelError Owner Question
-        ResumeApproval ServerBackend Step Tool ToolCall ToolContext ToolSource TransportModel TurnRequest
+        ResumeApproval ServerBackend Step Tool ToolCall ToolContext ToolSource TransportModel TurnRequest TurnToolSource
         assert_assistant_context run_agent_loop run_assistant_turn tool"""
     assert pagehand.assistant.__all__ == names.split()
 

@@ -1,38 +1,43 @@
-"""A real tool call. Opt in with PAGEHAND_LIVE_TEST=1, and name the endpoint as `flow_ai_config` expects."""
+"""A real tool turn. Opt in with PAGEHAND_LIVE_TEST=1, and name the endpoint as for `pagehand serve`.
+
+Every API is tried, as llama.cpp speaks them all, unless PAGEHAND_API names one.
+"""
 
 import os
+from typing import get_args
 
 import pytest
 
-from pagehand.model import AssistantMessage, ToolMessage, ToolResult, ToolSpec, UserMessage
-from pagehand.model.chat_completions import chat_completions_transport, flow_ai_config
-from pagehand.server.http import HttpxClient
-from tests.model.harness import calls_of, new_budget, take_turn
+from pagehand.assistant import Tool
+from pagehand.model.apis import Api
+from pagehand.server.serve import model_from_environment
+from tests.assistant.support import Host
 
 pytestmark = pytest.mark.skipif(os.environ.get("PAGEHAND_LIVE_TEST") != "1", reason="needs PAGEHAND_LIVE_TEST=1")
 
-# Neither the name nor the reference is portable, so both must be adapted on the way.
-ARCHIVE = ToolSpec(
-    "notes.archive",
-    "Archive the note with the given id.",
-    {"properties": {"id": {"$ref": "#/$defs/id"}}, "required": ["id"], "$defs": {"id": {"type": "integer"}}},
-)
+# The reference is not portable, so it must be inlined on the way.
+SCHEMA = {
+    "type": "object",
+    "properties": {"id": {"$ref": "#/$defs/id"}},
+    "required": ["id"],
+    "$defs": {"id": {"type": "integer"}},
+}
 
 
-async def test_a_real_model_calls_a_tool_and_takes_the_result():
-    config = flow_ai_config(os.environ)
-    assert config, "Set PAGEHAND_MODEL, and PAGEHAND_BASE_URL or PAGEHAND_API_KEY"
-    transport, budget = chat_completions_transport(config, http=HttpxClient()), new_budget(2, 1000)
-    terms = {"model": config.model, "tools": [ARCHIVE], "budget": budget, "timeout_ms": 120_000}
-    messages = [UserMessage("Archive note 7.")]
-
-    first = await take_turn(transport, messages=messages, max_output_tokens=500, **terms)
-    assert first.kind == "completed", first
-    assert calls_of(first) == [("notes.archive", {"id": 7})]
-
-    result = ToolResult(first.turn.tool_calls[0].id, '{"archived":true}')
-    messages += [AssistantMessage(first.turn.content), ToolMessage([result])]
-    second = await take_turn(transport, messages=messages, max_output_tokens=500, **terms)
-    assert second.kind == "completed", second
-    assert second.turn.content
-    print(first.turn, second.turn, budget, sep="\n")
+@pytest.mark.parametrize("api", [os.environ["PAGEHAND_API"]] if os.environ.get("PAGEHAND_API") else get_args(Api))
+async def test_a_real_model_calls_a_tool_and_takes_the_result(api):
+    host = Host()
+    host.model = model_from_environment(api=api)
+    host.tools = [
+        Tool(
+            "archive_note",
+            "Archive the note with the given id.",
+            SCHEMA,
+            run=lambda args, ctx: host.ran.append(args) or {"archived": True},
+        )
+    ]
+    result = await host.decide(await host.turn("Archive note 7."))
+    receipts = [event.to_json()["receipt"] for event in host.events if event.type == "receipt"]
+    print(result.status, result.record.messages[-1], *receipts, sep="\n")
+    assert (host.ran, result.status) == ([{"id": 7}], "completed")
+    assert [(each["outcome"], each["usageReported"]) for each in receipts] == [("completed", True)] * 2

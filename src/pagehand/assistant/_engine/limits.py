@@ -2,10 +2,13 @@
 
 from typing import TypedDict
 
+from pagehand._shared.jsondata import MAX_SAFE_INTEGER
 from pagehand.model import RootBudget, create_root_budget
 
-DEFAULT_MAX_REQUESTS = 24
-DEFAULT_MAX_OUTPUT_TOKENS = 48_000
+#: What one request may write by default. Reasoning counts, and OpenAI advises this much room for it.
+DEFAULT_REPLY_TOKENS = 25_000
+# However few rounds a host allows, there are requests to spare for retries.
+_LEAST_DEFAULT_REQUESTS = 24
 
 
 class Limits(TypedDict, total=False):
@@ -19,7 +22,7 @@ class Limits(TypedDict, total=False):
     lease_ms: int
 
 
-_DEFAULTS = Limits(budget=None, max_iterations=12, max_retries=2, approval_ttl_ms=900_000, lease_ms=15_000)
+_DEFAULTS = Limits(budget=None, max_iterations=40, max_retries=2, approval_ttl_ms=900_000, lease_ms=15_000)
 
 
 def with_defaults(given: Limits) -> Limits:
@@ -36,10 +39,18 @@ def with_defaults(given: Limits) -> Limits:
     return _DEFAULTS | given
 
 
-def new_budget(limits: Limits) -> RootBudget:
-    """The budget for one user message."""
-    like = limits["budget"]
+def new_budget(limits: Limits, reply_tokens: int = 0) -> RootBudget:
+    """The budget for one user message. `reply_tokens` is the most that the model may write in one request.
+
+    The default lets every round be sent twice and write its fill, so it is the limit on rounds that ends a long task.
+    That matters with a server that reports no usage, where each request is charged its whole grant.
+    """
+    if like := limits["budget"]:
+        return create_root_budget(max_requests=like.max_requests, max_output_tokens=like.max_output_tokens)
+    rounds = limits["max_iterations"]
     return create_root_budget(
-        max_requests=like.max_requests if like else DEFAULT_MAX_REQUESTS,
-        max_output_tokens=like.max_output_tokens if like else DEFAULT_MAX_OUTPUT_TOKENS,
+        max_requests=min(max(2 * rounds, _LEAST_DEFAULT_REQUESTS), MAX_SAFE_INTEGER),
+        max_output_tokens=min(
+            (rounds + limits["max_retries"]) * max(reply_tokens, DEFAULT_REPLY_TOKENS), MAX_SAFE_INTEGER
+        ),
     )

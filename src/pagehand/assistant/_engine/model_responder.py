@@ -61,6 +61,8 @@ class _ModelExchange:
         self._approved: Approval | None = None
 
     async def prepare(self) -> None:
+        if self._turn.request.input is not None and not self._turn.writer.state.busy:
+            await self._toolbox.end_turn()  # The turn before may have been left waiting.
         await self._toolbox.list_sources()
 
     def take_message(self, message: Message) -> Message:
@@ -80,6 +82,19 @@ class _ModelExchange:
         return True
 
     async def respond(self) -> Awaited:
+        may_go_on = False
+        try:
+            awaited = await self._take_rounds()
+            may_go_on = awaited is not None
+            return awaited
+        except AssistantError as error:
+            may_go_on = error.retryable
+            raise
+        finally:
+            if not may_go_on:
+                await self._toolbox.end_turn()
+
+    async def _take_rounds(self) -> Awaited:
         messages = self._turn.writer.record.messages
         if self._approved:
             if has_passed(self._approved.expires_at):

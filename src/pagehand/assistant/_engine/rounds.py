@@ -7,6 +7,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
 from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelAdapter
 from pagehand.assistant._engine.limits import new_budget
+from pagehand.assistant._engine.refusals import REFUSAL_REASONS, without_refused_turns
 from pagehand.assistant._engine.responder import Turn
 from pagehand.assistant._engine.toolbox import Toolbox
 from pagehand.assistant._protocol.errors import AssistantError, ModelError, budget_exhausted
@@ -46,7 +47,7 @@ class Rounds:
     async def _send_request(self) -> Completion:
         writer, state = self._writer, self._writer.state
         self._signal.raise_if_aborted()
-        budget = state.budget or new_budget(self._turn.limits)
+        budget = state.budget or new_budget(self._turn.limits, getattr(self._model, "max_output_tokens", 0))
         # If the process dies during the request, the store is left with the most that the request could have cost.
         worst_case = replace(budget)
         if not reserve_request(worst_case, getattr(self._model, "max_output_tokens", 1)):
@@ -65,7 +66,7 @@ class Rounds:
 
         request = CompletionRequest(
             context=self._turn.context,
-            messages=well_formed(writer.record.messages),
+            messages=without_refused_turns(well_formed(writer.record.messages)),
             tools=self._toolbox.declared,
             page=self._turn.request.page,
             signal=self._signal,
@@ -98,10 +99,15 @@ class Rounds:
         writer = self._writer
         reply = _reply_from(completion, "".join(writer.state.draft) if self._has_streamed else "")
         is_empty = not reply.content.strip() and not reply.tool_calls
+        if is_empty and reply.refused:
+            writer.take_draft()
+            writer.add(reply)  # Without this mark, the refused message would be sent with every later one.
+            raise ModelError("The model declined to answer.", retryable=False)
         # Some models have nothing to add once their calls are answered. Any other empty reply is a failure.
         if is_empty and (writer.record.messages[-1].role != "tool" or reply.incomplete):
             cause = "reached its token limit before it answered" if reply.incomplete else "gave an empty reply"
-            raise ModelError(f"The model {cause}.")
+            # A model that spent all its tokens on reasoning would only be paid to do the same again.
+            raise ModelError(f"The model {cause}.", auto_retry=not reply.incomplete)
         writer.take_draft()
         if is_empty:
             return False
@@ -124,6 +130,7 @@ def _reply_from(completion: Completion, streamed: str) -> Message:
             tool_calls=tuple(map(_own_call, completion.tool_calls)) or None,
             metadata=jsondata.to_data(metadata, max_bytes=None),
             incomplete=completion.finish_reason in ("length", "max_tokens") or None,
+            refused=(completion.finish_reason in REFUSAL_REASONS and not completion.tool_calls) or None,
         )
     except jsondata.JsonError as error:
         raise ModelError(f"The model's reply {error}.", retryable=False) from None

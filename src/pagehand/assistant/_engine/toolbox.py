@@ -1,15 +1,18 @@
 """What the model may call in one request: the host's tools, and the actions that the page declared."""
 
+import logging
 import warnings
 from collections.abc import Sequence
 
 from pagehand._shared.schema import Schema, SchemaError, compile_schema
 from pagehand.actions.definition_checks import mistakes_in_schema
-from pagehand.assistant._engine.tools import Tool, ToolExecutor, ToolSource
+from pagehand.assistant._engine.tools import Tool, ToolExecutor, ToolSource, TurnToolSource
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.context import AssistantContext
 from pagehand.assistant._protocol.errors import AssistantError, bad_request
 from pagehand.assistant._protocol.turn_request import TurnRequest
+
+logger = logging.getLogger("pagehand")
 
 
 class HostTools:
@@ -68,6 +71,7 @@ class Toolbox:
             for action in request.actions
         }
         self.host_tools, self._context, self._unlisted = host_tools, context, list(host_tools.sources)
+        self._conversation_id = request.conversation_id
 
     @property
     def declared(self) -> list[Tool]:
@@ -78,11 +82,25 @@ class Toolbox:
         self._refuse_shadowing()
         while self._unlisted:
             try:
-                self.host_tools.add(self.tools, await self._unlisted.pop(0).list_tools(self._context))
+                self.host_tools.add(self.tools, await self._list(self._unlisted.pop(0)))
             except Exception as error:
                 message = "The assistant's tools could not be listed. The log has the cause."
                 raise AssistantError(errors.TOOLS_UNAVAILABLE, message, retryable=True) from error
             self._refuse_shadowing()
+
+    async def end_turn(self) -> None:
+        """Tell the sources that keep something for a turn that it is over. A failure here changes no outcome."""
+        for source in self.host_tools.sources:
+            try:
+                if isinstance(source, TurnToolSource):
+                    await source.end_turn(self._context, self._conversation_id)
+            except Exception:
+                logger.exception("A tool source could not end its turn")
+
+    async def _list(self, source: ToolSource) -> Sequence[Tool]:
+        if isinstance(source, TurnToolSource):
+            return await source.list_turn_tools(self._context, self._conversation_id)
+        return await source.list_tools(self._context)
 
     def _refuse_shadowing(self) -> None:
         if shared := self.actions.keys() & self.tools.keys():

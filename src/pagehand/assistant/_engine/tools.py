@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Protocol, overload
+from typing import Any, Protocol, overload, runtime_checkable
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_milliseconds
@@ -82,6 +82,21 @@ class ToolSource(Protocol):
     """Tools that depend on who asks, such as an MCP server's. It is asked once for each request."""
 
     async def list_tools(self, context: AssistantContext) -> Sequence[Tool]: ...
+
+
+@runtime_checkable
+class TurnToolSource(Protocol):
+    """A `ToolSource` that keeps something for the length of a turn, such as a session with a server.
+
+    A turn that waits for the user or the page spans several requests. It may go on in another worker, or never, so a
+    source must also let go by itself of what has lain unused for long.
+    """
+
+    async def list_turn_tools(self, context: AssistantContext, conversation_id: str) -> Sequence[Tool]:
+        """Called in place of `list_tools`, once for each request of the conversation's present turn."""
+
+    async def end_turn(self, context: AssistantContext, conversation_id: str) -> None:
+        """Let go of whatever is kept for the conversation. There may be nothing."""
 
 
 @overload

@@ -73,6 +73,8 @@ class Message:
     metadata: Mapping[str, Any] | None = None
     #: True for a reply that was cut short by a stop, a failure or the token limit.
     incomplete: bool | None = None
+    #: True for a reply that the model declined to give or to finish. Its turn is not sent to a model again.
+    refused: bool | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -98,6 +100,7 @@ class Message:
                 toolName=self.tool_name,
                 metadata=self.metadata,
                 incomplete=self.incomplete,
+                refused=self.refused,
             ),
         }
 
@@ -117,6 +120,7 @@ class Message:
             tool_name=fields.optional("toolName", str),
             metadata=fields.optional("metadata", dict),
             incomplete=fields.optional("incomplete", bool),
+            refused=fields.optional("refused", bool),
             extra=fields.rest,
         )
 

@@ -59,3 +59,27 @@ def text_of(content: object) -> str:
     if isinstance(content, str):
         return jsondata.mend(content)
     return "" if content is None else jsondata.dumps(content, max_bytes=None)
+
+
+def with_reasoning_kept(held: list[Wire], snapshot: list[Wire]) -> list[Wire]:
+    """The snapshot, with our reasoning messages if it has none. Most agents leave them out, yet need them back.
+
+    Each goes before the reply that followed it. Agents often give messages new ids in a snapshot, so a message that is
+    not found by its id is taken to be the next one with its role.
+    """
+    if any(message["role"] == "reasoning" for message in snapshot):
+        return snapshot
+    places = {message["id"]: index for index, message in enumerate(snapshot)}
+    before: dict[int, list[Wire]] = {}
+    place, waiting = 0, list[Wire]()
+    for message in held:
+        if message["role"] == "reasoning":
+            waiting.append(message)
+            continue
+        is_next = place < len(snapshot) and snapshot[place]["role"] == message["role"]
+        found = places.get(message["id"], place if is_next else None)
+        before.setdefault(place if found is None else found, []).extend(waiting)
+        place, waiting = place if found is None else found + 1, []
+    before.setdefault(place, []).extend(waiting)
+    merged = [each for index, message in enumerate(snapshot) for each in (*before.get(index, ()), message)]
+    return merged + before.get(len(snapshot), [])

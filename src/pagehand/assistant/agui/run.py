@@ -8,7 +8,16 @@ from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
 from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant._protocol.records import MAX_CALLS_PER_REPLY
-from pagehand.assistant.agui.messages import Wire, add_result, calls_of, checked_message, name_of, text_of, unanswered
+from pagehand.assistant.agui.messages import (
+    Wire,
+    add_result,
+    calls_of,
+    checked_message,
+    name_of,
+    text_of,
+    unanswered,
+    with_reasoning_kept,
+)
 from pagehand.assistant.agui.patch import patched
 from pagehand.assistant.agui.resumed import Resumed
 
@@ -171,7 +180,7 @@ class Run:
     def _snapshot(self, messages: list[Wire]) -> None:
         """It replaces the history. Only what is new in it counts as said or called, and only if nothing streamed."""
         self._join()
-        self.messages = [message for message in messages if message["role"] != "activity"]
+        self.messages = with_reasoning_kept(self.messages, [each for each in messages if each["role"] != "activity"])
         for message in self._since_user():
             if message["role"] == "tool" and message["id"] not in self._sent_ids:
                 self._result(message)

@@ -109,11 +109,12 @@ class Thread:
         """Answers every interrupt, and forgets them all: a resume that is sent twice can run a tool twice."""
         standing = {call.id for call in open_calls(self.record.messages)}
         interrupts, self.interrupts = self.interrupts, []
-        if any(interrupt.expired for interrupt in interrupts):
-            return []
-        # A yes stands only while its step does. A stop or a new message takes it back.
+        # A yes stands only while its step does. A stop or a new message takes it back. An expired question can no
+        # longer be answered, but the agent waits until it is cancelled.
         return [
-            each.resume_entry(None if each.approved and each.call_id not in standing else each.approved)
+            each.resume_entry(
+                None if each.expired or (each.approved and each.call_id not in standing) else each.approved
+            )
             for each in interrupts
         ]
 

@@ -22,7 +22,7 @@ from pagehand.browser._adapters.tab import BrowserTab
 from pagehand.browser._ffi.shared_runtime import as_python_runtime
 from pagehand.browser._ui.dom import current_value
 from pagehand.browser.panel.memory import TabMemory
-from pagehand.browser.panel.model_option import model_from_option
+from pagehand.browser.panel.model_option import limits_from_option, model_from_option
 from pagehand.model import create_root_budget
 
 if TYPE_CHECKING:
@@ -111,11 +111,17 @@ def _database() -> "IndexedDbDatabase":
 
 
 def _in_page(model: Any, context: Any, headers: Any, budget: Mapping[str, int] | None) -> Backend:
+    limits = limits_from_option(model)
     if isinstance(model, Mapping):
         model = model_from_option(model, _absolute(model.get("base_url"), "The model's base URL"), headers)
     if budget is not None and not {"max_requests", "max_output_tokens"} <= budget.keys():
         raise TypeError("budget needs both maxRequests and maxOutputTokens")
     database, root = _database(), None if budget is None else create_root_budget(**budget)
     return LocalBackend(
-        context=context, model=model, storage=database.conversations, approvals=database.approvals, budget=root
+        context=context,
+        model=model,
+        storage=database.conversations,
+        approvals=database.approvals,
+        budget=root,
+        **limits,
     )

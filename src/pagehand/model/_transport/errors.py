@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from pagehand._shared import jsondata
-from pagehand.model.outcomes import FailureCause, TransportError
+from pagehand.model.outcomes import CAUSE_BY_STATUS, FailureCause, TransportError
 from pagehand.model.usage import as_count
 
 _MAX_DETAIL = 400
@@ -34,14 +34,6 @@ _CAUSE_BY_WORDS: dict[FailureCause, str] = {
     ),
     "not-found": r"model_not_found|not_found_error|invalid_model",
     "forbidden": r"permission_error",
-}
-_CAUSE_BY_STATUS: dict[int | None, FailureCause] = {
-    401: "credentials",
-    402: "quota",
-    403: "forbidden",
-    404: "not-found",
-    413: "context-overflow",
-    429: "rate-limit",
 }
 # An error inside a stream has no status. With one of these codes, the same request would fail again.
 _LASTING_CODES = ("invalid_request_error", "invalid_prompt", "bio_policy", "misalignment_policy_violation")
@@ -73,8 +65,8 @@ class ReportedError(Exception):
         """Why the request failed, if the provider's words or its status tell."""
         named = next((cause for cause, pattern in _CAUSE_BY_WORDS.items() if self.says(pattern)), None)
         if self.status in (401, 429) and named != "quota":
-            return _CAUSE_BY_STATUS[self.status]  # Advice in such a message, to send less for example, is no cause.
-        return named or _CAUSE_BY_STATUS.get(self.status)
+            return CAUSE_BY_STATUS[self.status]  # Advice in such a message, to send less for example, is no cause.
+        return named or CAUSE_BY_STATUS.get(self.status)
 
     @property
     def retryable(self) -> bool:

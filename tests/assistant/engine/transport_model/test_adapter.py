@@ -68,17 +68,32 @@ async def test_the_page_and_the_selection_reach_the_model_apart_from_the_prompt(
 
 
 @pytest.mark.parametrize(
-    ("reply", "message"),
+    ("reply", "message", "offers_retry"),
     [
-        (TransportError("Incorrect key sk-ab...yz", status=401), "The model's provider refused the key (HTTP 401)."),
-        (ToolTurn([], "refusal", refusal=Refusal()), "The model declined to answer."),
+        (
+            TransportError("Incorrect key sk-ab...yz", status=401),
+            "The model's provider refused the key (HTTP 401).",
+            True,
+        ),
+        (TransportError("", status=404), "The model's provider does not know this model or address (HTTP 404).", True),
+        (
+            TransportError("", status=429, cause="quota"),
+            "The account with the model's provider has run out of credit or quota (HTTP 429).",
+            True,
+        ),
+        (
+            TransportError("", status=403, cause="moderation"),
+            "The provider's content filter stopped the request (HTTP 403).",
+            False,
+        ),
+        (ToolTurn([], "refusal", refusal=Refusal()), "The model declined to answer.", False),
     ],
 )
-async def test_a_failure_that_no_retry_can_cure_is_worded_by_us(host, reply, message):
+async def test_a_failure_that_waiting_cannot_cure_is_worded_by_us_and_not_repeated(host, reply, message, offers_retry):
     transport = use(host, reply)
     with pytest.raises(AssistantError) as failed:
         await host.turn("Go")
-    assert (failed.value.message, failed.value.retryable, len(transport.calls)) == (message, False, 1)
+    assert (failed.value.message, failed.value.retryable, len(transport.calls)) == (message, offers_retry, 1)
 
 
 async def test_a_turn_over_http_survives_a_busy_provider_bad_arguments_and_a_stop(host):

@@ -32,7 +32,7 @@ def create_site(
         if folder is None:
             return Response("The assistant's routes are under /assistant.", 404, media_type="text/plain")
         path = request.path_params["path"]
-        status, headers, file = static_reply(folder, path, request.headers)
+        status, headers, file = static_reply(folder, path, request.headers, request.url.query)
         if status == 404 and bundle and path.startswith("pagehand/"):
             status, headers, file = static_reply(bundle, path.removeprefix("pagehand/"), request.headers)
         return FileResponse(file, headers=headers) if file else Response(None, status, headers)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 _HASHED = re.compile(r"-[0-9a-f]{12}\.\w+$")
 _REFUSED = re.compile(r";q=0(\.0*)?$")
@@ -24,12 +24,16 @@ class Reply(NamedTuple):
     file: Path | None = None
 
 
-def static_reply(root: Path, url_path: str, request_headers: Mapping[str, str]) -> Reply:
+def static_reply(root: Path, url_path: str, request_headers: Mapping[str, str], query: str = "") -> Reply:
     """Decide how to answer a GET under `root`. `url_path` is already unquoted, and header names are lower case."""
     asked = root / url_path.lstrip("/")
     path = _file_inside(root, asked) or _file_inside(root, asked / "index.html")
     if path is None:
         return Reply(404, {"Content-Length": "0"})
+    if asked.is_dir() and url_path and not url_path.endswith("/"):
+        # Without the slash, the page's relative addresses would be read from the folder above.
+        location = f"./{quote(url_path.rpartition('/')[2])}/{'?' if query else ''}{query}"
+        return Reply(307, {"Location": location, "Content-Length": "0"})
     kind = _TYPES.get(path.suffix) or mimetypes.guess_type(path.name)[0] or "application/octet-stream"
     headers = {
         "Content-Type": f"{kind}; charset=utf-8" if kind.startswith("text/") else kind,
@@ -68,7 +72,8 @@ class StaticHandler(BaseHTTPRequestHandler):
     def reply(self) -> Reply:
         """The answer to the present request. A subclass can change it."""
         headers = {name.lower(): value for name, value in self.headers.items()}
-        return static_reply(self.root, unquote(urlsplit(self.path).path), headers)
+        url = urlsplit(self.path)
+        return static_reply(self.root, unquote(url.path), headers, url.query)
 
     def do_HEAD(self) -> None:
         self._send_head()

@@ -1,22 +1,29 @@
 """A request and its answer as plain data, so that the routes need no web framework."""
 
-import asyncio
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
-from pagehand.assistant import AssistantError
+from pagehand.assistant import AssistantError, ConversationView, Message
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.fields import write_stored
+from pagehand.server.threads import compute
 
 #: Every answer to a signed-in user carries that user's key in this header.
 USER_HEADER = "pagehand-user"
 
 JSON_HEADERS = {"content-type": "application/json", "cache-control": "no-store", "x-content-type-options": "nosniff"}
 
+#: A long conversation is written and sent in pieces of about this many characters.
+_PIECE_CHARS = 200_000
+#: About what a message's id, time and other fields add to its text.
+_MESSAGE_CHARS = 200
+
 _STATUSES = {
     errors.BAD_REQUEST: 400,
     errors.UNAUTHENTICATED: 401,
     errors.FORBIDDEN: 403,
+    errors.REFUSED: 403,
     errors.NOT_FOUND: 404,
     errors.APPROVAL_INVALID: 409,
     errors.CONFLICT: 409,
@@ -39,8 +46,8 @@ class Incoming:
     conversation_id: str | None
     #: Read only once the user is known. It raises ValueError if the client goes away in the middle.
     body: AsyncIterable[bytes]
-    #: Gives the `User` who is asking, or None.
-    authenticate: Callable[[], Awaitable[object]]
+    #: Plain or async. Gives the `User` who is asking, or None.
+    authenticate: Callable[[], object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +57,8 @@ class Answer:
     status: int
     headers: Mapping[str, str]
     body: bytes | AsyncGenerator[bytes, None]
-    #: The turn that the body reports. It goes on if the client leaves.
-    turn: asyncio.Task[object] | None = None
+    #: Returns once the work that the request began has ended. That work goes on if the client leaves.
+    afterwards: Callable[[], Awaitable[object]] | None = None
 
 
 class HttpRefusal(AssistantError):
@@ -65,6 +72,38 @@ class HttpRefusal(AssistantError):
 def json_answer(data: object) -> Answer:
     """A successful answer that holds `data`."""
     return Answer(200, JSON_HEADERS, write_stored(data).encode())
+
+
+def view_answer(view: ConversationView) -> Answer:
+    """A successful answer that holds `view`. A long one is written in a thread, piece by piece as it is sent."""
+    messages = view.record.messages
+    if _end_of_piece(messages, 0) == len(messages) and sum(message.size for message in messages) < _PIECE_CHARS:
+        return json_answer(view.to_json())
+    rest = replace(view, record=replace(view.record, messages=[])).to_json()
+    head = rest.pop("record")
+    del head["messages"]
+
+    async def pieces() -> AsyncGenerator[bytes, None]:
+        start, before = 0, b'{"record":{"messages":['
+        while start < len(messages):
+            end = _end_of_piece(messages, start)
+            yield before + await compute(partial(_write_messages, messages[start:end]))
+            start, before = end, b","
+        yield f"],{write_stored(head)[1:]},{write_stored(rest)[1:]}".encode()
+
+    return Answer(200, JSON_HEADERS, pieces())
+
+
+def _end_of_piece(messages: list[Message], start: int) -> int:
+    end, chars = start, 0
+    while end < len(messages) and chars < _PIECE_CHARS:
+        chars += messages[end].size + _MESSAGE_CHARS
+        end += 1
+    return end
+
+
+def _write_messages(messages: list[Message]) -> bytes:
+    return ",".join(write_stored(message.to_json()) for message in messages).encode()
 
 
 def error_answer(error: AssistantError) -> Answer:

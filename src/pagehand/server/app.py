@@ -1,11 +1,11 @@
 """The ASGI app: Starlette as a thin face on the routes of `routes.py`."""
 
-import inspect
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from datetime import datetime
 from functools import partial
-from typing import Any, Protocol, Unpack
+from typing import Any, Unpack
 
 from starlette import routing
 from starlette.applications import Starlette
@@ -14,29 +14,21 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pagehand.assistant import ApprovalAdapter, ConversationStorage, ModelAdapter, Tool, ToolSource
+from pagehand._shared.checks import check_milliseconds
+from pagehand.assistant import ModelAdapter, Tool, ToolSource
 from pagehand.assistant._engine.limits import Limits, with_defaults
-from pagehand.assistant._engine.model_responder import ModelResponder
-from pagehand.assistant._engine.service import AssistantService
-from pagehand.assistant._engine.toolbox import HostTools
 from pagehand.assistant._engine.tools import ToolExecutor
 from pagehand.server.answers import USER_HEADER, Answer, HttpRefusal, Incoming, error_answer
-from pagehand.server.guards import checked_origins
-from pagehand.server.host import Host
-from pagehand.server.routes import ROUTES, Route, Routes
+from pagehand.server.assistant import DRAIN_MS, Assistant
+from pagehand.server.assistant import Database as Database
+from pagehand.server.host import BeforeMessage, Host, OnEvent, SelectedEntity, SystemPrompt, Transport
+from pagehand.server.routes import ROUTES, Route
+from pagehand.server.shutdown import Shutdown
 from pagehand.server.sql import SqlDatabase
+from pagehand.server.threads import in_thread
 from pagehand.server.user import User as User
-
-
-class Database(Protocol):
-    """Any pair of storage adapters, such as a `SqlDatabase`."""
-
-    @property
-    def conversations(self) -> ConversationStorage: ...
-    @property
-    def approvals(self) -> ApprovalAdapter: ...
-
 
 Authenticate = Callable[[Request], User | Awaitable[User | None] | None]
 
@@ -46,57 +38,119 @@ def create_app(
     authenticate: Authenticate,
     model: ModelAdapter,
     app_key: str,
-    system_prompt: str | Callable[[User], str],
+    system_prompt: SystemPrompt,
     tools: Sequence[Tool | ToolSource] = (),
     execute_tool: ToolExecutor | None = None,
     database: str | os.PathLike[str] | Database = "pagehand.db",
     allowed_origins: Sequence[str] = (),
+    selected_entity: SelectedEntity | None = None,
+    tool_transport: Transport | None = None,
+    before_message: BeforeMessage | None = None,
+    on_event: OnEvent | None = None,
+    threads: bool = False,
+    drain_ms: int = DRAIN_MS,
     **limits: Unpack[Limits],
-) -> Starlette:
+) -> "AssistantApp":
     """Make the ASGI app that runs an assistant's turns. Serve it, or mount it in your own.
 
-    `limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms` and `lease_ms`.
+    `threads` runs each of your plain `def` tools and hooks in a thread. `limits` are `budget`, `max_iterations`,
+    `max_retries`, `approval_ttl_ms` and `lease_ms`. docs/server.md describes every option.
     """
     limits = with_defaults(limits)
-    origins, host_tools = checked_origins(allowed_origins), HostTools(tools, execute_tool, can_ask=True)
+    check_milliseconds(drain_ms, "drain_ms", least=0)
     stores = SqlDatabase(database) if isinstance(database, str | os.PathLike) else database
-    service = AssistantService(ModelResponder(model, host_tools, stores.approvals), stores.conversations, limits)
-    routes = Routes(service, Host(app_key=app_key, system_prompt=system_prompt), origins, _read_refusal)
+    assistant = Assistant(
+        host=Host(
+            app_key=app_key,
+            system_prompt=system_prompt,
+            selected_entity=selected_entity,
+            tool_transport=tool_transport,
+            before_message=before_message,
+            on_event=on_event,
+        ),
+        model=model,
+        tools=tools,
+        execute_tool=execute_tool,
+        database=stores,
+        limits=limits,
+        allowed_origins=allowed_origins,
+        read_refusal=_read_refusal,
+        wrap=in_thread if threads else None,
+    )
 
-    async def serve(route: Route, request: Request) -> Response:
-        async def ask_host() -> object:
-            given = authenticate(request)
-            return await given if inspect.isawaitable(given) else given
+    async def close() -> None:
+        # Closing a database in memory would erase it, and a test's app may live through several event loops.
+        if stores is not database and isinstance(stores, SqlDatabase) and ":memory:" not in str(database):
+            await stores.close()
 
+    shutdown = Shutdown(assistant.drain, close, drain_ms / 1000)
+    return AssistantApp(assistant, in_thread(authenticate) if threads else authenticate, allowed_origins, shutdown)
+
+
+class AssistantApp(Starlette):
+    """What `create_app` gives: a Starlette app, with methods for whoever operates it."""
+
+    def __init__(
+        self, assistant: Assistant, authenticate: Authenticate, origins: Sequence[str], shutdown: Shutdown
+    ) -> None:
+        self._assistant, self._authenticate, self._shutdown = assistant, authenticate, shutdown
+        cors = Middleware(
+            CORSMiddleware,
+            allow_origins=list(origins),
+            allow_credentials=True,
+            allow_methods=["GET", "POST", "DELETE"],
+            allow_headers=["*"],
+            expose_headers=[USER_HEADER],
+        )
+        super().__init__(
+            routes=[routing.Route(route.path, partial(self._serve, route), methods=[route.method]) for route in ROUTES],
+            middleware=[cors] if origins else [],
+            exception_handlers={HTTPException: _no_such_route},
+            lifespan=self._lifespan,
+        )
+
+    async def delete_user(self, user_id: str) -> None:
+        """Delete all that is stored for one user. Their running turns end, and cannot save again."""
+        await self._shutdown.watch()
+        await self._assistant.delete_user(user_id)
+
+    async def delete_older(self, moment: datetime) -> int:
+        """Delete every user's conversations that were last changed before `moment`, and say how many there were."""
+        await self._shutdown.watch()
+        return await self._assistant.delete_older(moment)
+
+    async def drain(self) -> None:
+        """Give the running turns `drain_ms` to finish, interrupt the rest, and close a database that the app opened.
+
+        The app does this by itself on SIGTERM and Ctrl+C. Call it where your server is stopped in another way.
+        """
+        await self._shutdown.run()
+
+    @asynccontextmanager
+    async def _lifespan(self, app: Starlette) -> AsyncIterator[None]:
+        yield
+        await self._shutdown.run(0)  # The server has waited for its requests for as long as it was willing to.
+
+    async def _serve(self, route: Route, request: Request) -> ASGIApp:
+        await self._shutdown.watch()
         incoming = Incoming(
             headers=request.headers,
             query=request.query_params,
             conversation_id=request.path_params.get("id"),
             body=_body_of(request),
-            authenticate=ask_host,
+            authenticate=lambda: self._authenticate(request),
         )
-        return _response(await routes.answer(route, incoming))
+        answer = await self._assistant.routes.answer(route, incoming)
 
-    @asynccontextmanager
-    async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        yield
-        if stores is not database and isinstance(stores, SqlDatabase):
-            await stores.close()
+        async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+            with suppress(ClientDisconnect):
+                await _response(answer)(scope, receive, send)
+            # A server that is stopping waits only for its requests. So this one lasts, even with its client gone.
+            if answer.afterwards:
+                await answer.afterwards()
+                await self._shutdown.wait()
 
-    cors = Middleware(
-        CORSMiddleware,
-        allow_origins=origins,
-        allow_credentials=True,
-        allow_methods=["GET", "POST", "DELETE"],
-        allow_headers=["*"],
-        expose_headers=[USER_HEADER],
-    )
-    return Starlette(
-        routes=[routing.Route(route.path, partial(serve, route), methods=[route.method]) for route in ROUTES],
-        middleware=[cors] if origins else [],
-        exception_handlers={HTTPException: _no_such_route},
-        lifespan=lifespan,
-    )
+        return respond
 
 
 async def _body_of(request: Request) -> AsyncIterator[bytes]:

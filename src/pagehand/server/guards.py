@@ -5,17 +5,18 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from pagehand._shared import jsondata
 from pagehand.assistant import AssistantError
 from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.fields import RECORD_DEPTH
 from pagehand.assistant._protocol.turn_request import check_id
 from pagehand.assistant._protocol.view import MessageWindow
 from pagehand.server.answers import HttpRefusal, Incoming
+from pagehand.server.body_json import parse_body
+from pagehand.server.threads import compute
 
 T = TypeVar("T")
 
 MAX_BODY_BYTES = 4_000_000
+_LARGE_BODY_BYTES = 20_000
 _MAX_NUMBER_DIGITS = 15
 
 
@@ -53,7 +54,7 @@ async def read_body(request: Incoming, read: Callable[[Any], T]) -> T:
             if len(body) > MAX_BODY_BYTES:
                 message = f"The body is larger than the limit of {MAX_BODY_BYTES:,} bytes."
                 raise AssistantError(errors.TOO_LARGE, message)
-        return read(_parse(body))
+        return await compute(lambda: read(parse_body(body)), is_large=len(body) > _LARGE_BODY_BYTES)
 
 
 def read_conversation_id(request: Incoming) -> str:
@@ -70,15 +71,6 @@ def read_window(request: Incoming) -> MessageWindow | None:
             if not (text.isascii() and text.isdecimal() and len(text) <= _MAX_NUMBER_DIGITS):
                 raise ValueError(f"{name} must be a whole number of at most {_MAX_NUMBER_DIGITS} digits")
         return MessageWindow(**{name: int(text) for name, text in given.items()}) if given else None
-
-
-def _parse(body: bytearray) -> Any:
-    try:
-        return jsondata.loads(body.decode("utf-8-sig") or "{}", max_bytes=None, max_depth=RECORD_DEPTH)
-    except jsondata.JsonError as error:
-        raise ValueError(f"the body {error}") from None
-    except UnicodeDecodeError:
-        raise ValueError("the body is not UTF-8") from None
 
 
 @contextmanager

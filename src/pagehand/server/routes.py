@@ -12,11 +12,13 @@ from typing import Literal, NamedTuple
 
 from pagehand._shared.ids import new_id
 from pagehand.assistant import AssistantError, TurnRequest
+from pagehand.assistant._engine.host_code import HostError, ask_host
 from pagehand.assistant._engine.service import AssistantService
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.fields import Fields
 from pagehand.assistant._protocol.turn_request import check_id
-from pagehand.server.answers import USER_HEADER, Answer, Incoming, error_answer, json_answer
+from pagehand.server.answers import USER_HEADER, Answer, Incoming, error_answer, json_answer, view_answer
+from pagehand.server.audit import Audit, AuditTrail
 from pagehand.server.guards import check_origin, read_body, read_conversation_id, read_window
 from pagehand.server.host import Host
 from pagehand.server.stream import stream_turn
@@ -44,10 +46,11 @@ class Routes:
         self,
         service: AssistantService,
         host: Host,
+        audit: Audit,
         allowed_origins: Collection[str],
         read_refusal: Callable[[BaseException], AssistantError | None],
     ) -> None:
-        self._service, self._host = service, host
+        self._service, self._host, self._audit = service, host, audit
         self._allowed_origins, self._read_refusal = allowed_origins, read_refusal
 
     async def answer(self, route: Route, request: Incoming) -> Answer:
@@ -56,7 +59,7 @@ class Routes:
         try:
             if route.method != "GET":
                 check_origin(request.headers, self._allowed_origins)
-            user = _signed_in(await request.authenticate())
+            user = _signed_in(await ask_host(request.authenticate))
             user_header[USER_HEADER] = key_of(self._host.owner(user))
             answer = await route.handle(self, request, user)
         except Exception as failure:
@@ -65,6 +68,8 @@ class Routes:
 
     def _explain(self, failure: BaseException) -> AssistantError:
         """What the client may hear of a failure. An unexpected one may say anything, so only the log gets its words."""
+        if isinstance(failure, HostError):
+            failure = failure.__cause__ or failure
         if error := failure if isinstance(failure, AssistantError) else self._read_refusal(failure):
             if error.__cause__:
                 logger.warning("%s", error.message, exc_info=error.__cause__)
@@ -79,7 +84,9 @@ class Routes:
     async def turn(self, request: Incoming, user: User) -> Answer:
         """Run a message, a decision, a page call's result or a retry, and stream what happens."""
         turn = await read_body(request, TurnRequest.from_json)
-        return await stream_turn(partial(self._service.turn, self._host.context(user, turn.page), turn))
+        context = await self._host.context(user, turn.page or {})
+        run = partial(self._service.turn, context, turn, before_message=partial(self._host.admit, turn, user))
+        return await stream_turn(run, AuditTrail(self._audit, user))
 
     async def conversations(self, request: Incoming, user: User) -> Answer:
         """List the user's conversations, the latest first."""
@@ -92,7 +99,7 @@ class Routes:
         view = await self._service.load(self._host.owner(user), read_conversation_id(request))
         if view is None:
             raise errors.not_found()
-        return json_answer((view.within(window) if window else view).to_json())
+        return view_answer(view.within(window) if window else view)
 
     async def delete(self, request: Incoming, user: User) -> Answer:
         """Stop a conversation's turn, and remove the conversation."""
@@ -108,14 +115,16 @@ class Routes:
     async def stop(self, request: Incoming, user: User) -> Answer:
         """End a turn that is running or waiting, in any worker."""
         await read_body(request, lambda data: Fields(data, "body").refuse_unknown())
-        await self._service.stop(self._host.owner(user), read_conversation_id(request))
-        return json_answer({})
+        trail = AuditTrail(self._audit, user)
+        await self._service.stop(self._host.owner(user), read_conversation_id(request), trail)
+        return replace(json_answer({}), afterwards=trail.told)
 
     async def note_undo(self, request: Incoming, user: User) -> Answer:
         """Record that the page has undone some calls. Nothing runs here."""
         call_ids = await read_body(request, _read_call_ids)
-        await self._service.note_undo(self._host.owner(user), read_conversation_id(request), call_ids)
-        return json_answer({})
+        trail = AuditTrail(self._audit, user)
+        await self._service.note_undo(self._host.owner(user), read_conversation_id(request), call_ids, trail)
+        return replace(json_answer({}), afterwards=trail.told)
 
 
 ROUTES = (

@@ -1,106 +1,76 @@
 """Conversations and approvals in SQLite or PostgreSQL. Each race is settled by one conditional statement."""
 
-import asyncio
-import logging
 import os
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext, suppress
 
-from sqlalchemy import URL, delete, insert, make_url, select, update
-from sqlalchemy.exc import IntegrityError, OperationalError
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy import ColumnElement, and_, delete, insert, select, tuple_, update
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
-from pagehand.assistant import Approval, AssistantError, ConversationRecord, ConversationSummary, Owner
-from pagehand.assistant._protocol.errors import conflict, storage_failure
+from pagehand._shared.checks import check_milliseconds
+from pagehand.assistant import Approval, ConversationRecord, ConversationSummary, Owner
+from pagehand.assistant._protocol.errors import conflict
 from pagehand.assistant._protocol.fields import read_stored, write_stored
-from pagehand.assistant._storage.message_log import MessageLogs, Position
-from pagehand.server import tables
-from pagehand.server.tables import approvals, conversations, escaped, key, matching, messages, unescaped
+from pagehand.assistant._storage.message_log import Position, Write
+from pagehand.server.log_store import LogStore, escaped, unescaped
+from pagehand.server.sql_transactions import Transactions
+from pagehand.server.sql_url import open_engine
+from pagehand.server.tables import approvals, conversations, key, matching, messages
 
-logger = logging.getLogger("pagehand")
-
-_DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgres": "postgresql+asyncpg", "postgresql": "postgresql+asyncpg"}
-_READ_ATTEMPTS = 3
+_ROWS_A_STATEMENT = 500
 
 
 class SqlDatabase:
-    """`database` is a SQLite file's path, a SQLite or PostgreSQL URL, or an engine. Tables are made on first use."""
+    """Storage on a server: pass it to `create_app`, or pass on its `conversations` and `approvals`.
 
-    def __init__(self, database: str | os.PathLike[str] | AsyncEngine) -> None:
-        self._owns_engine = not isinstance(database, AsyncEngine)
-        self._engine = database if isinstance(database, AsyncEngine) else _engine_for(os.fspath(database))
-        self._is_sqlite = self._engine.dialect.name == "sqlite"
-        if not self._is_sqlite and self._engine.dialect.name != "postgresql":
-            raise ValueError(f"The database must be SQLite or PostgreSQL, not {self._engine.dialect.name}")
-        # SQLite has one writer and makes the others poll. A queue of our own is quicker, and fair.
-        self._queue = asyncio.Lock() if self._is_sqlite else nullcontext()
-        self._preparing, self._prepared = asyncio.Lock(), False
-        self.conversations = SqlConversations(self)
-        self.approvals = SqlApprovals(self)
+    `database` is a SQLite file's path, a SQLite or PostgreSQL URL, or an engine. Tables are made on first use. A
+    transaction on PostgreSQL fails once it has taken `timeout_ms`, and the URL's `connect_timeout` besides.
+    """
+
+    def __init__(self, database: str | os.PathLike[str] | AsyncEngine, *, timeout_ms: float = 5_000) -> None:
+        check_milliseconds(timeout_ms, "timeout_ms")
+        engine, connect_seconds = (
+            (database, 0) if isinstance(database, AsyncEngine) else open_engine(os.fspath(database))
+        )
+        if engine.dialect.name not in ("sqlite", "postgresql"):
+            raise ValueError(f"The database must be SQLite or PostgreSQL, not {engine.dialect.name}")
+        seconds = timeout_ms / 1000 + connect_seconds
+        self._transactions = Transactions(engine, ours=engine is not database, seconds=seconds)
+        self.conversations = LogStore(_SqlRows(self._transactions))
+        self.approvals = SqlApprovals(self._transactions)
 
     async def close(self) -> None:
-        if self._owns_engine:
-            await self._engine.dispose()
-
-    @asynccontextmanager
-    async def _transaction(self) -> AsyncIterator[AsyncConnection]:
-        try:
-            await self._prepare()
-            async with self._queue, self._engine.begin() as connection:
-                yield connection
-        except AssistantError:
-            raise
-        except Exception as error:
-            cause = getattr(error, "orig", None) or error
-            logger.error("The conversation database failed: %r", cause)
-            full = getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL" or getattr(cause, "sqlstate", "") == "53100"
-            raise storage_failure("is full" if full else "is unavailable") from error
-
-    async def _prepare(self) -> None:
-        async with self._preparing:
-            if self._prepared:
-                return
-            if self._is_sqlite and self._owns_engine:
-                # The mode is kept in the file. This is refused only while another worker is setting it.
-                with suppress(OperationalError):
-                    async with self._engine.connect() as connection:
-                        await connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-            async with self._engine.begin() as connection:
-                await tables.prepare(connection)
-            self._prepared = True
+        """Close the connections, unless the engine is yours. The next use opens them again."""
+        await self._transactions.close()
 
 
-class SqlConversations:
-    def __init__(self, database: SqlDatabase) -> None:
-        self._transaction, self._logs = database._transaction, MessageLogs()
+class _SqlRows:
+    """The `Rows` of a `LogStore`."""
 
-    async def list(self, owner: Owner) -> list[ConversationSummary]:
+    def __init__(self, transactions: Transactions) -> None:
+        self._read, self._write = transactions.read, transactions.write
+
+    async def summaries(self, owner: Owner) -> list[ConversationSummary]:
         query = select(*conversations.c["conversation_id", "title", "updated_at"]).where(matching(conversations, owner))
-        async with self._transaction() as connection:
-            rows = await connection.execute(query.order_by(conversations.c.updated_at.desc()))
+        rows = await self._read(
+            lambda connection: connection.execute(query.order_by(conversations.c.updated_at.desc()))
+        )
         return [ConversationSummary(*map(unescaped, row)) for row in rows]
 
-    async def load(self, owner: Owner, conversation_id: str) -> ConversationRecord | None:
+    async def read_head(self, owner: Owner, conversation_id: str) -> tuple[str, str] | None:
         query = select(conversations.c.revision, conversations.c.head)
         query = query.where(matching(conversations, owner, conversation_id=conversation_id))
-        async with self._transaction() as connection:
-            # If the log is short, it was replaced or deleted between our two reads.
-            for _ in range(_READ_ATTEMPTS):
-                if (row := (await connection.execute(query)).first()) is None:
-                    return None
-                revision, head = row
-                log, length = Position.of(revision)
-                known = self._logs.known(log)
-                texts = await _read_log(connection, log, len(known.messages), length)
-                if len(known.messages) + len(texts) >= length:
-                    break
-        return self._logs.assemble(revision, head, known, texts)
+        row = (await self._read(lambda connection: connection.execute(query))).first()
+        return None if row is None else (row.revision, row.head)
 
-    async def save(self, record: ConversationRecord, *, expected_revision: str | None) -> str:
-        write = self._logs.plan(record, expected_revision)
+    async def read_log(self, log: str, start: int, end: int) -> list[str]:
+        query = select(messages.c.message).where(messages.c.log == log, messages.c.position.between(start, end - 1))
+        return list(await self._read(lambda connection: connection.scalars(query.order_by(messages.c.position))))
+
+    async def write(self, record: ConversationRecord, expected_revision: str | None, write: Write) -> None:
         head = {"revision": write.revision, "head": write.head}
         head |= {"title": escaped(record.title), "updated_at": escaped(record.updated_at)}
-        async with self._transaction() as connection:
+
+        async def work(connection: AsyncConnection) -> None:
             if expected_revision is None:
                 try:
                     await connection.execute(insert(conversations), head | key(record.owner, conversation_id=record.id))
@@ -112,61 +82,62 @@ class SqlConversations:
                     raise conflict()
             if write.replaced_log:
                 await connection.execute(delete(messages).where(messages.c.log == write.replaced_log))
-            if write.texts:
-                numbered = enumerate(write.texts, write.start)
+            for first in range(0, len(write.texts), _ROWS_A_STATEMENT):
+                numbered = enumerate(write.texts[first : first + _ROWS_A_STATEMENT], write.start + first)
                 rows = [{"log": write.log, "position": position, "message": text} for position, text in numbered]
                 await connection.execute(insert(messages), rows)
-        return self._logs.wrote(write)
 
-    async def delete(self, owner: Owner, conversation_id: str) -> None:
-        removal = delete(conversations).where(matching(conversations, owner, conversation_id=conversation_id))
-        async with self._transaction() as connection:
-            if revision := await connection.scalar(removal.returning(conversations.c.revision)):
-                log = Position.of(revision).log
-                await connection.execute(delete(messages).where(messages.c.log == log))
-                self._logs.forget(log)
+        await self._write(work, chars=sum(map(len, write.texts)))
+
+    async def delete(self, owner: Owner, conversation_id: str) -> str | None:
+        deleted = await self._delete(matching(conversations, owner, conversation_id=conversation_id))
+        return next((revision for _, _, revision in deleted), None)
+
+    async def delete_older(self, app_key: str, moment: str, limit: int) -> list[tuple[Owner, str, str]]:
+        is_old = and_(conversations.c.app_key == escaped(app_key), conversations.c.updated_at < moment)
+        ids = conversations.c["user_id", "conversation_id"]
+        batch = select(*ids).where(is_old).limit(limit).correlate(None)
+        # The age is tested on the row itself too, so that a conversation which is being saved right now stays.
+        return await self._delete(and_(is_old, tuple_(*ids).in_(batch)))
+
+    async def _delete(self, which: ColumnElement[bool]) -> list[tuple[Owner, str, str]]:
+        columns = conversations.c["app_key", "user_id", "conversation_id", "revision"]
+
+        async def work(connection: AsyncConnection) -> list[tuple[Owner, str, str]]:
+            rows = await connection.execute(delete(conversations).where(which).returning(*columns))
+            deleted = [(Owner(*map(unescaped, row[:2])), unescaped(row.conversation_id), row.revision) for row in rows]
+            if logs := [Position.of(revision).log for _, _, revision in deleted]:
+                await connection.execute(delete(messages).where(messages.c.log.in_(logs)))
+            return deleted
+
+        return await self._write(work)
 
 
 class SqlApprovals:
-    def __init__(self, database: SqlDatabase) -> None:
-        self._transaction = database._transaction
+    """An `ApprovalAdapter` and a `PurgeableApprovals`. One statement both reads and deletes, so one caller wins."""
+
+    def __init__(self, transactions: Transactions) -> None:
+        self._read, self._write = transactions.read, transactions.write
 
     async def create(self, owner: Owner, approval: Approval) -> None:
         row = key(owner, conversation_id=approval.conversation_id, approval_id=approval.id)
-        async with self._transaction() as connection:
-            await connection.execute(insert(approvals), row | {"approval": write_stored(approval.to_json())})
+        row["approval"] = write_stored(approval.to_json())
+        await self._write(lambda connection: connection.execute(insert(approvals), row), chars=len(row["approval"]))
 
     async def consume(self, owner: Owner, conversation_id: str, approval_id: str) -> Approval | None:
         ours = matching(approvals, owner, conversation_id=conversation_id, approval_id=approval_id)
-        async with self._transaction() as connection:
+
+        async def work(connection: AsyncConnection) -> Approval | None:
             text = await connection.scalar(delete(approvals).where(ours).returning(approvals.c.approval))
-            # Read before the commit, so that one in a newer format is refused and kept.
+            # It is read before the commit, so that one in a newer format is refused and kept.
             return None if text is None else Approval.from_json(read_stored(text))
+
+        return await self._write(work)
 
     async def list_pending(self, owner: Owner, conversation_id: str) -> list[Approval]:
         query = select(approvals.c.approval).where(matching(approvals, owner, conversation_id=conversation_id))
-        async with self._transaction() as connection:
-            return [Approval.from_json(read_stored(text)) for text in await connection.scalars(query)]
+        texts = await self._read(lambda connection: connection.scalars(query))
+        return [Approval.from_json(read_stored(text)) for text in texts]
 
-
-async def _read_log(connection: AsyncConnection, log: str, start: int, end: int) -> list[str]:
-    if start >= end:
-        return []
-    query = select(messages.c.message).where(messages.c.log == log, messages.c.position.between(start, end - 1))
-    return list(await connection.scalars(query.order_by(messages.c.position)))
-
-
-def _engine_for(database: str) -> AsyncEngine:
-    url = make_url(database) if "://" in database else URL.create("sqlite", database=database)
-    if url.get_backend_name() not in _DRIVERS:
-        raise ValueError(f"The database must be SQLite or PostgreSQL, not {url.get_backend_name()}")
-    url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
-    if "sslmode" in url.query:  # Hosting providers hand out libpq's spelling, and asyncpg has its own.
-        url = url.update_query_dict({"ssl": str(url.query["sslmode"])}).difference_update_query(["sslmode"])
-    is_sqlite = url.get_backend_name() == "sqlite"
-    try:
-        # Statements hold what users wrote, so their parameters stay out of errors and logs.
-        return create_async_engine(url, pool_pre_ping=not is_sqlite, hide_parameters=True)
-    except ModuleNotFoundError as error:
-        cure = f"pip install 'pagehand[{'server' if is_sqlite else 'postgres'}]'"
-        raise ModuleNotFoundError(f"This database needs the {error.name} package. Install it with: {cure}") from error
+    async def delete_owner(self, owner: Owner) -> None:
+        await self._write(lambda connection: connection.execute(delete(approvals).where(matching(approvals, owner))))

@@ -10,19 +10,28 @@ from pagehand.assistant import Event
 from pagehand.assistant._protocol.events import EventListener
 from pagehand.assistant._protocol.fields import write_stored
 from pagehand.server.answers import JSON_HEADERS, Answer
+from pagehand.server.audit import AuditTrail
 
 logger = logging.getLogger("pagehand")
 
 #: Proxies close a connection that stays quiet, and a tool may take a while.
 KEEP_ALIVE_SECONDS = 15
 
-_HEADERS = {**JSON_HEADERS, "content-type": "application/x-ndjson", "x-accel-buffering": "no"}
+# A compressor or a proxy that collects the body would deliver the whole turn at its end. Gzip middleware leaves a body
+# alone that names its encoding, CDNs honour `no-transform`, and nginx honours `x-accel-buffering`.
+_HEADERS = {
+    **JSON_HEADERS,
+    "content-type": "application/x-ndjson",
+    "content-encoding": "identity",
+    "cache-control": "no-store, no-transform",
+    "x-accel-buffering": "no",
+}
 
 # The event loop holds tasks only weakly, so each turn is kept here until it ends.
 _turns: set[asyncio.Task[object]] = set()
 
 
-async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, object]]) -> Answer:
+async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, object]], trail: AuditTrail) -> Answer:
     """Start the turn. One that is refused before its first event raises here, and so gets an HTTP status of its own."""
     lines: list[str] = []
     woken = asyncio.Event()
@@ -30,6 +39,7 @@ async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, object]
     def on_event(event: Event) -> None:
         lines.append(write_stored(event.to_json()) + "\n")
         woken.set()
+        trail(event)
 
     def on_done(task: asyncio.Task[object]) -> None:
         _turns.discard(task)
@@ -47,10 +57,14 @@ async def stream_turn(run: Callable[[EventListener], Coroutine[Any, Any, object]
             lines.clear()
             yield chunk.encode()
 
+    async def afterwards() -> None:
+        await asyncio.wait([turn])
+        await trail.told()
+
     turn = asyncio.create_task(run(on_event))
     _turns.add(turn)
     turn.add_done_callback(on_done)
     await woken.wait()
     if not lines:
         turn.result()
-    return Answer(200, _HEADERS, body(), turn)
+    return Answer(200, _HEADERS, body(), afterwards)

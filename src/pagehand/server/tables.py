@@ -1,13 +1,12 @@
 """The SQL format. Every value is text: JSON, or an id escaped as JSON would, since PostgreSQL cannot hold a NUL."""
 
-import json
-
 from sqlalchemy import Column, ColumnElement, Integer, MetaData, Table, Text, and_, insert, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 from sqlalchemy.schema import CreateTable
 
 from pagehand.assistant import Owner
 from pagehand.assistant._protocol.errors import refuse_newer
+from pagehand.server.log_store import escaped
 
 TABLES_VERSION = 1
 _SETUP_LOCK = int.from_bytes(b"pagehand", "big")
@@ -42,19 +41,13 @@ approvals = Table(
 )
 
 
-def escaped(value: str) -> str:
-    return json.dumps(value)[1:-1]
-
-
-def unescaped(value: str) -> str:
-    return str(json.loads(f'"{value}"'))
-
-
 def key(owner: Owner, **ids: str) -> dict[str, str]:
+    """The values of a row's key columns: the owner's, and those named in `ids`."""
     return {column: escaped(value) for column, value in {**owner._asdict(), **ids}.items()}
 
 
 def matching(table: Table, owner: Owner, **ids: str) -> ColumnElement[bool]:
+    """The condition that picks this owner's rows with these ids."""
     return and_(*(table.c[column] == value for column, value in key(owner, **ids).items()))
 
 

@@ -3,17 +3,23 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
 
 from pagehand.assistant import Owner
 
 
 @dataclass(frozen=True)
 class User:
-    """A signed-in user, as `authenticate` gives it. Conversations are kept under `id`."""
+    """A signed-in user, as `authenticate` gives it. Conversations are kept under `id`.
+
+    `host_user` is your own object for the user, which tools get as `ctx.user`. It is never stored or sent anywhere.
+    """
 
     id: str
     permissions: Sequence[str] = ()
+    _: KW_ONLY
+    host_user: Any = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str):

@@ -17,13 +17,18 @@ from pagehand.assistant import (
     ToolCall,
 )
 from pagehand.assistant._protocol import errors
+from pagehand.assistant._storage.approvals import PurgeableApprovals
+from pagehand.assistant._storage.conversations import PurgeableStorage
 
 _RACERS = 20
 _AWKWARD = "NUL \x00, 'quotes', \"more\", \\u0041, 100%_, \u2028, \r\n, é and 😀"
 
 
 async def check_storage(storage: ConversationStorage) -> None:
-    """Raises AssertionError, naming the promise that was broken. It writes under owners of its own, and cleans up."""
+    """Raises AssertionError, naming the promise that was broken. It writes under owners of its own, and cleans up.
+
+    A store that is a `PurgeableStorage` is held to those promises too.
+    """
     for promise in (
         _keeps_every_field,
         _hands_out_copies,
@@ -33,6 +38,7 @@ async def check_storage(storage: ConversationStorage) -> None:
         _never_reuses_a_revision,
         _separates_owners,
         _lists_the_latest_first,
+        *((_deletes_one_owner, _deletes_only_what_is_older) if isinstance(storage, PurgeableStorage) else ()),
     ):
         owners = await _check(promise, storage)
         for owner in owners:
@@ -41,8 +47,9 @@ async def check_storage(storage: ConversationStorage) -> None:
 
 
 async def check_approvals(approvals: ApprovalAdapter) -> None:
-    """Raises AssertionError, naming the promise that was broken."""
-    for promise in (_gives_an_approval_back_whole, _gives_an_approval_once, _scopes_an_approval):
+    """Raises AssertionError, naming the promise that was broken. A `PurgeableApprovals` is held to its own too."""
+    optional = (_deletes_one_owners_approvals,) if isinstance(approvals, PurgeableApprovals) else ()
+    for promise in (_gives_an_approval_back_whole, _gives_an_approval_once, _scopes_an_approval, *optional):
         await _check(promise, approvals)
 
 
@@ -183,6 +190,27 @@ async def _lists_the_latest_first(storage: ConversationStorage, owners: list[Own
     _expect("the listed ids", [summary.id for summary in await storage.list(owners[0])], ["b", "a", "c"])
 
 
+async def _deletes_one_owner(storage: Any, owners: list[Owner]) -> None:
+    revisions = [await storage.save(_record(owner, "one"), expected_revision=None) for owner in owners]
+    await storage.save(_record(owners[0], "two", id="c2"), expected_revision=None)
+    for _ in range(2):
+        await storage.delete_owner(owners[0])
+    counts = [len(await storage.list(owner)) for owner in owners]
+    _expect("the number of conversations of each owner", counts, [0] + [1] * (len(owners) - 1))
+    _expect("a save from before the deletion", await _saves(storage, _record(owners[0], "old"), revisions[0]), False)
+
+
+async def _deletes_only_what_is_older(storage: Any, owners: list[Owner]) -> None:
+    ours, same_app, other_app = owners[0], owners[3], owners[-1]
+    for owner, id, day in ((ours, "a", 1), (ours, "b", 2), (ours, "c", 3), (same_app, "a", 1), (other_app, "a", 1)):
+        record = replace(_record(owner, "one", id=id), updated_at=f"2030-01-0{day}T00:00:00.000Z")
+        await storage.save(record, expected_revision=None)
+    deleted = await storage.delete_older(ours.app_key, "2030-01-02T00:00:00.000Z")
+    _expect("what it says it has deleted", sorted(deleted), [(ours, "a"), (same_app, "a")])
+    left = [[summary.id for summary in await storage.list(owner)] for owner in (ours, same_app, other_app)]
+    _expect("what is left", left, [["c", "b"], [], ["a"]])
+
+
 def _approval() -> Approval:
     return Approval(
         id=new_id(),
@@ -217,3 +245,12 @@ async def _scopes_an_approval(approvals: ApprovalAdapter, owners: list[Owner]) -
         _expect(f"what {owner} lists in {conversation}", await approvals.list_pending(owner, conversation), [])
         _expect(f"what {owner} gets in {conversation}", await approvals.consume(owner, conversation, approval.id), None)
     _expect("what its owner gets", await approvals.consume(owners[0], "c1", approval.id), approval)
+
+
+async def _deletes_one_owners_approvals(approvals: Any, owners: list[Owner]) -> None:
+    approval = _approval()
+    for owner in owners:
+        await approvals.create(owner, approval)
+    await approvals.delete_owner(owners[0])
+    left = [await approvals.consume(owner, "c1", approval.id) for owner in owners]
+    _expect("what each owner gets", left, [None] + [approval] * (len(owners) - 1))

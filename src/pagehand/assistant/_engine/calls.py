@@ -58,7 +58,7 @@ class Calls:
         label = None
         try:
             tool = self._valid_tool(call)
-            label = _word(tool.label, call)
+            label = await self._word(tool, tool.label, call)
             if approved and await self._preview(tool, call) != approved.preview:
                 raise _Refused(not_run("stale", "what it would change is no longer what the user approved"))
             if not approved and self._toolbox.host_tools.needs_approval(tool):
@@ -88,8 +88,8 @@ class Calls:
             created_at=timestamp(),
             expires_at=timestamp(self._turn.limits["approval_ttl_ms"]),
             label=label,
-            prompt=_word(tool.confirm_prompt, call),
-            action_label=_word(tool.confirm_label, call),
+            prompt=await self._word(tool, tool.confirm_prompt, call),
+            action_label=await self._word(tool, tool.confirm_label, call),
             preview=await self._preview(tool, call),
         )
         await self._writer.flush()
@@ -156,16 +156,11 @@ class Calls:
         finally:
             unlink()
 
-
-def _word(wording: Wording, call: ToolCall) -> str | None:
-    """Words that fail are left out. A card without them still shows the call's name and arguments."""
-
-    def read() -> str | None:
-        text = wording(jsondata.to_data(call.arguments)) if callable(wording) else wording
-        return None if text is None else jsondata.mend(str(text))
-
-    try:
-        return call_host(read)
-    except HostError as error:
-        logger.error("A label or prompt of %s raised", call.name, exc_info=error.__cause__)
-        return None
+    async def _word(self, tool: Tool, wording: Wording, call: ToolCall) -> str | None:
+        """Words that fail are left out. A card without them still shows the call's name and arguments."""
+        try:
+            text = await self._invoke(tool, call, lambda args, ctx: wording(args)) if callable(wording) else wording
+            return None if text is None else call_host(lambda: jsondata.mend(str(text)))
+        except (HostError, DeadlinePassed) as error:
+            logger.error("A label or prompt of %s failed", call.name, exc_info=error.__cause__)
+            return None

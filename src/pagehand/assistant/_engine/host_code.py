@@ -42,6 +42,12 @@ async def run_host(function: Callable[[], Any], *, signal: AbortSignal, seconds:
     return await bounded(_await_host(result), signal=signal, seconds=seconds)
 
 
+async def ask_host(function: Callable[[], Any]) -> Any:
+    """Call a plain or an async function in the present task, so that context variables which it sets stay set."""
+    result = call_host(function)
+    return await _await_host(result) if inspect.isawaitable(result) else result
+
+
 async def _await_host(work: Awaitable[T]) -> T:
     try:
         return await work

@@ -4,6 +4,7 @@ The engine accepts or refuses each request, holds the lease, settles claims and 
 left open. A responder only produces replies and results, and says what the turn must wait for.
 """
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -31,6 +32,8 @@ class Turn:
     limits: Limits
     signal: AbortSignal
     writer: RecordWriter
+    #: The host's say on a new message, which it refuses by raising. A resend of a stored message never gets here.
+    before_message: Callable[[], Awaitable[None]] | None = None
 
     def count_round(self) -> None:
         """Call this before each request to a model or an agent. Raises once the user's message has had its rounds."""

@@ -56,6 +56,7 @@ class AssistantService:
         on_event: EventListener | None,
         *,
         stop: AbortSignal | None = None,
+        before_message: Callable[[], Awaitable[None]] | None = None,
     ) -> ConversationView:
         """Run one request. A caller that gives a `stop` signal is in charge of the turn, so if it cancels this task,
         that is a stop too. Otherwise a cancelled task means that the process is going away.
@@ -67,7 +68,7 @@ class AssistantService:
         unlink = (stop or AbortSignal()).on_abort(scope.abort)
         try:
             running.writer = await self._open(*key, on_event)
-            turn = Turn(request, context, self._limits, scope.signal, running.writer)
+            turn = Turn(request, context, self._limits, scope.signal, running.writer, before_message)
             return await TurnRunner(turn, self._responder, self._storage, scope, "stopped" if stop else SHUTDOWN).run()
         finally:
             unlink()
@@ -90,19 +91,22 @@ class AssistantService:
 
         return await self._change(owner, conversation_id, change)
 
-    async def stop(self, owner: Owner, conversation_id: str) -> None:
+    async def stop(self, owner: Owner, conversation_id: str, on_event: EventListener | None = None) -> None:
         """A turn in this process ends itself. One elsewhere is closed here, and its worker can write no more."""
 
         async def change(writer: RecordWriter) -> None:
             if allows(writer.state.status, "stop"):
                 writer.wind_up(STOPPED)
                 await writer.end("stop")
+                writer.emit("turn_aborted")
                 await self._responder.discard_questions(writer.record)
 
         await self._abort(self._running_in(owner, conversation_id), "stopped")
-        await self._change(owner, conversation_id, change)
+        await self._change(owner, conversation_id, change, on_event)
 
-    async def note_undo(self, owner: Owner, conversation_id: str, call_ids: Sequence[str]) -> None:
+    async def note_undo(
+        self, owner: Owner, conversation_id: str, call_ids: Sequence[str], on_event: EventListener | None = None
+    ) -> None:
         """The note is worded here, from the record, so that a page cannot speak as the system."""
 
         async def change(writer: RecordWriter) -> None:
@@ -122,7 +126,7 @@ class AssistantService:
             writer.add(Message(id=new_id("msg_"), role="system", content=text, metadata={"undone": undone}))
             await writer.save()
 
-        await self._change(owner, conversation_id, change)
+        await self._change(owner, conversation_id, change, on_event)
 
     async def conversations(self, owner: Owner) -> list[ConversationSummary]:
         return await stored(self._storage.list(owner))
@@ -146,6 +150,10 @@ class AssistantService:
         await stored(self._storage.delete(owner, conversation_id))
         await self._responder.delete_questions(owner, conversation_id)
 
+    async def stop_all(self, owner: Owner) -> None:
+        """End this owner's turns in this process, in every conversation."""
+        await self._abort([running for running in self._running if running.key[0] == owner], "stopped")
+
     async def drain(self, seconds: float) -> None:
         """Let the running turns finish, and refuse new ones meanwhile. After `seconds`, the rest are interrupted."""
         self._drains += 1
@@ -168,10 +176,16 @@ class AssistantService:
         await self._stranded.offer(owner, conversation_id)
         return await RecordWriter.open(self._storage, owner, conversation_id, on_event)
 
-    async def _change(self, owner: Owner, conversation_id: str, change: Callable[[RecordWriter], Awaitable[T]]) -> T:
+    async def _change(
+        self,
+        owner: Owner,
+        conversation_id: str,
+        change: Callable[[RecordWriter], Awaitable[T]],
+        on_event: EventListener | None = None,
+    ) -> T:
         """These changes are decided from the record alone, so one that loses a race is decided again."""
         for _ in range(_ATTEMPTS):
-            writer = await self._open(owner, conversation_id)
+            writer = await self._open(owner, conversation_id, on_event)
             writer.require_existing()
             try:
                 return await change(writer)

@@ -99,6 +99,9 @@ class TurnRunner:
         await self._exchange.prepare()
         questions = await open_questions(self._responder, self._writer)
         if request.input is not None:
+            if turn.before_message:
+                self._writer.require_free()  # A message that we would refuse anyway must not use up a quota.
+                await turn.before_message()
             admission.accept_message(turn, self._exchange, request.input)
         elif request.resume_approval:
             await admission.accept_decision(turn, self._exchange, questions, request.resume_approval)

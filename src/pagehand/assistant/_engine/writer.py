@@ -39,7 +39,7 @@ class RecordWriter:
         self, storage: ConversationStorage, record: ConversationRecord, on_event: EventListener | None
     ) -> None:
         self.record, self.state = record, TurnState.read(record)
-        self._storage, self._on_event = storage, on_event
+        self._storage, self.on_event = storage, on_event
         self._saved_count = len(record.messages)
         self._unsent_events: list[Event] = []
         self._saving = asyncio.Lock()
@@ -228,7 +228,7 @@ class RecordWriter:
 
     def _send(self, event: Event) -> None:
         try:
-            if self._on_event:
-                self._on_event(event)
+            if self.on_event:
+                self.on_event(event)
         except Exception:
             logger.exception("An event listener raised")

@@ -29,6 +29,8 @@ class AssistantContext:
     tool_transport: Mapping[str, Any] | None = None
     mcp_endpoint: str | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
+    #: The host's own object for the user, for its tools. It is never stored, and no model or page hears of it.
+    host_user: Any = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         _require_text("appKey", self.app_key, MAX_OWNER_CHARS)

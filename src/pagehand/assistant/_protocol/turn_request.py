@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast, get_args
 
 from pagehand._shared import jsondata
@@ -76,6 +76,8 @@ class ActionResult:
     claim_id: str | None = None
     label: str | None = None
     then: AfterResult = "continue"
+    #: `response` as JSON. Writing a large one takes a while, so that is done once, where the request is read.
+    _content: str = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.response.get("status") not in tuple(_OUTCOMES):
@@ -85,7 +87,8 @@ class ActionResult:
         _check_length("actionResult.response.reason", self.response.get("reason"), MAX_REASON_CHARS)
         _check_length("actionResult.label", self.label, MAX_LABEL_CHARS)
         # A result at its own limits sits one level down, beside a few short fields.
-        _check_json("actionResult.response", self.response, jsondata.MAX_BYTES + 10_000, jsondata.MAX_DEPTH + 1)
+        text = _check_json("actionResult.response", self.response, jsondata.MAX_BYTES + 10_000, jsondata.MAX_DEPTH + 1)
+        object.__setattr__(self, "_content", text)
 
     @property
     def ran(self) -> bool:
@@ -103,8 +106,7 @@ class ActionResult:
     @property
     def outcome(self) -> Outcome:
         """How the call ended, as the record tells it."""
-        status, reason = self.response["status"], self.response.get("reason")
-        content = jsondata.dumps(self.response, max_bytes=None, max_depth=jsondata.MAX_DEPTH + 1)
+        status, reason, content = self.response["status"], self.response.get("reason"), self._content
         if status == "declined" and (self.ran or reason != "user"):
             return Outcome("unknown" if self.ran else "not_run", content, reason)
         return Outcome(_OUTCOMES[status], content, reason if _OUTCOMES[status] == status else status)
@@ -230,8 +232,8 @@ def _check_length(name: str, text: object, limit: int) -> None:
         raise ValueError(f"{name} is longer than the limit of {limit:,} characters")
 
 
-def _check_json(name: str, value: object, max_bytes: int, max_depth: int) -> None:
+def _check_json(name: str, value: object, max_bytes: int, max_depth: int) -> str:
     try:
-        jsondata.dumps(value, max_bytes=max_bytes, max_depth=max_depth)
+        return jsondata.dumps(value, max_bytes=max_bytes, max_depth=max_depth)
     except jsondata.JsonError as error:
         raise ValueError(f"{name} {error}") from None

@@ -1,6 +1,6 @@
 """Where approvals wait. A store gives each one out once, and that is what stops a yes from being used twice."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from pagehand.assistant._protocol.approvals import Approval
 from pagehand.assistant._protocol.context import Owner
@@ -18,6 +18,14 @@ class ApprovalAdapter(Protocol):
 
     async def list_pending(self, owner: Owner, conversation_id: str) -> list[Approval]:
         """The approvals not yet consumed, expired or not."""
+
+
+@runtime_checkable
+class PurgeableApprovals(Protocol):
+    """An `ApprovalAdapter` that can also delete in bulk. An adapter need not offer this."""
+
+    async def delete_owner(self, owner: Owner) -> None:
+        """Delete every approval of this owner, also those whose conversation is gone."""
 
 
 class MemoryApprovals:
@@ -39,3 +47,6 @@ class MemoryApprovals:
     async def list_pending(self, owner: Owner, conversation_id: str) -> list[Approval]:
         texts = self._pending.get((owner, conversation_id), {}).values()
         return [Approval.from_json(read_stored(text)) for text in texts]
+
+    async def delete_owner(self, owner: Owner) -> None:
+        self._pending = {key: pending for key, pending in self._pending.items() if key[0] != owner}

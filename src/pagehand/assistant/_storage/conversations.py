@@ -1,7 +1,8 @@
 """Where conversations are kept. A save succeeds only for the writer that saw the latest revision."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from pagehand._shared.ids import new_id
 from pagehand.assistant._protocol.context import Owner
@@ -30,6 +31,20 @@ class ConversationStorage(Protocol):
         """Deleting what is not there does nothing."""
 
 
+@runtime_checkable
+class PurgeableStorage(Protocol):
+    """A `ConversationStorage` that can also delete in bulk. A store need not offer this."""
+
+    async def delete_owner(self, owner: Owner) -> None:
+        """Delete every conversation of this owner."""
+
+    async def delete_older(self, app_key: str, moment: str) -> Sequence[tuple[Owner, str]]:
+        """Delete this app's conversations whose `updated_at` is before `moment`, and give their owners and ids.
+
+        `moment` is written as `updated_at` is. A conversation that is saved meanwhile must stay.
+        """
+
+
 class MemoryConversationStorage:
     """Keeps conversations in this process, for tests and for a single worker that may lose them."""
 
@@ -54,6 +69,18 @@ class MemoryConversationStorage:
 
     async def delete(self, owner: Owner, conversation_id: str) -> None:
         self._records.get(owner, {}).pop(conversation_id, None)
+
+    async def delete_owner(self, owner: Owner) -> None:
+        self._records.pop(owner, None)
+
+    async def delete_older(self, app_key: str, moment: str) -> Sequence[tuple[Owner, str]]:
+        records = (record for records in self._records.values() for record in records.values())
+        old = [
+            (record.owner, record.id) for record in records if record.app_key == app_key and record.updated_at < moment
+        ]
+        for owner, conversation_id in old:
+            del self._records[owner][conversation_id]
+        return old
 
 
 def _copy(record: ConversationRecord, revision: str | None) -> ConversationRecord:

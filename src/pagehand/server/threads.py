@@ -1,0 +1,91 @@
+"""Keeps slow work off the event loop, where every user of the worker would wait for it."""
+
+import asyncio
+import functools
+import inspect
+import threading
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass, replace
+from typing import Any, ParamSpec, TypeVar
+
+from pagehand.assistant import AssistantContext, Tool, ToolSource
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+#: Changes where one of the host's functions runs, as `in_thread` does.
+Wrap = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+# Python runs one thread at a time, so more of these would only take turns away from the event loop.
+_COMPUTING = ThreadPoolExecutor(2, thread_name_prefix="pagehand-json")
+
+
+async def compute(work: Callable[[], T], *, is_large: bool = True) -> T:
+    """Run our own work on JSON in a thread. Small work is done on the spot, which is quicker than handing it over."""
+    return await asyncio.get_running_loop().run_in_executor(_COMPUTING, work) if is_large else work()
+
+
+def in_thread(function: Callable[P, Any]) -> Callable[P, Awaitable[Any]]:
+    """Make a tool or a hook that blocks run in a thread, so that other users need not wait for it.
+
+    Put it below `@tool`. A thread cannot be cancelled: after a stop or a timeout the function runs on, unless it
+    watches `ctx.signal.aborted`, and its result is dropped. An `async def` function is given back as it is.
+    """
+    if inspect.iscoroutinefunction(function):
+        return function
+
+    @functools.wraps(function)
+    async def run(*arguments: P.args, **keywords: P.kwargs) -> Any:
+        def call() -> tuple[Any, BaseException | None]:
+            try:
+                return function(*arguments, **keywords), None
+            except BaseException as error:  # A future cannot carry every exception, StopIteration for one.
+                return None, error
+
+        result, error = await asyncio.get_running_loop().run_in_executor(_NewThread(), copy_context().run, call)
+        if error is not None:
+            raise error
+        return await result if inspect.isawaitable(result) else result
+
+    return run
+
+
+class _NewThread(Executor):
+    """Starts a thread for each call. With a pool, a few hung tools would hold up everyone, and the process's exit."""
+
+    def submit(self, function: Callable[P, T], /, *arguments: P.args, **keywords: P.kwargs) -> Future[T]:
+        future: Future[T] = Future()
+
+        def work() -> None:
+            if future.set_running_or_notify_cancel():
+                future.set_result(function(*arguments, **keywords))
+
+        threading.Thread(target=work, name="pagehand-host", daemon=True).start()
+        return future
+
+
+def wrap_if_function(value: Any, wrap: Wrap) -> Any:
+    """Wrap an option that may be a function, a plain value or None."""
+    return wrap(value) if callable(value) else value
+
+
+def wrap_tool(tool: Any, wrap: Wrap) -> Any:
+    """The same tool or tool source, with each function of each tool wrapped. Anything else is left to be refused."""
+    if isinstance(tool, Tool):
+        functions: dict[str, Any] = {name: wrap(value) for name, value in vars(tool).items() if callable(value)}
+        return replace(tool, **functions)
+    return _WrappedSource(tool, wrap) if hasattr(tool, "list_tools") else tool
+
+
+@dataclass(frozen=True)
+class _WrappedSource:
+    source: ToolSource
+    wrap: Wrap
+
+    async def list_tools(self, context: AssistantContext) -> Sequence[Tool]:
+        return [wrap_tool(tool, self.wrap) for tool in await self.source.list_tools(context)]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.source, name)  # A source may have optional abilities beside `list_tools`.

@@ -334,6 +334,8 @@ export type AssistantOptions = {
   headers?: HeaderValues | (() => HeaderValues | Promise<HeaderValues>);
   /** By default, the conversation that this tab was in. */
   conversationId?: string;
+  /** How many messages a conversation opens with. By default 50 for a panel, and all for `createAssistant`. */
+  pageSize?: number;
 } & (
   | { endpoint: string }
   | { agui: { url: string; userId?: string } }
@@ -385,8 +387,12 @@ export interface AssistantState {
   conversationId: string;
   status: "loading" | "idle" | "running" | "waiting";
   messages: Message[];
+  /** Whether `loadEarlier()` would bring more messages. */
+  hasEarlier: boolean;
   /** The reply that is arriving. */
   draft: string;
+  /** A request to the model has failed `attempt` times, and is being sent again. */
+  retrying: { attempt: number; message: string } | null;
   steps: Step[];
   questions: Question[];
   error: { code: string; message: string; retryable: boolean } | null;
@@ -409,6 +415,8 @@ export interface Assistant {
   /** Until the status is idle or waiting. */
   wait(): Promise<void>;
   open(conversationId?: string): Promise<void>;
+  /** Puts the page of messages that comes before the state's in front of them. */
+  loadEarlier(): Promise<void>;
   newConversation(): Promise<void>;
   conversations(): Promise<{ id: string; title: string; updatedAt: string }[]>;
   delete(conversationId: string): Promise<boolean>;

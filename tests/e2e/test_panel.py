@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.panel import SET_UP
-from tests.support.provider_server import chat_reply, error_reply
+from tests.support.provider_server import Reply, chat_reply, error_reply
 
 RENAME = chat_reply(calls=[("rename", {"to": "Plans"})])
 
@@ -124,6 +124,44 @@ def test_a_failed_request_is_named_and_can_be_retried(chat, provider, use):
     expect(chat.error).to_be_empty()
     expect(chat.input).to_have_value("and then")
     assert all("500" in problem for problem in chat.tab.take_problems())
+
+
+def test_a_retry_and_a_long_wait_are_shown_and_the_text_so_far_stays(panel_page, provider):
+    chat, drop, go_on = panel_page(), threading.Event(), threading.Event()
+    provider.queue(chat_reply("Hello there").cut(2, "drop").then(drop), Reply([go_on, *chat_reply("Anew").chunks]))
+    provider.queue(Reply(ending="stall"))
+    chat.mount().ask("Hi")
+    expect(chat.replies).to_have_text("Hello")
+    drop.set()
+    words = chat.root.locator("[part=waiting]")
+    expect(words).to_contain_text("Trying again (attempt 2).")
+    expect(chat.replies).to_have_text("Hello")
+    go_on.set()
+    chat.answered("Anew")
+    expect(words).to_be_empty()
+
+    chat.tab.py("from pagehand.browser.panel import activity; activity.SLOW_SECONDS = 0.1")
+    chat.ask("And now?")
+    expect(words).to_have_text("Still waiting for an answer.")
+    chat.button("Stop").click()
+    expect(words).to_be_empty()
+    assert all("Failed to load" in problem or "completions" in problem for problem in chat.tab.take_problems())
+
+
+def test_a_refusal_is_marked_and_has_no_empty_bubble(chat, provider):
+    provider.queue(chat_reply(finish="content_filter"))
+    chat.ask("Hi")
+    expect(chat.root.get_by_role("log")).to_contain_text("The model declined to go on.")
+    expect(chat.replies).to_have_count(0)
+
+
+def test_a_context_that_names_another_user_takes_the_draft_away(panel_page):
+    chat = panel_page().mount("context: () => connection.context")
+    chat.input.fill("Mine")
+    chat.input.blur()
+    chat.js("connection.context.identity.userId = 'u2'")
+    chat.input.focus()
+    expect(chat.input).to_have_value("")
 
 
 def test_an_exhausted_budget_is_named(panel_page, provider):

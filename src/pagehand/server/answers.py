@@ -9,9 +9,6 @@ from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.fields import write_stored
 from pagehand.server.threads import compute
 
-#: Every answer to a signed-in user carries that user's key in this header.
-USER_HEADER = "pagehand-user"
-
 JSON_HEADERS = {"content-type": "application/json", "cache-control": "no-store", "x-content-type-options": "nosniff"}
 
 #: A long conversation is written and sent in pieces of about this many characters.

@@ -16,8 +16,9 @@ from pagehand.assistant._engine.host_code import HostError, ask_host
 from pagehand.assistant._engine.service import AssistantService
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.fields import Fields
+from pagehand.assistant._protocol.headers import USER_HEADER
 from pagehand.assistant._protocol.turn_request import check_id
-from pagehand.server.answers import USER_HEADER, Answer, Incoming, error_answer, json_answer, view_answer
+from pagehand.server.answers import Answer, Incoming, error_answer, json_answer, view_answer
 from pagehand.server.audit import Audit, AuditTrail
 from pagehand.server.guards import check_origin, read_body, read_conversation_id, read_window
 from pagehand.server.host import Host

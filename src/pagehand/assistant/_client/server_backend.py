@@ -11,7 +11,7 @@ from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.events import LAST_EVENTS, Event, EventListener
 from pagehand.assistant._protocol.fields import Fields, read_stored, write_stored
-from pagehand.assistant._protocol.headers import Headers, read_headers
+from pagehand.assistant._protocol.headers import USER_HEADER, Headers, read_headers
 from pagehand.assistant._protocol.records import ConversationSummary
 from pagehand.assistant._protocol.turn_request import TurnRequest, check_id
 from pagehand.assistant._protocol.view import ConversationView, MessageWindow
@@ -34,10 +34,26 @@ _BY_STATUS = {
 
 
 class ServerBackend:
-    """Talks to the server at `endpoint`. `headers` may be a function, sync or async, read for each request."""
+    """Talks to the server at `endpoint`. `headers` may be a function, sync or async, read for each request.
 
-    def __init__(self, *, endpoint: str, http: HttpClient, headers: Headers = None) -> None:
-        self._endpoint, self._http, self._headers = endpoint.rstrip("/"), http, headers
+    `on_user` is told whom each answer was for: the server's key for that user, or None if nobody is signed in.
+    """
+
+    def __init__(
+        self,
+        *,
+        endpoint: str,
+        http: HttpClient,
+        headers: Headers = None,
+        on_user: Callable[[str | None], object] = lambda key: None,
+    ) -> None:
+        self._endpoint, self._http, self._headers, self._on_user = endpoint.rstrip("/"), http, headers, on_user
+
+    async def user_key(self) -> str:
+        """The server's key for the user who is signed in. It is the same on every visit, and hides their id."""
+        key = await self._ask("GET", "/user", None, lambda data: Fields(data, "reply").take("key", str))
+        self._on_user(key)  # A proxy, or a CORS policy of the host's, may have hidden the header.
+        return key
 
     async def turn(self, request: TurnRequest, on_event: EventListener) -> None:
         last = None
@@ -99,6 +115,8 @@ class ServerBackend:
         try:
             url = self._endpoint + path
             async with self._http.stream(method, url, headers=headers, body=text, signal=watch.signal) as response:
+                if response.status == 401 or USER_HEADER in response.headers:
+                    self._on_user(response.headers.get(USER_HEADER))
                 if not response.ok:
                     raise await _refusal(response)
                 yield HttpResponse(response.status, response.headers, watch.over(response.body))

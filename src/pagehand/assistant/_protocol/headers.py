@@ -1,7 +1,10 @@
-"""The host's own headers for a backend's requests, such as a CSRF or login token."""
+"""The headers of a backend's requests, such as a host's CSRF or login token, and the one that names the user."""
 
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
+
+#: Every answer of the server to a signed-in user has their key in this header.
+USER_HEADER = "pagehand-user"
 
 #: The headers themselves, or a function, sync or async, that gives them anew for each request.
 Headers = Mapping[str, str] | Callable[[], Mapping[str, str] | Awaitable[Mapping[str, str]]] | None

@@ -43,8 +43,13 @@ def create_assistant(
     headers: Any = None,
     budget: Mapping[str, int] | None = None,
     conversation_id: str | None = None,
+    page_size: int | None = None,
 ) -> AssistantController:
-    """A headless controller. Give one of `endpoint`, `model` with a `context`, or `agui`."""
+    """Make the panel's controller with nothing drawn, for a host that has a chat interface of its own.
+
+    Give one of `endpoint`, `model` with a `context`, or `agui`. It reopens the conversation that this tab was in, whole
+    unless there is a `page_size`.
+    """
     if [endpoint, model, agui].count(None) != 2:
         raise TypeError("Give exactly one of endpoint, model and agui")
     if model is None and (context is not None or budget is not None):
@@ -53,23 +58,28 @@ def create_assistant(
     if model is not None:
         if context is None:
             raise TypeError("A model that is called from the page needs a context")
-        scope = "/".join(assert_assistant_context(current_value(context)).owner)
+        memory = _memory_for_context(context)
         backend = _in_page(model, context, headers, budget)
     elif agui is not None:
         from pagehand.assistant.agui import AguiBackend
 
         check_keys(agui, AGUI_FIELDS, "agui")
         url, user_id = _absolute(agui.get("url"), "agui's url"), agui.get("user_id") or "local"
-        scope, storage = f"{url}/{user_id}", _database().conversations
+        memory, storage = TabMemory(f"{url}/{user_id}"), _database().conversations
         backend = AguiBackend(url=url, http=FetchClient(), headers=headers, storage=storage, user_id=user_id)
     else:
-        scope = _absolute(endpoint, "endpoint")
-        backend = ServerBackend(endpoint=scope, http=FetchClient(), headers=headers)
+        memory = TabMemory(url := _absolute(endpoint, "endpoint"))
+        backend = server = ServerBackend(endpoint=url, http=FetchClient(), headers=headers, on_user=memory.note_user)
+        memory.ask_for_user = server.user_key
 
-    memory = TabMemory(scope)
     known = conversation_id or memory.recall("conversation")
-    behind = None if runtime is None else as_python_runtime(runtime)
-    controller = AssistantController(backend=backend, runtime=behind, conversation_id=known, tab=BrowserTab(memory))
+    controller = AssistantController(
+        backend=backend,
+        runtime=None if runtime is None else as_python_runtime(runtime),
+        conversation_id=known,
+        page_size=page_size,
+        tab=BrowserTab(memory),
+    )
     _memories[controller] = memory
     _remember_conversation(controller, memory)
     if known:
@@ -79,7 +89,23 @@ def create_assistant(
 
 
 def memory_of(controller: AssistantController) -> TabMemory:
+    """The memory that goes with a controller. Those that a host made itself share one, which knows of no user."""
     return _memories.get(controller) or TabMemory("")
+
+
+def _memory_for_context(context: Any) -> TabMemory:
+    """A context may be a function, and name another user later on."""
+
+    def owner() -> str:
+        return "/".join(assert_assistant_context(current_value(context)).owner)
+
+    async def ask_for_user() -> None:
+        memory.note_user(owner())
+
+    memory = TabMemory(owner())
+    memory.note_user(owner())
+    memory.ask_for_user = ask_for_user
+    return memory
 
 
 def _remember_conversation(controller: AssistantController, memory: TabMemory) -> None:

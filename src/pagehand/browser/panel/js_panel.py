@@ -20,7 +20,7 @@ from pagehand.browser._ffi.values import (
 from pagehand.browser.panel.connection import AGUI_FIELDS, create_assistant
 from pagehand.browser.panel.model_option import MODEL_FIELDS
 
-_CONNECTION = ("runtime", "endpoint", "model", "agui", "context", "headers", "budget", "conversation_id")
+_CONNECTION = ("runtime", "endpoint", "model", "agui", "context", "headers", "budget", "conversation_id", "page_size")
 _APPEARANCE = (
     "controller",
     "part",
@@ -104,6 +104,7 @@ def _to_js_controller(controller: AssistantController, dispose: Callable[[], Non
         "*undo": lambda *_: controller.undo(),
         "*wait": lambda *_: controller.wait(),
         "*open": lambda id=None: controller.open(or_none(id)),
+        "*loadEarlier": lambda *_: controller.load_earlier(),
         "*newConversation": lambda *_: controller.new_conversation(),
         "*conversations": conversations,
         "*delete": controller.delete,

@@ -15,8 +15,12 @@ LABELS = {
     "send": "Send",
     "stop": "Stop",
     "working": "Working",
+    "slow": "Still waiting for an answer.",
+    "retrying": "{message} Trying again (attempt {attempt}).",
+    "earlier": "Show earlier messages",
     "jump": "Jump to latest",
     "incomplete": "This reply was cut short.",
+    "refused": "The model declined to go on.",
     "usage": "{input} tokens in, {output} out",
     "new_conversation": "New conversation",
     "history": "Past conversations",
@@ -46,6 +50,8 @@ LABELS = {
     "sign_in": "You are signed out. Sign in again, then carry on.",
     "budget": "The assistant reached its limit for this request. Send another message to go on.",
     "offline": "The assistant could not be reached. Check your connection and try again.",
+    "crashed": "The assistant stopped working.",
+    "reload": "Reload the page",
     "load_failed": "",  # The loader shows it, and has its own default, since Python is what failed to load.
 }
 

@@ -25,15 +25,6 @@ class MessageList:
         self._streamed_pieces: list[str] = []
         self._pieces_taken = 0
 
-    @property
-    def is_streaming(self) -> bool:
-        """Whether a reply that is not stored yet is on show."""
-        return self._streaming_row is not None
-
-    def shows(self, message_id: str) -> bool:
-        """Whether that message has a row."""
-        return message_id in self._rows
-
     def clear(self) -> None:
         """Remove every row, for another conversation."""
         self._streaming_row = self._drawn_steps = self.oldest_drawn = None
@@ -88,6 +79,8 @@ class MessageList:
             if row is None:
                 row = self._rows[message.id] = Row(message.role, self._options)
                 following = below or self._streaming_row
+                if below and below.node == self.oldest_drawn:
+                    row.node.ariaLive = "off"  # A screen reader should not announce the past as news.
                 self.node.insertBefore(row.node, following.node if following else None)
             is_new = row.message is None
             if is_new:

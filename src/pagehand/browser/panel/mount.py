@@ -4,13 +4,12 @@ import logging
 from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import count
-from typing import Any, Literal, Protocol, get_args
-
-import js
+from typing import Any, Literal, get_args
 
 from pagehand._shared.checks import check_function
 from pagehand.actions.feedback import Target
 from pagehand.assistant import AssistantController, Message
+from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import element, merge_labels, shadow_host
@@ -18,6 +17,7 @@ from pagehand.browser._ui.geometry import require_element
 from pagehand.browser._ui.modals import lift_above_modals
 from pagehand.browser.panel.composer import Composer
 from pagehand.browser.panel.connection import create_assistant, memory_of
+from pagehand.browser.panel.frames import Frames
 from pagehand.browser.panel.gestures import ignore_repeated_presses
 from pagehand.browser.panel.labels import LABELS
 from pagehand.browser.panel.markdown import AllowImage
@@ -30,16 +30,10 @@ logger = logging.getLogger("pagehand")
 
 Part = Literal["panel", "surface", "messages", "composer"]
 
+#: How many messages a panel opens with, and fetches each time that the reader scrolls to the top.
+PAGE_SIZE = 50
+
 _slot_numbers = count()
-
-
-class _View(Protocol):
-    """A part of the panel that shows the controller's state."""
-
-    node: Any
-
-    def draw(self) -> bool:
-        """True if it has more to draw in the next frame."""
 
 
 class Panel:
@@ -84,16 +78,15 @@ def mount_assistant(
     with Owner() as until_mounted:
         owner = Owner(until_mounted)
         if controller is None:
-            controller = create_assistant(**connection)
+            controller = create_assistant(**{"page_size": PAGE_SIZE, **connection})
             owner.on_free(controller.dispose)
         host = shadow_host("pagehand-assistant", owner, "theme", "question", "panel", "transcript")
         slot = partial(_slot, host)
+        frames, memory = Frames(owner), memory_of(controller)
 
-        views: list[_View] = []
-        refocus = None
+        entry = transcript = None
         if part in ("panel", "composer"):
-            views.append(entry := Composer(owner, controller, words, memory_of(controller), slot("composer", composer)))
-            refocus = entry.focus
+            entry = Composer(owner, controller, words, memory, slot("composer", composer))
         if part in ("panel", "messages"):
             options = RowOptions(
                 labels=words,
@@ -101,11 +94,16 @@ def mount_assistant(
                 render_message=_logging_errors(render_message),
                 slot_for=lambda node: slot(f"m{next(_slot_numbers)}", node),
             )
-            empty = slot("empty", empty_state, element("bdi", "", words["empty_state"]))
-            views.insert(
-                0,
-                Transcript(owner, controller, options, follow_output=follow_output, empty_state=empty, refocus=refocus),
+            transcript = Transcript(
+                owner,
+                controller,
+                options,
+                follow_output=follow_output,
+                empty_state=slot("empty", empty_state, element("bdi", "", words["empty_state"])),
+                redraw=frames.request,
+                refocus=entry.focus if entry else None,
             )
+        views = [view for view in (transcript, entry) if view]
         nodes = [view.node for view in views] or [element("slot")]
         if part in ("panel", "surface"):
             nodes = [Surface(owner, controller, words, slot("header", header, words["assistant"]), *nodes).node]
@@ -113,7 +111,14 @@ def mount_assistant(
         ignore_repeated_presses(owner, host.shadowRoot)
         parent.append(host)
         lift_above_modals(owner, host)
-        _draw_on_change(owner, controller, views)
+        if part != "composer":
+            owner.on_free(bridge.host.explainOnCrash(host, words["crashed"], words["reload"]))
+
+        frames.drawers += [view.draw for view in views]
+        frames.request()
+        owner.on_free(controller.subscribe(frames.request))
+        # Reading the conversation again as the new user takes the last one's messages off the screen.
+        owner.on_free(memory.observe_user(lambda is_another: controller.open() if is_another else None))
         owner.move_to(None)
     return Panel(controller, host, owner)
 
@@ -141,22 +146,3 @@ def _logging_errors(hook: Callable[[Any], Any] | None) -> Callable[[Any], Any] |
             return None
 
     return hook and call
-
-
-def _draw_on_change(owner: Owner, controller: AssistantController, views: list[_View]) -> None:
-    request = None
-
-    def schedule() -> None:
-        nonlocal request
-        request = request or js.requestAnimationFrame(on_frame)
-
-    def draw(_time: float) -> None:
-        nonlocal request
-        request = None
-        if True in [view.draw() for view in views]:
-            schedule()
-
-    on_frame = owner.callback(draw)
-    owner.on_free(lambda: js.cancelAnimationFrame(request or 0))
-    owner.on_free(controller.subscribe(schedule))
-    schedule()

@@ -68,12 +68,17 @@ class Row:
         if custom is not None and custom is not False:  # As from `isMine && node`.
             self.prose = None
             self.node.replaceChildren(self._options.slot_for(custom))
-        elif message.role == "user":
+            return
+        if message.role == "user":
             self._add_bubble(message.content, dir="auto")
         elif message.content.strip() or self.prose:
             self.start_prose().finish(message.content)
-            if message.incomplete:
-                self.node.append(element("p", "aside", element("bdi", "", self._options.labels["incomplete"])))
+        self._note_how_it_ended(message)
+
+    def _note_how_it_ended(self, message: Message) -> None:
+        if message.refused or (message.incomplete and self.prose):
+            note = self._options.labels["refused" if message.refused else "incomplete"]
+            self.node.append(element("p", "aside", element("bdi", "", note)))
 
     def show_steps(self, steps: Sequence[Step]) -> None:
         """Bring the list of steps up to date, touching only those that changed."""

@@ -1,4 +1,4 @@
-"""The message list. It shares the host's main thread, so each frame gets a few milliseconds, newest content first."""
+"""The scrolling part of the panel. It shares the host's main thread, so each frame gets only a few milliseconds."""
 
 import time
 from collections.abc import Callable
@@ -7,16 +7,18 @@ from typing import Any
 from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element
+from pagehand.browser.panel.activity import Activity
+from pagehand.browser.panel.earlier import EarlierMessages
 from pagehand.browser.panel.message_list import MessageList
 from pagehand.browser.panel.notices import Notices
 from pagehand.browser.panel.rows import RowOptions
-from pagehand.browser.panel.scrolling import FollowOutput, ScrollKeeper
+from pagehand.browser.panel.scrolling import FollowOutput, ScrollKeeper, observe_size
 
 FRAME_BUDGET_SECONDS = 0.004
 
 
 class Transcript:
-    """The scrolling part of the panel: the messages, and the notices below them."""
+    """The messages, and the notices below them. `redraw` asks for `draw` to be called in the next frame."""
 
     def __init__(
         self,
@@ -26,24 +28,30 @@ class Transcript:
         *,
         follow_output: FollowOutput,
         empty_state: Any,
+        redraw: Callable[[], object],
         refocus: Callable[[], object] | None,
     ) -> None:
         labels = options.labels
         self._controller, self._follow_output = controller, follow_output
-        self._messages = MessageList(options)
+        scroller = element("div", "scroller", tabindex="0", role="group", aria_label=labels["conversation"])
         self._empty = element("div", "empty", empty_state, hidden="")
-        dots = (element("i") for _ in range(3))
-        self._working = element("div", "working", *dots, role="img", aria_label=labels["working"], hidden="")
-        self._scroller = element("div", "scroller", tabindex="0", role="group", aria_label=labels["conversation"])
-        self._notices = Notices(owner, controller, labels, refocus or self._scroller.focus)
-        self._scroller.append(self._empty, self._messages.node, self._working, *self._notices.nodes)
-        self._scrolling = ScrollKeeper(owner, self._scroller, follow_output, labels["jump"])
-        self.node = element("div", "transcript", self._scroller, self._scrolling.jump, part="transcript")
+        self._earlier = EarlierMessages(owner, controller, scroller, labels["earlier"])
+        self._messages = MessageList(options)
+        self._activity = Activity(owner, labels, redraw)
+        self._notices = Notices(owner, controller, labels, refocus or scroller.focus)
+        scroller.append(self._empty, self._earlier.node, self._messages.node)
+        scroller.append(*self._activity.nodes, *self._notices.nodes)
+        self._scrolling = ScrollKeeper(owner, scroller, follow_output, labels["jump"])
+        self.node = element("div", "transcript", scroller, self._scrolling.jump, part="transcript")
+        # Either may bring the reader near the top, where `draw` fetches earlier messages.
+        owner.listen(scroller, "scroll", lambda _: controller.state.has_earlier and redraw())
+        observe_size(owner, scroller, redraw)
 
         self._state: AssistantState | None = None
         #: A conversation opens at its end, whatever the way to follow output is.
         self._is_opening = True
-        self._shown_activity: object = None
+        self._last_sent_id: str | None = None
+        self._shown_status: object = None
 
     def draw(self) -> bool:
         """Draw for one frame. True if there is more to draw."""
@@ -52,27 +60,28 @@ class Transcript:
         if state is not self._state:
             self._state, self._is_opening = state, True
             self._messages.clear()
-        last = state.messages[-1] if state.messages else None
-        user_has_just_sent = last is not None and last.role == "user" and not self._messages.shows(last.id)
+        last_sent = next((message.id for message in reversed(state.messages) if message.role == "user"), None)
+        user_has_just_sent = self._last_sent_id not in (None, last_sent)
+        self._last_sent_id = last_sent
 
         with self._scrolling.holding_still(self._messages.oldest_drawn):
+            self._earlier.draw()
             unfinished = self._messages.draw(state, deadline)
         self._notices.draw()
-        self._draw_activity(state)
+        self._activity.draw(state)
+        self._draw_status(state)
 
         to_end = self._is_opening or (user_has_just_sent and self._follow_output != "never")
         self._scrolling.follow(self._notices.card, to_end=to_end)
         if state.status != "loading" and (self._messages.oldest_drawn is not None or not unfinished):
             self._is_opening = False
+        if not unfinished:
+            self._earlier.fetch_if_near()
         return unfinished
 
-    def _draw_activity(self, state: AssistantState) -> None:
-        """Show the dots while nothing else says that work is going on, and the empty state when there is nothing."""
-        busy = state.status in ("loading", "running")
-        has_content = bool(state.messages or state.error)
-        shows_progress = self._messages.is_streaming or any(step.status == "running" for step in state.steps[-50:])
-        if (busy, has_content, shows_progress) != self._shown_activity:
-            self._shown_activity = busy, has_content, shows_progress
-            self._empty.hidden = busy or has_content
-            self._working.hidden = not busy or shows_progress
-            self._messages.node.ariaBusy = "true" if busy else "false"  # A screen reader then reads a reply once.
+    def _draw_status(self, state: AssistantState) -> None:
+        is_busy, has_content = state.status in ("loading", "running"), bool(state.messages or state.error)
+        if (is_busy, has_content) != self._shown_status:
+            self._shown_status = is_busy, has_content
+            self._empty.hidden = is_busy or has_content
+            self._messages.node.ariaBusy = str(is_busy).lower()  # A screen reader then reads a reply once, whole.

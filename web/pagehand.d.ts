@@ -305,6 +305,8 @@ export interface ModelOptions {
   api?: "chat-completions" | "responses" | "anthropic";
   maxOutputTokens?: number;
   effort?: "low" | "medium" | "high" | "xhigh" | "max";
+  /** Default: true. */
+  showReasoning?: boolean;
   timeoutMs?: number;
   maxHistoryChars?: number;
   route?: string;
@@ -356,6 +358,8 @@ export interface Message {
   toolCallId?: string;
   toolName?: string;
   metadata?: Record<string, Json>;
+  /** What the model thought before this reply, where its provider shows that. */
+  reasoning?: string;
 }
 
 export interface Step {
@@ -391,6 +395,8 @@ export interface AssistantState {
   hasEarlier: boolean;
   /** The reply that is arriving. */
   draft: string;
+  /** What the model has thought so far for the reply that is streaming. */
+  reasoning: string;
   /** A request to the model has failed `attempt` times, and is being sent again. */
   retrying: { attempt: number; message: string } | null;
   steps: Step[];

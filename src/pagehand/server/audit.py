@@ -26,7 +26,7 @@ class Audit:
     def tell(self, event: Event, user: User, after: asyncio.Task[None] | None) -> asyncio.Task[None] | None:
         """Call the hook once `after` has ended. Gives what the next event of the same request must wait for."""
         # The pieces of a reply are many, and `message_saved` holds the same text.
-        if self._hook is None or event.type == "text_delta":
+        if self._hook is None or event.type in ("text_delta", "reasoning_delta"):
             return after
         call = asyncio.create_task(_call(self._hook, event, user, after))
         self._calls.add(call)

@@ -7,7 +7,7 @@ from pagehand.model import HttpClient
 from pagehand.model.apis import create_transport
 from pagehand.server.http import HttpxClient
 
-_MODEL_OPTIONS = ("route", "max_output_tokens", "timeout_ms", "max_history_chars", "effort")
+_MODEL_OPTIONS = ("route", "max_output_tokens", "timeout_ms", "max_history_chars", "effort", "show_reasoning")
 
 
 def connect_model(

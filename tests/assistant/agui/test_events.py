@@ -280,6 +280,7 @@ async def test_reasoning_outlasts_a_snapshot_that_has_none(peer, chat, reply_id,
     sent = peer.inputs[1]["messages"]
     assert [message["role"] for message in sent] == ["user", "reasoning", "assistant", "user"]
     assert (sent[1]["id"], sent[1]["encryptedValue"]) == (kept, "sealed")
+    assert chat.state.messages[1].reasoning == "Hm"
 
 
 @pytest.mark.parametrize("minutes", [5, -5])

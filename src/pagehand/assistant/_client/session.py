@@ -141,7 +141,9 @@ class Session:
             actions = runtime.manifest(continuation=not is_message)
         page = runtime.page_context() if runtime else None
         try:
-            return TurnRequest(conversation_id=self.state.conversation_id, actions=actions, page=page, **fields)
+            return TurnRequest(
+                conversation_id=self.state.conversation_id, actions=actions, page=page, reasoning=True, **fields
+            )
         except ValueError as error:
             raise bad_request(error) from None
 

@@ -92,6 +92,8 @@ class AssistantState:
         self.messages: list[Message] = []
         #: Only ever added to. The next draft gets a new list, so a reader can keep its place in this one.
         self.draft_pieces: list[str] = []
+        #: The reasoning of the reply that is streaming, in the same way. A stored reply has its own.
+        self.reasoning_pieces: list[str] = []
         self.questions: list[Question] = []
         self.error: AssistantError | None = None
         self.usage = Usage()
@@ -108,6 +110,11 @@ class AssistantState:
     @property
     def draft(self) -> str:
         return "".join(self.draft_pieces)
+
+    @property
+    def reasoning(self) -> str:
+        """What the model has thought so far for its coming reply."""
+        return "".join(self.reasoning_pieces)
 
     @property
     def has_earlier(self) -> bool:
@@ -146,6 +153,7 @@ class AssistantState:
             "messages": [message.to_json() for message in self.messages],
             "hasEarlier": self.has_earlier,
             "draft": self.draft,
+            "reasoning": self.reasoning,
             "retrying": self.retrying and self.retrying.to_json(),
             "steps": [step.to_json() for step in self.steps],
             "questions": [question.to_json() for question in self.questions],
@@ -165,18 +173,21 @@ class AssistantState:
         data = event.data
         match event.type:
             case "turn_started" | "input_repeated":
-                self.questions, self.draft_pieces = [], []
+                self.questions, self.draft_pieces, self.reasoning_pieces = [], [], []
             case "text_delta":
                 if self.retrying:  # The failed attempt's text has stayed on show until now.
                     self.retrying, self.draft_pieces = None, []
                 self.draft_pieces.append(data["delta"])
+            case "reasoning_delta":
+                self.reasoning_pieces.append(data["delta"])
             case "retry":
+                self.reasoning_pieces = []
                 self.retrying = Retrying(data["attempt"], data["message"])
             case "message_saved":
                 self.messages.append(message := Message.from_json(data["message"]))
                 self._steps = None
                 if message.role == "assistant":
-                    self.retrying, self.draft_pieces = None, []
+                    self.retrying, self.draft_pieces, self.reasoning_pieces = None, [], []
             case "tool_started":
                 self._mark(data["callId"], "running", data.get("label"))
             case "receipt":
@@ -206,6 +217,7 @@ class AssistantState:
         approvals = view.pending_approvals if view and not view.expired else ()
         self.questions = list(map(Question.about, approvals))
         self._show_draft(view.draft if view else "")
+        self.reasoning_pieces = []
         if view is None:
             return
         turn = TurnState.read(view.record)

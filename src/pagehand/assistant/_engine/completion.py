@@ -1,7 +1,7 @@
 """The seam between the engine and a model: one request in, one completion out."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from pagehand._shared.abort import AbortSignal
@@ -27,6 +27,8 @@ class CompletionRequest:
     budget: RootBudget
     on_delta: Callable[[str], object]
     on_receipt: Callable[[Receipt], object]
+    #: Takes each piece of the reasoning that the user may read.
+    on_reasoning: Callable[[str], object] = field(default=lambda delta: None)
 
 
 @dataclass(frozen=True, slots=True)

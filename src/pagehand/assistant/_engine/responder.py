@@ -41,6 +41,10 @@ class Turn:
             raise budget_exhausted(f"{self.limits['max_iterations']} rounds")
         self.writer.state.rounds += 1
 
+    def stream_reasoning(self, delta: str) -> None:
+        """Keep a piece of reasoning for the coming reply, and send it to a client that asked for it."""
+        self.writer.stream_reasoning(delta, to_listener=self.request.reasoning)
+
     def offer_to_page(self, call: ToolCall) -> ToolCall | None:
         """Mark the call as the page's to run, and give it. One that the page could not run is answered here."""
         self.signal.raise_if_aborted()

@@ -56,6 +56,7 @@ class Rounds:
         await writer.save()
         self._signal.raise_if_aborted()
         listening, self._has_streamed = True, False
+        writer.take_reasoning()  # That of a failed attempt led nowhere.
 
         def on_delta(delta: str) -> None:
             if listening and delta and not self._signal.aborted:
@@ -72,6 +73,7 @@ class Rounds:
             signal=self._signal,
             budget=budget,
             on_delta=on_delta,
+            on_reasoning=lambda delta: self._turn.stream_reasoning(delta) if listening else None,
             on_receipt=lambda receipt: self._count(receipt) if listening else None,
         )
         try:
@@ -98,6 +100,7 @@ class Rounds:
     def _record(self, completion: Completion) -> bool:
         writer = self._writer
         reply = _reply_from(completion, "".join(writer.state.draft) if self._has_streamed else "")
+        reply = replace(reply, reasoning=writer.take_reasoning())
         is_empty = not reply.content.strip() and not reply.tool_calls
         if is_empty and reply.refused:
             writer.take_draft()

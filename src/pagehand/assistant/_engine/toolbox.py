@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Sequence
+from typing import cast
 
 from pagehand._shared.schema import Schema, SchemaError, compile_schema
 from pagehand.actions.definition_checks import mistakes_in_schema
@@ -92,16 +93,21 @@ class Toolbox:
         """Tell the sources that keep something for a turn that it is over. A failure here changes no outcome."""
         for source in self.host_tools.sources:
             try:
-                if isinstance(source, TurnToolSource):
-                    await source.end_turn(self._context, self._conversation_id)
+                if lasting := _as_turn_source(source):
+                    await lasting.end_turn(self._context, self._conversation_id)
             except Exception:
                 logger.exception("A tool source could not end its turn")
 
     async def _list(self, source: ToolSource) -> Sequence[Tool]:
-        if isinstance(source, TurnToolSource):
-            return await source.list_turn_tools(self._context, self._conversation_id)
+        if lasting := _as_turn_source(source):
+            return await lasting.list_turn_tools(self._context, self._conversation_id)
         return await source.list_tools(self._context)
 
     def _refuse_shadowing(self) -> None:
         if shared := self.actions.keys() & self.tools.keys():
             raise bad_request(f"the page action {min(shared)} has the name of one of the host's tools")
+
+
+def _as_turn_source(source: ToolSource) -> TurnToolSource | None:
+    """From Python 3.12 on, `isinstance` would miss the methods that a wrapper passes on through `__getattr__`."""
+    return cast(TurnToolSource, source) if hasattr(source, "list_turn_tools") else None

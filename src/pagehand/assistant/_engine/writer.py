@@ -31,6 +31,8 @@ logger = logging.getLogger("pagehand")
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.05, 1.0
 
+MAX_REASONING_CHARS = 100_000
+
 
 class RecordWriter:
     """Holds one conversation while it is changed, saves it, and reports the changes once they are durable."""
@@ -47,6 +49,8 @@ class RecordWriter:
         self._renewal: asyncio.Future[None] | None = None
         #: The saves that failed since the last one that succeeded. The store may have kept any of them all the same.
         self._unconfirmed: set[str | None] = set()
+        self._reasoning: list[str] = []
+        self._reasoning_chars = 0
 
     @classmethod
     async def open(
@@ -84,6 +88,19 @@ class RecordWriter:
         self.state.draft.append(delta)
         self.emit("text_delta", delta=jsondata.mend(delta))
 
+    def stream_reasoning(self, delta: str, *, to_listener: bool) -> None:
+        """Add to the reasoning of the coming reply. What passes the limit is left out."""
+        if delta := delta[: MAX_REASONING_CHARS - self._reasoning_chars]:
+            self._reasoning.append(delta)
+            self._reasoning_chars += len(delta)
+            if to_listener:
+                self.emit("reasoning_delta", delta=jsondata.mend(delta))
+
+    def take_reasoning(self) -> str | None:
+        """Give the reasoning that was streamed, if there was any, and forget it."""
+        text, self._reasoning, self._reasoning_chars = "".join(self._reasoning), [], 0
+        return jsondata.mend(text).strip() or None
+
     def take_draft(self) -> str:
         """Give the text that was streamed, and forget it."""
         text, self.state.draft = jsondata.mend("".join(self.state.draft)), []
@@ -118,7 +135,8 @@ class RecordWriter:
         """Leave nothing of this turn open. The user has read the streamed text, so that stays in the transcript."""
         self.close_open_calls(cause)
         if (text := self.take_draft()).strip():
-            self.add(Message(id=new_id("msg_"), role="assistant", content=text, incomplete=True))
+            reasoning = self.take_reasoning()
+            self.add(Message(id=new_id("msg_"), role="assistant", content=text, incomplete=True, reasoning=reasoning))
 
     def correct(self, result: Message) -> None:
         """Put the true result of the doubted call in the place of its "outcome unknown"."""

@@ -23,6 +23,7 @@ EventType = Literal[
     "turn_started",
     "message_saved",
     "text_delta",
+    "reasoning_delta",
     "retry",
     "receipt",
     "tool_started",

@@ -75,12 +75,15 @@ class Message:
     incomplete: bool | None = None
     #: True for a reply that the model declined to give or to finish. Its turn is not sent to a model again.
     refused: bool | None = None
+    #: What the model thought before this reply, where its provider shows that. It is for the user to read.
+    reasoning: str | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
-        """About how many characters its text and arguments have."""
-        return len(self.content) + sum(len(str(call.arguments)) for call in self.tool_calls or ())
+        """About how many characters its text, reasoning and arguments have."""
+        arguments = sum(len(str(call.arguments)) for call in self.tool_calls or ())
+        return len(self.content) + len(self.reasoning or "") + arguments
 
     @property
     def undone(self) -> list[str]:
@@ -101,6 +104,7 @@ class Message:
                 metadata=self.metadata,
                 incomplete=self.incomplete,
                 refused=self.refused,
+                reasoning=self.reasoning,
             ),
         }
 
@@ -121,6 +125,7 @@ class Message:
             metadata=fields.optional("metadata", dict),
             incomplete=fields.optional("incomplete", bool),
             refused=fields.optional("refused", bool),
+            reasoning=fields.optional("reasoning", str),
             extra=fields.rest,
         )
 

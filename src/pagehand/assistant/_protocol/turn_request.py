@@ -155,6 +155,8 @@ class TurnRequest:
     actions: Sequence[Mapping[str, Any]] = ()
     page: Mapping[str, Any] | None = None
     automatic: bool = False
+    #: Asks for `reasoning_delta` events, which a client that does not know them is never sent.
+    reasoning: bool = False
 
     def __post_init__(self) -> None:
         check_id("conversationId", self.conversation_id)
@@ -186,6 +188,7 @@ class TurnRequest:
             actionResult=self.action_result and self.action_result.to_json(),
             retry=self.retry or None,
             automatic=self.automatic or None,
+            reasoning=self.reasoning or None,
             actions=list(self.actions) or None,
             page=self.page,
         )
@@ -202,6 +205,7 @@ class TurnRequest:
             "action_result": None if result is None else ActionResult.from_json(result),
             "retry": bool(fields.optional("retry", bool)),
             "automatic": bool(fields.optional("automatic", bool)),
+            "reasoning": bool(fields.optional("reasoning", bool)),
             "actions": fields.optional("actions", list) or (),
             "page": fields.optional("page", dict),
         }

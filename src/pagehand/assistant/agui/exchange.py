@@ -84,7 +84,10 @@ class AgentExchange:
             **present(resume=resume or None),
         }
         give_up = partial(thread.give_up, actions=self._actions)
-        run, self._concluded = Run(thread.messages, thread.state, self._transcript.say, give_up), False
+        run, self._concluded = (
+            Run(thread.messages, thread.state, self._transcript.say, self._turn.stream_reasoning, give_up),
+            False,
+        )
         try:
             await self._agent.run(run_input, headers, self._turn.signal, lambda event: self._take(run, event))
         except Exception:

@@ -31,14 +31,19 @@ class Run:
     """
 
     def __init__(
-        self, messages: list[Wire], state: Any, on_text: Callable[[str], object], give_up: Callable[[Wire], Wire]
+        self,
+        messages: list[Wire],
+        state: Any,
+        on_text: Callable[[str], object],
+        on_reasoning: Callable[[str], object],
+        give_up: Callable[[Wire], Wire],
     ) -> None:
         self.messages: list[Wire] = jsondata.to_data(messages, max_bytes=None, max_depth=jsondata.MAX_DEPTH + 2)
         self.state = state
         self.calls: dict[str, Wire] = {}
         self.results: list[tuple[Wire, Wire]] = []
         self.resumed = Resumed(self.messages)
-        self._on_text, self._give_up = on_text, give_up
+        self._on_text, self._on_reasoning, self._give_up = on_text, on_reasoning, give_up
         self._inherited = [call for message in messages for call in calls_of(message)]
         self._made: list[Wire] = []
         self._sent_ids = {part["id"] for message in messages for part in (message, *calls_of(message))}
@@ -103,6 +108,8 @@ class Run:
             self._add(message, "content", delta)
             if message["role"] == "assistant":
                 self._say(message, delta)
+            elif message["role"] == "reasoning":
+                self._on_reasoning(delta)
 
     def _say(self, message: Wire, text: str) -> None:
         if self._speaker is not None and self._speaker is not message:

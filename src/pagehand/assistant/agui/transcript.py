@@ -72,7 +72,13 @@ class Transcript:
         text = self._writer.take_draft()
         if text or steps:
             calls = tuple(steps) or None
-            reply = Message(id=new_id("msg_"), role="assistant", content=text, tool_calls=calls)
+            reply = Message(
+                id=new_id("msg_"),
+                role="assistant",
+                content=text,
+                tool_calls=calls,
+                reasoning=self._writer.take_reasoning(),
+            )
             self._writer.add(reply)
             self._writer.state.reply_id = reply.id
 

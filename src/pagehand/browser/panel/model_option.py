@@ -13,9 +13,9 @@ _TRANSPORT_FIELDS = (
     *("api", "extra_body", "token_field", "stream_usage", "replay_reasoning"),
     *("version", "direct_browser_access", "prompt_cache"),
 )
-_ADAPTER_FIELDS = ("model", "route", "max_output_tokens", "timeout_ms", "max_history_chars", "effort")
+_ADAPTER_FIELDS = ("model", "route", "max_output_tokens", "timeout_ms", "max_history_chars", "effort", "show_reasoning")
 _LIMIT_FIELDS = ("max_iterations", "max_retries", "approval_ttl_ms", "lease_ms")
-_SWITCHES = ("stream_usage", "replay_reasoning", "direct_browser_access", "prompt_cache")
+_SWITCHES = ("show_reasoning", "stream_usage", "replay_reasoning", "direct_browser_access", "prompt_cache")
 MODEL_FIELDS = ("base_url", *_ADAPTER_FIELDS, *_TRANSPORT_FIELDS, *_LIMIT_FIELDS)
 
 

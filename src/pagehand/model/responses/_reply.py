@@ -39,6 +39,8 @@ class ResponsesReply(Reply):
                 self.text.add(read(event, "delta", str))
             case "response.reasoning_text.delta" | "response.reasoning_summary_text.delta":
                 self.thinking.add(read(event, "delta", str))
+            case "response.reasoning_summary_part.done":
+                self.thinking.add("\n\n")
             case "response.output_item.added":
                 item = read(event, "item", dict) or {}
                 if item.get("type") == "function_call":

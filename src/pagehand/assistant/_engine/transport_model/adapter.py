@@ -52,6 +52,7 @@ class TransportModel:
     timeout_ms: int = 300_000
     max_history_chars: int = 200_000
     effort: Effort | None = None
+    show_reasoning: bool = True
     _learned: _Learned = field(default_factory=_Learned, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -88,6 +89,11 @@ class TransportModel:
             draft.saw_output = True
             request.on_delta(delta)
 
+        def on_thinking(delta: str) -> None:
+            draft.saw_output = True
+            if self.show_reasoning:
+                request.on_reasoning(delta)
+
         return await wire.run_tool_turn(
             model=self.model,
             route=self.route,
@@ -103,7 +109,7 @@ class TransportModel:
             effort=self.effort,
             signal=request.signal,
             on_text=on_text,
-            on_thinking=lambda _: setattr(draft, "saw_output", True),
+            on_thinking=on_thinking,
             on_receipt=request.on_receipt,
         )
 

@@ -48,3 +48,16 @@ def test_the_panel_never_rises_over_a_modals_control(panel_page):
     chat.js(OPEN_DIALOG, 100)
     chat.frames()
     assert chat.js("return document.elementFromPoint(110, 110).id") == "inside"
+
+
+def test_results_are_not_written_twice_where_a_library_has_added_to_json_to_everything(tab):
+    result = tab.js("""
+        const types = [Array, String, Number];
+        for (const type of types) type.prototype.toJSON = function () { return `written ${this}`; };
+        const runtime = api.createActionRuntime();
+        runtime.register([{name: "echo", inputSchema: {required: ["rows"]}, run: async (args) => args}]);
+        const response = await runtime.execute({name: "echo", args: {rows: ["a", 1]}});
+        for (const type of types) delete type.prototype.toJSON;
+        return response.result;
+    """)
+    assert result == {"rows": ["a", 1]}

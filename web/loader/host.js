@@ -1,13 +1,11 @@
 // What Python asks of JavaScript: plain objects and functions to give to hosts, and calls of the hosts' own.
 
-import { isActionError, thrownReply } from "./boundary.js";
 import { focusedElement } from "./dialogs.js";
 import { createShadowHost } from "./elements.js";
-import { MAX_LENGTH, encode } from "./encode.js";
+import { MAX_LENGTH, encode, messageOf } from "./encode.js";
 import { floatAboveModals, isBlockedByModal, liftAboveModals } from "./modals.js";
+import { createRuns } from "./runs.js";
 import { spendGesture } from "./shield.js";
-
-const FEEDBACK_METHODS = "*reveal *moveCursor *click highlight setControlledRegion clear";
 
 const OTHER_SPELLINGS = Object.entries({
   args: ["arguments", "input", "parameters"],
@@ -30,10 +28,7 @@ export function createHost(boundary, pinKey) {
   const page = /** @type {any} */ (globalThis);
   /** @type {WeakMap<object, Link>} */
   const links = new WeakMap();
-  /** @type {Map<number, AbortController>} */
-  const running = new Map();
   const collector = new FinalizationRegistry((/** @type {number} */ handle) => boundary.tell(handle, "release"));
-  boundary.wills.add(() => running.forEach((controller) => controller.abort()));
 
   /** Methods marked * give a promise. @param {Link} link @param {string} methods */
   const methodsOf = (link, methods) => {
@@ -49,23 +44,27 @@ export function createHost(boundary, pinKey) {
 
   /** @param {Link} link @param {any} call @param {unknown} options */
   const execute = async (link, call, options) => {
-    const wasAlive = !boundary.death;
     let name;
+    let reachedPython = false;
     try {
       const { callId, args, requestId } = call ?? {};
       name = call?.name;
       // Text past the limit is refused anyway, and the wasm heap would keep the room it took for good.
       const input = typeof args === "string" ? `=${args.slice(0, MAX_LENGTH + 1)}` : encode(args);
-      return await boundary.call(link.handle, "execute", callId, name, misnamed(call) ?? input, requestId, options);
+      const checkedInput = misnamed(call) ?? input;
+      reachedPython = !boundary.death;
+      return await boundary.call(link.handle, "execute", callId, name, checkedInput, requestId, options);
     } catch (error) {
-      const detail = JSON.parse(thrownReply(boundary.death ?? error).slice(1)).message;
-      const ran = wasAlive && Boolean(boundary.death);
+      const detail = messageOf(boundary.death ?? error);
+      // Python answers every call itself, so here its answer was lost, and the action may well have run.
+      const ran = reachedPython;
       const message = `${detail} ${ran ? "The outcome of the call is unknown." : "The call did not run."}`;
       return { ok: false, status: "failed", action: typeof name === "string" ? name : "", ran, message, detail };
     }
   };
 
   return {
+    ...createRuns(boundary, methodsOf),
     encode,
 
     /** @param {number} handle */
@@ -73,7 +72,7 @@ export function createHost(boundary, pinKey) {
       (handle) =>
       (/** @type {unknown[]} */ ...values) =>
         boundary.tell(handle, ...values),
-    defer: () => boundary.defer(),
+    finish: (/** @type {number} */ ticket, /** @type {unknown} */ reply) => boundary.finish(ticket, reply),
     setTimer: (/** @type {number} */ handle, /** @type {number} */ ms) => setTimeout(() => boundary.tell(handle), ms),
     clearTimer: (/** @type {number} */ timer) => clearTimeout(timer),
 
@@ -99,7 +98,7 @@ export function createHost(boundary, pinKey) {
     keysOf(value, known) {
       if (typeof value !== "object" || Array.isArray(value)) return undefined;
       const keys = new Set([...Object.keys(value), ...known.split(" ").filter((key) => key in value)]);
-      return JSON.stringify([...keys].filter((key) => value[key] !== undefined));
+      return encode([...keys].filter((key) => value[key] !== undefined)).slice(1);
     },
 
     /** Parse `json` into an object, and add handles to it. @param {string} json @param {any[]} pairs */
@@ -134,54 +133,6 @@ export function createHost(boundary, pinKey) {
       }
     },
 
-    /** @param {any} action @param {Function} run @param {string} json @param {string} callId @param {number} handle @param {boolean} stopped @param {AbortSignal} viewSignal */
-    run(action, run, json, callId, handle, stopped, viewSignal) {
-      const controller = new AbortController();
-      if (stopped) controller.abort();
-      else running.set(handle, controller);
-      /** @type {object | undefined} */
-      let feedback;
-      const context = {
-        callId,
-        signal: controller.signal,
-        viewSignal,
-        get feedback() {
-          return (feedback ??= methodsOf({ handle }, FEEDBACK_METHODS));
-        },
-        onUndo: (/** @type {unknown} */ undo, /** @type {unknown} */ options) =>
-          boundary.call(handle, "onUndo", undo, options),
-        afterResponse: (/** @type {unknown} */ later) => boundary.call(handle, "afterResponse", later),
-        settleOnNextPage: () => boundary.call(handle, "settleOnNextPage"),
-        waitFor: async (/** @type {unknown} */ name, /** @type {unknown} */ options) =>
-          (await boundary.call(handle, "waitFor", name, options)) === true,
-      };
-      const logged = (/** @type {unknown} */ error) => {
-        // The response has only the message, and the action's author needs the stack.
-        const expected =
-          controller.signal.aborted || isActionError(error) || (viewSignal.aborted && error === viewSignal.reason);
-        if (!expected) console.error("pagehand: an action threw", error);
-        return thrownReply(error);
-      };
-      const reply = boundary.attempt(() => run.call(action, JSON.parse(json), context), encode, logged);
-      if (typeof reply === "string") {
-        running.delete(handle);
-        return reply;
-      }
-      // Told by number, since an object given to Python costs a proxy.
-      reply.promise.then((text) => {
-        running.delete(handle);
-        boundary.tell(handle, "settle", text);
-      });
-      return undefined;
-    },
-    /** @param {number} handle @param {string} reason */
-    abortRun(handle, reason) {
-      running
-        .get(handle)
-        ?.abort(reason === "timeout" ? new DOMException("The action timed out", "TimeoutError") : undefined);
-      running.delete(handle);
-    },
-
     createShadowHost,
     focusedElement,
     isBlockedByModal,
@@ -190,8 +141,8 @@ export function createHost(boundary, pinKey) {
     /** @param {HTMLElement} element @param {HTMLElement} layer */
     floatAboveModals(element, layer) {
       const stop = floatAboveModals(element, layer);
-      const cancelWill = bequeath(stop);
-      return () => (cancelWill(), stop());
+      const forget = onCrash(stop);
+      return () => (forget(), stop());
     },
 
     pinned: () => page[pinKey],
@@ -202,14 +153,14 @@ export function createHost(boundary, pinKey) {
     },
 
     /** Remove `element` if the interpreter dies. Gives the function that cancels this. @param {Element} element */
-    removeOnDeath: (element) => bequeath(() => element.remove()),
+    removeOnDeath: (element) => onCrash(() => element.remove()),
     /** @param {string} marked @param {string} original */
-    retitleOnDeath: (marked, original) => bequeath(() => document.title === marked && (document.title = original)),
+    retitleOnDeath: (marked, original) => onCrash(() => document.title === marked && (document.title = original)),
   };
 
-  /** @param {() => void} will */
-  function bequeath(will) {
-    boundary.wills.add(will);
-    return () => void boundary.wills.delete(will);
+  /** @param {() => void} cleanUp */
+  function onCrash(cleanUp) {
+    boundary.crashCleanups.add(cleanUp);
+    return () => void boundary.crashCleanups.delete(cleanUp);
   }
 }

@@ -71,6 +71,17 @@ class AuditEvent(CallEvent):
         optional = {"reason": self.reason, "replayed": self.replayed}
         return fixed | {key: value for key, value in optional.items() if value}
 
+    def to_text(self) -> str:
+        """`to_json()` as text. Every call has one, so the usual kind is written without the encoder's setting up."""
+        if self.reason or self.replayed:
+            return CallEvent.to_text(self)
+        quote = jsondata.encode
+        return (
+            f'{{"callId":{quote(self.call_id)},"action":{quote(self.action)},"args":{self.args_json},'
+            f'"status":"{self.status}","ran":{"true" if self.ran else "false"},'
+            f'"startedAt":{self.started_at},"durationMs":{self.duration_ms}}}'
+        )
+
 
 def notify(listener: Callable[..., object], *arguments: object) -> None:
     """Call a host's listener without waiting for it. If it raises, now or later, that is only logged."""

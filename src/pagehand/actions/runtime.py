@@ -179,12 +179,10 @@ class ActionRuntime:
         if call.ran or response.reason == "stale":
             self._registry.sample_revisions(but=call.edited_views)
         if self._observers.audit:
-            self._observers.audit.emit(
-                AuditEvent(
-                    *(call.id, call.name, call.args_json, response.status, response.ran, response.reason),
-                    *(int(started_at * 1000), int((time.monotonic() - started) * 1e6) / 1000, response.replayed),
-                )
-            )
+            began, took = int(started_at * 1000), int((time.monotonic() - started) * 1e6) / 1000
+            status, ran, reason = response.status, response.ran, response.reason
+            event = AuditEvent(call.id, call.name, call.args_json, status, ran, reason, began, took, response.replayed)
+            self._observers.audit.emit(event)
 
     async def preview(self, *, name: str, args: Mapping[str, Any] | str | None = None) -> Changes | None:
         """What that call would change. None if it is not valid, or its action cannot say. Nothing runs."""

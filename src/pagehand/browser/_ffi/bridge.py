@@ -1,7 +1,7 @@
 """The one boundary with JavaScript; `web/loader/boundary.js` is its other side.
 
 Data crosses as JSON text. A Python function crosses as a number, which JavaScript wraps in a plain function, so the
-page has exactly one proxy. Every number belongs to an `Owner` that frees it, after which calling it does nothing.
+page has exactly one proxy. Each such handle belongs to an `Owner` that frees it, after which calling it does nothing.
 """
 
 import asyncio
@@ -25,7 +25,8 @@ except ImportError:
 
 _handles: dict[int, Callable[..., object]] = {}
 _numbers = count(1)
-_tasks: set[asyncio.Task[Any]] = set()
+# The coroutines that JavaScript is waiting for, by ticket. The event loop holds them only weakly.
+_unfinished: dict[int, asyncio.Task[Any]] = {}
 
 
 class _Host:
@@ -44,6 +45,7 @@ host = _Host()
 
 
 def connect(js_host: Any, boundary: Any) -> None:
+    """Join this interpreter to the page. The loader calls this once, with its two objects."""
     if host.connected is not None:
         raise RuntimeError("This interpreter already runs another, incompatible version of pagehand")
     host.connected = js_host
@@ -52,21 +54,24 @@ def connect(js_host: Any, boundary: Any) -> None:
 
 
 def hold(function: Callable[..., object]) -> int:
-    """For a caller that is its own owner, and calls `release`."""
+    """Give a handle by which JavaScript can call `function`. The caller must `release` it."""
     handle = next(_numbers)
     _handles[handle] = function
     return handle
 
 
 def release(handle: int) -> None:
+    """Free a handle. It is safe to do so twice."""
     _handles.pop(handle, None)
 
 
 def held(handle: int | None) -> Callable[..., object] | None:
+    """The function of a handle, unless that was released."""
     return _handles.get(handle or 0)
 
 
 def live_handles() -> int:
+    """How many handles are held. The tests use it to find leaks."""
     return len(_handles)
 
 
@@ -79,6 +84,7 @@ class Owner:
         self.move_to(parent)
 
     def move_to(self, parent: "Owner | None") -> None:
+        """Be freed with `parent` from now on. With None, only a call of `free` does it."""
         if self._parent:
             self._parent._cleanups.pop(self, None)
         self._parent = parent
@@ -86,15 +92,18 @@ class Owner:
             parent._cleanups[self] = self.free
 
     def on_free(self, cleanup: Callable[[], object]) -> None:
+        """Have `cleanup` called when this is freed. The last one added is called first."""
         self._cleanups[object()] = cleanup
 
     def callback(self, function: Callable[..., object]) -> Any:
-        """A plain JavaScript function. It gives JSON data, a JavaScript object, or a promise for a coroutine."""
+        """Make a plain JavaScript function. It gives JSON data, a JavaScript object, or a promise for a coroutine."""
         handle = hold(function)
         self.on_free(partial(release, handle))
         return host.wrap(handle)
 
     def listen(self, target: Any, event: str, listener: Callable[[Any], object], *, capture: bool = False) -> None:
+        """Listen for a DOM event until this is freed. The listener may give a coroutine, which is run."""
+
         def without_result(js_event: Any) -> object:
             outcome = listener(js_event)
             return outcome if isinstance(outcome, CoroutineType) else None
@@ -108,6 +117,7 @@ class Owner:
         return self.callback(lambda *_: self.free())
 
     def free(self) -> None:
+        """Call every cleanup. The owner can then be used again."""
         self.move_to(None)
         while self._cleanups:
             self._cleanups.popitem()[1]()
@@ -120,7 +130,7 @@ class Owner:
 
 
 def call_later(seconds: float, callback: Callable[[], object]) -> Callable[[], None]:
-    """Pyodide's own timers keep a proxy until they are due, even once cancelled."""
+    """Start a timer, and give the function that cancels it. Pyodide's own keep a proxy until due, even if cancelled."""
 
     def fire() -> None:
         release(handle)
@@ -147,6 +157,7 @@ def receive(reply: Any, read: Callable[[str], Any]) -> Any:
 
 
 def settle(future: asyncio.Future[Any], read: Callable[[str], Any], reply: str) -> None:
+    """Complete a future with what `read` makes of a reply, or with the error that it raises."""
     if future.done():
         return
     try:
@@ -158,8 +169,11 @@ def settle(future: asyncio.Future[Any], read: Callable[[str], Any], reply: str) 
 
 
 def resolve_now(future: asyncio.Future[Any], result: object) -> None:
-    """Resume the future's waiters here. A trip through Pyodide's event loop costs more than a whole call."""
-    waiters = [] if asyncio.current_task() else list(future._callbacks or ())
+    """Set a future's result and resume its waiters at once, since Pyodide's event loop costs more than a whole call.
+
+    Inside another task that is not allowed, and they are resumed by the loop as usual.
+    """
+    waiters = () if asyncio.current_task() else future._callbacks or ()
     for waiter, _ in waiters:
         future.remove_done_callback(waiter)
     future.set_result(result)
@@ -168,7 +182,7 @@ def resolve_now(future: asyncio.Future[Any], result: object) -> None:
 
 
 def read_text(reply: str) -> JsonText | jsondata.JsonError:
-    """Raises what JavaScript threw. A value that is not JSON comes back as the error that says why."""
+    """Read a reply as JSON text, or raise what JavaScript threw. For a value that is not JSON, give the error."""
     if reply[0] == "=":
         return JsonText(reply[1:])
     if reply[0] == "?":
@@ -180,6 +194,7 @@ def read_text(reply: str) -> JsonText | jsondata.JsonError:
 
 
 def read_data(reply: str) -> Any:
+    """Read a reply as JSON data, or raise what JavaScript threw. Raises TypeError for a value that is not JSON."""
     text = read_text(reply)
     if isinstance(text, jsondata.JsonError):
         raise TypeError(f"The value {text}")
@@ -205,25 +220,23 @@ def _reply(value: Any) -> Any:
 
 
 def _start(work: Coroutine[Any, Any, Any]) -> Any:
-    """Run at once, as far as possible: most calls then never wait for the event loop."""
-    deferred = None
-
-    async def finish() -> Any:
-        try:
-            reply = _reply(await work)
-        except (Exception, SystemExit, asyncio.CancelledError) as error:
-            reply = _thrown(error)
-        if deferred is not None:
-            _tasks.discard(task)
-            deferred.settle(reply)
-        return reply
-
-    task: asyncio.Task[Any] = asyncio.Task(finish(), loop=asyncio.get_event_loop(), eager_start=True)  # type: ignore[call-arg]
+    """Run a coroutine at once, as far as it can go. Give its reply, or a ticket under which the reply will follow."""
+    ticket = next(_numbers)
+    task: asyncio.Task[Any] = asyncio.Task(_finish(work, ticket), loop=asyncio.get_event_loop(), eager_start=True)  # type: ignore[call-arg]
     if task.done():
         return task.result()
-    _tasks.add(task)
-    deferred = host.defer()
-    return deferred
+    _unfinished[ticket] = task
+    return ticket
+
+
+async def _finish(work: Coroutine[Any, Any, Any], ticket: int) -> Any:
+    try:
+        reply = _reply(await work)
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
+        reply = _thrown(error)
+    if _unfinished.pop(ticket, None):
+        host.finish(ticket, reply)
+    return reply
 
 
 def _thrown(error: BaseException) -> str:

@@ -46,17 +46,17 @@ def actions_from_js(actions: Any, registration: Owner) -> list[dict[str, Any]]:
     view = js.AbortController.new()
     registration.on_free(view.abort)
     view_signal = view.signal
-    return [_action(action, registration, view_signal) for action in actions]
+    return [_action(action, view_signal) for action in actions]
 
 
-def _action(action: Any, registration: Owner, view_signal: Any) -> dict[str, Any]:
+def _action(action: Any, view_signal: Any) -> dict[str, Any]:
     fields = _ACTION.read(action)
     for name in fields.keys() & _DATA_FUNCTIONS:
         fields[name] = wrap_data_function(fields[name])
     if fields.get("input_schema") is not None:
         fields["input_schema"] = _schema(fields["input_schema"], fields.get("name"))
     if is_js_function(fields.get("run")):
-        fields["run"] = partial(_run, action, fields["run"], registration, view_signal)
+        fields["run"] = partial(_run, host.runnerOf(action, fields["run"], view_signal))
     return fields
 
 
@@ -70,31 +70,32 @@ def _schema(given: Any, name: object) -> Schema:
         raise ValueError(f"Action {name!r} has a bad input schema: {error}") from None
 
 
-def _run(action: Any, run: Any, registration: Owner, view_signal: Any, _args: object, context: ActionContext) -> Any:
+def _run(js_runner: Any, _args: object, context: ActionContext) -> Any:
+    """The `run` of a JavaScript action. It gives the result as JSON text, or a future if the action gave a promise."""
     call, running = context._call, _Running(context)
-    reply = host.run(action, run, call.args_json, call.id, running.handle, call.signal.aborted, view_signal)
+    reply = js_runner(running.handle, call.id, call.args_json, call.signal.aborted)
     if reply is None:
-        return running.wait(registration)
+        return running.future
     running.end()
     return bridge.read_text(reply)
 
 
 class _Running:
-    """One run of a JavaScript action. It serves the action's `ctx`, and takes the reply if that is a promise's."""
+    """One run of a JavaScript action. `web/loader/runs.js` calls it for the action's `ctx`, and with a late reply."""
 
-    __slots__ = ("_context", "_detach", "_future", "_lingering", "handle")
+    __slots__ = ("_context", "_detachers", "future", "handle")
 
     def __init__(self, context: ActionContext) -> None:
-        self._context, self.handle, signal = context, bridge.hold(self), context.signal
-        self._detach = None if signal.aborted else signal.on_abort(self._abort)
+        self._context, self.handle = context, bridge.hold(self)
+        self.future: asyncio.Future[Any] = asyncio.Future()
+        self._detachers: list[Callable[[], object]] = []
+        self._detachers.append(context.signal.on_abort(self._abort))
 
     def __call__(self, method: str, first: Any = None, second: Any = None, *_: Any) -> object:
         context = self._context
         if method == "settle":
-            self._lingering.move_to(None)
-            del self._lingering  # It refers back to us, and a cycle would wait for the collector.
             self.end()
-            bridge.settle(self._future, bridge.read_text, first)
+            bridge.settle(self.future, bridge.read_text, first)
         elif method == "onUndo":
             is_current = wrap_data_function(_UNDO_OPTIONS.read(second).get("is_current"))
             context.on_undo(wrap_callback(first), is_current=is_current)
@@ -108,26 +109,23 @@ class _Running:
             return feedback_methods(context.feedback)[method](first, second)
         return None
 
-    def wait(self, registration: Owner) -> asyncio.Future[Any]:
-        self._future: asyncio.Future[Any] = asyncio.Future()
-        # The context outlives a timeout, so that an action which finishes late can still record its undo.
-        self._lingering = Owner(registration)
-        self._lingering.on_free(self._release_when_done)
-        return self._future
-
     def end(self) -> None:
+        """The action has replied, so its `ctx` does nothing from now on."""
         bridge.release(self.handle)
-        if self._detach:
-            self._detach()
+        while self._detachers:
+            self._detachers.pop()()
 
     def _abort(self) -> None:
         host.abortRun(self.handle, self._context.signal.reason)
+        # The action may never reply now. Its `ctx` works for as long as its view lasts, so that one which finishes
+        # after its deadline can still record its undo.
+        self._detachers.append(self._context.view_signal.on_abort(self._release_once_answered))
 
-    def _release_when_done(self, _: object = None) -> None:
-        if self._future.done():
+    def _release_once_answered(self, _future: object = None) -> None:
+        if self.future.done():
             bridge.release(self.handle)
         else:  # An action may dispose its own registration, and its result must still arrive.
-            self._future.add_done_callback(self._release_when_done)
+            self.future.add_done_callback(self._release_once_answered)
 
 
 def page_from_js(page: Any) -> Page | None:

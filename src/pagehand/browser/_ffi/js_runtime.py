@@ -158,9 +158,10 @@ class ExposedRuntime(ExposedObject):
 
     async def _execute(self, call_id: Any, name: Any, input_reply: str, request_id: Any, js_options: Any) -> JsonText:
         args: Any = input_reply[1:] if input_reply[0] == "=" else jsondata.JsonError("not-json", input_reply[1:])
-        call = {"call_id": or_none(call_id), "name": name, "args": args, "request_id": or_none(request_id)}
+        call_id, request_id = or_none(call_id), or_none(request_id)
         if js_options is None:
-            return _as_text(await self.runtime.execute(**call))
+            return _as_text(await self.runtime.execute(name=name, call_id=call_id, args=args, request_id=request_id))
+        call = {"name": name, "call_id": call_id, "args": args, "request_id": request_id}
         with Owner() as owner:
             try:
                 call |= self._read_options(js_options, owner)

@@ -27,6 +27,11 @@ class ToolContext:
     context: AssistantContext
     signal: AbortSignal
 
+    @property
+    def user(self) -> Any:
+        """The host's own object for the user, such as Django's `request.user`. None unless the host gave one."""
+        return self.context.host_user
+
 
 @dataclass(frozen=True)
 class Tool:

@@ -44,6 +44,8 @@ export interface ActionContext {
   /** Aborts when the view that registered the action goes. Check it after a wait, before changing anything. */
   viewSignal: AbortSignal;
   readonly feedback: Feedback;
+  /** Tells the user how far a long action has got: in words, as a fraction from 0 to 1, or both. */
+  progress(message?: string | null, fraction?: number | null): void;
   /** If `isCurrent` gives false, the user has edited since and the step is kept. */
   onUndo(undo: () => unknown, options?: { isCurrent?(): boolean | Promise<boolean> }): void;
   /** Runs once a successful response is safely delivered. The place to navigate away. */
@@ -154,7 +156,22 @@ export interface PageContext {
   summary?: string;
 }
 
-export interface Page extends PageContext {
+export interface Suggestion {
+  label: string;
+  message: string;
+}
+
+export interface StepProgress {
+  message: string | null;
+  fraction: number | null;
+}
+
+/** It needs a `title`, unless it only adds a `detail` or `suggestions`. */
+export interface Page extends Partial<PageContext> {
+  /** What this part of the page shows. Every registration's is added to the summary. */
+  detail?: string;
+  /** Requests to offer in an empty conversation. The newest registration that has them wins. */
+  suggestions?: readonly (string | Suggestion)[];
   /** JSON data that changes when the user edits. A call planned before such a change is declined as stale. */
   revision?(): unknown;
 }
@@ -206,6 +223,8 @@ export interface AuditEvent extends CallEvent {
   startedAt: number;
   durationMs: number;
   replayed?: true;
+  /** The start of arguments that came as text but could not be read. */
+  argsText?: string;
 }
 
 export interface ConfirmRequest extends CallEvent {
@@ -251,6 +270,8 @@ export interface ExecuteOptions {
   holdAfterResponse?(later: () => void): void;
   /** Called when the action calls `settleOnNextPage`. The response is then held back while a page is loading. */
   onPageMayEnd?(): void;
+  /** Called when the action calls `progress`. */
+  onProgress?(progress: StepProgress): void;
 }
 
 export interface UndoResult {
@@ -269,6 +290,7 @@ export interface ActionRuntime {
   /** Ends the turn, unless `continuation` is true. */
   manifest(options?: { continuation?: boolean }): Declaration[];
   pageContext(): PageContext | null;
+  suggestions(): Suggestion[];
   /** Never rejects. */
   execute(call: ToolCall, options?: ExecuteOptions): Promise<ActionResponse>;
   /** What that call would change. Null if it is not valid, or its action cannot say. Nothing runs. */
@@ -371,6 +393,8 @@ export interface Step {
   status:
     "pending" | "waiting" | "running" | "ok" | "answered" | "declined" | "failed" | "not_run" | "unknown" | "undone";
   reason: string | null;
+  /** What a running action last said of how far it has got. */
+  progress: StepProgress | null;
 }
 
 export interface Question {
@@ -403,6 +427,8 @@ export interface AssistantState {
   questions: Question[];
   error: { code: string; message: string; retryable: boolean } | null;
   usage: { inputTokens: number; outputTokens: number };
+  /** What the page's view offers to ask. Empty once the conversation has begun. */
+  suggestions: Suggestion[];
   canUndo: boolean;
   undoableSteps: Step[];
   lastUndo: UndoResult | null;

@@ -1,6 +1,9 @@
 """Waiting, leaving and objecting, as a JavaScript action does them. tests/actions has the finer cases."""
 
 import pytest
+from playwright.sync_api import expect
+
+from tests.support.provider_server import chat_reply
 
 
 def test_an_action_waits_for_the_view_that_it_opens(scene):
@@ -100,3 +103,51 @@ def test_a_runtime_lives_for_as_long_as_something_uses_it(tab):
     tab.js("unmount()")
     collect()
     assert tab.js("return reference.deref() === undefined")
+
+
+def test_progress_is_reported_until_the_call_settles(scene):
+    assert scene("""
+        let kept;
+        register({run(_, ctx) { (kept = ctx).progress("Row 1"); ctx.progress(null, 1.5); ctx.progress("None", 0 / 0); return thrown(() => ctx.progress(0.5)); }});
+        const {result} = await call({}, {onProgress: ({message, fraction}) => runs.push([message, fraction])});
+        kept.progress("Late");
+        return [runs, result.startsWith("TypeError")];
+    """) == [[["Row 1", None], [None, 1], ["None", None]], True]
+
+
+def test_a_steps_progress_and_a_views_suggestions_reach_the_chats_state(panel_page, provider):
+    chat = panel_page()
+    provider.queue(chat_reply(calls=[("count", {})]), chat_reply("Counted"))
+    states = chat.js("""
+        const assistant = await api.createAssistant(connection);
+        const until = (isWanted) => new Promise((resolve) => assistant.subscribe((state) => isWanted(state) && resolve(state)));
+        let finish;
+        const run = (_, ctx) => new Promise((resolve) => { ctx.progress("Row 1 of 4", 0.25); finish = resolve; });
+        runtime.register([{name: "count", run}], {detail: "4 rows", suggestions: ["Count the rows"]});
+        const {suggestions} = assistant.getState();
+        assistant.send(suggestions[0].message);
+        const running = await until((state) => state.steps[0]?.progress);
+        finish();
+        const ended = await until((state) => state.status === "idle");
+        return [suggestions, running.steps[0].progress, ended.steps[0].progress, ended.suggestions];
+    """)
+    suggestion = {"label": "Count the rows", "message": "Count the rows"}
+    assert states == [[suggestion], {"message": "Row 1 of 4", "fraction": 0.25}, None, []]
+
+
+def test_the_inspector_runs_once_on_the_page_as_it_is_and_shows_broken_json_as_sent(tab):
+    tab.js("""
+        window.runs = window.edits = 0;
+        window.runtime = api.createActionRuntime();
+        runtime.register([{name: "count", run: () => ++runs}], {title: "Form", revision: () => edits});
+        runtime.manifest();
+        edits++;
+        await api.mountInspector(runtime);
+    """)
+    tab.page.get_by_role("button", name="count").click()
+    tab.page.get_by_role("button", name="Run").dblclick()
+    tab.page.get_by_label("Arguments").fill('{"a": ')
+    tab.page.get_by_role("button", name="Run").click()
+    expect(tab.page.locator(".log .status")).to_have_text(["invalid_args", "ok"])
+    expect(tab.page.locator(".log code").first).to_have_text('{"a":')
+    assert tab.js("return runs") == 1

@@ -28,6 +28,7 @@ export function createRuns(boundary, methodsOf) {
       get feedback() {
         return (feedback ??= methodsOf({ handle }, FEEDBACK_METHODS));
       },
+      progress: inPython("progress"),
       onUndo: inPython("onUndo"),
       afterResponse: inPython("afterResponse"),
       settleOnNextPage: inPython("settleOnNextPage"),

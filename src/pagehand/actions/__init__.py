@@ -4,7 +4,8 @@ from pagehand.actions.context import ActionContext
 from pagehand.actions.decorator import action
 from pagehand.actions.definition import Action, ActionError
 from pagehand.actions.feedback import Feedback, noop_feedback
-from pagehand.actions.observers import AuditEvent, StepEvent
+from pagehand.actions.observers import AuditEvent, StepEvent, StepProgress
+from pagehand.actions.page import Suggestion
 from pagehand.actions.question import Change, ConfirmRequest
 from pagehand.actions.responses import ActionResponse
 from pagehand.actions.runtime import ActionRuntime, create_action_runtime
@@ -21,6 +22,8 @@ __all__ = [
     "ConfirmRequest",
     "Feedback",
     "StepEvent",
+    "StepProgress",
+    "Suggestion",
     "UndoResult",
     "UndoableStep",
     "action",

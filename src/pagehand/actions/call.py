@@ -7,9 +7,11 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
 from pagehand._shared.ids import new_id
 from pagehand._shared.schema.wording import clip
+from pagehand.actions.observers import StepProgress
 from pagehand.actions.question import Confirm
 
 MAX_ID_LENGTH = 512
+MAX_UNREAD_ARGS = 2000
 
 #: What an action wants done after its response is delivered.
 Later = Callable[[], object]
@@ -23,7 +25,8 @@ class Call:
 
     __slots__ = (
         *("after_response", "args", "args_json", "before_run", "confirm", "controller", "edited_views", "fault"),
-        *("grants", "id", "may_end_page", "name", "on_page_may_end", "ran", "request_id", "settled", "signal"),
+        *("grants", "id", "may_end_page", "name", "on_page_may_end", "on_progress", "ran", "request_id"),
+        *("settled", "signal", "unread_args"),
     )
 
     def __init__(self, call_id: object, name: object, args: object, request_id: object) -> None:
@@ -34,6 +37,7 @@ class Call:
         self.request_id = self._read_id(request_id, "requestId")
         self.args: dict[str, Any] = {}
         self.args_json = "null"
+        self.unread_args: str | None = None
         self._read_args(args)
         self.controller = AbortController()
         self.signal = self.controller.signal
@@ -42,6 +46,7 @@ class Call:
         self.confirm: Confirm | None = None
         self.before_run: Callable[[], object] | None = None
         self.on_page_may_end: Callable[[], object] | None = None
+        self.on_progress: Callable[[StepProgress], object] | None = None
         self.grants = True
 
         # What the gates and the action record on the way.
@@ -69,6 +74,7 @@ class Call:
             data = jsondata.loads(args, safe_integers=True) if args and not args.isspace() else None
         except jsondata.JsonError as error:
             self.fault = f"the input {error}"
+            self.unread_args = jsondata.mend(clip(args, MAX_UNREAD_ARGS)) if isinstance(args, str) else None
             return
         if data is None:
             data = {}

@@ -1,14 +1,19 @@
 """What `run` receives beside its arguments."""
 
+import math
 from collections.abc import Callable
 
+from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.platform import platform
+from pagehand._shared.schema.wording import clip
 from pagehand.actions.call import Call
 from pagehand.actions.feedback import Feedback, GuardedFeedback
-from pagehand.actions.observers import notify
+from pagehand.actions.observers import StepProgress, notify
 from pagehand.actions.undo import History, RecordedStep, Reversal, UndoableStep
 from pagehand.actions.waiting import DEFAULT_WAIT_MS, NameWaiter
+
+MAX_PROGRESS_CHARACTERS = 500
 
 _NO_NAMES = NameWaiter(lambda name: False)
 
@@ -57,6 +62,16 @@ class ActionContext:
     def feedback(self) -> Feedback:
         """Draws what the action is doing. It never raises, and draws nothing once the call has settled."""
         return GuardedFeedback(self._feedback, self._call)
+
+    def progress(self, message: str | None = None, fraction: float | None = None) -> None:
+        """Tell the user how far a long action has got: in words, as a fraction from 0 to 1, or both."""
+        if not isinstance(message, str | None) or not isinstance(fraction, int | float | None):
+            raise TypeError("progress takes text, and then a number from 0 to 1")
+        if self._call.on_progress and not self._call.settled:
+            text = jsondata.mend(clip(message, MAX_PROGRESS_CHARACTERS)) if message else None
+            # In JavaScript, none done of none is NaN. A miscounted bar is no reason to fail the work.
+            part = None if fraction is None or math.isnan(fraction) else min(1.0, max(0.0, fraction))
+            notify(self._call.on_progress, StepProgress(text, part))
 
     def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
         """Record how to reverse this step. If `is_current` gives false, the user has edited since and it is kept."""

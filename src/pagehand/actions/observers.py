@@ -52,6 +52,18 @@ class StepEvent(CallEvent):
         return {"label": self.label}
 
 
+@dataclass(frozen=True, slots=True)
+class StepProgress:
+    """How far a running action has got: in words, as a fraction from 0 to 1, or both."""
+
+    message: str | None = None
+    fraction: float | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """The progress as JavaScript gets it."""
+        return {"message": self.message, "fraction": self.fraction}
+
+
 @dataclass(slots=True)
 class AuditEvent(CallEvent):
     """A call or an undo has ended.
@@ -65,15 +77,17 @@ class AuditEvent(CallEvent):
     started_at: int
     duration_ms: float
     replayed: bool = False
+    #: The start of arguments that came as text but could not be read.
+    args_text: str | None = None
 
     def _details(self) -> dict[str, Any]:
         fixed = {"status": self.status, "ran": self.ran, "startedAt": self.started_at, "durationMs": self.duration_ms}
-        optional = {"reason": self.reason, "replayed": self.replayed}
+        optional = {"reason": self.reason, "replayed": self.replayed, "argsText": self.args_text}
         return fixed | {key: value for key, value in optional.items() if value}
 
     def to_text(self) -> str:
         """`to_json()` as text. Every call has one, so the usual kind is written without the encoder's setting up."""
-        if self.reason or self.replayed:
+        if self.reason or self.replayed or self.args_text:
             return CallEvent.to_text(self)
         quote = jsondata.encode
         return (

@@ -1,20 +1,17 @@
 """What is registered now. The newest registration of a name wins, and a disposer removes only its own entries."""
 
 import logging
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
-from pagehand._shared.checks import check_function, check_keys
 from pagehand._shared.schema import Schema
 from pagehand.actions.definition import Action, check_action
+from pagehand.actions.page import PLACE_FIELDS, Page, Suggestion, check_page, read_suggestions
 
 logger = logging.getLogger("pagehand")
 
-Page = Mapping[str, Any] | Callable[[], Mapping[str, Any] | None]
-
-_PAGE_TEXT = ("title", "route", "summary")
 # The revision of a page that the model has not been told of yet. None is that of a page with no `revision`.
 _UNSAMPLED = object()
 
@@ -37,7 +34,7 @@ class Registration:
         """The page's description now. Raises if the host's function does, or gives something else."""
         page = self.page() if callable(self.page) else self.page
         if page is not None:
-            _check_page(page)
+            check_page(page)
         return page
 
     def read_revision(self) -> object:
@@ -82,7 +79,7 @@ class Registry:
         if isinstance(actions, Action | Mapping | str) or not isinstance(actions, Iterable):
             raise TypeError("register takes a list of actions, even for one")
         if page is not None and not callable(page):
-            _check_page(page)
+            check_page(page)
         registration = Registration(page)
         entries: dict[str, Entry] = {}
         for candidate in actions:
@@ -152,16 +149,32 @@ class Registry:
         ]
 
     def page_context(self) -> dict[str, str] | None:
-        """The description of the newest page that gives one."""
+        """The place that the newest titled page gives, with every page's `detail` added to its summary."""
+        pages = list(self._read_pages())
+        # A page that cannot be read hides the older ones, which would describe a view that the user has left.
+        place = next((page for page in pages if page is None or page.get("title") is not None), None) or {}
+        details = [page["detail"] for page in reversed(pages) if page and page.get("detail")]
+        context = {key: place[key] for key in PLACE_FIELDS if place.get(key) is not None}
+        if details:
+            context = {"title": "", **context, "summary": "\n".join(filter(None, [place.get("summary"), *details]))}
+        return {key: jsondata.mend(text) for key, text in context.items()} or None
+
+    def suggestions(self) -> list[Suggestion]:
+        """Those of the newest page that has the field."""
+        offers = (page["suggestions"] for page in self._read_pages() if page and page.get("suggestions") is not None)
+        return read_suggestions(next(offers, []))
+
+    def _read_pages(self) -> Iterator[Mapping[str, Any] | None]:
+        """The pages that registrations give now, newest first. None stands for one that cannot be read."""
         for registration in reversed(list(self._registrations)):
             try:
                 page = registration.read_page()
             except Exception:
                 logger.exception("Reading a page's context failed")
-                return None  # An older page would describe a view that the user is not looking at.
-            if page is not None:
-                return {key: jsondata.mend(page[key]) for key in _PAGE_TEXT if page.get(key) is not None}
-        return None
+                yield None
+            else:
+                if page is not None:
+                    yield page
 
     def edited(self) -> list[Registration]:
         """The registrations whose page has changed since the model was last told of it."""
@@ -173,13 +186,3 @@ class Registry:
         for registration in list(self._with_revision):
             if registration not in but:
                 registration.revision = registration.read_revision()
-
-
-def _check_page(page: object) -> None:
-    if not isinstance(page, Mapping) or not isinstance(page.get("title"), str):
-        raise TypeError("A page needs a title, and may have a route, a summary and a revision function")
-    check_keys(page, (*_PAGE_TEXT, "revision"), "The page")
-    for key in _PAGE_TEXT:
-        if not isinstance(page.get(key), str | None):
-            raise TypeError(f"The page's {key} must be text")
-    check_function(page.get("revision"), "The page's revision")

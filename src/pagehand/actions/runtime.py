@@ -16,10 +16,11 @@ from pagehand.actions.confirmation import Confirmation
 from pagehand.actions.definition import Action
 from pagehand.actions.feedback import NO_FEEDBACK, Feedback, Target
 from pagehand.actions.gates import Gates
-from pagehand.actions.observers import AuditEvent, Observers, StepEvent, notify
+from pagehand.actions.observers import AuditEvent, Observers, StepEvent, StepProgress, notify
+from pagehand.actions.page import Page, Suggestion
 from pagehand.actions.presence import Presence
 from pagehand.actions.question import Change, Confirm
-from pagehand.actions.registry import Page, Registration, Registry
+from pagehand.actions.registry import Registration, Registry
 from pagehand.actions.responses import ActionResponse
 from pagehand.actions.runner import Runner
 from pagehand.actions.undo import History, UndoableStep, UndoResult
@@ -31,6 +32,7 @@ logger = logging.getLogger("pagehand")
 Declarations = list[dict[str, Any]]
 Changes = list[Change]
 Steps = list[UndoableStep]
+Suggestions = list[Suggestion]
 
 
 class ActionRuntime:
@@ -119,8 +121,12 @@ class ActionRuntime:
         return self.list()
 
     def page_context(self) -> dict[str, str] | None:
-        """Where the user is: the title, route and summary of the newest registration that gives them."""
+        """Where the user is: the newest title, route and summary, with every registration's `detail`."""
         return self._registry.page_context()
+
+    def suggestions(self) -> Suggestions:
+        """What the user might ask for in this view, as the newest registration that has any says."""
+        return self._registry.suggestions()
 
     async def execute(
         self,
@@ -135,18 +141,20 @@ class ActionRuntime:
         before_run: Callable[[], object] | None = None,
         hold_after_response: Callable[[Later], object] | None = None,
         on_page_may_end: Callable[[], object] | None = None,
+        on_progress: Callable[[StepProgress], object] | None = None,
     ) -> ActionResponse:
         """Answer one tool call. Whatever is wrong with it, the answer is a response and not an exception.
 
         `signal` stops this call alone. `confirm` asks in place of the runtime's handler, and with `grants=False` a yes
         for the whole turn is neither used nor kept. `before_run` is awaited after the question, and must give True.
         `hold_after_response` receives what the action passes to `ctx.after_response`, to call when the response is
-        saved. `on_page_may_end` is called when the action calls `ctx.settle_on_next_page()`.
+        saved. `on_page_may_end` is called when the action calls `ctx.settle_on_next_page()`, and `on_progress` when
+        it calls `ctx.progress()`.
         """
         started_at, started = time.time(), time.monotonic()
         call = Call(call_id, name, args, request_id)
         call.confirm, call.grants, call.before_run = confirm, grants is True, before_run
-        call.on_page_may_end = on_page_may_end
+        call.on_page_may_end, call.on_progress = on_page_may_end, on_progress
         key = key_of(call)
         is_first = self._memory.begin(key)
         detach = response = None
@@ -182,6 +190,7 @@ class ActionRuntime:
             began, took = int(started_at * 1000), int((time.monotonic() - started) * 1e6) / 1000
             status, ran, reason = response.status, response.ran, response.reason
             event = AuditEvent(call.id, call.name, call.args_json, status, ran, reason, began, took, response.replayed)
+            event.args_text = call.unread_args
             self._observers.audit.emit(event)
 
     async def preview(self, *, name: str, args: Mapping[str, Any] | str | None = None) -> Changes | None:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pagehand._shared.abort import AbortController, Aborted, DeadlinePassed, bounded
 from pagehand._shared.ids import new_id
-from pagehand.actions import ActionError, ActionRuntime, Change, ConfirmRequest, StepEvent
+from pagehand.actions import ActionError, ActionRuntime, Change, ConfirmRequest, StepEvent, StepProgress
 from pagehand.assistant._client.session import Session
 from pagehand.assistant._client.state import ChatStatus, Question, StepStatus
 from pagehand.assistant._client.tab import Tab
@@ -65,6 +65,7 @@ class PageCall:
                 before_run=self._claim,
                 hold_after_response=self.after_response.append,
                 on_page_may_end=self._leave_for_next_page,
+                on_progress=self._on_progress,
             )
         if self._claim_error:
             raise self._claim_error
@@ -173,6 +174,10 @@ class PageCall:
             self._label = step.label[:MAX_LABEL_CHARS]
             self._state._mark(self.call.id, "running", self._label)
             self._session.changed()
+
+    def _on_progress(self, progress: StepProgress) -> None:
+        self._state._mark_progress(self.call.id, self._label, progress)
+        self._session.changed()
 
 
 async def result_from_new_page(started: ActionResult, runtime: ActionRuntime | None, tab: Tab) -> ActionResult:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pagehand.actions import ActionRuntime, UndoResult
+from pagehand.actions import ActionRuntime, StepProgress, Suggestion, UndoResult
 from pagehand.assistant._protocol.approvals import Approval
 from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.events import Event
@@ -31,10 +31,13 @@ class Step:
     label: str
     status: StepStatus
     reason: str | None = None
+    #: What a running action last said of how far it has got.
+    progress: StepProgress | None = None
 
     def to_json(self) -> dict[str, Any]:
         call = {"id": self.id, "messageId": self.message_id, "name": self.name, "args": self.args}
-        return {**call, "label": self.label, "status": self.status, "reason": self.reason}
+        progress = self.progress and self.progress.to_json()
+        return {**call, "label": self.label, "status": self.status, "reason": self.reason, "progress": progress}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -129,6 +132,12 @@ class AssistantState:
         return self._steps
 
     @property
+    def suggestions(self) -> list[Suggestion]:
+        """What the page's present view offers to ask. There are none once the conversation has begun."""
+        is_empty = self.status == "idle" and not self.messages
+        return self._runtime.suggestions() if self._runtime and is_empty else []
+
+    @property
     def can_undo(self) -> bool:
         undoable = self._runtime.undoable() if self._runtime and self.status == "idle" else ()
         # The runtime outlives conversations, so its latest step may belong to another one.
@@ -159,6 +168,7 @@ class AssistantState:
             "questions": [question.to_json() for question in self.questions],
             "error": self.error and self.error.to_json(),
             "usage": self.usage.to_json(),
+            "suggestions": [suggestion.to_json() for suggestion in self.suggestions],
             "canUndo": self.can_undo,
             "undoableSteps": [step.to_json() for step in self.undoable_steps],
             "lastUndo": self.last_undo and self.last_undo.to_json(),
@@ -198,6 +208,10 @@ class AssistantState:
 
     def _mark(self, call_id: str, status: StepStatus, label: str | None = None, reason: str | None = None) -> None:
         self._open[call_id], self._steps = {"status": status, "label": label, "reason": reason}, None
+
+    def _mark_progress(self, call_id: str, label: str | None, progress: StepProgress) -> None:
+        self._mark(call_id, "running", label)
+        self._open[call_id]["progress"] = progress
 
     def _mark_result(self, result: ActionResult | None) -> None:
         """Show how a page call went, before the record has its result."""
@@ -247,4 +261,5 @@ class AssistantState:
                 outcome = recorded_outcome(result) if result else self._open.get(call.id, {"status": "pending"})
                 status: StepStatus = "undone" if call.id in undone else outcome["status"]
                 label = outcome.get("label") or call.name
-                yield Step(call.id, message.id, call.name, call.arguments, label, status, outcome.get("reason"))
+                reason, progress = outcome.get("reason"), outcome.get("progress")
+                yield Step(call.id, message.id, call.name, call.arguments, label, status, reason, progress)

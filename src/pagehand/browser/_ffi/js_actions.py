@@ -15,7 +15,7 @@ from pagehand.actions import ActionContext, Change, ConfirmRequest, Feedback
 from pagehand.actions.definition import FIELDS
 from pagehand.actions.feedback import METHODS, GuardedFeedback, RelayedFeedback
 from pagehand.actions.observers import report_failure
-from pagehand.actions.registry import Page
+from pagehand.actions.page import PAGE_FIELDS, Page
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.values import (
@@ -33,7 +33,7 @@ from pagehand.browser._ffi.values import (
 )
 
 _ACTION = Fields("An action", FIELDS)
-_PAGE = Fields("The page", ("title", "route", "summary", "revision"))
+_PAGE = Fields("The page", PAGE_FIELDS)
 _UNDO_OPTIONS = Fields("The second argument of onUndo", ("is_current",))
 WAIT_OPTIONS = Fields("The second argument of waitFor", ("timeout_ms",))
 _DATA_FUNCTIONS = frozenset({"policy", "label", "confirm_prompt", "confirm_label", "preview"})
@@ -101,6 +101,8 @@ class _Running:
             context.on_undo(wrap_callback(first), is_current=is_current)
         elif method == "afterResponse":
             context.after_response(wrap_callback(first))
+        elif method == "progress":
+            context.progress(or_none(first), or_none(second))
         elif method == "settleOnNextPage":
             context.settle_on_next_page()
         elif method == "waitFor":
@@ -136,9 +138,10 @@ def page_from_js(page: Any) -> Page | None:
 
 
 def _page(page: Any) -> dict[str, Any] | None:
-    return (
-        None if or_none(page) is None else {key: wrap_data_function(value) for key, value in _PAGE.read(page).items()}
-    )
+    if or_none(page) is None:
+        return None
+    fields = _PAGE.read(page)
+    return {key: data_of(value) if key == "suggestions" else wrap_data_function(value) for key, value in fields.items()}
 
 
 def feedback_methods(feedback: Feedback) -> dict[str, Callable[..., object]]:

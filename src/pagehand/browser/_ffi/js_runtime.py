@@ -21,6 +21,7 @@ from pagehand.browser._ffi.js_actions import (
 from pagehand.browser._ffi.values import (
     ExposedObject,
     Fields,
+    camel,
     data_of,
     is_js_function,
     or_none,
@@ -36,9 +37,8 @@ _OPTIONS = Fields(
     ),
 )
 _TITLE_STATUS = Fields("titleStatus", ("acting", "awaiting_user"))
-_EXECUTE_OPTIONS = Fields(
-    "The options", ("signal", "confirm", "grants", "before_run", "hold_after_response", "on_page_may_end")
-)
+_EXECUTE_HOOKS = ("confirm", "before_run", "hold_after_response", "on_page_may_end", "on_progress")
+_EXECUTE_OPTIONS = Fields("The options", ("signal", "grants", *_EXECUTE_HOOKS))
 _MANIFEST_OPTIONS = Fields("The options of manifest", ("continuation",))
 _PREVIEWED = Fields("The call", ("name", "args", "call_id", "request_id"))
 _OBSERVERS = Fields("The argument of observe", ("on_step", "on_audit", "on_change", "on_stop"))
@@ -105,6 +105,7 @@ class ExposedRuntime(ExposedObject):
                 jsondata.encode(runtime.manifest(**_MANIFEST_OPTIONS.read(options)))
             ),
             "pageContext": lambda *_: JsonText(jsondata.encode(runtime.page_context())),
+            "suggestions": lambda *_: [suggestion.to_json() for suggestion in runtime.suggestions()],
             "*execute": self._execute,
             "*preview": self._preview,
             "observe": self._observe,
@@ -172,15 +173,16 @@ class ExposedRuntime(ExposedObject):
 
     def _read_options(self, js_options: Any, owner: Owner) -> dict[str, Any]:
         options = {name: value for name, value in _EXECUTE_OPTIONS.read(js_options).items() if value is not None}
-        for name in options.keys() & {"confirm", "before_run", "hold_after_response", "on_page_may_end"}:
+        for name in options.keys() & _EXECUTE_HOOKS:
             if not is_js_function(options[name]):
-                raise TypeError("confirm, beforeRun, holdAfterResponse and onPageMayEnd must be functions")
+                raise TypeError(f"{camel(name)} must be a function")
         readers: dict[str, Callable[[Any], object]] = {
             "signal": lambda signal: signal_from_js(signal, owner),
             "confirm": confirm_from_js,
             "grants": lambda grants: grants is True,
             "before_run": wrap_callback,
             "on_page_may_end": wrap_callback,
+            "on_progress": lambda listener: lambda step: host.notify(listener, jsondata.encode(step.to_json())),
             "hold_after_response": lambda hold: lambda later: wrap_callback(hold)(self._once(later)),
         }
         return {name: readers[name](value) for name, value in options.items()}

@@ -20,6 +20,7 @@ from pagehand.actions import (
     AuditEvent,
     Change,
     StepEvent,
+    StepProgress,
     UndoableStep,
     UndoResult,
     responses,
@@ -27,9 +28,10 @@ from pagehand.actions import (
 from pagehand.actions.call import Later
 from pagehand.actions.hooks import await_hook
 from pagehand.actions.observers import notify
+from pagehand.actions.page import Page, Suggestion
 from pagehand.actions.question import Confirm
-from pagehand.actions.registry import Page, Registry
-from pagehand.actions.runtime import Changes, Declarations, Steps
+from pagehand.actions.registry import Registry
+from pagehand.actions.runtime import Changes, Declarations, Steps, Suggestions
 from pagehand.actions.waiting import DEFAULT_WAIT_MS
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import JsFeedback, request_from_js
@@ -93,6 +95,9 @@ class _RemoteContext:
     def after_response(self, later: Callable[[], object]) -> None:
         self._js.afterResponse(_kept_by_js(later))
 
+    def progress(self, message: str | None = None, fraction: float | None = None) -> None:
+        self._js.progress(message, fraction)
+
     def settle_on_next_page(self) -> None:
         self._js.settleOnNextPage()
 
@@ -135,7 +140,9 @@ def _read_event(js_event: Any) -> StepEvent | AuditEvent:
     if "label" in event:
         return StepEvent(*call, event["label"])
     outcome = event["status"], event["ran"], event.get("reason")
-    return AuditEvent(*call, *outcome, event["startedAt"], event["durationMs"], event.get("replayed", False))
+    return AuditEvent(
+        *call, *outcome, event["startedAt"], event["durationMs"], event.get("replayed", False), event.get("argsText")
+    )
 
 
 class RemoteRuntime:
@@ -194,6 +201,9 @@ class RemoteRuntime:
     def page_context(self) -> dict[str, str] | None:
         return _read_json(self._js.pageContext())  # type: ignore[no-any-return]
 
+    def suggestions(self) -> Suggestions:
+        return [Suggestion(**fields) for fields in _read_json(self._js.suggestions())]
+
     async def execute(
         self,
         *,
@@ -207,6 +217,7 @@ class RemoteRuntime:
         before_run: Callable[[], object] | None = None,
         hold_after_response: Callable[[Later], object] | None = None,
         on_page_may_end: Callable[[], object] | None = None,
+        on_progress: Callable[[StepProgress], object] | None = None,
     ) -> ActionResponse:
         text, fault = _arguments_as_text(args)
         ids = {"callId": call_id, "requestId": request_id, "name": name}
@@ -219,6 +230,7 @@ class RemoteRuntime:
             hooks = {
                 "confirm": confirm and partial(_ask, confirm),
                 "before_run": before_run,
+                "on_progress": on_progress and (lambda step: notify(on_progress, StepProgress(**_read_json(step)))),
                 "on_page_may_end": on_page_may_end and partial(notify, on_page_may_end),
                 "hold_after_response": hold_after_response and partial(notify, hold_after_response),
             }

@@ -10,7 +10,7 @@ from pagehand.actions import ActionRuntime, AuditEvent, StepEvent
 from pagehand.actions.feedback import Target
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.shared_runtime import as_python_runtime
-from pagehand.browser._ui.dom import button, element, merge_labels, shadow_host, stop_propagation
+from pagehand.browser._ui.dom import button, element, merge_labels, on_single_press, shadow_host, stop_propagation
 from pagehand.browser._ui.geometry import require_element
 from pagehand.browser._ui.question import pretty
 
@@ -86,9 +86,9 @@ class _Inspector:
         stop_propagation(self.owner, root, "keydown", "keyup", "keypress")
         self.owner.listen(self._actions, "click", self._choose)
         self.owner.listen(self._name, "input", lambda _: self._describe())
-        self.owner.listen(run, "click", lambda _: self._run())
+        on_single_press(self.owner, run, self._run)
         self.owner.listen(stop, "click", lambda _: runtime.stop())
-        self.owner.listen(self._undo, "click", lambda _: self._undo_last())
+        on_single_press(self.owner, self._undo, self._undo_last)
         self.owner.on_free(runtime.observe(on_step=self._on_step, on_audit=self._on_audit, on_change=self._refresh))
         self._declared: dict[str, dict[str, Any]] = {}
         self._refresh()
@@ -117,6 +117,8 @@ class _Inspector:
 
     async def _run(self) -> None:
         self._response.textContent = ""
+        # Whoever presses Run sees the page as it is now, so their own edits do not make this call stale.
+        self._runtime.manifest(continuation=True)
         # A yes given here must not become a grant that the model's calls could use.
         response = await self._runtime.execute(
             call_id=new_id("manual_"), name=self._name.value.strip(), args=self._arguments.value, grants=False
@@ -131,7 +133,7 @@ class _Inspector:
 
     def _on_audit(self, event: AuditEvent) -> None:
         row = None if event.replayed else self._running.pop((event.call_id, event.action), None)
-        row = self._add_row(event.action, event.args_json) if row is None else row
+        row = self._add_row(event.action, event.args_text or event.args_json) if row is None else row
         row.dataset.status = event.status
         notes = [event.status, event.reason, "replayed" if event.replayed else None]
         row.querySelector(".status").textContent = " · ".join(filter(None, notes))

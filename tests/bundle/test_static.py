@@ -73,6 +73,12 @@ def test_the_best_accepted_copy_is_sent(get, accepted, file, encoding):
     assert response.headers["Content-Type"].startswith("text/javascript")
 
 
+def test_a_folder_is_redirected_to_its_name_with_a_slash(site, get):
+    site.file("a b/index.html", "inside")
+    response = get("/a%20b?tab=2")
+    assert (response.status, response.headers["Location"], get("/a%20b/").text) == (307, "./a%20b/?tab=2", "inside")
+
+
 def test_a_missing_copy_gives_way_to_the_next(get):
     assert [get(path, accept_encoding="br, gzip").text for path in (f"/{ASSET}", "/")] == [f"{ASSET}.gz", "index.html"]
 

@@ -20,8 +20,12 @@ from tests.server.support import HELLO, client_for, events_of, post_turn, refusa
 ACTIONS = [{"name": "fill", "inputSchema": {"type": "object"}}]
 
 
-def test_the_exported_names():
-    assert pagehand.server.__all__ == ["HttpxClient", "McpTools", "SqlDatabase", "User", "create_app"]
+def test_import_star_needs_no_extra_but_the_servers():
+    script = (
+        "import sys; sys.modules.update(mcp=None, pydantic_ai=None); from pagehand.server import *; create_app, User"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert {"HttpxClient", "McpTools", "SqlDatabase", "User", "create_app"} <= {*pagehand.server.__all__}
 
 
 def test_the_http_client_needs_no_database_and_a_missing_extra_is_named():

@@ -16,8 +16,8 @@ from pagehand.assistant._protocol.events import Event
 from pagehand.assistant._protocol.records import ConversationRecord, ConversationSummary, Message, ToolCall
 from pagehand.assistant._protocol.turn_request import ActionResult, ResumeApproval, TurnRequest
 from pagehand.assistant._protocol.view import ConversationView
-from pagehand.assistant._storage.approvals import ApprovalAdapter, MemoryApprovals
-from pagehand.assistant._storage.conversations import ConversationStorage, MemoryConversationStorage
+from pagehand.assistant._storage.approvals import ApprovalAdapter, MemoryApprovals, PurgeableApprovals
+from pagehand.assistant._storage.conversations import ConversationStorage, MemoryConversationStorage, PurgeableStorage
 
 __all__ = [
     "ActionResult",
@@ -42,6 +42,8 @@ __all__ = [
     "ModelAdapter",
     "ModelError",
     "Owner",
+    "PurgeableApprovals",
+    "PurgeableStorage",
     "Question",
     "ResumeApproval",
     "ServerBackend",

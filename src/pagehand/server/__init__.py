@@ -1,28 +1,46 @@
 """CPython only: the ASGI app, SQL storage, models, MCP tools and an HTTP client. Each name loads only what it needs."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pagehand.server.app import User, create_app
+    from pagehand.server.app import AssistantApp, create_app
     from pagehand.server.http import HttpxClient
     from pagehand.server.mcp import McpTools
     from pagehand.server.models import connect_model
     from pagehand.server.pydantic_ai import pydantic_ai_model
     from pagehand.server.sql import SqlDatabase
+    from pagehand.server.threads import in_thread
+    from pagehand.server.user import User
 
-__all__ = ["HttpxClient", "McpTools", "SqlDatabase", "User", "connect_model", "create_app", "pydantic_ai_model"]
+__all__ = [
+    "AssistantApp",
+    "HttpxClient",
+    "McpTools",
+    "SqlDatabase",
+    "User",
+    "connect_model",
+    "create_app",
+    "in_thread",
+    "pydantic_ai_model",
+]
 
 _MODULES = {
+    "AssistantApp": "app",
     "HttpxClient": "http",
     "McpTools": "mcp",
     "SqlDatabase": "sql",
-    "User": "app",
+    "User": "user",
     "connect_model": "models",
     "create_app": "app",
+    "in_thread": "threads",
     "pydantic_ai_model": "pydantic_ai",
 }
 _EXTRAS = {"McpTools": "mcp", "pydantic_ai_model": "pydantic-ai"}
+
+# `import *` loads every name in `__all__`, so that must leave out those whose extra is not installed.
+__all__[:] = [name for name in __all__ if name not in _EXTRAS or find_spec(_EXTRAS[name].replace("-", "_"))]
 
 
 def __getattr__(name: str) -> Any:

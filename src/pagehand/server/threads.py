@@ -10,7 +10,7 @@ from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import Any, ParamSpec, TypeVar
 
-from pagehand.assistant import AssistantContext, Tool, ToolSource
+from pagehand.assistant import AssistantContext, Tool
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -76,16 +76,23 @@ def wrap_tool(tool: Any, wrap: Wrap) -> Any:
     if isinstance(tool, Tool):
         functions: dict[str, Any] = {name: wrap(value) for name, value in vars(tool).items() if callable(value)}
         return replace(tool, **functions)
+    if hasattr(tool, "list_turn_tools"):
+        return _WrappedTurnSource(tool, wrap)
     return _WrappedSource(tool, wrap) if hasattr(tool, "list_tools") else tool
 
 
 @dataclass(frozen=True)
 class _WrappedSource:
-    source: ToolSource
+    source: Any
     wrap: Wrap
 
     async def list_tools(self, context: AssistantContext) -> Sequence[Tool]:
         return [wrap_tool(tool, self.wrap) for tool in await self.source.list_tools(context)]
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.source, name)  # A source may have optional abilities beside `list_tools`.
+
+class _WrappedTurnSource(_WrappedSource):
+    async def list_turn_tools(self, context: AssistantContext, conversation_id: str) -> Sequence[Tool]:
+        return [wrap_tool(tool, self.wrap) for tool in await self.source.list_turn_tools(context, conversation_id)]
+
+    async def end_turn(self, context: AssistantContext, conversation_id: str) -> None:
+        await self.source.end_turn(context, conversation_id)

@@ -3,10 +3,12 @@
 import logging
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import cast
 
 from pagehand._shared.schema import Schema, SchemaError, compile_schema
 from pagehand.actions.definition_checks import mistakes_in_schema
+from pagehand.assistant._engine.host_code import ask_host
 from pagehand.assistant._engine.tools import Tool, ToolExecutor, ToolSource, TurnToolSource
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.context import AssistantContext
@@ -83,7 +85,7 @@ class Toolbox:
         self._refuse_shadowing()
         while self._unlisted:
             try:
-                self.host_tools.add(self.tools, await self._list(self._unlisted.pop(0)))
+                self.host_tools.add(self.tools, await ask_host(lambda: self._list(self._unlisted.pop(0))))
             except Exception as error:
                 message = "The assistant's tools could not be listed. The log has the cause."
                 raise AssistantError(errors.TOOLS_UNAVAILABLE, message, retryable=True) from error
@@ -94,7 +96,7 @@ class Toolbox:
         for source in self.host_tools.sources:
             try:
                 if lasting := _as_turn_source(source):
-                    await lasting.end_turn(self._context, self._conversation_id)
+                    await ask_host(partial(lasting.end_turn, self._context, self._conversation_id))
             except Exception:
                 logger.exception("A tool source could not end its turn")
 

@@ -4,11 +4,15 @@ from typing import NamedTuple
 
 
 class Case(NamedTuple):
-    """`state` is the library's own, as the page's `state()` reports it. By default it is the value itself."""
+    """`state` is the library's own, as the page's `state()` reports it. By default it is the value itself.
+
+    `parts` is for a widget that the outline shows as several controls. It gives the value of each, by its label.
+    """
 
     label: str
     value: object
     state: object = None
+    parts: dict | None = None
 
     @property
     def expected(self):
@@ -23,6 +27,8 @@ PREFERRED, INSURED, PINNED = Case("Preferred", True), Case("Insured", False), Ca
 DUE, SHIPPED, OPENS = Case("Due", "2026-03-04"), Case("Shipped", "2024-11-02"), Case("Opens", "14:30")
 MEETING = Case("Meeting", "2026-03-04T00:05")
 DISCOUNT = Case("Discount", 65)
+ORIGIN, TERMS = Case("Origin", "Niger", "id:Niger"), Case("Terms", "Net 60")
+PARAGRAPHS = ("One & <b>two</b>\nThree", "<p>One &amp; &lt;b&gt;two&lt;/b&gt;</p><p>Three</p>")
 
 CASES = {
     "native": [
@@ -50,7 +56,7 @@ CASES = {
         Case("Region", "Norway / Oslo", ["no", "osl"]),
         Case("Terms", "Net 60", "id:Net 60"),
         Case("View", "Board"),
-        Case("Voucher", "AB12"),
+        Case("Voucher", "AB12", parts={f"Character {place}": letter for place, letter in enumerate("AB12", 1)}),
     ],
     "mui": [
         *(COMPANY, NOTES, COUNTRY, COLOURS, PREFERRED, INSURED, DISCOUNT, DUE, SHIPPED, OPENS, MEETING),
@@ -58,13 +64,13 @@ CASES = {
         Case("Origin", "Niger"),
         Case("Markets", ["Chile", "Norway"]),
         Case("City", "Lima"),
-        Case("Terms", "Net 60"),
+        TERMS,
         Case("Rating", 4),
     ],
     "radix": [
         *(COUNTRY, PREFERRED, INSURED, PINNED),
         Case("Part", "Part 117", "id:Part 117"),
-        Case("Terms", "Net 60"),
+        TERMS,
         Case("View", "Board"),
         Case("Discount", 735),
     ],
@@ -75,7 +81,7 @@ CASES = {
         SHIPPED,
         Case("City", "Lima"),
         Case("Quantity", 12),
-        Case("Terms", "Net 60", "60"),
+        Case("Terms", "Net 60", "60", parts={"Net 60": True}),
     ],
     "shoelace": [
         *(COMPANY, NOTES, PREFERRED, INSURED, DISCOUNT, DUE),
@@ -85,4 +91,51 @@ CASES = {
         Case("Terms", "Net 60", "60"),
         Case("Rating", 4),
     ],
+    "mantine": [
+        *(COUNTRY, ORIGIN, COLOURS, TERMS, PREFERRED, DISCOUNT, DUE, SHIPPED),
+        Case("Price", 1234.5),
+        Case("Tags", ["new", "urgent"]),
+        Case("Nickname", "Zed"),
+        Case("Extras", ["Green", "Blue"], parts={"Red": False, "Green": True, "Blue": True}),
+        Case("Opens", "14:30"),
+    ],
+    "react-aria": [
+        COUNTRY,
+        ORIGIN,
+        COLOURS,
+        TERMS,
+        PREFERRED,
+        DISCOUNT,
+        DUE,
+        SHIPPED,
+        OPENS,
+        MEETING,
+        Case("Price", 1234.5),
+    ],
+    "headless": [
+        *(TERMS, PREFERRED, INSURED),
+        Case("Country", "Niger"),
+        Case("Colours", ["Green", "Blue"]),
+        Case("Origin", "Niger"),
+        Case("Part", "Part 317"),
+    ],
+    "react-select": [COUNTRY, ORIGIN, COLOURS, Case("City", "Lima", "id:Lima")],
+    "element": [
+        *(COMPANY, COUNTRY, ORIGIN, COLOURS, PREFERRED, DISCOUNT, DUE, SHIPPED, OPENS),
+        Case("Quantity", 12),
+        Case("Part", "Part 317", "id:Part 317"),
+        Case("City", "Lima", "id:Lima"),
+        Case("Terms", "Net 60", "id:Net 60"),
+        Case("Rating", 4),
+    ],
+    "enhancers": [
+        COUNTRY,
+        COLOURS,
+        ORIGIN,
+        DUE,
+        SHIPPED,
+        MEETING,
+        Case("Markets", ["Chile", "Norway"], ["id:Chile", "id:Norway"]),
+    ],
+    "editors": [Case("Story", *PARAGRAPHS), Case("Letter", *PARAGRAPHS)],
 }

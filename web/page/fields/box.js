@@ -25,7 +25,17 @@ const FAINT_CONTRAST = 3.2;
 export function isRealField(element) {
   if (!matches(element, ANY_FIELD) || !isRendered(element)) return false;
   if (matches(element, "[aria-hidden=true], [contenteditable=false]")) return false;
-  return element.tabIndex >= 0 || !hidesItself(element, getComputedStyle(element));
+  // A widget's input is often transparent, and still in use. A list that cannot be seen is not.
+  const mayBeUnseen = element.tabIndex >= 0 && element.localName !== "select";
+  return mayBeUnseen || !hidesItself(element, getComputedStyle(element));
+}
+
+/** @param {AnyElement} field */
+export function offersAList(field) {
+  return matches(
+    field,
+    "[role=combobox], [aria-haspopup=listbox], input[aria-autocomplete=list], input[aria-autocomplete=both]",
+  );
 }
 
 /** The nearest element that draws a frame around the field, short of its label and of any other field. @param {AnyElement} field @returns {AnyElement} */

@@ -61,3 +61,14 @@ function arrowsIn(parts, firstDay) {
     .filter((arrow) => !closestAcross(parentOf(arrow), (up) => arrows.includes(up)) && !containsAcross(arrow, firstDay))
     .sort((one, other) => one.getBoundingClientRect().left - other.getBoundingClientRect().left);
 }
+
+/** The boxes for the hour, the minute and any second in the field's popup, and its switch between AM and PM. @param {AnyElement} field */
+export function clockFacts(field) {
+  const popups = popupsOf(field);
+  const inputs = popups.flatMap(descendantsOf).filter((part) => matches(part, "input") && isRendered(part));
+  const half = popups.flatMap((popup) => wordsIn(popup)).filter(({ text }) => /^[ap]m$/i.test(text));
+  return JSON.stringify({
+    boxes: inputs.filter((input) => /^\d\d?$/.test(input.value)).map(numberOf),
+    half: half.length === 1 ? { number: numberOf(half[0].holder), text: half[0].text.toUpperCase() } : null,
+  });
+}

@@ -75,3 +75,17 @@ export function replaceEditorContent(editor, copy) {
   editor.replaceChildren(...copyOfEditor(copy).childNodes);
   sendInputEvent(editor, "input", editorText(editor));
 }
+
+/** How many empty paragraphs end the content. @param {AnyElement} editor or a copy of one */
+export function countBlankEnd(editor) {
+  const blocks = [...editor.children];
+  const isFilled = (/** @type {Element} */ block) =>
+    block.textContent?.trim() || !block.matches("p, div") || block.querySelector("img");
+  const last = blocks.findLastIndex(isFilled);
+  return last < 0 ? 0 : blocks.length - 1 - last;
+}
+
+/** @param {AnyElement} editor */
+export function moveCaretToEnd(editor) {
+  editor.ownerDocument.getSelection()?.collapse(editor.lastElementChild, 0);
+}

@@ -16,15 +16,30 @@ import {
   numberOf,
   parentOf,
 } from "../tree.js";
-import { ANY_FIELD, buttonsIn, contentsOfBox, isRealField, outerBoxOf, TEXT_ENTRY } from "./box.js";
-import { buttonsBetween, entryOf, isCharacterBox, isChecked, membersOf, offersAList } from "./value.js";
-import { shownValue, transferBoxesOf } from "./value.js";
+import { ANY_FIELD, buttonsIn, contentsOfBox, isRealField, offersAList, outerBoxOf, TEXT_ENTRY } from "./box.js";
+import { buttonsBetween, isCharacterBox, membersOf, segmentedFieldAround, transferBoxesOf } from "./groups.js";
+import { entryOf, isChecked, shownValue } from "./value.js";
 
 /** The control that `element` stands for: itself, or the only one in it, as in a web component. @param {AnyElement} element */
 export function controlWithin(element) {
+  // Some comboboxes hold their search input, and show their choices in a listbox of its own.
+  const combobox = matches(element, "input, [role=listbox]") && closestAcross(parentOf(element), "[role=combobox]");
+  if (combobox && !matches(element, "[role=combobox]") && !isSecret(combobox)) return combobox;
+  if (element.localName === "select" && !isRealField(element)) return widgetInPlaceOf(element) ?? element;
   if (matches(element, ANY_FIELD) || shownValue(element) !== null) return element;
   const fields = descendantsOf(element).filter(isRealField);
   return fields.length === 1 && !isSecret(fields[0]) && !isWithheld(fields[0]) ? fields[0] : element;
+}
+
+/** Setting a hidden list would leave the widget that stands in for it showing the old choice. @param {AnyElement} select */
+function widgetInPlaceOf(select) {
+  const beside = /** @type {AnyElement[]} */ (
+    [select.nextElementSibling, select.previousElementSibling].filter(Boolean)
+  );
+  const candidates = beside.flatMap((sibling) => [sibling, ...descendantsOf(sibling)]);
+  return (
+    closestAcross(parentOf(select), offersAList) ?? candidates.find((part) => offersAList(part) && isRendered(part))
+  );
 }
 
 /** @param {AnyElement} field */
@@ -42,7 +57,7 @@ export function fieldFacts(field) {
     looks_clickable: getComputedStyle(field).cursor === "pointer",
     offers_list: offersAList(field),
     opens: field.getAttribute("aria-haspopup") ?? "",
-    members: membersOf(field).kind,
+    members: membersOf(segmentedFieldAround(field) ?? field).kind,
     max_length: field.maxLength >= 0 ? field.maxLength : null,
     character_boxes: countCharacterBoxes(field),
     input_mode: field.inputMode ?? "",
@@ -52,12 +67,13 @@ export function fieldFacts(field) {
   });
 }
 
-/** The value that filling changes. For one radio button or one list of two, that is the whole field's. @param {AnyElement} field */
+/** The value that filling changes. For one radio button, one segment or one list of two, that is the whole field's. @param {AnyElement} field */
 export function fieldValue(field) {
   const { kind, members } = matches(field, "[role=radio], [role=menuitemradio], [type=radio]") ? membersOf(field) : {};
   const checked = members?.find(isChecked);
   if (kind) return JSON.stringify(checked ? labelOf(checked) : "");
-  return JSON.stringify(shownValue((matches(field, "select[multiple]") && transferBoxesOf(field)?.[1]) || field));
+  const whole = matches(field, "select[multiple]") ? transferBoxesOf(field)?.[1] : segmentedFieldAround(field);
+  return JSON.stringify(shownValue(whole ?? field));
 }
 
 /** How many one-character boxes stand in a row with this one. @param {AnyElement} field */
@@ -79,7 +95,8 @@ export function memberFacts(field) {
     is_chosen: isChecked(member),
     is_disabled: isDisabled(member),
   });
-  const reachable = membersOf(field).members.filter((member) => !isWithheld(member) && !isSecret(member));
+  const { members } = membersOf(segmentedFieldAround(field) ?? field);
+  const reachable = members.filter((member) => !isWithheld(member) && !isSecret(member));
   return JSON.stringify(reachable.map(describe));
 }
 
@@ -125,6 +142,7 @@ export function boxFacts(field) {
   const { chips } = contentsOfBox(field);
   const describe = (/** @type {{element: AnyElement, name: string}} */ { element, name }) => ({
     ...{ number: numberOf(element), name },
+    is_bare_icon: !name && matches(element, "svg, i"),
     opens_list: matches(element, "[aria-expanded], [aria-haspopup], [aria-controls]"),
   });
   const isInChip = (/** @type {AnyElement} */ part) =>

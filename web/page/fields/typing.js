@@ -1,7 +1,8 @@
 // Typing and choosing, with the events by which frameworks learn of a change. Assigning to `value` alone tells them nothing.
 
 import { clickOn, sendKey, sendPointerEvent } from "../events.js";
-import { closestAcross, descendantsOf, elementNumbered, matches, windowOf } from "../tree.js";
+import { closestAcross, containsAcross, descendantsOf, elementNumbered, matches, parentOf, windowOf } from "../tree.js";
+import { isRealField, outerBoxOf } from "./box.js";
 
 /** React replaces the setter on each field to tell its own writes from a user's, so we use the browser's. @param {AnyElement} field @param {string} property @param {unknown} value */
 export function setNatively(field, property, value) {
@@ -89,4 +90,20 @@ export function pressPart(part, how = "click") {
   root.addEventListener("submit", hold, true);
   clickOn(part, how);
   root.removeEventListener("submit", hold, true);
+}
+
+/**
+ * Press the blank page next to a field, which closes its popup. The spot is as near as can be, so that it lies inside any
+ * dialog around the field. No click follows, since the spot may be a row that opens on one.
+ * @param {AnyElement} field
+ */
+export function pressBeside(field) {
+  const holdsOthers = (/** @type {AnyElement} */ part) =>
+    matches(part, "form, dialog, [role=dialog], body") ||
+    descendantsOf(part).some((other) => isRealField(other) && !containsAcross(box, other));
+  const box = outerBoxOf(field);
+  const spot = closestAcross(parentOf(box), holdsOthers);
+  for (const type of spot ? ["pointerdown", "mousedown", "pointerup", "mouseup"] : []) {
+    sendPointerEvent(/** @type {AnyElement} */ (spot), type, { buttons: type.endsWith("down") ? 1 : 0 });
+  }
 }

@@ -2,16 +2,14 @@
 
 import { labelOf } from "../labels.js";
 import { squeeze, textOf } from "../names.js";
+import { isSecret } from "../privacy.js";
 import { isEditingHost, roleOf } from "../roles.js";
-import { closestAcross, descendantsOf, isRendered, matches, parentOf } from "../tree.js";
-import { contentsOfBox, isRealField, TEXT_ENTRY } from "./box.js";
+import { descendantsOf, matches } from "../tree.js";
+import { contentsOfBox, isRealField, offersAList, TEXT_ENTRY } from "./box.js";
 import { editorText } from "./editor.js";
+import { membersOf, RADIO, TOGGLE, transferBoxesOf } from "./groups.js";
 
 /** @typedef {string | number | boolean | string[] | null} ShownValue */
-
-const RADIO = "input[type=radio]:not([aria-hidden=true]), [role=radio], [role=menuitemradio]";
-const TOGGLE = `input[type=checkbox]:not([aria-hidden=true]), [role=checkbox], [role=switch], [role=menuitemcheckbox],
-  [aria-pressed]`;
 
 /** Gives null for an element that holds no value. @param {AnyElement} field @param {string} [role] @returns {ShownValue} */
 export function shownValue(field, role = roleOf(field)) {
@@ -32,14 +30,6 @@ export function shownValue(field, role = roleOf(field)) {
     return matches(field, "[aria-multiselectable=true]") ? labels : (labels[0] ?? "");
   }
   return matches(field, "[aria-haspopup=dialog]") ? comboboxValue(field) : groupValue(field);
-}
-
-/** @param {AnyElement} field */
-export function offersAList(field) {
-  return matches(
-    field,
-    "[role=combobox], [aria-haspopup=listbox], input[aria-autocomplete=list], input[aria-autocomplete=both]",
-  );
 }
 
 /** @param {AnyElement} element */
@@ -73,6 +63,7 @@ function comboboxValue(field) {
 /** @param {AnyElement} group @returns {ShownValue} */
 function groupValue(group) {
   const { kind, members } = membersOf(group);
+  if (members.some(isSecret)) return null;
   const checked = () => members.filter(isChecked).map((member) => labelOf(member));
   if (kind === "radios") return checked()[0] ?? "";
   if (kind === "toggles") return checked();
@@ -97,65 +88,4 @@ function segmentsText(segments) {
       .join("")
       .replace(/\p{Cf}/gu, ""),
   );
-}
-
-/**
- * The controls that together make one field: those inside a group, or a radio button's fellows.
- * @param {AnyElement} field @returns {{kind: "radios" | "toggles" | "segments" | "characters" | null, members: AnyElement[]}}
- */
-export function membersOf(field) {
-  if (matches(field, RADIO)) return { kind: "radios", members: fellowRadios(field) };
-  const parts = descendantsOf(field);
-  const all = (/** @type {string} */ selector) => parts.filter((part) => matches(part, selector));
-  const [radios, toggles, fields] = [all(RADIO), all(TOGGLE), parts.filter(isRealField)];
-  const areAll = (/** @type {(part: AnyElement) => boolean} */ test) => fields.length > 1 && fields.every(test);
-  const radioNames = new Set(radios.map((radio) => radio.name || ""));
-  if (radioNames.size === 1 || (radios.length && roleOf(field) === "radiogroup"))
-    return { kind: "radios", members: radios };
-  if (areAll(isCharacterBox)) return { kind: "characters", members: fields };
-  if (areAll((part) => roleOf(part) === "spinbutton")) return { kind: "segments", members: fields };
-  if (toggles.length > 1 && fields.every((part) => toggles.includes(part)))
-    return { kind: "toggles", members: toggles };
-  return { kind: null, members: [] };
-}
-
-/** @param {AnyElement} radio @returns {AnyElement[]} */
-function fellowRadios(radio) {
-  if (radio.localName === "input" && radio.name) {
-    const radios = /** @type {any} */ (radio.getRootNode()).querySelectorAll("input[type=radio]");
-    return [...radios].filter((other) => other.name === radio.name && other.form === radio.form);
-  }
-  const group = closestAcross(radio, "[role=radiogroup], [role=group], [role=menu], fieldset");
-  return group ? descendantsOf(group).filter((part) => matches(part, RADIO)) : [radio];
-}
-
-/** @param {AnyElement} field */
-export function isCharacterBox(field) {
-  return matches(field, "input:is([maxlength='1'], [size='1'])") && !offersAList(field);
-}
-
-/**
- * The two lists of a field whose options are moved from "available" to "chosen", if `select` is one of them. They
- * are told from two separate fields by the buttons between them, and by having no separate names in the form.
- * @param {AnyElement} select @returns {[AnyElement, AnyElement] | undefined}
- */
-export function transferBoxesOf(select) {
-  const stem = (/** @type {AnyElement} */ box) => box.name.replace(/[_-](old|from|to|helper\d|available|chosen)$/, "");
-  let holder = parentOf(select);
-  for (let level = 0; holder && level < 4; holder = parentOf(holder), level++) {
-    const boxes = /** @type {AnyElement[]} */ ([...holder.querySelectorAll("select[multiple]")]).filter(isRendered);
-    if (boxes.length < 2) continue;
-    const [first, second] = boxes;
-    const areOneField = boxes.length === 2 && (!first.name || !second.name || stem(first) === stem(second));
-    return areOneField && buttonsBetween(first, second).length > 0 ? [first, second] : undefined;
-  }
-  return undefined;
-}
-
-/** @param {AnyElement} first @param {AnyElement} second @returns {AnyElement[]} */
-export function buttonsBetween(first, second) {
-  const holder = /** @type {AnyElement} */ (closestAcross(first, (part) => part.contains(second)));
-  const parts = descendantsOf(holder);
-  const between = parts.slice(parts.indexOf(first), parts.indexOf(second));
-  return between.filter((part) => matches(part, "button, input[type=button], [role=button], a[href^='#']"));
 }

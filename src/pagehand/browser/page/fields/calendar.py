@@ -1,4 +1,4 @@
-"""Opens a field's calendar, turns it to a month and presses a day."""
+"""Opens a field's calendar, turns it to a month, presses a day, and sets any clock beneath it."""
 
 import re
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class _Month:
 
 
 async def open_calendar(field: Field) -> bool:
-    """Click the field, or else its calendar button. Gives whether a calendar opened."""
+    """Click the field, or else its calendar button. Gives whether a calendar or a clock opened."""
     if dom.hasTheFocus(field.element):
         # A calendar that is open already could not be told from the rest of the page.
         await close_calendar(field)
@@ -39,7 +39,7 @@ async def open_calendar(field: Field) -> bool:
     openers = [button["number"] for button in buttons if button["opens_list"] or _OPENS_CALENDAR.search(button["name"])]
     for number in [dom.numberOf(field.element), *openers[:1]]:
         press(number)
-        if await field.until(lambda: _month(field)):
+        if await field.until(lambda: _is_open(field)):
             return True
     return False
 
@@ -49,7 +49,10 @@ async def close_calendar(field: Field) -> None:
     if field.facts.is_entry:
         dom.sendKey(field.element, "Tab")
     dom.blurFrom(field.element)
-    if not await field.until(lambda: not _month(field)) and dom.matches(field.element, "[aria-expanded=true]"):
+    if await field.until(lambda: not _is_open(field), 0.2):
+        return
+    dom.pressBeside(field.element)
+    if not await field.until(lambda: not _is_open(field)) and dom.matches(field.element, "[aria-expanded=true]"):
         dom.sendKey(dom.activeElement() or field.element, "Escape")
 
 
@@ -71,6 +74,27 @@ async def press_day(field: Field, day: Moment) -> None:
         if not turned or abs(target - turned) >= abs(target - shown):
             break
     raise Refusal(f"The calendar does not turn to {day['year']}-{day['month']:02}. That date may not be allowed.")
+
+
+async def set_clock(field: Field, moment: Moment) -> None:
+    """Type the time in the boxes of the open popup, if it has such."""
+    clock = ask("clockFacts", field.element)
+    hour = moment["hour"] % 12 or 12 if clock["half"] else moment["hour"]
+    for number, digits in zip(clock["boxes"], (hour, moment["minute"], moment.get("second", 0)), strict=False):
+        if box := dom.elementNumbered(number):
+            dom.focusOn(box)
+            dom.replaceText(box, f"{digits:02}")
+            dom.sendChange(box)
+            dom.blurFrom(box)
+            await field.pause(0)
+    half = ask("clockFacts", field.element)["half"]
+    if half and (half["text"] == "PM") != (moment["hour"] >= 12):
+        press(half["number"])
+    await field.pause()
+
+
+def _is_open(field: Field) -> bool:
+    return _month(field) is not None or len(ask("clockFacts", field.element)["boxes"]) >= 2
 
 
 def _month(field: Field) -> _Month | None:

@@ -61,6 +61,8 @@ class _Combobox:
         self.field, self.list = field, PopupList(field)
         #: The plain form of each text by which the field may show an option that we want.
         self._wanted: list[set[str]] = []
+        #: Whether it has taken free text and offered no options, so that searching again would be in vain.
+        self._is_for_tags = False
         dom.noteWhatIsDrawn(field.element)
 
     async def is_a_search_page(self) -> bool:
@@ -109,6 +111,8 @@ class _Combobox:
             await self._remove_others()
             await self._add_all(labels, await self._selection(), is_list)
         await self._remove_others()
+        if await self._erase_others():
+            await self._add_all(labels, await self._selection(), is_list)
         await self._confirm(labels)
 
     async def clear(self, is_empty: Callable[[], object]) -> None:
@@ -157,10 +161,13 @@ class _Combobox:
 
     async def _add(self, label: str, held: list[str], is_list: bool) -> set[str]:
         """Choose one option. Gives the texts by which the field may show it."""
+        if self._is_for_tags and await self._takes_free_text(label, is_list):
+            return {plain(label)}
         try:
             option = await self._follow_path(label) or await self.list.find(label)
         except UnknownOption as unknown:
             if await self._takes_free_text(label, is_list):
+                self._is_for_tags = not self.list.labels
                 return {plain(label)}
             raise (unknown if self.list.has_opened else NoList(label, [])) from None
         check_enabled(option)
@@ -193,9 +200,11 @@ class _Combobox:
     async def _follow_path(self, label: str) -> Option | None:
         """For "Norway / Oslo" in a list that opens level by level, open each level and give the last option."""
         *levels, last = _PATH_SEPARATOR.split(label)
+        if not levels:
+            return None
         await self.list.open()
-        options = self.list.look().options
-        if not levels or find_option(label, options) or not find_option(levels[0], options):
+        has_first_level = await self.field.until(lambda: find_option(levels[0], self.list.look().options))
+        if not has_first_level or find_option(label, self.list.look().options):
             return None
         for level in levels:
             self.list.press(await self.list.find(level))
@@ -238,8 +247,23 @@ class _Combobox:
                 if await self.field.until(lambda shown=shown: self.field.value != shown):  # type: ignore[misc]
                     continue
             with suppress(UnknownOption):
-                self.list.press(await self.list.find(text))
+                self.list.press(await self.list.find(text, is_chosen=True))
                 await self.field.until(lambda shown=shown: self.field.value != shown)  # type: ignore[misc]
+
+    async def _erase_others(self) -> bool:
+        """Chips with no cross go by Backspace, the last first. Gives whether any went, wanted ones included."""
+        entry, chips = dom.entryOf(self.field.element), self.field.value
+        if not entry or not isinstance(chips, list) or all(map(self._is_wanted, await self._selection())):
+            return False
+        await self.list.drop_search()
+        dom.focusOn(entry)
+        # The first Backspace may only mark a chip.
+        for _ in range(2 * len(chips)):
+            if all(map(self._is_wanted, as_labels(self.field.value))):
+                break
+            dom.sendKey(entry, "Backspace")
+            await self.field.pause()
+        return self.field.value != chips
 
     async def _confirm(self, labels: list[str]) -> None:
         """Leave the field, and see that it holds what was wanted and nothing else."""

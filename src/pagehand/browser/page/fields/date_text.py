@@ -1,7 +1,7 @@
 """A date or a time for a field that shows it as text, in a layout that the page chose and seldom states."""
 
 from pagehand.browser.page.fields import calendar
-from pagehand.browser.page.fields.dates import Layout, Moment, agree, fit, readings_of, spelt_layout
+from pagehand.browser.page.fields.dates import Layout, Moment, agree, fit, readings_of, spelt_layout, write_iso
 from pagehand.browser.page.fields.field import Captured, Field
 from pagehand.browser.page.fields.keyboard import enter
 from pagehand.browser.page.fields.values import NotTaken, Refusal, as_text, quoted
@@ -27,7 +27,7 @@ async def set_date(field: Field, moment: Moment, iso: str) -> bool:
         layouts = [layout for layout in layouts if layout.units[:3] == spelt.units[:3]]
     if len(layouts) == 1 and not facts.is_readonly and await _type(field, moment, layouts[0]):
         return True
-    if "day" in moment and await pick_date(field, moment):
+    if ("day" in moment or facts.is_readonly) and await pick_date(field, moment):
         return True
     if facts.is_readonly:
         return False
@@ -47,24 +47,27 @@ async def set_date(field: Field, moment: Moment, iso: str) -> bool:
 
 
 async def pick_date(field: Field, moment: Moment) -> bool:
-    """Pick the day from the field's calendar, and then type any time. Gives False if the field opens no calendar."""
-    if "day" not in moment or not await calendar.open_calendar(field):
+    """Pick the day from the field's calendar, and then set any time. Gives False if the field opens no such popup."""
+    if ("year" in moment and "day" not in moment) or not await calendar.open_calendar(field):
         return False
-    day: Moment = {"year": moment["year"], "month": moment["month"], "day": moment["day"]}
+    day: Moment = {unit: number for unit, number in moment.items() if unit in ("year", "month", "day")}
 
-    def layouts_of_the_day() -> list[Layout]:
-        return [layout for layout, shown in _readings(field, as_text(field.value)) if agree(shown, day)]
+    def layouts_showing(wanted: Moment) -> list[Layout]:
+        return [layout for layout, shown in _readings(field, as_text(field.value)) if agree(shown, wanted)]
 
     try:
-        await calendar.press_day(field, day)
-        layouts = await field.until(layouts_of_the_day)
-        if layouts and field.facts.is_entry and not field.facts.is_readonly and "hour" in layouts[0].units:
+        if day:
+            await calendar.press_day(field, day)
+        layouts = await field.until(lambda: layouts_showing(day))
+        can_type = field.facts.is_entry and not field.facts.is_readonly
+        if "hour" in moment and layouts and can_type:
             await _type(field, moment, layouts[0])
+        elif "hour" in moment:
+            await calendar.set_clock(field, moment)
     finally:
         await calendar.close_calendar(field)
-    if not await field.holds(lambda: any(agree(shown, moment) for _, shown in _readings(field, as_text(field.value)))):
-        advice = "That day may not be allowed." if not layouts else "Its time is set in its own popup."
-        raise NotTaken("{year:04}-{month:02}-{day:02}".format(**day), field.value, advice)
+    if not await field.holds(lambda: layouts_showing(moment)):
+        raise NotTaken(write_iso(moment), field.value, "The page may not allow that date or time.")
     return True
 
 

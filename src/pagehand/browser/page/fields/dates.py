@@ -95,6 +95,16 @@ def require_iso(text: str) -> Moment:
     raise Refusal(f"{quoted(text)} is no ISO date or time. Give one such as 2025-03-14, 14:30 or 2025-03-14T14:30.")
 
 
+def write_iso(moment: Moment) -> str:
+    """The moment in ISO form. Seconds are left out when there are none."""
+    date = "-".join(
+        f"{moment[unit]:0{4 if unit == 'year' else 2}}" for unit in ("year", "month", "day") if unit in moment
+    )
+    time = f"{moment['hour']:02}:{moment['minute']:02}" if "hour" in moment else ""
+    seconds = f":{moment['second']:02}" if moment.get("second") else ""
+    return "T".join(filter(None, (date, time + seconds)))
+
+
 def fit(moment: Moment, units: Sequence[Unit], present: Moment | None = None) -> Moment:
     """The moment as a field with these units holds it. A date alone keeps the time that the field has."""
     lost = [unit for unit, number in moment.items() if unit not in units and number]

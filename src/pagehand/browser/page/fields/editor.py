@@ -16,6 +16,7 @@ async def set_text(field: Field, value: Value) -> None:
     await _erase(field)
     if text and not dom.pasteInEditor(field.element, text):
         dom.insertInEditor(field.element, text)
+    await _trim_blank_end(field, 0)
     await _leave_showing(field, text)
 
 
@@ -33,6 +34,7 @@ async def restore_content(field: Field, captured: Captured) -> None:
     has_content = text or captured.detail.querySelector("img, table, hr")
     if has_content and not dom.pasteInEditor(field.element, text, captured.detail):
         dom.replaceEditorContent(field.element, captured.detail)
+    await _trim_blank_end(field, dom.countBlankEnd(captured.detail))
     await _leave_showing(field, text)
 
 
@@ -45,8 +47,17 @@ async def _erase(field: Field) -> None:
     await field.pause(_SELECTION_SECONDS)
 
 
-async def _leave_showing(field: Field, text: str) -> None:
+async def _trim_blank_end(field: Field, blanks: int) -> None:
+    """A paste may land before the empty paragraph that the erasing left, and not in it."""
     await field.pause()
+    for _ in range(dom.countBlankEnd(field.element) - blanks):
+        dom.moveCaretToEnd(field.element)
+        await field.pause(_SELECTION_SECONDS)
+        dom.eraseInEditor(field.element)
+        await field.pause()
+
+
+async def _leave_showing(field: Field, text: str) -> None:
     dom.blurFrom(field.element)
     if not await field.holds(lambda: as_text(field.value).split() == text.split()):
         raise NotTaken(text, field.value)

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from pagehand.browser.page.fields import calendar, combobox, date_text
-from pagehand.browser.page.fields.dates import Unit, agree, fit, parse_iso, require_iso
+from pagehand.browser.page.fields.dates import Unit, agree, fit, parse_iso, require_iso, write_iso
 from pagehand.browser.page.fields.field import Captured, Field, range_of
 from pagehand.browser.page.fields.keyboard import enter, press_clear_button
 from pagehand.browser.page.fields.numbers import (
@@ -19,14 +19,11 @@ from pagehand.browser.page.fields.options import UnknownOption
 from pagehand.browser.page.fields.values import NotTaken, Refusal, Value, as_text, plain, quoted
 from pagehand.browser.page.script import dom
 
-_NATIVE_DATES: dict[str, tuple[list[Unit], str]] = {
-    "date": (["year", "month", "day"], "{year:04}-{month:02}-{day:02}"),
-    "month": (["year", "month"], "{year:04}-{month:02}"),
-    "time": (["hour", "minute", "second"], "{hour:02}:{minute:02}"),
-    "datetime-local": (
-        ["year", "month", "day", "hour", "minute", "second"],
-        "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}",
-    ),
+_NATIVE_DATES: dict[str, list[Unit]] = {
+    "date": ["year", "month", "day"],
+    "month": ["year", "month"],
+    "time": ["hour", "minute", "second"],
+    "datetime-local": ["year", "month", "day", "hour", "minute", "second"],
 }
 _ONLY_LAYOUT = re.compile(r"[\s()./_-]")
 
@@ -39,7 +36,7 @@ async def set_entry(field: Field, value: Value) -> None:
     if facts.is_unseen and facts.tag == "textarea":
         raise Refusal("This text area only passes keys on to an editor whose text cannot be read back.")
     text = re.sub(r"\r\n?", "\n", as_text(value))
-    moment = parse_iso(text) if facts.type == "text" else None
+    moment = parse_iso(text) if facts.type == "text" and facts.role != "spinbutton" else None
     if moment and await date_text.set_date(field, moment, text):
         return
     if facts.is_readonly:
@@ -211,10 +208,8 @@ def _shows_number(shown: str, mark: str, number: float) -> bool:
 
 
 async def _set_native_date(field: Field, text: str) -> None:
-    units, pattern = _NATIVE_DATES[field.facts.type]
-    moment = fit(require_iso(text), units, parse_iso(as_text(field.value)))
-    written = pattern.format(**moment) + (f":{moment['second']:02}" if moment.get("second") else "")
-    if not await enter(field, written, lambda shown: agree(parse_iso(shown) or {}, moment) and bool(shown)):
+    moment = fit(require_iso(text), _NATIVE_DATES[field.facts.type], parse_iso(as_text(field.value)))
+    if not await enter(field, write_iso(moment), lambda shown: bool(shown) and agree(parse_iso(shown) or {}, moment)):
         raise NotTaken(text, field.value)
 
 

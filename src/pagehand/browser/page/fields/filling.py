@@ -106,11 +106,11 @@ def _recipe_for(facts: Facts) -> Recipe | None:
         return _SELECT
     if facts.role == "slider":
         return _SLIDER
+    if facts.members == "segments":
+        return _SEGMENTS
     # An input that opens a dialog is a date or time picker, even where it calls itself a combobox.
     if facts.is_entry and (not facts.offers_list or facts.opens == "dialog"):
         return _ENTRY
-    if facts.members == "segments":
-        return _SEGMENTS
     if facts.role == "spinbutton":
         return _SPIN_BUTTON
     if facts.is_editor:

@@ -59,13 +59,16 @@ async def type_keys(field: Field, element: object, text: str) -> None:
 
 async def press_clear_button(field: Field, is_empty: Callable[[], object]) -> bool:
     """Empty a widget by the button in its box. Gives whether it has one, and that worked."""
-    box = ask("boxFacts", field.element)
-    drawn_before = {button["number"] for button in box["buttons"]}
-    dom.hoverOver(dom.elementNumbered(box["box"]))
+    # The button may be drawn only while the pointer is over the box, and it has to arrive there anew.
+    dom.hoverOver(field.element.ownerDocument.documentElement)
+    dom.hoverOver(dom.elementNumbered(ask("boxFacts", field.element)["box"]))
     await field.pause()
-    # An icon with no name counts only if the pointer made it appear, since then it cannot be there to open or search.
-    for button in ask("boxFacts", field.element)["buttons"]:
-        if _CLEARS.search(button["name"]) or button["number"] not in drawn_before:
-            press(button["number"])
-            return await field.holds(is_empty)
+    buttons = ask("boxFacts", field.element)["buttons"]
+    crosses = [button for button in buttons if _CLEARS.search(button["name"])]
+    # In a list's box, a bare icon is a cross or an arrow. In any other it might as well send or search.
+    if not crosses and field.facts.offers_list:
+        crosses = [button for button in buttons if button["is_bare_icon"]]
+    for cross in crosses[:1]:
+        press(cross["number"])
+        return await field.holds(is_empty)
     return False

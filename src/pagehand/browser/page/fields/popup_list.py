@@ -70,7 +70,7 @@ class PopupList:
             dom.focusOn(control)
             dom.sendKey(control, "ArrowDown")
             await self.field.until(lambda: self.look().is_open, 0.4)
-        await self.field.until(lambda: self.look().options, 0.2)
+        await self.field.until(lambda: any(option.label for option in self.look().options), 0.3)
         self._popup = dom.numberOfPopup(self.field.element)
 
     async def close(self) -> None:
@@ -84,11 +84,16 @@ class PopupList:
     async def _dismiss(self) -> None:
         """Escape is pressed only while the list is open, or it would close a dialog around the field."""
         state = self.look()
+        if self._is_standing:
+            return
         if state.is_open and state.holds_focus:
             dom.sendKey(dom.activeElement(), "Escape")
             await self._until_closed()
         dom.blurFrom(self._control())
-        if self._is_standing or await self._until_closed():
+        if await self._until_closed():
+            return
+        dom.pressBeside(self.field.element)
+        if await self._until_closed():
             return
         if not state.search:
             dom.pressPart(self._control())
@@ -99,8 +104,11 @@ class PopupList:
             await self._until_closed()
             dom.blurFrom(self._control())
 
-    async def find(self, label: str) -> Option:
-        """The option with this label, drawn and ready to be pressed. Raises `UnknownOption` if there is none."""
+    async def find(self, label: str, *, is_chosen: bool = False) -> Option:
+        """The option with this label, drawn and ready to be pressed. Raises `UnknownOption` if there is none.
+
+        Many lists leave out what is chosen already, so with `is_chosen` no search is made and waited for.
+        """
         await self.open()
         if self.typed:
             await self.drop_search()
@@ -108,9 +116,9 @@ class PopupList:
         state = self.look()
         if found := find_option(label, state.options, loosely=False):
             return found
-        if state.search and (found := await self._search(label, label)):
-            return found
-        if state.search:
+        if state.search and not is_chosen:
+            if found := await self._search(label, label):
+                return found
             # The search may go by other text than the label, or may need less of it.
             start = re.split(r"\W", label)[0][:3]
             if start and start != label and (found := await self._search(start, label, is_a_guess=True)):
@@ -118,7 +126,7 @@ class PopupList:
             await self.drop_search()
             await self.close()
             await self.open()
-        elif state.is_loading or all(option.is_disabled for option in state.options):
+        elif not is_chosen:
             await self._wait_for(label, is_a_guess=True)
         is_complete = await self.scroll_through(label)
         if found := find_option(label, self.look().options):
@@ -176,7 +184,10 @@ class PopupList:
             state = self.look()
             if found := find_option(label, state.options, loosely=False):
                 return found
-            now, labels = monotonic(), [option.label for option in state.options if not option.is_disabled]
+            now, labels = (
+                monotonic(),
+                [option.label for option in state.options if option.label and not option.is_disabled],
+            )
             if labels != shown or state.is_loading:
                 shown, changed = labels, now
             if shown and now - changed > 0.5 and ((found := find_option(label, state.options)) or is_a_guess):

@@ -37,7 +37,10 @@ class _Segment:
 
 
 async def set_segments(field: Field, value: Value) -> None:
-    """Set every segment from an ISO date or time, or empty them all."""
+    """Set every segment from an ISO date or time, or empty them all. One segment takes its own number too."""
+    if field.facts.role == "spinbutton" and re.fullmatch(r"\w+", as_text(value)):
+        await set_spin_button(field, value)
+        return
     segments = _segments_of(field)
     if not as_text(value):
         await _enter(field, segments, dict.fromkeys(segments), value)
@@ -132,8 +135,8 @@ async def _enter(field: Field, segments: dict[Part, _Segment], wanted: dict[Part
         for part in _TYPING_ORDER:
             if part in wrong():
                 await _set_segment(field, segments[part], wanted[part])
-    if (active := dom.activeElement()) and dom.containsAcross(field.element, active):
-        dom.blurFrom(active)
+    for segment in segments.values():
+        dom.blurFrom(segment.element)
     if not await field.holds(lambda: not wrong()):
         raise NotTaken(value, field.value)
 

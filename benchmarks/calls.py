@@ -40,7 +40,7 @@ def main():
         for side in SIDES * RUNS:
             samples[side].append(tab.js("return sides[arg]()", side))
     compare("execute, sync action / native WebMCP", samples["sync"], samples["webmcp"], "µs", 1.0)
-    compare("execute, async action / native WebMCP", samples["async"], samples["webmcp"], "µs", 1.0)
+    compare("execute, async action / native WebMCP", samples["async"], samples["webmcp"], "µs", 0.75)
     compare("execute, sync action / Ajv and a plain call", samples["sync"], samples["ajv"], "µs")
     compare("1,000 actions registered / 10", samples["many"], samples["sync"], "µs", 1.2)
     remount, calls = [time / 1000 for time in samples["remount"]], [time * 200 / 1000 for time in samples["sync"]]

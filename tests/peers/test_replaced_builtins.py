@@ -45,5 +45,5 @@ def test_actions_and_the_panel_work(library, npm_peers, site, new_tab):
         chat.button("Allow").click()
         expect(chat.replies.last).to_have_text("Renamed")
     assert tab.page.title() == "Plans"
-    if library == "mootools":  # Pyodide's own start-up trips over the replaced Array.from, and carries on.
-        assert all("WebAssembly.Module()" in problem for problem in tab.take_problems())
+    if library == "mootools":  # Pyodide's own start-up trips over the replaced Array.from, and goes the slow way.
+        assert all("WebAssembly.Module()" in problem or "slow way" in problem for problem in tab.take_problems())

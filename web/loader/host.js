@@ -133,6 +133,14 @@ export function createHost(boundary, pinKey) {
       }
     },
 
+    /** Hold a Web Lock, if the page may, until the function that this gives is called. @param {string} name */
+    holdLock(name) {
+      let release = () => {};
+      const released = new Promise((resolve) => (release = () => resolve(undefined)));
+      navigator.locks.request(name, () => released).catch(() => {});
+      return release;
+    },
+
     createShadowHost,
     focusedElement,
     isBlockedByModal,

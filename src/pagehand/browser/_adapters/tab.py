@@ -10,7 +10,7 @@ from pyodide.ffi import JsException
 
 from pagehand.actions.observers import Channel
 from pagehand.assistant._client.tab import Tab
-from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.values import or_none
 
 _CHANNEL = "pagehand"
@@ -96,11 +96,7 @@ class BrowserTab(Tab):
     def hold(self, claim_id: str) -> Callable[[], object]:
         owner = Owner()
         if self._locks:
-            # The browser holds a lock until the promise from its callback settles. Both are its own functions here,
-            # since it may call the callback after this owner has been freed.
-            released = js.Promise.new(owner.callback(lambda resolve, _reject: owner.on_free(resolve)))
-            hold_until_released = js.Promise.resolve.bind(js.Promise, released)
-            js.Promise.allSettled(js.Array.of(self._locks.request(_lock_name(claim_id), hold_until_released)))
+            owner.on_free(host.holdLock(_lock_name(claim_id)))
             owner.listen(js.window, "pagehide", lambda _: owner.free())
         return owner.free
 

@@ -5,12 +5,11 @@ import { labelOf } from "./labels.js";
 import { nameOf, textOf } from "./names.js";
 import { isSecret, soundsSecret } from "./privacy.js";
 import { CONTROL_ROLES, FIELD_ROLES, isDisabled, isSegmentedField, roleOf } from "./roles.js";
-import { identityOf } from "./rows.js";
+import { DIALOG, identityOf } from "./rows.js";
 import { isInScope, isMarkedAsk, scopeRoot } from "./scope.js";
 import { labelStandingInFor } from "./surroundings.js";
 import { closestAcross, descendantsOf, isRendered, matches, numberOf } from "./tree.js";
 
-export const DIALOG = "dialog, [role=dialog], [role=alertdialog]";
 const SEARCH_LANDMARK = "search, [role=search]";
 const ACTIVATED = "a[href], area[href], button, input, label, summary";
 const HOLDS_A_CHOICE = `[aria-pressed], [aria-haspopup=listbox], [aria-haspopup=dialog], [aria-haspopup=grid], fieldset,

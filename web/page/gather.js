@@ -115,7 +115,7 @@ class Pass {
 
     const inner = new Content();
     if (tag === "label") addHiddenControl(element, inner, around);
-    if (hasContent(element, style, isControl && role === "group")) {
+    if (hasContent(element, style)) {
       if (element.shadowRoot) watch(element.shadowRoot);
       for (const child of drawnChildrenOf(element)) {
         if (child.nodeType === Node.ELEMENT_NODE) yield* this.visit(child, inner, around);
@@ -150,10 +150,10 @@ class Pass {
   }
 }
 
-/** Whether what is inside the element is page content, and not a field's value or a picture. @param {AnyElement} element @param {CSSStyleDeclaration} style @param {boolean} isSegmented */
-function hasContent(element, style, isSegmented) {
+/** Whether what is inside the element is page content, and not a field's value or a picture. @param {AnyElement} element @param {CSSStyleDeclaration} style */
+function hasContent(element, style) {
   const tag = element.localName;
-  if (isSegmented || tag === "select" || tag === "textarea" || isEditingHost(element)) return false;
+  if (tag === "select" || tag === "textarea" || isEditingHost(element)) return false;
   if (tag === "svg") return element.querySelector("text, a, [role], foreignObject") !== null;
   return (element.firstChild || element.shadowRoot || tag === "slot") && style.contentVisibility !== "hidden";
 }
@@ -176,7 +176,9 @@ function addHiddenControl(label, out, around) {
 function addControl(element, role, inner, out, around, outer) {
   if (!inner.facts.length && !isOperable(element, role, around, outer)) return;
   const part = describeControl(element, role, around);
-  if (part.number && inner.facts.length) part.children = inner.facts;
+  // The segments of a date make one value, and only the button of its calendar is a control of its own.
+  const isApart = (/** @type {Fact} */ fact) => !Array.isArray(fact) && fact.role === "button";
+  if (part.number && inner.facts.length) part.children = role === "group" ? inner.facts.filter(isApart) : inner.facts;
   if (around.scrolls && !matches(element, "select, textarea")) part.states?.push("scrollable");
   out.add(part, 1 + inner.controls);
 }
@@ -192,7 +194,7 @@ function describeControl(element, role, around) {
   if (around.isDisabled || matches(element, ":disabled")) states.push("disabled");
   /** @type {Part} */
   const part = { role, name, number: numberOf(element), states };
-  if (!name && !isField) states.push(...iconOf(element));
+  if (!isField && !element.textContent?.trim() && !nameOf(element, role)) states.push(...iconOf(element));
   if (!isField) return part;
 
   part.value = shownValue(element, role);
@@ -262,7 +264,7 @@ function addStructure(element, role, inner, out, around, outer) {
   inner.endRun();
   /** @type {Part} */
   const part = { role, cells: inner.cells, children: inner.facts };
-  if (!NAMED_BY_TEXT.test(role)) part.name = nameOf(element, role);
+  if (!NAMED_BY_TEXT.test(role)) part.name = isEmpty ? labelOf(element, role) : nameOf(element, role);
   if (role === "img" && !part.name) return false;
   if (role === "meter" || role === "progressbar") {
     part.value = element.getAttribute("aria-valuenow") ?? element.getAttribute("value");
@@ -287,8 +289,11 @@ function roleByShape(element, inner, around) {
   const { facts } = inner;
   if (element.localName !== "div" || !inner.controls || facts.length > MOST_FACTS_IN_AN_ITEM) return "";
   const hasText = facts.some((fact) => Array.isArray(fact) || fact.role === "heading");
-  const hasButton = facts.some((fact) => !Array.isArray(fact) && /^(button|link|generic)$/.test(fact.role));
-  const hasField = facts.some((fact) => !Array.isArray(fact) && /^(textbox|combobox|listitem|group)$/.test(fact.role));
+  const parts = /** @type {Part[]} */ (facts.filter((fact) => !Array.isArray(fact)));
+  const isButton = (/** @type {Part} */ part) =>
+    part.role === "generic" ? textIn(part) && part.children?.every(Array.isArray) : /^(button|link)$/.test(part.role);
+  const hasButton = parts.some(isButton);
+  const hasField = parts.some((part) => /^(textbox|combobox|listitem|group)$/.test(part.role));
   return hasText && hasButton && !hasField && hasTwin(element) ? "listitem" : "";
 }
 

@@ -15,7 +15,9 @@ const SIBLINGS_SEARCHED = 8;
 /** @param {AnyElement} element @param {string} [role] @returns {string} */
 export function labelOf(element, role = roleOf(element)) {
   const name = nameOf(element, role);
-  if (!CONTROL_ROLES.has(role)) return name;
+  // A bare element that takes the focus, such as the handle of a slider, is labelled like a field.
+  const isBare = role === "generic" && !name && element.tabIndex === 0 && !element.firstChild;
+  if (!CONTROL_ROLES.has(role)) return isBare ? labelNearby(element, false) : name;
   if (!FIELD_ROLES.has(role)) return name || textOf(element, { limit: LONGEST_LABEL }) || labelNearby(element, false);
   // Some widgets name themselves after their value or their placeholder, and leave the real label on something else.
   const isOnlyAHint =

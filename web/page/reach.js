@@ -1,8 +1,8 @@
 // Whether a user's pointer could get to a control, and scrolling.
 
-import { DIALOG } from "./controls.js";
 import { labelsOf, nameOf, textOf } from "./names.js";
 import { FIELD_ROLES, roleOf } from "./roles.js";
+import { DIALOG } from "./rows.js";
 import { isInScope, isOurs, scopeRoot } from "./scope.js";
 import { hidesItself } from "./sight.js";
 import { isSkipLink, labelStandingInFor } from "./surroundings.js";

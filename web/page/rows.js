@@ -8,7 +8,10 @@ import { hasTwin } from "./surroundings.js";
 import { closestAcross, elementNumbered, matches, parentOf } from "./tree.js";
 
 const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
-const BOUNDARY = "body, main, form, dialog, nav, [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
+export const DIALOG = "dialog, [role=dialog], [role=alertdialog]";
+/** A part of the page that is too large to be one record. A dialog may be one: "Delete Ann?" */
+const SECTION = "body, main, form, nav, [role=menu], [role=listbox]";
+const BOUNDARY = `${SECTION}, ${DIALOG}`;
 /** Text that changes while the record stays the same. */
 const PASSING_TEXT = "time, output, [role=timer], [role=status], [role=alert], [role=tooltip], [aria-live]";
 const LONGEST_ROW = 300;
@@ -45,11 +48,13 @@ export function rowOf(element, role, label, known) {
   if (row && matches(row, ROW) && isInScope(row)) return { box: row, text: recordText(row, known), isRow: true };
 
   let box = parentOf(element);
-  for (let level = 0; box && level < LEVELS_SEARCHED && !matches(box, BOUNDARY); box = parentOf(box), level++) {
-    if (FIELD_ROLES.has(role) ? !(hasTwin(box) && isRepeatedNextTo(box, label)) : !saysMore(box)) continue;
-    const text = recordText(box, known);
-    const isRecord = hasTwin(box) || text.length < LONGEST_ROW;
-    return isRecord && isInScope(box) ? { box, text, isRow: false } : undefined;
+  for (let level = 0; box && level < LEVELS_SEARCHED && !matches(box, SECTION); box = parentOf(box), level++) {
+    if (FIELD_ROLES.has(role) ? hasTwin(box) && isRepeatedNextTo(box, label) : saysMore(box)) {
+      const text = recordText(box, known);
+      const isRecord = hasTwin(box) || (text.length < LONGEST_ROW && !box.querySelector("input, select, textarea"));
+      return isRecord && isInScope(box) ? { box, text, isRow: false } : undefined;
+    }
+    if (matches(box, DIALOG)) break;
   }
   return undefined;
 }

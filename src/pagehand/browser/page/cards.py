@@ -67,7 +67,7 @@ def _name_of(control: Control) -> str:
 
 
 def _row_of(control: Control) -> str:
-    if not control.row or (control.submits and not control.is_in_real_row and _container_of(control)):
+    if control.row in ("", control.dialog):
         return ""
     return f" {'in the row' if control.is_in_real_row else 'beside'} {quoted(control.row, 200)}"
 

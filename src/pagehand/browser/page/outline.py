@@ -158,7 +158,7 @@ def _without_repeats(facts: list[Fact]) -> list[Fact]:
 def _is_wrapper(part: Part) -> bool:
     role, children = part["role"], part["children"]
     if role == "generic" or role in _FIELD_ROLES:
-        return _only_dresses_a_field(part)
+        return _only_dresses_a_control(part)
     if role not in _WRAPPER_ROLES or part.get("name") or "number" in part or part.get("states"):
         return False
     if role == "row":  # A form that is laid out as a table has rows with nothing but a field and its label.
@@ -173,8 +173,10 @@ def _is_wrapper(part: Part) -> bool:
     return role != "list" or not any(type(child) is dict and child["role"] == "listitem" for child in children[:1])
 
 
-def _only_dresses_a_field(part: Part) -> bool:
-    """Whether this is the clickable box of a widget, whose real field inside it gets the one line."""
+def _only_dresses_a_control(part: Part) -> bool:
+    """Whether this is the clickable box of a widget, whose real control inside it gets the one line."""
+    if part["role"] == "generic" and len(part["children"]) == 1 and type(only := part["children"][0]) is dict:
+        return "number" in only
     fields = [child for child in part["children"] if _is_field(child)]
     if len(fields) != 1 or part["role"] in ("radiogroup", "listbox"):
         return False
@@ -213,7 +215,7 @@ def _words_of(field: Part) -> set[str]:
 
 
 def _plain(text: str) -> str:
-    return text.strip(" :*：\u2009").casefold()
+    return text.strip(" :*：\u2009▼▾⌄").casefold()
 
 
 def _options_line(options: list[str], depth: int, all_options: bool) -> Line:

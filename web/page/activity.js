@@ -149,7 +149,9 @@ class Activity {
       if (!opensTab(view, target) || !/^https?:$/.test(link.protocol)) return;
       event.preventDefault();
       const keepsOpener = !/noopener|noreferrer/i.test(link.rel) && (target !== "_blank" || /opener/i.test(link.rel));
-      const tab = keepsOpener ? open.call(view, link.href, target) : openCutOff(view, open, link.href, link.rel);
+      const tab = keepsOpener
+        ? open.call(view, link.href, target)
+        : openCutOff(view, open, link.href, /noreferrer/i.test(link.rel) ? "noreferrer" : "");
       this.#happenings.push({ kind: "tab", opened: Boolean(tab) });
     });
     this.#listen(view, "submit", (event) => {
@@ -179,17 +181,18 @@ function opensTab(view, target) {
 
 /**
  * Open a tab that cannot reach back to this page. With `noopener`, `window.open` gives null whether or not it was
- * blocked, so an empty tab is opened first, cut off, and then sent on its way.
+ * blocked. So the tab is opened without that, and cut off before its page can load.
  * @param {any} view @param {typeof window.open} open @param {string} url @param {string} features
  */
 function openCutOff(view, open, url, features) {
-  const tab = open.call(view, "", "_blank", features.replace(/(noopener|noreferrer)(=\w+)?,?/gi, "").trim());
-  if (!tab || !url) return tab;
-  tab.opener = null;
-  const link = tab.document.createElement("a");
-  Object.assign(link, { href: new URL(url, view.document.baseURI).href, target: "_self" });
-  if (/noreferrer/i.test(features)) link.rel = "noreferrer";
-  link.click();
+  const hidesReferrer = Boolean(url) && /noreferrer/i.test(features);
+  const otherFeatures = features.split(",").filter((feature) => !/noopener|noreferrer/i.test(feature));
+  const tab = open.call(view, hidesReferrer ? "" : url, "_blank", otherFeatures.join());
+  if (tab) tab.opener = null;
+  if (tab && hidesReferrer) {
+    const href = new URL(url, view.document.baseURI).href;
+    Object.assign(tab.document.createElement("a"), { href, rel: "noreferrer" }).click();
+  }
   return tab;
 }
 

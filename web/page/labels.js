@@ -108,7 +108,7 @@ export function groupNameOf(box) {
       const isElement = node.nodeType === Node.ELEMENT_NODE;
       const field = isElement && (node.localName === "input" ? node : node.querySelector("input"));
       // Text that comes before a field of another kind belongs to that field.
-      if (field && field.type !== "hidden" && field.maxLength !== box.maxLength) return texts;
+      if (field && field.type !== "hidden" && field.maxLength !== 1 && field.size !== 1) return texts;
       texts.push(field ? nameOf(field) : seenText(node));
     }
     texts.push(parent.getAttribute("aria-label") ?? "");

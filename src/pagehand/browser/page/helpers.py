@@ -66,7 +66,7 @@ class PageHelpers:
     def value(self, target: Target) -> Any:
         """A field's value, as a person would say it."""
         with self._scope.applied():
-            return _entry(target, None).before
+            return _entry(target, "").before
 
     def change(self, target: Target, value: Any) -> Change:
         """The row that an action's `preview` gives for filling this field."""
@@ -127,6 +127,9 @@ def _element(target: Target) -> Any:
 
 
 def _entry(target: Target, value: Any) -> Entry:
+    is_labels = isinstance(value, list) and all(isinstance(label, str) for label in value)
+    if not (is_labels or isinstance(value, str | int | float)):
+        raise TypeError(f"A field's value must be text, a number, true or false, or a list of labels, not {value!r}")
     return Entry(dom.fieldMeantBy(_element(target)), value)
 
 

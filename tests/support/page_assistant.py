@@ -1,0 +1,45 @@
+"""The markup that gives any page an assistant with the page actions and nothing else, as a site's template would."""
+
+import json
+
+from tests.support.site import LOADER
+
+_SCRIPT = """
+window.api = await pagehand.load();
+window.runtime = api.createActionRuntime();
+runtime.register(await api.createPageActions());
+window.assistant = await api.createAssistant({runtime, model: {baseUrl: BASE_URL, model: "any"}, context: {
+    appKey: "site", systemPromptFragment: "You help the user of this site.", currentPage: location.pathname,
+    userPermissions: [], identity: {userId: "user"}, toolTransport: {kind: "in-process"},
+}});
+const allowed = new Set();
+const allow = ({questions: [question]}) => {
+    if (!question || allowed.has(question.id)) return;
+    allowed.add(question.id);
+    sessionStorage.questions = JSON.stringify([...JSON.parse(sessionStorage.questions ?? "[]"), question.prompt]);
+    assistant.decide(question.id, "approve");
+};
+assistant.subscribe(allow);
+allow(assistant.getState());
+"""
+
+
+def assistant_head(provider):
+    """The assistant's user allows everything. `questions_asked` gives what they were asked."""
+    return f'{LOADER}<script type="module">{_SCRIPT.replace("BASE_URL", json.dumps(provider.base_url))}</script>'
+
+
+def send(page, text):
+    page.wait_for_function("window.assistant?.getState?.().status === 'idle'")
+    page.evaluate("(text) => void assistant.send(text)", text)
+
+
+def questions_asked(page):
+    return json.loads(page.evaluate("sessionStorage.questions ?? '[]'"))
+
+
+def latest_responses(request):
+    """What the model is told of the calls in its last reply."""
+    messages = request.json["messages"]
+    last_reply = max(index for index, message in enumerate(messages) if message["role"] != "tool")
+    return [json.loads(message["content"]) for message in messages[last_reply + 1 :]]

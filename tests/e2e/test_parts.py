@@ -8,6 +8,7 @@ MOUNTS = {
     "a server's panel": ('api.mountAssistant("body", {endpoint: "/assistant"})', {"panel_python"}),
     "an agent's controller": ('api.createAssistant({agui: {url: "/agent"}})', {"panel_python", "engine_python"}),
     "the inspector": ("api.mountInspector(api.getSharedActionRuntime())", {"inspector_python"}),
+    "page actions": ("api.createPageActions()", {"page_python", "page_script"}),
     "a page's own Python": ('api.runPython("1")', {"stdlib", "packages"}),
 }
 # A host can reach the interpreter only through `runPython`, which fetches the library first. This reaches it without.

@@ -2,6 +2,7 @@
 // A few functions of the window are wrapped while the step runs, and are put back when it ends.
 
 import { labelOf } from "./labels.js";
+import { noticeMenusOpenedBy } from "./menus.js";
 import { isSecret } from "./privacy.js";
 import { isInScope, isWithheld } from "./scope.js";
 import { closestAcross, windowOf } from "./tree.js";
@@ -35,6 +36,7 @@ class Activity {
       this.#watchTabs(view);
     }
     this.#listen(window, "pagehide", () => this.#happenings.push({ kind: "left" }));
+    if (element) this.#restorers.push(noticeMenusOpenedBy(element));
     const frame = ownView === window ? null : ownView.frameElement;
     if (!frame) return;
     this.#listen(ownView, "beforeunload", () => this.#pending.add(frame));

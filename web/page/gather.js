@@ -6,10 +6,20 @@ import { noteFirstValue } from "./forms.js";
 import { labelOf } from "./labels.js";
 import { TAGS_WITHOUT_TEXT, nameOf, squeeze } from "./names.js";
 import { isSecretField } from "./privacy.js";
-import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, isEditingHost, isSegmentedField, roleOf, statesOf } from "./roles.js";
+import {
+  CELL_ROLES,
+  CHECKED_ROLES,
+  CONTROL_ROLES,
+  FIELD_ROLES,
+  isEditingHost,
+  isSegmentedField,
+  roleOf,
+  statesOf,
+} from "./roles.js";
 import { beginsOff, beginsPrivate, isWithheld, scopeRoot } from "./scope.js";
 import {
   hasTwin,
+  isBackdrop,
   isClickable,
   isOperable,
   isPlaced,
@@ -176,11 +186,18 @@ function addHiddenControl(label, out, around) {
 function addControl(element, role, inner, out, around, outer) {
   if (!inner.facts.length && !isOperable(element, role, around, outer)) return;
   const part = describeControl(element, role, around);
-  // The segments of a date make one value, and only the button of its calendar is a control of its own.
-  const isApart = (/** @type {Fact} */ fact) => !Array.isArray(fact) && fact.role === "button";
-  if (part.number && inner.facts.length) part.children = role === "group" ? inner.facts.filter(isApart) : inner.facts;
+  if (part.number && inner.facts.length) part.children = inner.facts.filter((fact) => standsApart(fact, part));
   if (around.scrolls && !matches(element, "select, textarea")) part.states?.push("scrollable");
   out.add(part, 1 + inner.controls);
+}
+
+/** Whether something inside a control is more than a piece of it. @param {Fact} fact @param {Part} control */
+function standsApart(fact, control) {
+  // The segments of a date, and the input and the chips of a list, make one value.
+  const isOneValue = control.role === "group" || control.role === "combobox";
+  if (Array.isArray(fact)) return !isOneValue || !control.value;
+  if (isOneValue) return fact.role === "button" || fact.role === "listbox";
+  return fact.role === "img" ? !control.name : !(CHECKED_ROLES.has(control.role) && CHECKED_ROLES.has(fact.role));
 }
 
 /** @param {AnyElement} element @param {string} role @param {Surroundings} around @returns {Part} */
@@ -234,7 +251,8 @@ function addCell(element, role, inner, out, around, outer) {
   const sort = element.getAttribute("aria-sort");
   (out.cells ??= []).push(sort && sort !== "none" ? `${text} (sorted ${sort})` : text);
   out.controls += inner.controls;
-  if (text && !inner.controls && isClickable(element, role, around, outer, inner)) {
+  const hasOwnText = inner.facts.some(Array.isArray);
+  if (hasOwnText && isClickable(element, role, around, outer, inner)) {
     const states = around.isDisabled ? ["disabled"] : statesOf(element, role);
     out.add({ role: "generic", name: text, number: numberOf(element), states }, 1);
   }
@@ -253,7 +271,10 @@ function addStructure(element, role, inner, out, around, outer) {
   const isEmpty = !inner.facts.length && !inner.holder && !inner.cells?.some(Boolean);
   const invitesClick = isClickable(element, role, around, outer, inner);
   if (isEmpty) {
-    const standsAlone = invitesClick || element.localName === "canvas" || /^(img|meter|progressbar)$/.test(role);
+    const standsAlone =
+      (invitesClick && !isBackdrop(element)) ||
+      element.localName === "canvas" ||
+      /^(img|meter|progressbar)$/.test(role);
     if (!standsAlone || around.isFaded || !isPlaced(element, around)) return false;
     if (!invitesClick && element.closest("[aria-hidden=true]")) return false;
   }

@@ -35,6 +35,9 @@ function labelOfWidget(element) {
   const host = /** @type {any} */ (element.getRootNode()).host;
   const hostsName = host && (nameFrom(labelsOf(host), host) || squeeze(host.getAttribute("aria-label")));
   if (hostsName) return hostsName;
+  const input = /** @type {AnyElement | null} */ (element.querySelector("input"));
+  const inputsName = input && (nameFrom(labelsOf(input), input) || squeeze(input.getAttribute("aria-label")));
+  if (inputsName && !element.closest("select + *")) return inputsName;
   for (
     let [part, level] = [/** @type {AnyElement | null} */ (element), 0];
     part && level < 3;

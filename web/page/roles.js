@@ -115,34 +115,6 @@ export function isDisabled(element) {
   return matches(element, ":disabled") || closestAcross(element, '[aria-disabled="true"]') !== null;
 }
 
-const HANDLER_ATTRIBUTE =
-  /click|^on(mouse|pointer)(down|up|enter|over)$|^(data-)?(action|href|hx-(get|post|put|patch|delete))$/;
-const HANDLED_EVENTS = ["click", "dblclick", "mousedown", "contextmenu", "mouseenter", "mouseover"];
-const HANDLER_PROPS = /^on(Click|DoubleClick|Dblclick|MouseDown|Mousedown|ContextMenu|MouseEnter|Mouseenter)$/;
-
-/**
- * Whether the element shows any sign of a pointer handler. Browsers do not list listeners, so this looks at attributes,
- * at the `on…` properties, and at the tables of handlers that frameworks keep on the element itself.
- * @param {AnyElement} element
- */
-export function hasHandler(element) {
-  if (element.onclick || element.onmousedown || element.onmouseenter || element.onmouseover || element.ondblclick) {
-    return true;
-  }
-  if (element.hasAttributes() && element.getAttributeNames().some((name) => HANDLER_ATTRIBUTE.test(name))) {
-    return element.localName !== "form";
-  }
-  for (const key of Reflect.ownKeys(element)) {
-    const table = /** @type {any} */ (element)[key];
-    if (!table || Object.getPrototypeOf(table) !== Object.prototype) continue;
-    if (HANDLED_EVENTS.some((type) => table.events?.[type]?.length > (table.events?.[type]?.delegateCount ?? 0))) {
-      return true;
-    }
-    for (const name in table) if (HANDLER_PROPS.test(name) && table[name]) return true;
-  }
-  return false;
-}
-
 /** The states that the outline shows in brackets. @param {AnyElement} element @param {string} role @returns {string[]} */
 export function statesOf(element, role) {
   const states = [];

@@ -1,6 +1,7 @@
 // Which record a control belongs to. Lists reuse their elements for other records, so an element alone does not say.
 
 import { ANY_CONTROL, labelOf } from "./labels.js";
+import { openerOfMenuAround } from "./menus.js";
 import { holdsValue, textOf } from "./names.js";
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "./roles.js";
 import { isInScope } from "./scope.js";
@@ -11,6 +12,7 @@ const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
 export const DIALOG = "dialog, [role=dialog], [role=alertdialog]";
 /** A part of the page that is too large to be one record. A dialog may be one: "Delete Ann?" */
 const SECTION = "body, main, form, nav, [role=menu], [role=listbox]";
+const COLLECTION = "table, nav, [role=grid], [role=table]";
 const BOUNDARY = `${SECTION}, ${DIALOG}`;
 /** Text that changes while the record stays the same. */
 const PASSING_TEXT = "time, output, [role=timer], [role=status], [role=alert], [role=tooltip], [aria-live]";
@@ -43,6 +45,8 @@ function isRepeatedNextTo(box, label) {
  * @returns {{box: AnyElement, text: string, isRow: boolean} | undefined}
  */
 export function rowOf(element, role, label, known) {
+  const opener = openerOfMenuAround(element);
+  if (opener) return rowOf(opener, "button", labelOf(opener), known);
   const saysMore = (/** @type {AnyElement} */ box) => !label.includes(recordText(box, known));
   const row = closestAcross(parentOf(element), (box) => matches(box, BOUNDARY) || (matches(box, ROW) && saysMore(box)));
   if (row && matches(row, ROW) && isInScope(row)) return { box: row, text: recordText(row, known), isRow: true };
@@ -51,7 +55,8 @@ export function rowOf(element, role, label, known) {
   for (let level = 0; box && level < LEVELS_SEARCHED && !matches(box, SECTION); box = parentOf(box), level++) {
     if (FIELD_ROLES.has(role) ? hasTwin(box) && isRepeatedNextTo(box, label) : saysMore(box)) {
       const text = recordText(box, known);
-      const isRecord = hasTwin(box) || (text.length < LONGEST_ROW && !box.querySelector("input, select, textarea"));
+      const isSmall = text.length < LONGEST_ROW && !box.querySelector("input, select, textarea");
+      const isRecord = (isSmall || (hasTwin(box) && box.classList.length > 0)) && !box.querySelector(COLLECTION);
       return isRecord && isInScope(box) ? { box, text, isRow: false } : undefined;
     }
     if (matches(box, DIALOG)) break;
@@ -64,12 +69,17 @@ export function identityOf(element, known = new Map()) {
   const ownRole = roleOf(element);
   const isControl = CONTROL_ROLES.has(ownRole);
   const isContainer = /dialog$|^(menu|table|grid|treegrid|tree|group)$/.test(ownRole) || isScroller(element);
-  const role = isControl || isContainer || /^(row|listitem)$/.test(ownRole) ? ownRole || "group" : "generic";
+  const isRecord = ownRole === "row" || (ownRole === "listitem" && !element.closest("tr"));
+  const role = isControl || isContainer || isRecord ? ownRole || "group" : "generic";
   let name = labelOf(element, isControl ? ownRole : role);
   if (!name && !isControl && !isContainer) {
     name = role === "generic" ? textOf(element, { limit: LONGEST_ROW }) : recordText(element, known);
   }
-  return { role, name, row: isContainer && role !== "group" ? undefined : rowOf(element, role, name, known) };
+  return {
+    role,
+    name,
+    row: (isContainer && role !== "group") || isRecord ? undefined : rowOf(element, role, name, known),
+  };
 }
 
 /** @param {AnyElement} element */

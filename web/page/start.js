@@ -1,6 +1,7 @@
 // What is set up once a page, as soon as it asks for page actions.
 
 import { noteFieldAround } from "./forms.js";
+import { forgetOpenersOn } from "./menus.js";
 import { isOurs } from "./scope.js";
 import { onTouch, watch } from "./watch.js";
 
@@ -15,6 +16,7 @@ export function startWatching() {
   isWatching = true;
   watch(document);
   onTouch(noteFieldAround);
+  for (const type of ["pointerdown", "keydown"]) document.addEventListener(type, forgetOpenersOn, true);
   watchShadowRootsIn(document);
 }
 

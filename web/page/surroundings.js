@@ -1,7 +1,8 @@
 // What an element inherits from those around it, as far as that decides whether it can be seen and used.
 
+import { handlerOf } from "./handlers.js";
 import { labelsOf } from "./names.js";
-import { hasHandler } from "./roles.js";
+import { CELL_ROLES } from "./roles.js";
 import {
   areaInside,
   areaOfPage,
@@ -130,17 +131,27 @@ export function hasTwin(element) {
 /**
  * Whether an element that has no control's role still invites a click.
  * @param {AnyElement} element @param {string} role @param {Surroundings} around @param {Surroundings} outer
- * @param {{facts: unknown[], controls: number}} content what was found inside it
+ * @param {{facts: any[], controls: number}} content what was found inside it
  */
 export function isClickable(element, role, around, outer, content) {
   const tag = element.localName;
   if (tag === "body" || tag === "html" || tag === "form" || (tag === "label" && element.control)) return false;
-  if (outer.control) return (outer.control === "tab" || outer.control === "treeitem") && hasHandler(element);
+  if (outer.control) return (outer.control === "tab" || outer.control === "treeitem") && handlerOf(element) === "press";
   const isItem = role === "row" || role === "listitem";
   if (around.hasPointer && (!outer.hasPointer || isItem)) return true;
   // A list may set the cursor once for all of its items.
   if (around.hasPointer && tag === "div" && !role && content.facts.length === 1 && hasTwin(element)) return true;
+  // Tables watch the pointer in every cell, to light up its row.
+  if (role === "row") return handlerOf(element) === "press";
+  if (CELL_ROLES.has(role)) return handlerOf(element) === "press" && !handlerOf(parentOf(element) ?? element);
   // Frameworks put handlers on whole sections of a page, to catch the events of the controls inside.
-  if (!isItem && (content.controls > 0 || content.facts.length > MOST_FACTS_IN_A_CLICKABLE)) return false;
-  return hasHandler(element) || (!role && element.getAttribute("tabindex") === "0" && !around.scrolls);
+  const isSection = content.controls > 0 || content.facts.length > MOST_FACTS_IN_A_CLICKABLE;
+  if ((isSection && !isItem) || content.facts.some((fact) => /^(alert|status)$/.test(fact.role))) return false;
+  return handlerOf(element) !== "" || (!role && element.getAttribute("tabindex") === "0" && !around.scrolls);
+}
+
+/** Whether the element fills the window, as the sheet behind a dialog or a menu does. @param {AnyElement} element */
+export function isBackdrop(element) {
+  const [box, { right, bottom }] = [element.getBoundingClientRect(), areaOfWindow(element)];
+  return box.width > 0.9 * right && box.height > 0.9 * bottom;
 }

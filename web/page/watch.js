@@ -87,7 +87,9 @@ function onMutations(records) {
 
 /** @param {AnyElement} region */
 function spokenText(region) {
-  return isRendered(region) ? textOf(region, { takesUnseen: true, limit: LONGEST_REGION }) : "";
+  // Some pages mark a whole table or form as live. What changes there is in the outline, and is no message.
+  const isMessage = isRendered(region) && !region.querySelector("table, form, [role=grid]");
+  return isMessage ? textOf(region, { takesUnseen: true, limit: LONGEST_REGION }) : "";
 }
 
 /** @param {AnyElement} region @param {boolean} isRewritten the same words, written again, are said again */

@@ -307,3 +307,17 @@ def test_our_own_question_is_invisible_and_out_of_reach(show):
         {"ref": hands.ref("button", "Pay")},
     )
     assert outlines == [hands.outline, ""]
+
+
+def test_an_item_of_a_menu_belongs_to_the_row_that_opened_it(show):
+    hands = show("""<table><tr><td>Ann<td><button aria-haspopup=menu onclick="list.hidden = false">More</button>
+        <tr><td id=who>Bob<td><button aria-haspopup=menu onclick="list.hidden = false">More</button></table>
+        <div id=list role=menu hidden><button role=menuitem>Remove</button></div>""")
+    hands.outline = hands.click("button", "More", nth=1).result["changes"]
+    assert (
+        hands.click("menuitem", "Remove", confirm=False)
+        .question["prompt"]
+        .startswith('Click "Remove" in the row "Bob"?')
+    )
+    hands.tab.js("who.textContent = 'Cy'")
+    assert hands.click("menuitem", "Remove").response["reason"] == "stale"

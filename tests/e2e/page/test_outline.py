@@ -61,9 +61,8 @@ def test_a_row_is_one_line_with_its_controls_beneath(show):
             - link "1042" [ref]
             - textbox "Count" [ref]: 3
             - button "Cancel" [ref]
-        - list
-          - listitem: Milk
-            - button "Remove" [ref]
+        - listitem: Milk
+          - button "Remove" [ref]
         - listitem
           - heading "Ann"
           - button "Ban" [ref]

@@ -25,6 +25,7 @@ _FIELD_ROLES = frozenset(
 _TICKED_ROLES = frozenset({"checkbox", "menuitemcheckbox", "menuitemradio", "radio", "switch"})
 _NAMED_BY_TEXT = frozenset({"generic", "heading", "tooltip"})
 _WRAPPER_ROLES = frozenset({"group", "list", "listitem", "region", "row", "tabpanel", "toolbar"})
+_SEPARATORS = frozenset("|/›»·•,")
 _STRETCH = re.compile(rf".{{1,{LONGEST_TEXT}}}(?: |$)|.{{{LONGEST_TEXT}}}", re.DOTALL)
 #: How many other texts, such as a hint, may stand between a field and its label.
 _LABEL_DISTANCE = 2
@@ -148,6 +149,8 @@ def _without_repeats(facts: list[Fact]) -> list[Fact]:
                 waiting += fact["children"][::-1]
                 continue
             has_field = has_field or "value" in fact or fact["role"] in _FIELD_ROLES
+        elif fact[0] in _SEPARATORS:
+            continue
         flat.append(fact)
     if not has_field:
         return flat
@@ -157,34 +160,31 @@ def _without_repeats(facts: list[Fact]) -> list[Fact]:
 
 def _is_wrapper(part: Part) -> bool:
     role, children = part["role"], part["children"]
-    if role == "generic" or role in _FIELD_ROLES:
-        return _only_dresses_a_control(part)
+    if role == "generic" or (role == "listitem" and "number" in part):
+        return _only_dresses_a_control(children)
     if role not in _WRAPPER_ROLES or part.get("name") or "number" in part or part.get("states"):
         return False
     if role == "row":  # A form that is laid out as a table has rows with nothing but a field and its label.
         text = "".join(part.get("cells", ()))
         return not text or (len(children) == 1 and _is_field(children[0]) and _plain(text) in _words_of(children[0]))
     if role == "listitem":
-        texts = [_plain(child[0]) for child in children if type(child) is list]
-        labels = {word for child in children if _is_field(child) for word in _words_of(child)}
-        return labels.issuperset(texts) and not any(
-            child["role"] == "heading" for child in children if type(child) is dict
-        )
-    return role != "list" or not any(type(child) is dict and child["role"] == "listitem" for child in children[:1])
+        has_heading = any(type(child) is dict and child["role"] == "heading" for child in children)
+        return not has_heading and _says_only_labels(children)
+    return True
 
 
-def _only_dresses_a_control(part: Part) -> bool:
-    """Whether this is the clickable box of a widget, whose real control inside it gets the one line."""
-    if part["role"] == "generic" and len(part["children"]) == 1 and type(only := part["children"][0]) is dict:
-        return "number" in only
-    fields = [child for child in part["children"] if _is_field(child)]
-    if len(fields) != 1 or part["role"] in ("radiogroup", "listbox"):
-        return False
-    if part["role"] != "generic":
-        return True
-    words = _words_of(fields[0])
-    is_list = fields[0]["role"] == "combobox"  # The text beside its input is its value or its placeholder.
-    return is_list or all(_plain(child[0]) in words for child in part["children"] if type(child) is list)
+def _only_dresses_a_control(children: list[Fact]) -> bool:
+    """Whether a clickable box with these children is only part of a widget, whose real control gets the one line."""
+    if len(children) == 1:
+        return type(children[0]) is dict and "number" in children[0]
+    fields = [child for child in children if _is_field(child)]
+    # The text beside the input of a list is its value or its placeholder.
+    return len(fields) == 1 and (fields[0]["role"] == "combobox" or _says_only_labels(children))
+
+
+def _says_only_labels(facts: list[Fact]) -> bool:
+    labels = {word for fact in facts if _is_field(fact) for word in _words_of(fact)}
+    return all(_plain(fact[0]) in labels for fact in facts if type(fact) is list)
 
 
 def _labels_near(facts: list[Fact], index: int, field: Fact) -> Iterator[int]:

@@ -20,6 +20,7 @@ def create_site(
         raise ValueError(f"{folder} is not a folder")
     if "://" not in str(database):
         _check_database_file(Path(database).resolve(), folder and folder.resolve())
+    options.setdefault("drain_ms", 2_000)  # Whoever presses Ctrl+C here wants their terminal back.
     assistant = create_loopback_app(database=database, **options)  # First, since it names the extra that is missing.
     from starlette.applications import Starlette
     from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -55,4 +56,4 @@ def run(site: Any, listener: socket.socket) -> None:
     """Serve the site on a socket that is already listening, until the process is told to stop."""
     import uvicorn
 
-    uvicorn.Server(uvicorn.Config(site, log_level="warning", timeout_graceful_shutdown=2)).run([listener])
+    uvicorn.Server(uvicorn.Config(site, log_level="warning", timeout_graceful_shutdown=10)).run([listener])

@@ -1,0 +1,1 @@
+"""The template tags, which `{% load pagehand %}` finds."""

@@ -1,0 +1,47 @@
+"""`{% pagehand_assistant %}`: the launcher, for the users who may use it."""
+
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.forms.utils import flatatt
+from django.middleware.csrf import get_token
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.html import format_html
+
+from pagehand._shared.checks import check_keys
+from pagehand.django.bundle import SCRIPT
+from pagehand.django.routing import DEFAULT_APP_KEY, mounted_assistants
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def pagehand_assistant(
+    context: Any, page_actions: bool = False, app_key: str = DEFAULT_APP_KEY, nonce: object = None, **look: str
+) -> Any:
+    """Write the script tags. `look` may hold `corner`, `label`, `theme` and `button`, as the launcher's attributes."""
+    check_keys(look, ("corner", "label", "theme", "button"), "{% pagehand_assistant %}")
+    if (mounted := mounted_assistants().get(app_key)) is None:
+        cure = 'Add path("assistant/", pagehand.django.urls(...)) to urlpatterns'
+        raise ImproperlyConfigured(f"No assistant has the app key {app_key!r}. {cure}")
+    # An error page is rendered with no request, and so for no user.
+    request: Any = getattr(context, "request", None) or context.get("request")
+    if not hasattr(request, "user") or not mounted.admits(request.user):
+        return ""
+    shared = {} if nonce is None else {"nonce": str(nonce)}
+    launcher = {
+        "src": static(SCRIPT),
+        "data-assistant": reverse(f"{app_key}:user").removesuffix("/user"),
+        "data-page-actions": bool(page_actions),
+        **{f"data-{name}": value for name, value in look.items()},
+    }
+    setup = {
+        "src": static("pagehand-django/setup.js"),
+        "data-header": settings.CSRF_HEADER_NAME.removeprefix("HTTP_").replace("_", "-"),
+        "data-token": get_token(request),
+        "data-cookie": None if settings.CSRF_USE_SESSIONS else settings.CSRF_COOKIE_NAME,
+    }
+    return format_html("<script{}></script><script{}></script>", flatatt(launcher | shared), flatatt(setup | shared))

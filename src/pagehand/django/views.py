@@ -1,0 +1,123 @@
+"""Django as a thin face on the routes of `pagehand.server.routes`. The same views serve WSGI and ASGI."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterator, Mapping
+from typing import Any, TypeVar
+
+from django.core.exceptions import PermissionDenied
+from django.core.handlers.asgi import ASGIRequest
+from django.http import HttpResponse, StreamingHttpResponse, UnreadablePostError
+from django.utils import timezone, translation
+
+from pagehand.django import background
+from pagehand.django.orm import request_locale
+from pagehand.server.answers import Answer, HttpRefusal, Incoming, error_answer
+from pagehand.server.assistant import Assistant
+from pagehand.server.routes import Route
+from pagehand.server.shutdown import Shutdown
+from pagehand.server.threads import in_thread
+from pagehand.server.user import User
+
+T = TypeVar("T")
+
+_READ_BYTES = 1_000_000
+#: Django's CSRF check has judged the origin already, and it knows the site's proxies and CSRF_TRUSTED_ORIGINS.
+_ORIGIN_HEADERS = ("origin", "sec-fetch-site")
+
+
+class MountedAssistant:
+    """An assistant in the site's URLconf, and who may use it."""
+
+    def __init__(self, assistant: Assistant, allow: Callable[[Any], object], drain_seconds: float) -> None:
+        self.assistant, self._allow = assistant, allow
+        background.drain_at_exit(lambda: assistant.drain(drain_seconds))
+        # An ASGI server ends its process with a signal, after which no exit function runs.
+        self._shutdown = Shutdown(lambda seconds: _from_afar(assistant.drain(seconds)), _nothing, drain_seconds)
+
+    def admits(self, user: Any) -> bool:
+        """Whether this user may use the assistant. Conversations need an owner, so an anonymous user never may."""
+        try:
+            return bool(user.is_authenticated and self._allow(user))
+        except PermissionDenied:
+            return False
+
+    def serve(self, routes: Mapping[str, Route], request: Any, id: str | None = None) -> Any:
+        """The view of one path. `routes` holds that path's route for each method."""
+        if (route := routes.get("GET" if request.method == "HEAD" else request.method)) is None:
+            answer = error_answer(HttpRefusal(405, "Method Not Allowed", {"allow": ", ".join(routes)}))
+        elif request.user.is_authenticated and not self.admits(request.user):
+            answer = error_answer(HttpRefusal(403, "You are not allowed to use the assistant."))
+        else:
+            locale = translation.get_language(), timezone.get_current_timezone()
+            answer = background.start(self._answer(route, _incoming(request, id), *locale)).result()
+        if isinstance(answer.body, bytes):
+            return HttpResponse(answer.body, status=answer.status, headers=answer.headers)
+        # Django collects the whole of a body that is not of its server's kind, sync or async, before it sends any.
+        is_asgi = isinstance(request, ASGIRequest)
+        pieces = self._async_pieces(answer.body, answer) if is_asgi else _pieces(answer.body)
+        return StreamingHttpResponse(pieces, status=answer.status, headers=answer.headers)
+
+    async def _answer(self, route: Route, request: Incoming, language: str | None, zone: Any) -> Answer:
+        request_locale.set((language, zone))
+        return await self.assistant.routes.answer(route, request)
+
+    async def _async_pieces(self, body: AsyncGenerator[bytes, None], answer: Answer) -> AsyncIterator[bytes]:
+        await self._shutdown.watch()
+        try:
+            while (piece := await _from_afar(_next(body))) is not None:
+                yield piece
+        except asyncio.CancelledError:
+            # The client has gone. A server that is stopping waits only for its requests, so this one lasts.
+            await _from_afar(_settled(answer))
+            await self._shutdown.wait()
+            raise
+
+
+def read_refusal(raised: BaseException) -> HttpRefusal | None:
+    """A hook may refuse a request as a view would."""
+    return HttpRefusal(403, str(raised) or "Forbidden") if isinstance(raised, PermissionDenied) else None
+
+
+def _incoming(request: Any, conversation_id: str | None) -> Incoming:
+    user = None
+    if request.user.is_authenticated:
+        permissions: Any = getattr(request.user, "get_all_permissions", set)() if request.method == "POST" else ()
+        user = User(str(request.user.pk), sorted(permissions), host_user=request.user)
+    return Incoming(
+        headers={name.lower(): value for name, value in request.headers.items() if name.lower() not in _ORIGIN_HEADERS},
+        query=request.GET,
+        conversation_id=conversation_id,
+        body=_body_of(request),
+        authenticate=lambda: user,
+    )
+
+
+async def _body_of(request: Any) -> AsyncIterator[bytes]:
+    try:
+        while chunk := await in_thread(request.read)(_READ_BYTES):
+            yield chunk
+    except UnreadablePostError:
+        raise ValueError("the body was cut off") from None
+
+
+def _pieces(body: AsyncGenerator[bytes, None]) -> Iterator[bytes]:
+    while (piece := background.start(_next(body)).result()) is not None:
+        yield piece
+
+
+async def _next(body: AsyncGenerator[bytes, None]) -> bytes | None:
+    return await anext(body, None)
+
+
+async def _settled(answer: Answer) -> None:
+    if answer.afterwards:
+        await answer.afterwards()
+
+
+async def _from_afar(work: Coroutine[Any, Any, T]) -> T:
+    """Wait, on the ASGI server's loop, for work on the loop of the turns."""
+    return await asyncio.wrap_future(background.start(work))
+
+
+async def _nothing() -> None:
+    """The database is the site's, so there is nothing for us to close."""

@@ -1,0 +1,123 @@
+"""The assistant, and views through which a test signs in and looks at the database."""
+
+import asyncio
+import json
+import time
+
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import Permission, User
+from django.db import connection
+from django.db.transaction import non_atomic_requests
+from django.http import HttpResponse, JsonResponse
+from django.template import engines
+from django.urls import path
+from django.utils import translation
+
+import pagehand.django
+from pagehand.assistant import Completion, tool
+from pagehand.django import background, models
+from pagehand.testing import ScriptedModel, check_approvals, check_storage
+
+
+def note(line):
+    with (settings.BASE_DIR / "log").open("a") as file:
+        file.write(f"{line}\n")
+
+
+class Model:
+    """A message such as `rename {"to": "Ann"}` is answered with that call, and anything else with "Done"."""
+
+    async def complete(self, request):
+        name, _, arguments = request.messages[-1].content.partition(" ")
+        if request.messages[-1].role == "user" and arguments.startswith("{"):
+            return Completion(None, [ScriptedModel.call(name, **json.loads(arguments))])
+        return Completion("Done")
+
+
+@tool(approval_required=False, label=lambda args: f"Look among {User.objects.filter(pk=0).count()} others")
+def whoami(ctx):
+    row = User.objects.get(pk=ctx.user.pk)
+    return [row.username, ctx.context.user_permissions, translation.get_language(), connection.in_atomic_block]
+
+
+@tool(approval_required=False)
+def wait(name: str, ctx):
+    note(f"began {name}")
+    while not (settings.BASE_DIR / name).exists() and not ctx.signal.aborted:
+        time.sleep(0.02)
+    note(f"{'stopped' if ctx.signal.aborted else 'ended'} {name}")
+
+
+@tool(preview=lambda args, ctx: [{"label": "Name", "before": ctx.user.first_name, "after": args["to"]}])
+def rename(to: str, ctx):
+    note(f"renamed {to}")
+    User.objects.filter(pk=ctx.user.pk).update(first_name=to)
+
+
+async def before_message(request, user):
+    found = await User.objects.aget(pk=user.pk)
+    return f"No more today, {found.username}." if request.input == "Too much" else None
+
+
+@login_not_required
+@non_atomic_requests
+def sign_in(request, name):
+    user, _ = User.objects.get_or_create(username=name, defaults={"is_staff": not name.startswith("guest")})
+    user.user_permissions.set(Permission.objects.filter(codename="change_user"))
+    login(request, user)
+    return page(request)
+
+
+@login_not_required
+def page(request):
+    template = engines["django"].from_string(
+        "{% load pagehand %}{% pagehand_assistant page_actions=True label=label %}"
+    )
+    return HttpResponse(template.render({"label": 'Ask "me"'}, request))
+
+
+@non_atomic_requests
+def me(request, change):
+    user = User.objects.get(pk=request.user.pk)
+    if change == "delete":
+        user.delete()
+    elif change == "demote":
+        User.objects.filter(pk=user.pk).update(is_staff=False)
+    return JsonResponse({"name": user.first_name})
+
+
+@login_not_required
+def rows(request):
+    return JsonResponse(
+        [model.objects.count() for model in (models.Conversation, models.Message, models.PendingApproval)], safe=False
+    )
+
+
+@login_not_required
+@non_atomic_requests
+def contract(request):
+    async def check(database):
+        await asyncio.gather(check_storage(database.conversations), check_approvals(database.approvals))
+
+    background.start(check(pagehand.django.DjangoDatabase())).result()
+    return HttpResponse("kept")
+
+
+assistant = pagehand.django.urls(
+    model=Model(),
+    system_prompt=lambda user: f"You help {User.objects.get(pk=user.pk).username}.",
+    tools=[whoami, wait, rename],
+    before_message=before_message,
+    on_event=lambda event, user: note(f"{event.type} {user.username}"),
+    lease_ms=6_000,
+)
+urlpatterns = [
+    path("assistant/", assistant),
+    path("sign-in/<name>", sign_in),
+    path("page", page),
+    path("me/<change>", me),
+    path("rows", rows),
+    path("contract", contract),
+]

@@ -1,0 +1,111 @@
+"""The Django app under runserver, on SQLite, in a site with gzip, ATOMIC_REQUESTS and a login wall."""
+
+import json
+import shutil
+
+import httpx
+import pytest
+
+from pagehand.server.routes import ROUTES
+from tests.assistant.support import until
+from tests.django.support import Site, approve, calling, leave_once_started, signed_in
+from tests.server.support import HELLO, events_of, refusal
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("django"))
+    site.manage("migrate")
+    with site.serving("runserver") as (site.url, _):
+        yield site
+
+
+async def test_the_storage_contract(site):
+    async with httpx.AsyncClient(timeout=200, verify=False) as client:
+        assert (await client.get(f"{site.url}/contract")).text == "kept"
+
+
+async def test_the_tag_is_shown_to_staff_only_and_keeps_text_as_text(site):
+    async with signed_in(site.url, "ann") as ann, signed_in(site.url, "guest") as guest:
+        assert 'data-assistant="/assistant"' in ann.tag
+        assert 'data-label="Ask &quot;me&quot;" src="/static/pagehand/pagehand.js" data-page-actions>' in ann.tag
+        assert guest.tag == ""
+        ann.cookies.clear()
+        assert (await ann.get(f"{site.url}/page")).text == ""
+
+
+async def test_every_route_refuses_a_stranger_and_a_user_who_is_not_allowed(site):
+    async with signed_in(site.url, "guest") as guest, signed_in(site.url, "gone") as stranger:
+        del stranger.cookies["sessionid"]
+        for route in ROUTES:
+            asked = route.method, route.path.format(id="c1")
+            assert refusal(await guest.request(*asked, json=HELLO)) == (403, "FORBIDDEN"), asked
+            assert refusal(await stranger.request(*asked, json=HELLO)) == (401, "UNAUTHENTICATED"), asked
+
+
+async def test_a_write_needs_the_csrf_token_and_our_own_origin(site):
+    async with signed_in(site.url, "bo") as client:
+        for headers in ({"x-csrftoken": ""}, {"origin": "https://other.example"}):
+            assert (await client.post("/turns", json=HELLO, headers=headers)).status_code == 403
+            assert (await client.delete("/conversations/c1", headers=headers)).status_code == 403
+        assert (await client.get("/conversations")).json() == {"conversations": []}
+        assert refusal(await client.get("/turns")) == (405, "BAD_REQUEST")
+        too_large = await client.post("/turns", json=HELLO | {"input": "x" * 4_000_000})
+        assert refusal(too_large) == (413, "TOO_LARGE")
+
+
+async def test_plain_tools_and_hooks_use_the_orm_and_get_djangos_user(site):
+    async with signed_in(site.url, "cy") as client:
+        events = events_of(await client.post("/turns", json=calling("whoami"), headers={"accept-language": "de"}))
+        refused = await client.post("/turns", json=HELLO | {"input": "Too much"})
+        [result] = (await client.get("/conversations/c1?start=2&end=3")).json()["record"]["messages"]
+    assert json.loads(result["content"]) == ["cy", ["auth.change_user"], "de", False]
+    assert [event["label"] for event in events if event["type"] == "tool_started"] == ["Look among 0 others"]
+    assert (refusal(refused), refused.json()["message"]) == ((403, "REFUSED"), "No more today, cy.")
+    await until(lambda: "turn_completed cy" in site.log)
+
+
+async def test_a_user_who_is_no_longer_allowed_cannot_approve(site):
+    async with signed_in(site.url, "di") as client, signed_in(site.url, "ed") as other:
+        asked = events_of(await client.post("/turns", json=calling("rename", to="Di")))[-1]
+        assert refusal(await approve(other, asked)) == (409, "APPROVAL_INVALID")
+        await client.get(f"{site.url}/me/demote")
+        assert refusal(await approve(client, asked)) == (403, "FORBIDDEN")
+    assert "renamed Di" not in site.log
+
+
+async def test_it_streams_through_gzip_and_a_dropped_stream_is_not_a_stop(site):
+    async with signed_in(site.url, "flo") as client:
+        await leave_once_started(client, calling("wait", name="flo"))
+    (site.folder / "flo").touch()
+    await until(lambda: "turn_completed flo" in site.log)
+
+
+async def test_a_deleted_user_leaves_no_row_even_in_the_middle_of_a_turn(site):
+    async with signed_in(site.url, "gil") as client:
+        before = (await client.get(f"{site.url}/rows")).json()
+        events_of(await client.post("/turns", json=calling("rename", to="Gil") | {"conversationId": "c2"}))
+        await leave_once_started(client, calling("wait", name="gil"))
+        assert (await client.get(f"{site.url}/rows")).json() == [before[0] + 2, before[1] + 4, before[2] + 1]
+        await client.get(f"{site.url}/me/delete")
+        (site.folder / "gil").touch()
+        await until(lambda: "turn_failed gil" in site.log)
+        assert (await client.get(f"{site.url}/rows")).json() == before
+
+
+async def test_old_conversations_are_deleted_by_a_command(site):
+    async with signed_in(site.url, "hal") as client:
+        events_of(await client.post("/turns", json=HELLO))
+        assert "Conversations deleted: 0" in site.manage("pagehand_delete_older", "1")
+        site.manage("pagehand_delete_older", "0")
+        assert (await client.get(f"{site.url}/rows")).json()[:2] == [0, 0]
+
+
+def test_the_migrations_are_complete_and_a_check_names_a_missing_bundle(site):
+    said = site.manage("makemigrations", "pagehand", "--check", "--dry-run")
+    assert "pagehand.W001" in said
+    assert "manage.py pagehand_bundle" in said
+    (site.folder / "pagehand_bundle").mkdir()
+    (site.folder / "pagehand_bundle/pagehand.js").touch()
+    assert "no issues" in site.manage("check")
+    shutil.rmtree(site.folder / "pagehand_bundle")

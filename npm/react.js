@@ -7,7 +7,7 @@ export { AssistantPanel, AssistantSurface, Composer, MessageList } from "./compo
 /** @typedef {import("./pagehand.js").ActionRuntime} Runtime */
 /** @typedef {import("./pagehand.js").ActionContext} Context */
 
-const CALLBACKS = ["run", "label", "confirmPrompt", "confirmLabel", "preview"];
+const CALLBACKS = ["run", "policy", "label", "confirmPrompt", "confirmLabel", "preview", "currentState"];
 const reported = new WeakSet();
 
 /** @type {typeof import("./react.js").useActions} */
@@ -22,7 +22,7 @@ export const useActions = (source, actions, page) => {
 
   // Registering again would end the actions' grants, undo steps and open questions.
   const declared = JSON.stringify(
-    actions.map((action) => [action, action.policy]),
+    [actions.map((action) => [action, action.policy]), typeof page === "object" && page?.suggestions],
     (_, value) => (typeof value === "function" ? { function: true } : value),
   );
   // In the same commit as `latest`, so that a new function never runs under an old policy.

@@ -48,6 +48,11 @@ export interface ActionContext {
   progress(message?: string | null, fraction?: number | null): void;
   /** If `isCurrent` gives false, the user has edited since and the step is kept. */
   onUndo(undo: () => unknown, options?: { isCurrent?(): boolean | Promise<boolean> }): void;
+  /**
+   * Records the reversal as a call of the action `name`, which the assistant stores. It runs only if that action's
+   * `currentState(args)` then gives `expect`, and only on this page's route, unless `route` names another.
+   */
+  undoWith(name: string, args: Arguments, options?: { expect?: unknown; route?: string }): void;
   /** Runs once a successful response is safely delivered. The place to navigate away. */
   afterResponse(later: () => unknown): void;
   /** Call it just before a click or a submit that may load another page, and that page will answer the call. */
@@ -77,6 +82,17 @@ export interface Action<Args = any> {
   confirmPrompt?: Wording<Args>;
   confirmLabel?: Wording<Args>;
   preview?(args: Args): Change[] | Promise<Change[]>;
+  /** For an action that reverses another: what it would find now, to compare with what the reversal expects. */
+  currentState?(args: Args): unknown;
+  /** Only an undo can run it. No model is offered it, and `execute` refuses it. */
+  reversalOnly?: boolean;
+}
+
+export interface ReversalCall {
+  name: string;
+  args: Arguments;
+  expect: Json;
+  route?: string;
 }
 
 /** The part of a page that is in reach. `data-pagehand="private"` and `"off"` do the same as the selectors. */
@@ -270,6 +286,8 @@ export interface ExecuteOptions {
   holdAfterResponse?(later: () => void): void;
   /** Called when the action calls `settleOnNextPage`. The response is then held back while a page is loading. */
   onPageMayEnd?(): void;
+  /** Takes what the action gives to `undoWith`, to store and to pass to `reverse` later. */
+  onReversal?(reversal: ReversalCall): void;
   /** Called when the action calls `progress`. */
   onProgress?(progress: StepProgress): void;
 }
@@ -277,7 +295,7 @@ export interface ExecuteOptions {
 export interface UndoResult {
   ok: boolean;
   undone: string[];
-  reason?: "edited" | "gone" | "nothing" | "failed";
+  reason?: "edited" | "gone" | "nothing" | "failed" | "expired" | "elsewhere";
 }
 
 export interface ActionRuntime {
@@ -299,6 +317,14 @@ export interface ActionRuntime {
   undoable(): { callId: string; action: string; label: string }[];
   undo(callId?: string): Promise<UndoResult>;
   undoTurn(): Promise<UndoResult>;
+  /** Runs a stored reversal of that call. Anything but true from `beforeRun` halts it. */
+  reverse(
+    callId: string,
+    reversal: ReversalCall,
+    options?: { beforeRun?(): boolean | Promise<boolean> },
+  ): Promise<UndoResult>;
+  /** The line that this call's step would have, or null if the call is not valid. */
+  label(call: { name: string; args?: Arguments | string }): string | null;
   stop(): void;
   endTurn(): void;
   dispose(): void;
@@ -360,6 +386,10 @@ export type AssistantOptions = {
   conversationId?: string;
   /** How many messages a conversation opens with. By default 50 for a panel, and all for `createAssistant`. */
   pageSize?: number;
+  /** Offers the model an `ask_user` tool. The script tag turns it on. */
+  askUser?: boolean;
+  /** Hears each thumbs up or down. A server's `on_event` does too. */
+  onFeedback?(feedback: { conversationId: string; messageId: string; rating: "up" | "down" | null }): unknown;
 } & (
   | { endpoint: string }
   | { agui: { url: string; userId?: string } }
@@ -393,14 +423,17 @@ export interface Step {
   status:
     "pending" | "waiting" | "running" | "ok" | "answered" | "declined" | "failed" | "not_run" | "unknown" | "undone";
   reason: string | null;
+  /** What the model was told of the call. */
+  result: string | null;
+  durationMs: number | null;
   /** What a running action last said of how far it has got. */
   progress: StepProgress | null;
 }
 
 export interface Question {
   id: string;
-  /** An approval is for one of the host's tools, and a confirmation for a page action. */
-  kind: "approval" | "confirmation";
+  /** An approval is for one of the host's tools, a confirmation for a page action, and an input is the model's. */
+  kind: "approval" | "confirmation" | "input";
   callId: string;
   name: string;
   args: Json;
@@ -409,6 +442,9 @@ export interface Question {
   scope: "call" | "turn";
   preview: Change[] | null;
   expiresAt: string | null;
+  /** The JSON Schema of an input's answer, or of arguments that can be edited. */
+  schema: Arguments | null;
+  editable: boolean;
 }
 
 export interface AssistantState {
@@ -431,7 +467,10 @@ export interface AssistantState {
   suggestions: Suggestion[];
   canUndo: boolean;
   undoableSteps: Step[];
+  /** The page to go to, if the next step to undo can only be undone there. */
+  undoRoute: string | null;
   lastUndo: UndoResult | null;
+  ratings: Record<string, "up" | "down">;
 }
 
 /** Expected failures appear in the state's `error`, and reject nothing. */
@@ -441,6 +480,11 @@ export interface Assistant {
   /** True once the message is stored. */
   send(text: string): Promise<boolean>;
   decide(questionId: string, decision: "approve" | "reject", reason?: string): Promise<void>;
+  /** Each of these two gives null, or what is wrong with the values. */
+  answer(questionId: string, values: Arguments): Promise<string | null>;
+  edit(questionId: string, args: Arguments): Promise<string | null>;
+  rate(messageId: string, rating: "up" | "down" | null): Promise<boolean>;
+  rename(conversationId: string, title: string): Promise<boolean>;
   stop(): Promise<void>;
   retry(): Promise<void>;
   undo(): Promise<void>;

@@ -21,7 +21,16 @@ def runtime_with(run, runtime_options=None, **fields):
 def test_exported_names():
     assert pagehand.actions.__all__ == [
         *("Action", "ActionContext", "ActionError", "ActionResponse", "ActionRuntime", "AuditEvent", "Change"),
-        *("ConfirmRequest", "Feedback", "StepEvent", "StepProgress", "Suggestion", "UndoResult", "UndoableStep"),
+        *(
+            "ConfirmRequest",
+            "Feedback",
+            "ReversalCall",
+            "StepEvent",
+            "StepProgress",
+            "Suggestion",
+            "UndoResult",
+            "UndoableStep",
+        ),
         *("action", "create_action_runtime", "noop_feedback"),
     ]
 

@@ -124,6 +124,7 @@ export class Launcher {
 
     const { labels = {}, ...options } = panelOptions();
     if (!options.model && !options.agui) options.endpoint ??= endpoint;
+    options.askUser ??= true;
     options.runtime ??= connection.api.getSharedActionRuntime();
     options.labels = labelsForPanel(labels);
     this.#frame.attach();

@@ -30,6 +30,8 @@ export function createRuns(boundary, methodsOf) {
       },
       progress: inPython("progress"),
       onUndo: inPython("onUndo"),
+      /** @param {unknown} name @param {unknown} args @param {unknown} options */
+      undoWith: (name, args, options) => inPython("undoWith")([name ?? null, args ?? null], options),
       afterResponse: inPython("afterResponse"),
       settleOnNextPage: inPython("settleOnNextPage"),
       /** @param {unknown} name @param {unknown} options */

@@ -110,6 +110,15 @@ def to_data(
     return _Copier(max_bytes, max_depth, safe_integers).copy(value, max_depth)
 
 
+def same(left: Any, right: Any) -> bool:
+    """JSON's equality, for data within the limits. Python's own takes 1 for true, at any depth."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(value, right[key]) for key, value in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+
+
 #: For data that has already passed `loads` or `to_data`, and for text that `dumps` or `encode` wrote.
 encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 encode_sorted = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False, sort_keys=True).encode

@@ -8,6 +8,7 @@ from pagehand.actions.observers import AuditEvent, StepEvent, StepProgress
 from pagehand.actions.page import Suggestion
 from pagehand.actions.question import Change, ConfirmRequest
 from pagehand.actions.responses import ActionResponse
+from pagehand.actions.reversal import ReversalCall
 from pagehand.actions.runtime import ActionRuntime, create_action_runtime
 from pagehand.actions.undo import UndoableStep, UndoResult
 
@@ -21,6 +22,7 @@ __all__ = [
     "Change",
     "ConfirmRequest",
     "Feedback",
+    "ReversalCall",
     "StepEvent",
     "StepProgress",
     "Suggestion",

@@ -1,20 +1,28 @@
 """One delivery of a tool call. Its arguments are fixed as text on arrival, so no hook can alter what runs."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
 from pagehand._shared.ids import new_id
+from pagehand._shared.platform import platform
 from pagehand._shared.schema.wording import clip
-from pagehand.actions.observers import StepProgress
+from pagehand.actions.observers import StepProgress, notify
 from pagehand.actions.question import Confirm
+from pagehand.actions.reversal import ReversalCall
 
 MAX_ID_LENGTH = 512
 MAX_UNREAD_ARGS = 2000
 
 #: What an action wants done after its response is delivered.
 Later = Callable[[], object]
+
+
+def run_soon(later: Later) -> None:
+    """Run what an action left for after its response, once the caller has that response."""
+    platform.call_later(0, partial(notify, later))
 
 
 class Call:
@@ -25,8 +33,8 @@ class Call:
 
     __slots__ = (
         *("after_response", "args", "args_json", "before_run", "confirm", "controller", "edited_views", "fault"),
-        *("grants", "id", "may_end_page", "name", "on_page_may_end", "on_progress", "ran", "request_id"),
-        *("settled", "signal", "unread_args"),
+        *("grants", "id", "may_end_page", "name", "on_page_may_end", "on_progress", "on_reversal", "ran"),
+        *("request_id", "settled", "signal", "unread_args"),
     )
 
     def __init__(self, call_id: object, name: object, args: object, request_id: object) -> None:
@@ -47,6 +55,7 @@ class Call:
         self.before_run: Callable[[], object] | None = None
         self.on_page_may_end: Callable[[], object] | None = None
         self.on_progress: Callable[[StepProgress], object] | None = None
+        self.on_reversal: Callable[[ReversalCall], object] | None = None
         self.grants = True
 
         # What the gates and the action record on the way.

@@ -1,7 +1,9 @@
 """What `run` receives beside its arguments."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
@@ -10,6 +12,7 @@ from pagehand._shared.schema.wording import clip
 from pagehand.actions.call import Call
 from pagehand.actions.feedback import Feedback, GuardedFeedback
 from pagehand.actions.observers import StepProgress, notify
+from pagehand.actions.reversal import ReversalCall
 from pagehand.actions.undo import History, RecordedStep, Reversal, UndoableStep
 from pagehand.actions.waiting import DEFAULT_WAIT_MS, NameWaiter
 
@@ -83,6 +86,21 @@ class ActionContext:
         if not self._life.aborted:
             self._undo_step.reversals.append(Reversal(undo, is_current))
         self._history.record(self._undo_step)
+
+    def undo_with(self, name: str, args: Mapping[str, Any], *, expect: object = None, route: str | None = None) -> None:
+        """Record this step's reversal as a call of the action `name`. The assistant stores it, so it outlives the page.
+
+        It runs only if that action's `current_state(args)` then gives `expect`, and only on this page's route, unless
+        `route` names another. A step has one such reversal.
+        """
+        reversal, call = (
+            ReversalCall.from_json({"name": name, "args": args, "expect": expect, "route": route}),
+            self._call,
+        )
+        if call.on_reversal:
+            notify(call.on_reversal, reversal)
+        else:
+            self.on_undo(partial(self._history.run_reversal, call.id, reversal))
 
     def after_response(self, later: Callable[[], object]) -> None:
         """Run `later` once a successful response is safely delivered. This is the place to navigate away."""

@@ -22,6 +22,8 @@ class ActionOptions(TypedDict, total=False):
     confirm_prompt: Wording
     confirm_label: Wording
     preview: Callable[[Arguments], Any]
+    current_state: Callable[[Arguments], Any]
+    reversal_only: bool
 
 
 @overload

@@ -11,7 +11,7 @@ from pagehand.actions.call import Call
 from pagehand.actions.context import ActionContext
 from pagehand.actions.definition_checks import Arguments as Arguments
 from pagehand.actions.definition_checks import Wording as Wording
-from pagehand.actions.definition_checks import check_name, mistakes_in, mistakes_in_schema
+from pagehand.actions.definition_checks import check_name, check_reversal_fields, mistakes_in, mistakes_in_schema
 
 #: Whether a call asks the user first. A function decides for each call, and anything but "auto" from it asks.
 Policy = Literal["auto", "confirm"] | Callable[[Arguments], str | Awaitable[str]]
@@ -46,6 +46,10 @@ class Action:
     confirm_prompt: Wording = None
     confirm_label: Wording = None
     preview: Callable[[Arguments], Any] | None = None
+    #: For an action that reverses another: what it would find now, to compare with what the reversal expects.
+    current_state: Callable[[Arguments], Any] | None = None
+    #: Only an undo can run it. No model is offered it, and `execute` refuses it.
+    reversal_only: bool = False
 
 
 FIELDS = tuple(field.name for field in fields(Action))
@@ -73,6 +77,7 @@ def check_action(candidate: object) -> tuple[Action, Schema]:
 
 def _check_fields(action: Action, subject: str) -> None:
     check_name(action.name, subject)
+    check_reversal_fields(action, subject)
     if not callable(action.run):
         raise TypeError(f"{subject} needs a run function")
     if action.policy not in ("auto", "confirm") and not callable(action.policy):

@@ -25,12 +25,24 @@ class Definition(Protocol):
     def confirm_label(self) -> Wording: ...
     @property
     def preview(self) -> Callable[..., Any] | None: ...
+    @property
+    def current_state(self) -> Callable[..., Any] | None: ...
+    @property
+    def reversal_only(self) -> bool: ...
 
 
 def check_name(name: object, subject: str) -> None:
     """Refuse a name that some provider would."""
     if not isinstance(name, str) or not NAME.fullmatch(name):
         raise ValueError(f"{subject} needs a name of 1 to 64 letters, digits, _ and -, starting with a letter or _")
+
+
+def check_reversal_fields(definition: Definition, subject: str) -> None:
+    """Refuse a value that could leave a reversal unchecked, or open to the model."""
+    if not isinstance(definition.reversal_only, bool):
+        raise TypeError(f"{subject}: whether it is only for reversals must be true or false")
+    if definition.current_state is not None and not callable(definition.current_state):
+        raise TypeError(f"{subject}: the current state must be a function")
 
 
 def mistakes_in(definition: Definition, subject: str, *, may_ask: bool, how_to_ask: str) -> Iterator[Exception]:

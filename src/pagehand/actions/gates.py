@@ -9,7 +9,7 @@ from pagehand.actions.hooks import await_hook
 from pagehand.actions.question import Change
 from pagehand.actions.registry import Entry, Registry
 from pagehand.actions.responses import ActionResponse, Refusal
-from pagehand.actions.runner import Runner
+from pagehand.actions.runner import Runner, label_of
 
 #: The least time that `before_run` gets. It often waits for a server, however quick the action itself is.
 BEFORE_RUN_SECONDS = 30
@@ -55,12 +55,22 @@ class Gates:
         except Refusal:
             return None
 
+    def label(self, call: Call) -> str | None:
+        """The line for a valid call's step. Gives None for any other."""
+        try:
+            _validate(call, entry := self._look_up(call))
+        except Refusal:
+            return None
+        return label_of(call, entry)
+
     def _seconds_for(self, entry: Entry) -> float:
         return (entry.action.timeout_ms or self.timeout_ms) / 1000
 
     def _look_up(self, call: Call, expected: Entry | None = None) -> Entry:
         """Find the call's action. After a wait, pass what was found before, which must still be the one."""
         entry = self.registry.find(call.name)
+        if entry and entry.action.reversal_only:
+            entry = None
         if call.signal.aborted and (entry or expected):
             raise Refusal(responses.declined(call.name, "stopped"))
         if entry is None or (expected and entry is not expected):

@@ -145,7 +145,7 @@ class Registry:
                 "inputSchema": jsondata.decode(stack[-1].schema.text),
             }
             for name, stack in self._stacks.items()
-            if stack
+            if stack and not stack[-1].action.reversal_only
         ]
 
     def page_context(self) -> dict[str, str] | None:

@@ -39,7 +39,7 @@ class Runner:
 
     async def run(self, call: Call, entry: Entry, seconds: float) -> ActionResponse:
         """Announce the step, and run it. A stop does not end the wait: an action may ignore its signal and finish."""
-        label = _label(call, entry)
+        label = label_of(call, entry)
         if self.observers.step:
             self.observers.step.emit(StepEvent(call.id, call.name, call.args_json, label))
         context = ActionContext(call, self.feedback, self.history, label, entry.life, seconds, self.names)
@@ -75,7 +75,8 @@ async def _until_page_stays() -> None:
         await never.sleep(_NAVIGATION_POLL_SECONDS)
 
 
-def _label(call: Call, entry: Entry) -> str:
+def label_of(call: Call, entry: Entry) -> str:
+    """The step's line. It is the action's name if there is no label, or if that fails."""
     try:
         return text_for(call, entry.action.label) or call.name
     except ActionError:  # It objects to the arguments, and `run` is about to say so to the model.

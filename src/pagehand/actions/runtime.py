@@ -8,9 +8,8 @@ from typing import Any
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_function, check_keys, check_milliseconds
-from pagehand._shared.platform import platform
 from pagehand.actions import responses
-from pagehand.actions.call import Call, Later
+from pagehand.actions.call import Call, Later, run_soon
 from pagehand.actions.call_memory import CallMemory, key_of
 from pagehand.actions.confirmation import Confirmation
 from pagehand.actions.definition import Action
@@ -22,8 +21,10 @@ from pagehand.actions.presence import Presence
 from pagehand.actions.question import Change, Confirm
 from pagehand.actions.registry import Registration, Registry
 from pagehand.actions.responses import ActionResponse
+from pagehand.actions.reversal import ReversalCall
+from pagehand.actions.reverser import Reverser
 from pagehand.actions.runner import Runner
-from pagehand.actions.undo import History, UndoableStep, UndoResult
+from pagehand.actions.undo import History, UndoableStep, UndoRefusal, UndoResult
 from pagehand.actions.waiting import DEFAULT_WAIT_MS, NameWaiter
 
 logger = logging.getLogger("pagehand")
@@ -51,7 +52,7 @@ class ActionRuntime:
         feedback_hold_ms: float = 1200,
     ) -> None:
         self._registry, self._memory, self._observers = Registry(), CallMemory(), Observers()
-        self._history, self._names = History(self._observers), NameWaiter(self.has)
+        self._history, self._names = History(self._observers, self._run_reversal), NameWaiter(self.has)
         self._in_flight: set[Call] = set()
         self.disposed = False
         self._options: dict[str, Any] = {
@@ -82,6 +83,7 @@ class ActionRuntime:
         self._confirmation = Confirmation(options["confirm"], presence)
         runner = Runner(presence, self._observers, self._history, feedback, self._names)
         self._gates = Gates(self._registry, self._confirmation, runner, options["timeout_ms"])
+        self._reverser = Reverser(self._registry, runner, options["timeout_ms"])
 
     def register(self, actions: Iterable[Action | Mapping[str, Any]], page: Page | None = None) -> Callable[[], None]:
         """Register all of `actions` or, raising, none. Gives a disposer that is safe to call twice."""
@@ -142,6 +144,7 @@ class ActionRuntime:
         hold_after_response: Callable[[Later], object] | None = None,
         on_page_may_end: Callable[[], object] | None = None,
         on_progress: Callable[[StepProgress], object] | None = None,
+        on_reversal: Callable[[ReversalCall], object] | None = None,
     ) -> ActionResponse:
         """Answer one tool call. Whatever is wrong with it, the answer is a response and not an exception.
 
@@ -149,12 +152,13 @@ class ActionRuntime:
         for the whole turn is neither used nor kept. `before_run` is awaited after the question, and must give True.
         `hold_after_response` receives what the action passes to `ctx.after_response`, to call when the response is
         saved. `on_page_may_end` is called when the action calls `ctx.settle_on_next_page()`, and `on_progress` when
-        it calls `ctx.progress()`.
+        it calls `ctx.progress()`. `on_reversal` receives what it gives to `ctx.undo_with`, to store and to pass to
+        `reverse` later. `undo` then does not know of it.
         """
         started_at, started = time.time(), time.monotonic()
         call = Call(call_id, name, args, request_id)
         call.confirm, call.grants, call.before_run = confirm, grants is True, before_run
-        call.on_page_may_end, call.on_progress = on_page_may_end, on_progress
+        call.on_page_may_end, call.on_progress, call.on_reversal = on_page_may_end, on_progress, on_reversal
         key = key_of(call)
         is_first = self._memory.begin(key)
         detach = response = None
@@ -178,7 +182,7 @@ class ActionRuntime:
                 self._memory.settle(key, response)
             self._conclude(call, response, started_at, started)
         for later in call.after_response if response.ok else ():
-            notify(hold_after_response or _run_soon, later)
+            notify(hold_after_response or run_soon, later)
         return response
 
     def _conclude(self, call: Call, response: ActionResponse, started_at: float, started: float) -> None:
@@ -196,6 +200,10 @@ class ActionRuntime:
     async def preview(self, *, name: str, args: Mapping[str, Any] | str | None = None) -> Changes | None:
         """What that call would change. None if it is not valid, or its action cannot say. Nothing runs."""
         return await self._gates.preview(Call(None, name, args, None))
+
+    def label(self, *, name: str, args: Mapping[str, Any] | str | None = None) -> str | None:
+        """The line that this call's step would have. None if the call is not valid. Nothing runs."""
+        return self._gates.label(Call(None, name, args, None))
 
     def observe(
         self,
@@ -219,6 +227,15 @@ class ActionRuntime:
     async def undo_turn(self) -> UndoResult:
         """Reverse the latest turn that has steps, newest first, halting at the first refusal."""
         return await self._history.undo_turn()
+
+    async def reverse(
+        self, call_id: str, reversal: ReversalCall, *, before_run: Callable[[], object] | None = None
+    ) -> UndoResult:
+        """Run a stored reversal of that call. Whoever stores it must see, in `before_run`, that it runs once."""
+        return await self._reverser.reverse(call_id, reversal, before_run)
+
+    async def _run_reversal(self, call_id: str, reversal: ReversalCall) -> UndoRefusal | None:
+        return await self._reverser.attempt(Call(call_id, reversal.name, reversal.args, None), reversal)
 
     def stop(self) -> None:
         """Stop every call in flight, and end turn grants."""
@@ -246,10 +263,6 @@ class ActionRuntime:
         self._observers.change.emit()
         self._observers.change.clear()
         self._observers.stop.clear()
-
-
-def _run_soon(later: Later) -> None:
-    platform.call_later(0, partial(notify, later))
 
 
 create_action_runtime = ActionRuntime

@@ -3,20 +3,23 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions.hooks import await_hook
 from pagehand.actions.observers import AuditEvent, Observers
+from pagehand.actions.reversal import ReversalCall
 
 logger = logging.getLogger("pagehand")
 
 MAX_STEPS = 100
 MAX_ARGUMENT_CHARACTERS = 2_000_000
 
-UndoRefusal = Literal["edited", "gone", "nothing", "failed"]
+#: Only a reversal that was stored can be "expired", or belong to a page that is "elsewhere".
+UndoRefusal = Literal["edited", "gone", "nothing", "failed", "expired", "elsewhere"]
+RunReversal = Callable[[str, ReversalCall], Awaitable[UndoRefusal | None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +51,18 @@ class UndoResult:
         """The result as JavaScript gets it."""
         return {"ok": self.ok, "undone": self.undone} | ({"reason": self.reason} if self.reason else {})
 
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "UndoResult":
+        """Read what `to_json` gave."""
+        return cls(data["undone"], data.get("reason"))
+
+
+class UndoRefused(Exception):
+    """An undo function of our own raises this to give the reason why it did not undo its step."""
+
+    def __init__(self, reason: UndoRefusal) -> None:
+        self.reason: UndoRefusal = reason
+
 
 class Reversal(NamedTuple):
     """One call of `ctx.on_undo`."""
@@ -68,11 +83,21 @@ class RecordedStep:
     reversals: list[Reversal] = field(default_factory=list)
 
 
+def audit_of_undo(
+    call_id: str, action: str, args_json: str, refusal: UndoRefusal | None, ran: bool, started_at: float, started: float
+) -> AuditEvent:
+    """`started_at` is a reading of `time.time`, and `started` one of `time.monotonic` at the same moment."""
+    duration_ms = round((time.monotonic() - started) * 1000, 3)
+    status = "undo_failed" if refusal else "undone"
+    return AuditEvent(call_id, action, args_json, status, ran, refusal, int(started_at * 1000), duration_ms)
+
+
 class History:
     """The steps that can be undone, oldest first. `turn` numbers the turn that new steps belong to."""
 
-    def __init__(self, observers: Observers) -> None:
+    def __init__(self, observers: Observers, run_reversal: RunReversal | None = None) -> None:
         self.turn = 0
+        self._run_reversal = run_reversal
         self._observers = observers
         self._steps: list[RecordedStep] = []
         self._undoing = asyncio.Lock()
@@ -85,6 +110,11 @@ class History:
             while len(self._steps) > MAX_STEPS or size > MAX_ARGUMENT_CHARACTERS:
                 size -= len(self._steps.pop(0).args_json)
             self._observers.change.emit()
+
+    async def run_reversal(self, call_id: str, reversal: ReversalCall) -> None:
+        """The undo function of a step whose reversal is data that no host has taken to store."""
+        if refusal := await self._run_reversal(call_id, reversal) if self._run_reversal else "gone":
+            raise UndoRefused(refusal)
 
     def undoable(self) -> list[UndoableStep]:
         """The steps whose view is still there."""
@@ -131,16 +161,8 @@ class History:
             self._steps.remove(step)
             step.reversals.clear()
             self._observers.change.emit()
-        self._observers.audit.emit(
-            AuditEvent(
-                *(step.listing.call_id, step.listing.action, step.args_json),
-                status="undo_failed" if refusal else "undone",
-                ran=refusal in (None, "failed"),
-                reason=refusal,
-                started_at=int(started_at * 1000),
-                duration_ms=round((time.monotonic() - started) * 1000, 3),
-            )
-        )
+        call = step.listing.call_id, step.listing.action, step.args_json
+        self._observers.audit.emit(audit_of_undo(*call, refusal, refusal in (None, "failed"), started_at, started))
         return refusal
 
     async def _apply(self, step: RecordedStep) -> UndoRefusal | None:
@@ -152,7 +174,11 @@ class History:
             if step.life.aborted:
                 break
             step.reversals.remove(reversal)
-            await await_hook(undo(), seconds=step.seconds)
+            try:
+                await await_hook(undo(), seconds=step.seconds)
+            except UndoRefused as refused:
+                step.reversals.append(reversal)
+                return refused.reason
             if not step.reversals:
                 return None
         return "gone"

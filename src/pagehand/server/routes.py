@@ -8,13 +8,14 @@ import logging
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast, get_args
 
 from pagehand._shared.ids import new_id
 from pagehand.assistant import AssistantError, TurnRequest
 from pagehand.assistant._engine.host_code import HostError, ask_host
 from pagehand.assistant._engine.service import AssistantService
 from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.events import Rating
 from pagehand.assistant._protocol.fields import Fields
 from pagehand.assistant._protocol.headers import USER_HEADER
 from pagehand.assistant._protocol.turn_request import check_id
@@ -127,6 +128,31 @@ class Routes:
         await self._service.note_undo(self._host.owner(user), read_conversation_id(request), call_ids, trail)
         return replace(json_answer({}), afterwards=trail.told)
 
+    async def reverse(self, request: Incoming, user: User) -> Answer:
+        """Run the reversal that a server tool recorded for a call. The body names that call, and nothing else."""
+        call_id, trail = await read_body(request, partial(_read_text, "callId")), AuditTrail(self._audit, user)
+        context = await self._host.context(user, {})
+        result = await self._service.reverse(context, read_conversation_id(request), call_id, trail)
+        return replace(json_answer(result.to_json()), afterwards=trail.told)
+
+    async def claim_reversal(self, request: Incoming, user: User) -> Answer:
+        """Let one tab, of all that ask, run the reversal that a page recorded for a call."""
+        call_id = await read_body(request, partial(_read_text, "callId"))
+        result = await self._service.claim_reversal(self._host.owner(user), read_conversation_id(request), call_id)
+        return json_answer(result.to_json())
+
+    async def rename(self, request: Incoming, user: User) -> Answer:
+        """Give a conversation a new title."""
+        title = await read_body(request, partial(_read_text, "title"))
+        await self._service.rename(self._host.owner(user), read_conversation_id(request), title)
+        return json_answer({})
+
+    async def rate(self, request: Incoming, user: User) -> Answer:
+        """Pass the user's thumbs up or down for a reply to the host's `on_event`."""
+        (message_id, rating), trail = await read_body(request, _read_rating), AuditTrail(self._audit, user)
+        await self._service.rate(self._host.owner(user), read_conversation_id(request), message_id, rating, trail)
+        return replace(json_answer({}), afterwards=trail.told)
+
 
 ROUTES = (
     Route("GET", "/user", Routes.user),
@@ -137,6 +163,10 @@ ROUTES = (
     Route("POST", "/conversations/{id}/claim", Routes.claim),
     Route("POST", "/conversations/{id}/stop", Routes.stop),
     Route("POST", "/conversations/{id}/undo", Routes.note_undo),
+    Route("POST", "/conversations/{id}/reverse", Routes.reverse),
+    Route("POST", "/conversations/{id}/reverse/claim", Routes.claim_reversal),
+    Route("POST", "/conversations/{id}/title", Routes.rename),
+    Route("POST", "/conversations/{id}/feedback", Routes.rate),
 )
 
 
@@ -154,6 +184,22 @@ def _read_claim(data: object) -> tuple[str, str]:
     claim_id = check_id("claimId", body.optional("claimId", str) or new_id("claim_"))
     body.refuse_unknown()
     return call_id, claim_id
+
+
+def _read_text(name: str, data: object) -> str:
+    body = Fields(data, "body")
+    text = body.take(name, str)
+    body.refuse_unknown()
+    return text
+
+
+def _read_rating(data: object) -> tuple[str, Rating | None]:
+    body = Fields(data, "body")
+    message_id, rating = body.take("messageId", str), body.optional("rating", str)
+    body.refuse_unknown()
+    if rating not in (*get_args(Rating), None):
+        raise ValueError('body.rating must be "up", "down" or null')
+    return message_id, cast(Rating | None, rating)
 
 
 def _read_call_ids(data: object) -> list[str]:

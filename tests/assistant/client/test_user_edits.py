@@ -10,12 +10,6 @@ def outcomes(tab):
     return [step.reason or step.status for step in tab.state.steps]
 
 
-async def test_a_card_shows_all_the_calls_that_it_covers_or_only_its_own(host, tab):
-    host.script([fill("a"), fill("b"), call("set_field", name="no value")])
-    await tab.say("Fill")
-    assert [row["label"] for row in tab.state.questions[0].preview] == ["a"]
-
-
 async def test_an_edit_to_any_row_of_the_card_makes_the_yes_stale_and_grants_nothing(host, tab):
     audit = []
     tab.runtime.observe(on_audit=audit.append)

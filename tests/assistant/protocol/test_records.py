@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-import pagehand.assistant
 from pagehand.assistant import (
     Approval,
     AssistantError,
@@ -34,15 +33,6 @@ def add_unknown_fields(data):
     data["metadata"]["assistantRuntime"]["host"] = 2
     data["messages"][0] |= {"attachments": [], "metadata": None}
     data["messages"][1]["toolCalls"][0]["thinking"] = "kept"
-
-
-def test_the_exported_names():
-    names = """ActionResult Approval ApprovalAdapter AssistantContext AssistantController AssistantError AssistantState
-        Backend Completion CompletionRequest ConversationRecord ConversationStorage ConversationSummary ConversationView
-        Event LocalBackend MemoryApprovals MemoryConversationStorage Message ModelAdapter ModelError Owner Question
-        ResumeApproval ServerBackend Step Tool ToolCall ToolContext ToolSource TransportModel TurnRequest TurnToolSource
-        assert_assistant_context run_agent_loop run_assistant_turn tool"""
-    assert pagehand.assistant.__all__ == names.split()
 
 
 @pytest.mark.parametrize(

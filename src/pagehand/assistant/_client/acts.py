@@ -4,14 +4,13 @@ import asyncio
 from contextlib import suppress
 
 from pagehand._shared.abort import DeadlinePassed, bounded
-from pagehand.actions import ActionRuntime, UndoResult
 from pagehand.assistant._client import delivery
 from pagehand.assistant._client.drive import Drive
 from pagehand.assistant._client.moves import Situation
 from pagehand.assistant._client.state import Step
+from pagehand.assistant._client.undo import undo_steps
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.errors import AssistantError
-from pagehand.assistant._protocol.statuses import OVER
 from pagehand.assistant._protocol.turn_request import ResumeApproval
 
 _STOP_WAIT_SECONDS = 10
@@ -54,25 +53,9 @@ async def retry(drive: Drive) -> Situation:
     return await drive.post(retry=True) if asks_to_go_on and session.stored_failure else situation
 
 
-async def undo(runtime: ActionRuntime, steps: list[Step], drive: Drive) -> Situation:
-    session, outbox = drive.session, drive.session.outbox
-    session.state.last_undo = outcome = await _undo_each(runtime, steps)
-    session.state._mark_undone(outcome.undone)
-    outbox.undone += outcome.undone
-    if outcome.undone and (session.view is None or session.view.status not in OVER):
-        outbox.stop = session.state._turn_id  # The turn was cut off, and must not go on from steps that are undone.
-    outbox.save()
+async def undo(steps: list[Step], drive: Drive) -> Situation:
+    await undo_steps(drive.session, steps)
     return await drive.deliver()
-
-
-async def _undo_each(runtime: ActionRuntime, steps: list[Step]) -> UndoResult:
-    """`runtime.undo_turn` will not do: the runtime's turn ends at a failure, and holds other callers' steps too."""
-    undone: list[str] = []
-    for step in reversed(steps):
-        if refusal := (await runtime.undo(step.id)).reason:
-            return UndoResult(undone, refusal)
-        undone.append(step.id)
-    return UndoResult(undone)
 
 
 async def stop(previous: Drive | None, drive: Drive) -> Situation:

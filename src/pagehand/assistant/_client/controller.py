@@ -1,24 +1,30 @@
 """A chat with no user interface. Each act of the user's ends the current drive, and starts a new one."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import get_args
+from typing import Any, cast, get_args
 
 from pagehand._shared import jsondata
+from pagehand._shared.checks import check_function
 from pagehand._shared.ids import new_id
 from pagehand.actions import ActionRuntime
-from pagehand.actions.observers import Channel
+from pagehand.actions.observers import Channel, notify
 from pagehand.assistant._client import acts
+from pagehand.assistant._client.asking import Asker
+from pagehand.assistant._client.card import Card
 from pagehand.assistant._client.drive import Act, Drive
 from pagehand.assistant._client.moves import Role, Situation
 from pagehand.assistant._client.session import Session, Surroundings
-from pagehand.assistant._client.state import AssistantState, ChatStatus
+from pagehand.assistant._client.state import AssistantState, ChatStatus, Question
 from pagehand.assistant._client.tab import Tab
-from pagehand.assistant._protocol.backend import Backend
+from pagehand.assistant._protocol.backend import Backend, RatingBackend, RenamingBackend
 from pagehand.assistant._protocol.errors import AssistantError, as_assistant_error, bad_request
+from pagehand.assistant._protocol.events import Rating
 from pagehand.assistant._protocol.records import ConversationSummary
 from pagehand.assistant._protocol.turn_request import MAX_REASON_CHARS, Decision, ResumeApproval, check_id
+
+_NOT_OPEN = "This question is no longer open."
 
 
 class AssistantController:
@@ -27,6 +33,7 @@ class AssistantController:
     Methods return once their request is under way, and `wait()` waits for the rest. Expected failures appear in
     `state.error`, and no method raises for them. Give `conversation_id` to choose the id, then call `open()` to load
     what is stored under it. With a `page_size`, a conversation opens with only that many of its latest messages.
+    With `ask_user`, the model can put questions to the user. `on_feedback` hears each `rate`.
     """
 
     def __init__(
@@ -38,11 +45,17 @@ class AssistantController:
         navigation_wait_ms: float = 1500,
         page_size: int | None = None,
         tab: Tab | None = None,
+        ask_user: bool = False,
+        on_feedback: Callable[[dict[str, Any]], object] | None = None,
     ) -> None:
         if page_size is not None and (type(page_size) is not int or page_size < 1):
             raise ValueError("The page size must be an integer of at least 1")
         self._backend, self._runtime = backend, runtime
-        self._around = Surroundings(backend, runtime, tab or Tab(), navigation_wait_ms, page_size)
+        self._around = Surroundings(
+            backend, runtime, tab or Tab(), navigation_wait_ms, page_size, Asker() if ask_user else None
+        )
+        check_function(on_feedback, "The feedback listener")
+        self._on_feedback = on_feedback
         self._listeners = Channel()
         self._drive: Drive | None = None
         self._tasks: set[asyncio.Future[None]] = set()
@@ -148,19 +161,80 @@ class AssistantController:
         """Answer "approve" or "reject". A question that is no longer open is ignored."""
         if decision not in get_args(Decision):
             raise ValueError(f'The decision must be "approve" or "reject", not {decision!r}')
-        question = next((each for each in self.state.questions if each.id == question_id), None)
-        if question is None or self.state.status != "waiting" or self._disposed:
+        if (question := self._open_question(question_id)) is None:
             return
+        if question.kind == "input" and decision == "approve":
+            raise ValueError('The model\'s own question takes answer(), or the decision "reject" to skip it')
         if reason and len(reason) > MAX_REASON_CHARS:
             self._fail(bad_request(f"a reason may have at most {MAX_REASON_CHARS:,} characters"))
         elif question.kind == "approval":
             resume = ResumeApproval(question.id, decision, reason)
             await asyncio.shield(self._start(partial(acts.decide, resume)).accepted)
-        elif self._drive and self._drive.page_call:
-            self.state.status, self.state.questions = "running", []
-            self.state.error = self._session.trouble = None
-            self._drive.page_call.decide(decision == "approve", reason)
-            self._listeners.emit()
+        elif self._card:
+            self._card.decide(decision == "approve", reason)
+
+    async def answer(self, question_id: str, values: Mapping[str, Any]) -> str | None:
+        """Answer the model's own question. If the values do not fit its schema, it stays open and this says why."""
+        question = self._open_question(question_id)
+        return self._card.answer(values) if self._card and question and question.kind == "input" else _NOT_OPEN
+
+    async def edit(self, question_id: str, args: Mapping[str, Any]) -> str | None:
+        """Replace the arguments of the call that a question is about. It is then asked again, with a new preview.
+
+        If the arguments are refused, the question stays as it was and this says why.
+        """
+        question = self._open_question(question_id)
+        if question is None or not question.editable:
+            return _NOT_OPEN if question is None else "The arguments of this call cannot be edited."
+        if question.kind == "confirmation":
+            return await self._card.edit(args) if self._card else _NOT_OPEN
+        try:
+            resume = ResumeApproval(question.id, "edit", arguments=jsondata.to_data(args))
+        except ValueError as error:
+            return bad_request(error).message
+        session = self._session
+        if await asyncio.shield(self._start(partial(acts.decide, resume)).accepted):
+            return None
+        trouble, session.trouble, session.state.error = session.trouble, None, None
+        session.changed()
+        return trouble.error.message if trouble else _NOT_OPEN
+
+    async def rate(self, message_id: str, rating: Rating | None) -> bool:
+        """Give a reply "up" or "down", or take that back with None. False, with `state.error` set, if that failed."""
+        if rating not in (*get_args(Rating), None):
+            raise ValueError(f'The rating must be "up", "down" or None, not {rating!r}')
+        state = self.state
+        try:
+            if hasattr(self._backend, "rate"):
+                await cast(RatingBackend, self._backend).rate(state.conversation_id, message_id, rating)
+        except Exception as error:
+            self._fail(error)
+            return False
+        others = {key: value for key, value in state.ratings.items() if key != message_id}
+        state.ratings = {**others, message_id: rating} if rating else others
+        self._around.tab.keep(f"ratings/{state.conversation_id}", jsondata.encode(state.ratings))
+        if self._on_feedback:
+            notify(
+                self._on_feedback, {"conversationId": state.conversation_id, "messageId": message_id, "rating": rating}
+            )
+        self._listeners.emit()
+        return True
+
+    @property
+    def can_rename(self) -> bool:
+        """Whether the backend lets conversations be renamed."""
+        return hasattr(self._backend, "rename")
+
+    async def rename(self, conversation_id: str, title: str) -> bool:
+        """Give a conversation a new title. False, with `state.error` set, if that failed."""
+        try:
+            if not self.can_rename:
+                raise ValueError("this backend cannot rename a conversation")
+            await cast(RenamingBackend, self._backend).rename(check_id("conversationId", conversation_id), title)
+        except Exception as error:
+            self._fail(bad_request(error) if isinstance(error, ValueError) else error)
+            return False
+        return True
 
     async def retry(self) -> None:
         """After an error: load again, deliver a result again, or ask the model again. It never runs a call again."""
@@ -175,8 +249,8 @@ class AssistantController:
     async def undo(self) -> None:
         """Reverse `state.undoable_steps`, and tell the model. `state.last_undo` has the outcome."""
         steps = self.state.undoable_steps
-        if self._runtime and steps and not self._disposed:
-            await asyncio.shield(self._start(partial(acts.undo, self._runtime, steps), "watcher").rested)
+        if steps and not self._disposed:
+            await asyncio.shield(self._start(partial(acts.undo, steps), "watcher").rested)
 
     def dispose(self) -> None:
         """Let go without stopping the turn: the next controller to open the conversation carries it on."""
@@ -197,6 +271,14 @@ class AssistantController:
     @property
     def _driving(self) -> bool:
         return self._drive is not None and self._drive.is_working and self._drive.role == "driver"
+
+    @property
+    def _card(self) -> Card | None:
+        return self._drive.page_call.card if self._drive and self._drive.page_call else None
+
+    def _open_question(self, question_id: str) -> Question | None:
+        is_waiting = self.state.status == "waiting" and not self._disposed
+        return next((each for each in self.state.questions if each.id == question_id and is_waiting), None)
 
     def _new_session(self, conversation_id: str) -> Session:
         def changed() -> None:

@@ -131,10 +131,11 @@ class Drive:
 
     async def perform(self) -> Situation:
         session, call = self.session, self.session.offered
-        if await wait_while_leaving(session.tab, self.ended) or call is None or session.runtime is None:
+        runtime = session.runtime_for(call.name) if call else None
+        if await wait_while_leaving(session.tab, self.ended) or call is None or runtime is None:
             return "unread"
         self.role, self._view_before = "driver", ViewBefore(session.runtime, session.tab)
-        self.page_call = page_call = PageCall(session, session.runtime, call)
+        self.page_call = page_call = PageCall(session, runtime, call)
         self._show("running")
         self._quiet_since = time.monotonic()
         watching = asyncio.ensure_future(self._withdraw_if_answered_elsewhere(page_call))
@@ -220,7 +221,7 @@ class Drive:
         with suppress(Aborted):
             while True:
                 await session.sleep(self._pause(_ASKING), self.ended)
-                if not page_call.is_asking:
+                if not page_call.card.is_open:
                     continue
                 try:
                     view = await session.reader.read_status()
@@ -229,7 +230,7 @@ class Drive:
                 session.review_trouble(view)
                 if session.call_for_us(view) is None or (view and view.pending_action not in (None, page_call.call)):
                     page_call.withdraw()
-                elif page_call.is_asking:
+                elif page_call.card.is_open:
                     self._show("waiting")
 
     def _on_accepted(self) -> None:

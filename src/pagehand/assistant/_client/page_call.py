@@ -4,23 +4,21 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 from pagehand._shared.abort import AbortController, Aborted, DeadlinePassed, bounded
 from pagehand._shared.ids import new_id
-from pagehand.actions import ActionError, ActionRuntime, Change, ConfirmRequest, StepEvent, StepProgress
+from pagehand.actions import ActionResponse, ActionRuntime, ReversalCall, StepEvent, StepProgress
+from pagehand.assistant._client.card import Card
 from pagehand.assistant._client.session import Session
-from pagehand.assistant._client.state import ChatStatus, Question, StepStatus
 from pagehand.assistant._client.tab import Tab
 from pagehand.assistant._protocol.backend import CLAIM_MS
 from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.fields import present
-from pagehand.assistant._protocol.history import open_calls
 from pagehand.assistant._protocol.records import ToolCall
 from pagehand.assistant._protocol.turn_request import MAX_LABEL_CHARS, MAX_REASON_CHARS, ActionResult
 
-MAX_PREVIEWED_CALLS = 50
 _RENEWAL_SECONDS = CLAIM_MS / 3000
 #: The built-in action whose result describes a page that a step has loaded.
 _READ_PAGE = "read_page"
@@ -33,7 +31,7 @@ class PageCall:
     """Runs one call that the turn has offered, through the runtime's own gates, and leaves its result in the outbox."""
 
     def __init__(self, session: Session, runtime: ActionRuntime, call: ToolCall) -> None:
-        self.call = call
+        self.call, self.card = call, Card(session, runtime, call)
         self.after_response: list[Callable[[], object]] = []
         self.may_end_page = False
         self._session, self._state, self._runtime = session, session.state, runtime
@@ -42,37 +40,27 @@ class PageCall:
         self._ownership: _Ownership = "open"
         self._claim_error: AssistantError | None = None
         self._renewing: asyncio.Future[None] | None = None
-        self._answer: asyncio.Future[bool] | None = None
         self._label: str | None = None
-        self._reason: str | None = None
-
-    @property
-    def is_asking(self) -> bool:
-        return self._answer is not None and not self._answer.done()
+        self._started_at: float | None = None
+        self._reversal: ReversalCall | None = None
+        #: Where the page was when the action started.
+        self._route: str | None = None
 
     async def perform(self) -> ActionResult | None:
         """None if the call is not ours to answer: another tab has it, or it was withdrawn."""
         with self._cleanup:
             self._cleanup.callback(self._runtime.observe(on_step=self._on_step))
             self._cleanup.callback(self._settled.abort)
-            response = await self._runtime.execute(
-                call_id=self.call.id,
-                name=self.call.name,
-                args=self.call.arguments,
-                request_id=self._state.conversation_id,
-                signal=self._scope.signal,
-                confirm=self._confirm,
-                before_run=self._claim,
-                hold_after_response=self.after_response.append,
-                on_page_may_end=self._leave_for_next_page,
-                on_progress=self._on_progress,
-            )
+            edits = -1
+            while edits != self.card.edits:
+                edits = self.card.edits
+                response = await self._execute()
         if self._claim_error:
             raise self._claim_error
         if self._ownership == "lost" or response.replayed:
             return None
         reason = response.reason and response.reason[:MAX_REASON_CHARS]
-        result = self._result(response.to_json() | present(reason=reason, userReason=self._reason))
+        result = self._result(response.to_json() | present(reason=reason, userReason=self.card.reason))
         self._session.offered = self._session.unused_claim = None
         self._session.outbox.put_result(result, self.after_response)
         self._state._mark_result(result)
@@ -80,11 +68,6 @@ class PageCall:
             with suppress(DeadlinePassed):  # A renewal that is still on its way would race the result for the record.
                 await bounded(self._renewing, seconds=_RENEWAL_SECONDS)
         return result
-
-    def decide(self, approved: bool, reason: str | None) -> None:
-        if self._answer and not self._answer.done():
-            self._reason = None if approved else reason or None
-            self._answer.set_result(approved)
 
     def stop(self) -> None:
         self._scope.abort()
@@ -95,49 +78,47 @@ class PageCall:
             self._ownership = "lost"
             self._scope.abort()
 
+    @property
+    def _arguments(self) -> Any:
+        return self.call.arguments if self.card.edited is None else self.card.edited
+
+    async def _execute(self) -> ActionResponse:
+        return await self._runtime.execute(
+            call_id=self.call.id,
+            name=self.call.name,
+            args=self._arguments,
+            request_id=self._state.conversation_id,
+            signal=self._scope.signal,
+            confirm=self.card.confirm,
+            grants=self.card.takes_grant,
+            before_run=self._claim,
+            hold_after_response=self.after_response.append,
+            on_page_may_end=self._leave_for_next_page,
+            on_progress=self._on_progress,
+            on_reversal=self._keep_reversal if self._state._stores_reversals else None,
+        )
+
     def _result(self, response: dict[str, Any]) -> ActionResult:
-        return ActionResult(self.call.id, response, self._claim_id, self._label)
+        label = self._label or self._runtime.label(name=self.call.name, args=self._arguments)
+        return ActionResult(
+            self.call.id,
+            response,
+            self._claim_id,
+            label and label[:MAX_LABEL_CHARS],
+            duration_ms=None if self._started_at is None else round((time.monotonic() - self._started_at) * 1000),
+            edited_arguments=self.card.edited,
+            reversal=self._reversal,
+        )
+
+    def _keep_reversal(self, reversal: ReversalCall) -> None:
+        self._reversal = replace(reversal, route=reversal.route or self._route)
+        if self.may_end_page and not self._settled.signal.aborted:
+            self._leave_for_next_page()
 
     def _leave_for_next_page(self) -> None:
         self.may_end_page = True
         self._session.outbox.for_next_page = self._result({"ok": True, "status": "ok", "action": self.call.name})
         self._session.outbox.save()
-
-    async def _confirm(self, request: ConfirmRequest) -> bool:
-        preview = await self._whole_preview(request)
-        request.signal.raise_if_aborted()
-        self._answer = asyncio.get_running_loop().create_future()
-        question = Question(
-            id=self.call.id,
-            kind="confirmation",
-            call_id=self.call.id,
-            name=request.action,
-            args=request.args,
-            prompt=request.prompt,
-            action_label=request.action_label,
-            scope=request.scope,
-            preview=None if preview is None else list(map(asdict, preview)),
-        )
-        self._show([question], "waiting", "waiting")
-        request.signal.on_abort(lambda: self._show([], "running", "pending"))
-        approved = await self._answer
-        # The runtime checks this call's own rows again, and knows nothing of the others.
-        if approved and preview != request.preview and await self._whole_preview(request) != preview:
-            raise ActionError("The page changed while the user was asked", reason="stale")
-        return approved
-
-    async def _whole_preview(self, request: ConfirmRequest) -> list[Change] | None:
-        """A yes also covers this reply's later calls of the action, so the card shows them: all, or none."""
-        later = [call for call in open_calls(self._state.messages)[1:] if call.name == request.action]
-        if request.scope != "turn" or request.preview is None or len(later) > MAX_PREVIEWED_CALLS:
-            return request.preview
-        previews = await asyncio.gather(*(self._runtime.preview(name=call.name, args=call.arguments) for call in later))
-        return request.preview + ([] if None in previews else [row for rows in previews for row in rows or ()])
-
-    def _show(self, questions: list[Question], status: ChatStatus, step_status: StepStatus) -> None:
-        self._state.questions, self._state.status = questions, status
-        self._state._mark(self.call.id, step_status)
-        self._session.changed()
 
     async def _claim(self) -> bool:
         session, self._ownership, asked_at = self._session, "claiming", time.monotonic()
@@ -171,7 +152,8 @@ class PageCall:
 
     def _on_step(self, step: StepEvent) -> None:
         if step.call_id == self.call.id:
-            self._label = step.label[:MAX_LABEL_CHARS]
+            self._label, self._started_at = step.label, time.monotonic()
+            self._route = next(iter(self._session.current_routes()), None)
             self._state._mark(self.call.id, "running", self._label)
             self._session.changed()
 

@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, Aborted
 from pagehand._shared.platform import platform
+from pagehand.actions import UndoResult
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.errors import AssistantError
-from pagehand.assistant._protocol.events import LAST_EVENTS, Event, EventListener
+from pagehand.assistant._protocol.events import LAST_EVENTS, Event, EventListener, Rating
 from pagehand.assistant._protocol.fields import Fields, read_stored, write_stored
 from pagehand.assistant._protocol.headers import USER_HEADER, Headers, read_headers
 from pagehand.assistant._protocol.records import ConversationSummary
@@ -78,6 +79,18 @@ class ServerBackend:
 
     async def note_undo(self, conversation_id: str, call_ids: Sequence[str]) -> None:
         await self._ask("POST", _path(conversation_id, "/undo"), {"callIds": call_ids}, bool)
+
+    async def reverse(self, conversation_id: str, call_id: str) -> UndoResult:
+        return await self._ask("POST", _path(conversation_id, "/reverse"), {"callId": call_id}, _read_undo)
+
+    async def claim_reversal(self, conversation_id: str, call_id: str) -> UndoResult:
+        return await self._ask("POST", _path(conversation_id, "/reverse/claim"), {"callId": call_id}, _read_undo)
+
+    async def rename(self, conversation_id: str, title: str) -> None:
+        await self._ask("POST", _path(conversation_id, "/title"), {"title": title}, bool)
+
+    async def rate(self, conversation_id: str, message_id: str, rating: Rating | None) -> None:
+        await self._ask("POST", _path(conversation_id, "/feedback"), {"messageId": message_id, "rating": rating}, bool)
 
     async def conversations(self) -> list[ConversationSummary]:
         def read(data: object) -> list[ConversationSummary]:
@@ -156,6 +169,11 @@ class _SilenceWatch:
 
 def _path(conversation_id: str, suffix: str = "") -> str:
     return f"/conversations/{check_id('conversationId', conversation_id)}{suffix}"
+
+
+def _read_undo(data: Any) -> UndoResult:
+    Fields(data, "reply").take("undone", list)
+    return UndoResult.from_json(data)
 
 
 def _network(cause: str) -> AssistantError:

@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal, DeadlinePassed, bounded
 from pagehand.actions import ActionRuntime
 from pagehand.actions.observers import notify
+from pagehand.assistant._client.asking import ASK_USER, Asker
 from pagehand.assistant._client.moves import Situation
 from pagehand.assistant._client.outbox import Outbox
 from pagehand.assistant._client.reader import MessageReader
@@ -22,7 +24,7 @@ from pagehand.assistant._protocol.events import Event
 from pagehand.assistant._protocol.history import open_calls
 from pagehand.assistant._protocol.records import ToolCall
 from pagehand.assistant._protocol.statuses import OVER
-from pagehand.assistant._protocol.turn_request import ActionResult, TurnRequest
+from pagehand.assistant._protocol.turn_request import MAX_ACTIONS, ActionResult, TurnRequest
 from pagehand.assistant._protocol.turn_state import TurnState
 from pagehand.assistant._protocol.view import ConversationView
 
@@ -36,6 +38,8 @@ class Surroundings:
     tab: Tab
     navigation_wait_ms: float
     page_size: int | None
+    #: Present if the model may ask the user questions.
+    asker: Asker | None
 
 
 class Session:
@@ -44,6 +48,10 @@ class Session:
     def __init__(self, around: Surroundings, conversation_id: str, changed: Callable[[], None]) -> None:
         self.around, self.backend, self.runtime, self.tab = around, around.backend, around.runtime, around.tab
         self.state, self.changed = AssistantState(conversation_id, around.runtime), changed
+        self.state._stores_reversals = hasattr(around.backend, "claim_reversal")
+        self.state._current_routes = self.current_routes
+        with suppress(ValueError):
+            self.state.ratings = dict(jsondata.loads(around.tab.recall(f"ratings/{conversation_id}") or "{}"))
         self.outbox = Outbox(around.tab, conversation_id)
         self.reader = MessageReader(around.backend, self.state, around.page_size)
         #: What was last read. It is None for a conversation that is not stored, and after a request of ours changed it.
@@ -53,6 +61,10 @@ class Session:
         self.offered: ToolCall | None = None
         #: A claim that we asked for and never heard the answer to. Its call has not run, so we may take it up again.
         self.unused_claim: str | None = None
+        #: Later calls of the reply that a declined card showed, with the user's reason. That no covers them.
+        self.declined_on_card: dict[str, str | None] = {}
+        #: Later calls that an approved card could not show. That yes does not cover them.
+        self.left_off_card: set[str] = set()
         #: The text and id of a message that `send` has not reported as stored. Sent again, it must be stored only once.
         self.unsent: tuple[str, str] | None = None
         #: While a request of ours is on its way: resolved once the backend has accepted or refused it.
@@ -111,9 +123,19 @@ class Session:
         return "running" if view.status == "running" else "at_rest"
 
     def situation_of_offer(self) -> Situation:
-        if self.runtime is None or self.offered is None:
+        if self.offered is None or (runtime := self.runtime_for(self.offered.name)) is None:
             return "at_rest"
-        return "call_offered" if self.runtime.has(self.offered.name) else "action_missing"
+        return "call_offered" if runtime.has(self.offered.name) else "action_missing"
+
+    def runtime_for(self, name: str) -> ActionRuntime | None:
+        """The runtime that answers calls of this name. A page's own `ask_user` takes the place of ours."""
+        is_ours = self.around.asker and name == ASK_USER and not (self.runtime and self.runtime.has(name))
+        return self.around.asker.runtime if self.around.asker and is_ours else self.runtime
+
+    def current_routes(self) -> list[str]:
+        """The names of the present page: the route that its actions state, and its address."""
+        page = self.runtime.page_context() if self.runtime else None
+        return [route for route in ((page or {}).get("route"), self.tab.route) if route]
 
     @property
     def error(self) -> AssistantError | None:
@@ -139,6 +161,8 @@ class Session:
             actions = runtime.list()  # The model is not asked yet, and a manifest would forget the user's edits.
         else:
             actions = runtime.manifest(continuation=not is_message)
+        if (asking := self.runtime_for(ASK_USER)) and asking is not runtime and len(actions) < MAX_ACTIONS:
+            actions += asking.list()
         page = runtime.page_context() if runtime else None
         try:
             return TurnRequest(

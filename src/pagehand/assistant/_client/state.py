@@ -1,15 +1,16 @@
 """What a chat surface draws. Only the controller changes it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from pagehand.actions import ActionRuntime, StepProgress, Suggestion, UndoResult
 from pagehand.assistant._protocol.approvals import Approval
 from pagehand.assistant._protocol.errors import AssistantError
-from pagehand.assistant._protocol.events import Event
+from pagehand.assistant._protocol.events import Event, Rating
 from pagehand.assistant._protocol.history import EXPIRED, INTERRUPTED, OutcomeStatus, recorded_outcome, with_results
-from pagehand.assistant._protocol.records import Message
+from pagehand.assistant._protocol.records import Message, ToolCall
+from pagehand.assistant._protocol.reversals import StoredReversal, unspent_reversals
 from pagehand.assistant._protocol.turn_request import ActionResult
 from pagehand.assistant._protocol.turn_state import TurnState, Usage
 from pagehand.assistant._protocol.view import ConversationView
@@ -33,19 +34,27 @@ class Step:
     reason: str | None = None
     #: What a running action last said of how far it has got.
     progress: StepProgress | None = None
+    #: What the model was told of the call, which is JSON text for our own results, and how long it ran.
+    result: str | None = None
+    duration_ms: int | None = None
 
     def to_json(self) -> dict[str, Any]:
         call = {"id": self.id, "messageId": self.message_id, "name": self.name, "args": self.args}
         progress = self.progress and self.progress.to_json()
-        return {**call, "label": self.label, "status": self.status, "reason": self.reason, "progress": progress}
+        outcome = {"status": self.status, "reason": self.reason, "result": self.result, "durationMs": self.duration_ms}
+        return {**call, "label": self.label, **outcome, "progress": progress}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Question:
-    """What the user is asked. `kind` is "approval" for a host's tool, and "confirmation" for a page action."""
+    """What the user is asked.
+
+    `kind` is "approval" for a host's tool, "confirmation" for a page action, and "input" for the model's own question.
+    `schema` is that of the answer to an input. For the other two it is that of the arguments, if they can be edited.
+    """
 
     id: str
-    kind: Literal["approval", "confirmation"]
+    kind: Literal["approval", "confirmation", "input"]
     call_id: str
     name: str
     args: Any
@@ -54,6 +63,12 @@ class Question:
     scope: Literal["call", "turn"] = "call"
     preview: list[dict[str, Any]] | None = None
     expires_at: str | None = None
+    schema: dict[str, Any] | None = None
+
+    @property
+    def editable(self) -> bool:
+        """Whether the controller's `edit` can change the arguments."""
+        return self.kind != "input" and self.schema is not None
 
     @classmethod
     def about(cls, approval: Approval) -> "Question":
@@ -67,12 +82,13 @@ class Question:
             action_label=approval.action_label,
             preview=approval.preview,
             expires_at=approval.expires_at,
+            schema=approval.input_schema,
         )
 
     def to_json(self) -> dict[str, Any]:
         call = {"id": self.id, "kind": self.kind, "callId": self.call_id, "name": self.name, "args": self.args}
         card = {"prompt": self.prompt, "actionLabel": self.action_label, "scope": self.scope, "preview": self.preview}
-        return {**call, **card, "expiresAt": self.expires_at}
+        return {**call, **card, "expiresAt": self.expires_at, "schema": self.schema, "editable": self.editable}
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +118,15 @@ class AssistantState:
         self.usage = Usage()
         self.last_undo: UndoResult | None = None
         self.retrying: Retrying | None = None
+        #: The user's thumbs up or down, by the id of the reply.
+        self.ratings: dict[str, Rating] = {}
         self._runtime = runtime
+        self._stores_reversals = False
+        self._current_routes: Callable[[], list[str]] = list
+        #: The call whose stored reversal someone has begun.
+        self._undoing: str | None = None
+        #: The page's own words for calls that were closed before the page saw them.
+        self._labels: dict[str, str] = {}
         #: How many stored messages come before `messages`.
         self._offset = 0
         #: The status and label of each call that has no stored result.
@@ -139,17 +163,28 @@ class AssistantState:
 
     @property
     def can_undo(self) -> bool:
-        undoable = self._runtime.undoable() if self._runtime and self.status == "idle" else ()
-        # The runtime outlives conversations, so its latest step may belong to another one.
-        return any(step.id == undoable[-1].call_id for step in reversed(self.steps)) if undoable else False
+        return bool(self.undoable_steps)
+
+    @property
+    def undo_route(self) -> str | None:
+        """The page that the user must go to, if the next step to undo can only be undone there."""
+        steps = self.undoable_steps
+        stored = self._reversals().get(steps[-1].id) if steps else None
+        route = stored.call.route if stored and stored.call else None
+        return None if route in self._current_routes() else route
 
     @property
     def undoable_steps(self) -> list[Step]:
         """What `undo()` would reverse, oldest first."""
-        if not self._runtime or not self.can_undo:
+        if self.status != "idle":
             return []
-        ids = {step.call_id for step in self._runtime.undoable()}
-        steps = [step for step in self.steps if step.id in ids]
+        in_page = [step.call_id for step in self._runtime.undoable()] if self._runtime else []
+        ids = {*in_page, *self._reversals()}
+        steps = [step for step in self.steps if step.id in ids] if ids else []
+        # The runtime outlives conversations. If its latest step is another caller's, that must be undone before ours.
+        ours = {step.id for step in steps}
+        if not steps or (ours.intersection(in_page) and in_page[-1] not in ours):
+            return []
         turn, turn_of = 0, {}
         for message in self.messages:
             turn_of[message.id] = turn = turn + (message.role == "user")
@@ -171,6 +206,8 @@ class AssistantState:
             "suggestions": [suggestion.to_json() for suggestion in self.suggestions],
             "canUndo": self.can_undo,
             "undoableSteps": [step.to_json() for step in self.undoable_steps],
+            "undoRoute": self.undo_route,
+            "ratings": self.ratings,
             "lastUndo": self.last_undo and self.last_undo.to_json(),
         }
 
@@ -178,6 +215,11 @@ class AssistantState:
     def _turn_id(self) -> str:
         """The id of the message that began the latest turn, or nothing if that is not among `messages`."""
         return next((message.id for message in reversed(self.messages) if message.role == "user"), "")
+
+    def _reversals(self) -> dict[str, StoredReversal]:
+        """The stored reversals that can still run, by the id of their call."""
+        unspent = unspent_reversals(self.messages, {*self._undone, self._undoing}) if self._stores_reversals else ()
+        return {each.call_id: each for each in unspent if not each.has_expired}
 
     def _apply(self, event: Event) -> None:
         data = event.data
@@ -235,7 +277,7 @@ class AssistantState:
         if view is None:
             return
         turn = TurnState.read(view.record)
-        self.usage = turn.usage
+        self.usage, self._undoing = turn.usage, turn.undoing
         if view.pending_action:
             self._mark(view.pending_action.id, "waiting")
         elif approvals:
@@ -260,6 +302,18 @@ class AssistantState:
             for call, result in with_results(self.messages, index) if message.tool_calls else ():
                 outcome = recorded_outcome(result) if result else self._open.get(call.id, {"status": "pending"})
                 status: StepStatus = "undone" if call.id in undone else outcome["status"]
-                label = outcome.get("label") or call.name
-                reason, progress = outcome.get("reason"), outcome.get("progress")
-                yield Step(call.id, message.id, call.name, call.arguments, label, status, reason, progress)
+                notes = (result.metadata or {}) if result else {}
+                yield Step(
+                    *(call.id, message.id, call.name, notes.get("editedArguments", call.arguments)),
+                    label=outcome.get("label") or (self._label_from_page(call) if status == "not_run" else call.name),
+                    status=status,
+                    reason=outcome.get("reason"),
+                    progress=outcome.get("progress"),
+                    result=result.content if result else None,
+                    duration_ms=notes.get("durationMs"),
+                )
+
+    def _label_from_page(self, call: ToolCall) -> str:
+        if call.id not in self._labels and self._runtime and self._runtime.has(call.name):
+            self._labels[call.id] = self._runtime.label(name=call.name, args=call.arguments) or call.name
+        return self._labels.get(call.id, call.name)

@@ -32,6 +32,11 @@ class Tab:
     def is_visible(self) -> bool:
         return True
 
+    @property
+    def route(self) -> str | None:
+        """The path and query of the page's address."""
+        return None
+
     def describe(self) -> dict[str, str]:
         """The page's `url` and `title`."""
         return {}

@@ -3,14 +3,17 @@
 Each function refuses before it changes anything. What it changes is only in memory, for `turn.py` to save.
 """
 
+from typing import Any
+
 from pagehand._shared import jsondata
 from pagehand.assistant._engine.responder import Exchange, Turn
-from pagehand.assistant._engine.writer import RecordWriter
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.approvals import Approval
-from pagehand.assistant._protocol.errors import AssistantError, conflict
+from pagehand.assistant._protocol.errors import AssistantError, bad_request, conflict
+from pagehand.assistant._protocol.fields import present
 from pagehand.assistant._protocol.history import EXPIRED, INTERRUPTED, SUPERSEDED, open_calls, result_message
 from pagehand.assistant._protocol.records import Message, ToolCall
+from pagehand.assistant._protocol.reversals import reversal_notes
 from pagehand.assistant._protocol.statuses import next_status
 from pagehand.assistant._protocol.turn_request import ActionResult, ResumeApproval
 
@@ -42,12 +45,15 @@ def accept_message(turn: Turn, exchange: Exchange, text: str) -> None:
 async def accept_decision(turn: Turn, exchange: Exchange, questions: list[Approval], resume: ResumeApproval) -> None:
     if question := next((each for each in questions if each.id == resume.approval_id), None):
         turn.writer.require_free()
+        if resume.decision == "edit" and (question.input_schema is None or question.has_expired):
+            raise bad_request("the arguments of this call cannot be edited")
         if await exchange.take_decision(question, resume):
             return
     raise AssistantError(errors.APPROVAL_INVALID, "This approval is not pending. It may have been answered already.")
 
 
-def accept_result(writer: RecordWriter, result: ActionResult) -> None:
+def accept_result(turn: Turn, result: ActionResult) -> None:
+    writer = turn.writer
     writer.require_existing()
     mark = writer.state.mark
     if not mark or mark.stage == "started" or mark.call_id != result.call_id:
@@ -55,17 +61,23 @@ def accept_result(writer: RecordWriter, result: ActionResult) -> None:
     if not mark.is_answered_by(result):
         claimed = mark.stage == "claimed"
         raise conflict("Another tab has claimed this call." if claimed else "A call must be claimed before it runs.")
-    writer.answer_in_order(open_calls(writer.record.messages)[0], result.outcome, result.label)
+    writer.answer_in_order(open_calls(writer.record.messages)[0], result.outcome, result.label, **_notes(turn, result))
 
 
-def accept_late_result(writer: RecordWriter, result: ActionResult) -> bool:
+def accept_late_result(turn: Turn, result: ActionResult) -> bool:
     """Take a result whose call was closed as unknown meanwhile. False if this is not such a result."""
-    doubted = writer.state.doubted
+    writer, doubted = turn.writer, turn.writer.state.doubted
     if not doubted or not doubted.is_answered_by(result):
         return False
     writer.require_free()  # A running turn is telling the model "unknown" at this moment.
-    writer.correct(result_message(ToolCall(result.call_id, "", {}), result.outcome, result.label))
+    writer.correct(result_message(ToolCall(result.call_id, "", {}), result.outcome, result.label, _notes(turn, result)))
     return True
+
+
+def _notes(turn: Turn, result: ActionResult) -> dict[str, Any]:
+    """Whatever a page calls its reversal, it is stored as the page's own, and so never runs here."""
+    reversal = reversal_notes(result.reversal, "page", turn.limits["undo_ttl_ms"])
+    return present(durationMs=result.duration_ms, editedArguments=result.edited_arguments) | reversal
 
 
 def accept_retry(turn: Turn, questions: list[Approval]) -> None:

@@ -20,9 +20,12 @@ class Limits(TypedDict, total=False):
     max_retries: int
     approval_ttl_ms: int
     lease_ms: int
+    undo_ttl_ms: int
 
 
-_DEFAULTS = Limits(budget=None, max_iterations=40, max_retries=2, approval_ttl_ms=900_000, lease_ms=15_000)
+_DEFAULTS = Limits(
+    budget=None, max_iterations=40, max_retries=2, approval_ttl_ms=900_000, lease_ms=15_000, undo_ttl_ms=86_400_000
+)
 
 
 def with_defaults(given: Limits) -> Limits:

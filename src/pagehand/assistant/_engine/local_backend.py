@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Unpack
 
+from pagehand.actions import UndoResult
 from pagehand.assistant._engine.completion import ModelAdapter
 from pagehand.assistant._engine.limits import Limits, with_defaults
 from pagehand.assistant._engine.model_responder import ModelResponder
@@ -52,6 +53,15 @@ class ResponderBackend:
 
     async def note_undo(self, conversation_id: str, call_ids: Sequence[str]) -> None:
         await self._service.note_undo(self._context().owner, conversation_id, call_ids)
+
+    async def reverse(self, conversation_id: str, call_id: str) -> UndoResult:
+        return await self._service.reverse(self._context(), conversation_id, call_id)
+
+    async def claim_reversal(self, conversation_id: str, call_id: str) -> UndoResult:
+        return await self._service.claim_reversal(self._context().owner, conversation_id, call_id)
+
+    async def rename(self, conversation_id: str, title: str) -> None:
+        await self._service.rename(self._context().owner, conversation_id, title)
 
     async def conversations(self) -> list[ConversationSummary]:
         return await self._service.conversations(self._context().owner)

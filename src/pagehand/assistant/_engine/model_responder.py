@@ -3,14 +3,18 @@
 from collections.abc import Callable
 
 from pagehand._shared import jsondata
+from pagehand._shared.abort import AbortSignal
+from pagehand.actions import ReversalCall
+from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant._engine.calls import Calls
 from pagehand.assistant._engine.completion import ModelAdapter
 from pagehand.assistant._engine.responder import Awaited, Exchange, Turn
 from pagehand.assistant._engine.rounds import Rounds
+from pagehand.assistant._engine.tool_reversal import reverse_with_tool
 from pagehand.assistant._engine.toolbox import HostTools, Toolbox
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.approvals import Approval
-from pagehand.assistant._protocol.context import Owner
+from pagehand.assistant._protocol.context import AssistantContext, Owner
 from pagehand.assistant._protocol.errors import AssistantError, stored
 from pagehand.assistant._protocol.fields import has_passed
 from pagehand.assistant._protocol.history import last_reply_index, open_calls
@@ -48,6 +52,15 @@ class ModelResponder:
         for approval in filter(is_spent, await stored(self.approvals.list_pending(owner, conversation_id))):
             await stored(self.approvals.consume(owner, conversation_id, approval.id))
 
+    async def reverse(
+        self, context: AssistantContext, conversation_id: str, call_id: str, reversal: ReversalCall, signal: AbortSignal
+    ) -> UndoRefusal | None:
+        toolbox = Toolbox(self.tools, context, conversation_id)
+        try:
+            return await reverse_with_tool(toolbox, call_id, reversal, signal)
+        finally:
+            await toolbox.end_turn()
+
     def begin(self, turn: Turn) -> Exchange:
         return _ModelExchange(self, turn)
 
@@ -55,10 +68,11 @@ class ModelResponder:
 class _ModelExchange:
     def __init__(self, responder: ModelResponder, turn: Turn) -> None:
         self._turn, self._approvals = turn, responder.approvals
-        self._toolbox = Toolbox(responder.tools, turn.request, turn.context)
+        self._toolbox = Toolbox(responder.tools, turn.context, turn.request.conversation_id, turn.request.actions)
         self._rounds = Rounds(turn, responder.model, self._toolbox)
         self._calls = Calls(turn, self._toolbox, responder.approvals)
         self._approved: Approval | None = None
+        self._edited: Approval | None = None
 
     async def prepare(self) -> None:
         if self._turn.request.input is not None and not self._turn.writer.state.busy:
@@ -70,6 +84,8 @@ class _ModelExchange:
 
     async def take_decision(self, question: Approval, resume: ResumeApproval) -> bool:
         writer = self._turn.writer
+        if resume.arguments is not None:  # Arguments that fail leave the question as it was.
+            self._edited = await self._calls.edited(question, resume.arguments)
         approval = await stored(self._approvals.consume(writer.record.owner, writer.record.id, question.id))
         if not approval or jsondata.loads(approval.arguments_canonical) != approval.call.arguments:
             return False
@@ -77,7 +93,7 @@ class _ModelExchange:
         writer.state.reply_id = writer.record.messages[last_reply_index(writer.record.messages) or 0].id
         if resume.decision == "approve":
             self._approved = approval
-        else:
+        elif resume.decision == "reject":
             self._turn.record_rejection(approval, resume.reason)
         return True
 
@@ -96,6 +112,8 @@ class _ModelExchange:
 
     async def _take_rounds(self) -> Awaited:
         messages = self._turn.writer.record.messages
+        if self._edited:
+            return await self._calls.ask(self._edited)
         if self._approved:
             if has_passed(self._approved.expires_at):
                 message = "This approval has expired, so nothing was run."

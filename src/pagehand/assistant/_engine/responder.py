@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from pagehand._shared.abort import AbortSignal
+from pagehand.actions import ReversalCall
+from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant._engine.limits import Limits
 from pagehand.assistant._engine.writer import RecordWriter
 from pagehand.assistant._protocol.approvals import Approval
@@ -89,6 +91,11 @@ class Responder(Protocol):
 
     async def delete_questions(self, owner: Owner, conversation_id: str) -> None:
         """Forget every stored approval of a conversation that was deleted."""
+
+    async def reverse(
+        self, context: AssistantContext, conversation_id: str, call_id: str, reversal: ReversalCall, signal: AbortSignal
+    ) -> UndoRefusal | None:
+        """Run a reversal that one of its own tools recorded. Raises AssistantError only if nothing was changed."""
 
     def begin(self, turn: Turn) -> Exchange:
         """Start the work on one request. Nothing has been checked or stored yet."""

@@ -1,13 +1,16 @@
 """Everything that a page may ask of the side that runs its turns. The server and the local backends all use it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
+from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal, DeadlinePassed, bounded, sleep
-from pagehand._shared.ids import new_id
+from pagehand.actions import ReversalCall, UndoResult
+from pagehand.actions.undo import UndoRefusal
+from pagehand.assistant._engine import undo
 from pagehand.assistant._engine.limits import Limits
 from pagehand.assistant._engine.responder import Responder, Turn
 from pagehand.assistant._engine.stranded import StrandedResults
@@ -16,12 +19,13 @@ from pagehand.assistant._engine.writer import RecordWriter
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.backend import CLAIM_MS
 from pagehand.assistant._protocol.context import AssistantContext, Owner
-from pagehand.assistant._protocol.errors import AssistantError, bad_request, conflict, stored
-from pagehand.assistant._protocol.events import EventListener
+from pagehand.assistant._protocol.errors import AssistantError, bad_request, stored
+from pagehand.assistant._protocol.events import EventListener, Rating
 from pagehand.assistant._protocol.fields import timestamp
-from pagehand.assistant._protocol.history import INTERRUPTED, STOPPED
-from pagehand.assistant._protocol.records import ConversationSummary, Message
-from pagehand.assistant._protocol.statuses import OVER, allows
+from pagehand.assistant._protocol.history import STOPPED
+from pagehand.assistant._protocol.records import ConversationSummary
+from pagehand.assistant._protocol.reversals import for_the_page
+from pagehand.assistant._protocol.statuses import allows
 from pagehand.assistant._protocol.turn_request import TurnRequest
 from pagehand.assistant._protocol.view import ConversationView
 from pagehand.assistant._storage.conversations import ConversationStorage
@@ -30,6 +34,7 @@ T = TypeVar("T")
 
 _STOP_WAIT_SECONDS = 5
 _ATTEMPTS = 5
+MAX_TITLE_CHARS = 200
 
 
 @dataclass(eq=False, slots=True)
@@ -61,21 +66,18 @@ class AssistantService:
         """Run one request. A caller that gives a `stop` signal is in charge of the turn, so if it cancels this task,
         that is a stop too. Otherwise a cancelled task means that the process is going away.
         """
-        if self._drains:
-            raise AssistantError(errors.UNAVAILABLE, "The assistant is restarting. Try again.", retryable=True)
-        key, scope = (context.owner, request.conversation_id), AbortController()
-        self._running.add(running := _RunningTurn(key, scope, asyncio.get_running_loop().create_future()))
-        unlink = (stop or AbortSignal()).on_abort(scope.abort)
-        try:
-            running.writer = await self._open(*key, on_event)
-            turn = Turn(request, context, self._limits, scope.signal, running.writer, before_message)
-            return await TurnRunner(turn, self._responder, self._storage, scope, "stopped" if stop else SHUTDOWN).run()
-        finally:
-            unlink()
-            if running.writer:
-                self._stranded.keep_from(running.writer)
-            self._running.remove(running)
-            running.ended.set_result(None)
+        with self._running_as(context.owner, request.conversation_id) as running:
+            scope = running.scope
+            unlink = (stop or AbortSignal()).on_abort(scope.abort)
+            try:
+                running.writer = await self._open(*running.key, on_event)
+                turn = Turn(request, context, self._limits, scope.signal, running.writer, before_message)
+                runner = TurnRunner(turn, self._responder, self._storage, scope, "stopped" if stop else SHUTDOWN)
+                return _for_the_page(await runner.run())
+            finally:
+                unlink()
+                if running.writer:
+                    self._stranded.keep_from(running.writer)
 
     async def claim(self, owner: Owner, conversation_id: str, call_id: str, claim_id: str) -> bool:
         """True for one claim id only. Asking again with that id renews the claim."""
@@ -107,26 +109,61 @@ class AssistantService:
     async def note_undo(
         self, owner: Owner, conversation_id: str, call_ids: Sequence[str], on_event: EventListener | None = None
     ) -> None:
-        """The note is worded here, from the record, so that a page cannot speak as the system."""
+        """Record that a page has undone these calls. Nothing runs here."""
+        await self._change(
+            owner, conversation_id, lambda writer: undo.note_undone(self._responder, writer, call_ids), on_event
+        )
+
+    async def claim_reversal(self, owner: Owner, conversation_id: str, call_id: str) -> UndoResult:
+        """Let one tab, of all that ask, run the reversal that a page recorded. That tab then notes the undo."""
+
+        async def change(writer: RecordWriter) -> UndoResult:
+            if isinstance(begun := await undo.begin_reversal(self._responder, writer, call_id, "page"), str):
+                return UndoResult([], begun)
+            writer.state.lease_until = timestamp(CLAIM_MS)
+            await writer.save()
+            return UndoResult([])
+
+        return await self._change(owner, conversation_id, change)
+
+    async def reverse(
+        self, context: AssistantContext, conversation_id: str, call_id: str, on_event: EventListener | None = None
+    ) -> UndoResult:
+        """Run the reversal that a host's tool recorded for the call, with the user's present permissions."""
+
+        async def begin(writer: RecordWriter) -> tuple[RecordWriter, ReversalCall] | UndoRefusal:
+            if isinstance(begun := await undo.begin_reversal(self._responder, writer, call_id, "server"), str):
+                return begun
+            writer.take_lease(self._limits["lease_ms"])
+            await writer.save()
+            return writer, cast(ReversalCall, begun.call)
+
+        with self._running_as(context.owner, conversation_id) as running:
+            if isinstance(begun := await self._change(context.owner, conversation_id, begin, on_event), str):
+                return UndoResult([], begun)
+            return await undo.run_reversal(self._responder, context, *begun, running.scope)
+
+    async def rename(self, owner: Owner, conversation_id: str, title: str) -> None:
+        """A running turn would take this save for another writer's, and end. So it has to wait for that turn."""
+        if not 0 < len(words := " ".join(jsondata.mend(title).split())) <= MAX_TITLE_CHARS:
+            raise bad_request(f"a title must have 1 to {MAX_TITLE_CHARS} characters")
 
         async def change(writer: RecordWriter) -> None:
-            messages = writer.record.messages
-            names = {call.id: call.name for message in messages for call in message.tool_calls or ()}
-            if not call_ids or not names.keys() >= set(call_ids):
-                raise bad_request("callIds must name one or more calls of this conversation")
-            # A page sends its note again if the answer was lost.
-            noted = {call_id for message in messages for call_id in message.undone}
-            if not (undone := [call_id for call_id in dict.fromkeys(call_ids) if call_id not in noted]):
-                return
-            if (await view_of(self._responder, writer)).status not in OVER:
-                raise conflict("An undo cannot be noted in the middle of a turn.")
-            writer.wind_up(INTERRUPTED)
-            listed = ", ".join(names[call_id] for call_id in undone)
-            text = f"The user undid these calls, newest first: {listed}. Their results no longer describe the page."
-            writer.add(Message(id=new_id("msg_"), role="system", content=text, metadata={"undone": undone}))
+            writer.require_free()
+            writer.record.title = words
             await writer.save()
 
-        await self._change(owner, conversation_id, change, on_event)
+        await self._change(owner, conversation_id, change)
+
+    async def rate(
+        self, owner: Owner, conversation_id: str, message_id: str, rating: Rating | None, on_event: EventListener
+    ) -> None:
+        """Tell `on_event` what the user thinks of a reply. Nothing is stored."""
+        writer = await self._open(owner, conversation_id, on_event)
+        writer.require_existing()
+        if not any(each.id == message_id and each.role == "assistant" for each in writer.record.messages):
+            raise bad_request("messageId must name a reply of this conversation")
+        writer.emit("feedback", messageId=message_id, rating=rating)
 
     async def conversations(self, owner: Owner) -> list[ConversationSummary]:
         return await stored(self._storage.list(owner))
@@ -143,7 +180,7 @@ class AssistantService:
         for running in self._running_in(owner, conversation_id):
             if running.writer and running.writer.record.revision == writer.record.revision and view.status == "running":
                 view = replace(view, draft="".join(running.writer.state.draft))  # The stored text is seconds old.
-        return view if writer.exists else None
+        return _for_the_page(view) if writer.exists else None
 
     async def delete(self, owner: Owner, conversation_id: str) -> None:
         await self._abort(self._running_in(owner, conversation_id), "stopped")
@@ -163,6 +200,19 @@ class AssistantService:
             await self._stranded.offer_all()
         finally:
             self._drains -= 1
+
+    @contextmanager
+    def _running_as(self, owner: Owner, conversation_id: str) -> Iterator[_RunningTurn]:
+        """Let a stop and a drain find the work that is done inside."""
+        if self._drains:
+            raise AssistantError(errors.UNAVAILABLE, "The assistant is restarting. Try again.", retryable=True)
+        running = _RunningTurn((owner, conversation_id), AbortController(), asyncio.get_running_loop().create_future())
+        self._running.add(running)
+        try:
+            yield running
+        finally:
+            self._running.remove(running)
+            running.ended.set_result(None)
 
     def _running_in(self, owner: Owner, conversation_id: str) -> list[_RunningTurn]:
         return [running for running in self._running if running.key == (owner, conversation_id)]
@@ -194,6 +244,10 @@ class AssistantService:
                     raise
                 lost = error
         raise lost
+
+
+def _for_the_page(view: ConversationView) -> ConversationView:
+    return replace(view, record=replace(view.record, messages=list(map(for_the_page, view.record.messages))))
 
 
 async def _wait_for(turns: list[_RunningTurn], seconds: float) -> None:

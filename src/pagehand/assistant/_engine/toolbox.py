@@ -2,18 +2,22 @@
 
 import logging
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
+from pagehand._shared import jsondata
+from pagehand._shared.abort import AbortController, Aborted, AbortSignal, DeadlinePassed
 from pagehand._shared.schema import Schema, SchemaError, compile_schema
+from pagehand.actions import ReversalCall
 from pagehand.actions.definition_checks import mistakes_in_schema
-from pagehand.assistant._engine.host_code import ask_host
-from pagehand.assistant._engine.tools import Tool, ToolExecutor, ToolSource, TurnToolSource
+from pagehand.assistant._engine.host_code import ask_host, run_host
+from pagehand.assistant._engine.tools import Tool, ToolContext, ToolExecutor, ToolSource, TurnToolSource
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.context import AssistantContext
 from pagehand.assistant._protocol.errors import AssistantError, bad_request
-from pagehand.assistant._protocol.turn_request import TurnRequest
+from pagehand.assistant._protocol.records import ToolCall
 
 logger = logging.getLogger("pagehand")
 
@@ -42,6 +46,8 @@ class HostTools:
         self.add(self.fixed, [each for each in tools if isinstance(each, Tool)])
 
     def needs_approval(self, tool: Tool) -> bool:
+        if tool.reversal_only:
+            return False
         return self._ask_by_default if tool.approval_required is None else tool.approval_required
 
     def add(self, known: dict[str, tuple[Tool, Schema]], tools: Sequence[Tool]) -> None:
@@ -66,19 +72,25 @@ class HostTools:
 class Toolbox:
     """The tools and the page actions of one request, by name."""
 
-    def __init__(self, host_tools: HostTools, request: TurnRequest, context: AssistantContext) -> None:
+    def __init__(
+        self,
+        host_tools: HostTools,
+        context: AssistantContext,
+        conversation_id: str,
+        actions: Sequence[Mapping[str, Any]] = (),
+    ) -> None:
         self.tools = dict(host_tools.fixed)
         # Their schemas are only passed on. The page validates; a pattern from a browser must not run on a server.
         self.actions = {
             action["name"]: Tool(action["name"], action.get("description") or "", action.get("inputSchema"))
-            for action in request.actions
+            for action in actions
         }
         self.host_tools, self._context, self._unlisted = host_tools, context, list(host_tools.sources)
-        self._conversation_id = request.conversation_id
+        self._conversation_id = conversation_id
 
     @property
     def declared(self) -> list[Tool]:
-        return [*(tool for tool, _ in self.tools.values()), *self.actions.values()]
+        return [*(tool for tool, _ in self.tools.values() if not tool.reversal_only), *self.actions.values()]
 
     async def list_sources(self) -> None:
         """Add the tools that depend on who asks. Raises AssistantError if the request cannot be served."""
@@ -90,6 +102,37 @@ class Toolbox:
                 message = "The assistant's tools could not be listed. The log has the cause."
                 raise AssistantError(errors.TOOLS_UNAVAILABLE, message, retryable=True) from error
             self._refuse_shadowing()
+
+    def function_of(self, tool: Tool, call: ToolCall) -> Callable[[Any, ToolContext], Any]:
+        """The tool's own `run`, or else the host's `execute_tool`."""
+        execute = self.host_tools.execute_tool
+        return tool.run or (
+            lambda args, ctx: execute and execute(replace(call, arguments=args), ctx.context, ctx.signal)
+        )
+
+    async def invoke(
+        self,
+        tool: Tool,
+        call: ToolCall,
+        function: Callable[[Any, ToolContext], Any],
+        signal: AbortSignal,
+        reversals: list[ReversalCall] | None = None,
+    ) -> Any:
+        """Host code gets its own copy of the arguments, and a signal that also aborts at the deadline.
+
+        What it gives to `ctx.undo_with` is left in `reversals`.
+        """
+        scope = AbortController()
+        unlink = signal.on_abort(scope.abort)
+        args = jsondata.to_data(call.arguments)
+        ctx = ToolContext(call.id, self._context, scope.signal, [] if reversals is None else reversals)
+        try:
+            return await run_host(lambda: function(args, ctx), signal=signal, seconds=tool.timeout_ms / 1000)
+        except (DeadlinePassed, Aborted):
+            scope.abort("timeout")
+            raise
+        finally:
+            unlink()
 
     async def end_turn(self) -> None:
         """Tell the sources that keep something for a turn that it is over. A failure here changes no outcome."""

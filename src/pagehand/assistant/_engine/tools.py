@@ -1,15 +1,22 @@
-"""Tools that run where the loop runs. One needs approval unless it says `approval_required=False`."""
+"""Tools that run where the turn runs. One needs approval unless it says `approval_required=False`."""
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Protocol, overload, runtime_checkable
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_milliseconds
-from pagehand.actions.decorator import asks_for_context as asks_for_context
-from pagehand.actions.decorator import fields_from_function
-from pagehand.actions.definition_checks import NAME, Wording, check_name, mistakes_in, mistakes_in_schema
+from pagehand.actions import ReversalCall
+from pagehand.actions.decorator import asks_for_context, fields_from_function
+from pagehand.actions.definition_checks import (
+    NAME,
+    Wording,
+    check_name,
+    check_reversal_fields,
+    mistakes_in,
+    mistakes_in_schema,
+)
 from pagehand.assistant._protocol.context import AssistantContext
 from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant._protocol.records import ToolCall
@@ -21,11 +28,19 @@ ToolExecutor = Callable[[ToolCall, AssistantContext, AbortSignal], Any]
 
 @dataclass(frozen=True, slots=True)
 class ToolContext:
-    """Approval never grants permission: check `context.user_permissions` as the rest of your app would."""
+    """What a tool knows of its call. Approval grants no permission: check `context` as the rest of your app would."""
 
     call_id: str
     context: AssistantContext
     signal: AbortSignal
+    _reversals: list[ReversalCall] = field(default_factory=list, repr=False, compare=False)
+
+    def undo_with(self, name: str, args: Mapping[str, Any], *, expect: object = None) -> None:
+        """Record this step's reversal as a call of the tool `name`. It is stored with the step, and no page is sent it.
+
+        It runs only if that tool's `current_state(args)` then gives `expect`. A step has one such reversal.
+        """
+        self._reversals[:] = [ReversalCall.from_json({"name": name, "args": args, "expect": expect})]
 
     @property
     def user(self) -> Any:
@@ -35,7 +50,10 @@ class ToolContext:
 
 @dataclass(frozen=True)
 class Tool:
-    """Without `run(args, ctx)`, the turn's `execute_tool` runs it. `preview(args)` may also ask for `ctx`."""
+    """A function of the host's that a model may call. Without `run(args, ctx)`, the turn's `execute_tool` runs it.
+
+    `preview(args)` and `current_state(args)` may also ask for `ctx`.
+    """
 
     name: str
     description: str = ""
@@ -48,10 +66,15 @@ class Tool:
     confirm_label: Wording = None
     preview: Callable[..., Any] | None = None
     timeout_ms: int = 60_000
+    #: For a tool that reverses another: what it would find now, to compare with what the reversal expects.
+    current_state: Callable[..., Any] | None = None
+    #: Only an undo can run it. No model is offered it.
+    reversal_only: bool = False
 
     def __post_init__(self) -> None:
         subject = f"Tool {self.name!r}"
         check_name(self.name, subject)
+        check_reversal_fields(self, subject)
         if not isinstance(self.approval_required, bool | None):
             raise ValueError(f"{self.name}: approval_required must be True or False")
         check_milliseconds(self.timeout_ms, f"{self.name}: timeout_ms")
@@ -81,6 +104,11 @@ class Tool:
             fields.optional("inputSchema", dict),
             approval_required=fields.optional("approvalRequired", bool),
         )
+
+
+def with_context(hook: Callable[..., Any]) -> Callable[[Any, ToolContext], Any]:
+    """A hook of a tool's as a function of the arguments and the context, whether or not it asks for the context."""
+    return lambda args, ctx: hook(args, ctx=ctx) if asks_for_context(hook) else hook(args)
 
 
 class ToolSource(Protocol):

@@ -8,6 +8,7 @@ import logging
 from contextlib import suppress
 from typing import Any
 
+from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, Aborted
 from pagehand.assistant._engine import admission
 from pagehand.assistant._engine.responder import Awaited, Responder, Turn
@@ -19,6 +20,7 @@ from pagehand.assistant._protocol.events import LastEventType
 from pagehand.assistant._protocol.history import Cause
 from pagehand.assistant._protocol.records import ToolCall
 from pagehand.assistant._protocol.statuses import Ending, allows
+from pagehand.assistant._protocol.turn_state import Asked
 from pagehand.assistant._protocol.view import ConversationView
 from pagehand.assistant._storage.conversations import ConversationStorage
 
@@ -64,7 +66,7 @@ class TurnRunner:
             writer.emit("input_repeated", messageId=request.message_id)
             return await view_of(self._responder, writer)
         writer.emit_once_saved("turn_started")
-        if result and admission.accept_late_result(writer, result):
+        if result and admission.accept_late_result(self._turn, result):
             await writer.save()
             raise self._report(self._stored_failure())
         questions = await self._admit()
@@ -94,7 +96,7 @@ class TurnRunner:
         turn, request = self._turn, self._request
         if request.action_result:
             # The action has run. Its result is stored before anything else gets the chance to fail.
-            admission.accept_result(self._writer, request.action_result)
+            admission.accept_result(turn, request.action_result)
             return []
         await self._exchange.prepare()
         questions = await open_questions(self._responder, self._writer)
@@ -130,6 +132,9 @@ class TurnRunner:
                 "offer_call", "action_required", callId=awaited.id, name=awaited.name, args=awaited.arguments
             )
             return ConversationView(record, "action_required", pending_action=awaited)
+        as_called = next(call for call in history.open_calls(record.messages) if call.id == awaited.call.id).arguments
+        edited = None if jsondata.same(as_called, awaited.call.arguments) else awaited.call.arguments
+        self._writer.state.asked = Asked(awaited.call.id, awaited.label, edited)
         ids = {"approvalId": awaited.id, "callId": awaited.call.id}
         await self._end(
             "ask_user", "approval_required", **ids, toolName=awaited.call.name, expiresAt=awaited.expires_at

@@ -20,9 +20,10 @@ from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.context import Owner
 from pagehand.assistant._protocol.errors import AssistantError, conflict, not_found, stored
 from pagehand.assistant._protocol.events import Event, EventListener, EventType
-from pagehand.assistant._protocol.fields import timestamp
+from pagehand.assistant._protocol.fields import present, timestamp
 from pagehand.assistant._protocol.history import SKIPPED, Cause, Outcome, recorded_outcome, result_message
 from pagehand.assistant._protocol.records import ConversationRecord, Message, ToolCall
+from pagehand.assistant._protocol.reversals import for_the_page
 from pagehand.assistant._protocol.statuses import Ending, Request, next_status
 from pagehand.assistant._protocol.turn_state import TurnState
 from pagehand.assistant._storage.conversations import ConversationStorage
@@ -110,17 +111,20 @@ class RecordWriter:
         if message.role == "assistant":
             self.state.doubted = None  # The model has read every result so far, and replied to them.
         self.record.messages.append(message)
-        self.emit_once_saved("message_saved", message=message.to_json())
+        self.emit_once_saved("message_saved", message=for_the_page(message).to_json())
 
-    def answer(self, call: ToolCall, outcome: Outcome, label: str | None = None) -> None:
-        """Give the call its one result."""
-        self.add(result := result_message(call, outcome, label or self.state.label_of(call)))
-        self.state.mark = None
+    def answer(self, call: ToolCall, outcome: Outcome, label: str | None = None, **notes: Any) -> None:
+        """Give the call its one result. `notes` are as for `result_message`."""
+        state = self.state
+        if state.asked and state.asked.call_id == call.id:
+            notes |= present(editedArguments=state.asked.edited_arguments)
+        self.add(result := result_message(call, outcome, label or state.label_of(call), notes))
+        state.mark = state.asked = None
         self._report_result(result)
 
-    def answer_in_order(self, call: ToolCall, outcome: Outcome, label: str | None) -> None:
+    def answer_in_order(self, call: ToolCall, outcome: Outcome, label: str | None, **notes: Any) -> None:
         """As `answer`, and close the reply's later calls if the model planned them for a state that no longer holds."""
-        self.answer(call, outcome, label)
+        self.answer(call, outcome, label, **notes)
         if outcome.halts_reply:
             self.close_open_calls(SKIPPED)
 
@@ -137,6 +141,10 @@ class RecordWriter:
         if (text := self.take_draft()).strip():
             reasoning = self.take_reasoning()
             self.add(Message(id=new_id("msg_"), role="assistant", content=text, incomplete=True, reasoning=reasoning))
+        if call_id := self.state.undoing:
+            text = "The user tried to undo a step. That failed or was cut off, so check the present state."
+            self.add(Message(id=new_id("msg_"), role="system", content=text, metadata={"undoFailed": [call_id]}))
+            self.state.undoing = None
 
     def correct(self, result: Message) -> None:
         """Put the true result of the doubted call in the place of its "outcome unknown"."""
@@ -163,6 +171,14 @@ class RecordWriter:
         except BaseException:
             state.status, self._lease_ms = before, lease_ms
             raise
+
+    def take_lease(self, lease_ms: int) -> None:
+        """Make others wait from the next save on, for work that is no turn and leaves the status as it is."""
+        self._lease_ms = lease_ms
+
+    async def save_and_release(self) -> None:
+        lease_ms, self._lease_ms, self.state.lease_until = self._lease_ms, None, None
+        await self._save_within(lease_ms)
 
     async def flush(self) -> None:
         """Save, if there are messages that the store does not have yet."""

@@ -26,6 +26,8 @@ class Approval:
     action_label: str | None = None
     preview: list[dict[str, Any]] | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
+    #: Present if the user may edit the arguments.
+    input_schema: dict[str, Any] | None = None
 
     @property
     def has_expired(self) -> bool:
@@ -47,6 +49,7 @@ class Approval:
                 prompt=self.prompt,
                 actionLabel=self.action_label,
                 preview=self.preview,
+                inputSchema=self.input_schema,
             ),
         }
 
@@ -65,5 +68,6 @@ class Approval:
             prompt=fields.optional("prompt", str),
             action_label=fields.optional("actionLabel", str),
             preview=fields.optional("preview", list),
+            input_schema=fields.optional("inputSchema", dict),
             extra=fields.rest,
         )

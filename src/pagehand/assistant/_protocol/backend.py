@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from pagehand.assistant._protocol.events import EventListener
+from pagehand.actions import UndoResult
+from pagehand.assistant._protocol.events import EventListener, Rating
 from pagehand.assistant._protocol.records import ConversationSummary
 from pagehand.assistant._protocol.turn_request import TurnRequest
 from pagehand.assistant._protocol.view import ConversationView, MessageWindow
@@ -42,3 +43,27 @@ class WindowedBackend(Backend, Protocol):
 
     async def load_window(self, conversation_id: str, window: MessageWindow) -> ConversationView | None:
         """As `load`, cut down with `view.within(window)`."""
+
+
+class ReversingBackend(Backend, Protocol):
+    """A backend that stores reversals, so that Undo outlives the page. Each runs at most once, whoever asks."""
+
+    async def reverse(self, conversation_id: str, call_id: str) -> UndoResult:
+        """Run the reversal that a host's tool recorded for this call."""
+
+    async def claim_reversal(self, conversation_id: str, call_id: str) -> UndoResult:
+        """Ask to run the reversal that a page recorded for this call. Only the asker whose result is `ok` may."""
+
+
+class RenamingBackend(Backend, Protocol):
+    """A backend whose conversations the user can rename."""
+
+    async def rename(self, conversation_id: str, title: str) -> None:
+        """Give the conversation a new title."""
+
+
+class RatingBackend(Backend, Protocol):
+    """A backend that wants to hear what users think of its replies."""
+
+    async def rate(self, conversation_id: str, message_id: str, rating: Rating | None) -> None:
+        """None takes an earlier rating back."""

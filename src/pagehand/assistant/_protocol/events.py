@@ -19,6 +19,7 @@ LastEventType = Literal[
     "turn_aborted",
     "input_repeated",
 ]
+Rating = Literal["up", "down"]
 EventType = Literal[
     "turn_started",
     "message_saved",
@@ -30,6 +31,10 @@ EventType = Literal[
     "tool_completed",
     "tool_failed",
     "approval_rejected",
+    # Only a host's `on_event` hears these three.
+    "undo_completed",
+    "undo_failed",
+    "feedback",
     LastEventType,
 ]
 LAST_EVENTS: tuple[LastEventType, ...] = get_args(LastEventType)

@@ -1,6 +1,6 @@
 """The rule of a transcript: every call has exactly one result, directly after its message and in its order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from pagehand._shared import jsondata
@@ -77,14 +77,21 @@ def arguments_fault(call: ToolCall) -> Outcome | None:
     return invalid_arguments("the arguments must be a JSON object")
 
 
-def result_message(call: ToolCall, outcome: Outcome, label: str | None = None) -> Message:
+def result_message(
+    call: ToolCall, outcome: Outcome, label: str | None = None, notes: Mapping[str, Any] | None = None
+) -> Message:
+    """`notes` go into the metadata: the step's `durationMs`, its reversal, and the user's `editedArguments`."""
+    content, edited = outcome.content, (notes or {}).get("editedArguments")
+    if edited is not None and outcome.status in ("ok", "failed", "unknown"):
+        told = jsondata.encode({"note": "The user edited this call. It ran with these arguments.", "arguments": edited})
+        content = f'{told[:-1]},"result":{content}}}'
     return Message(
         id=new_id("msg_"),
         role="tool",
-        content=outcome.content,
+        content=content,
         tool_call_id=call.id,
         tool_name=call.name,
-        metadata={"outcome": present(status=outcome.status, reason=outcome.reason, label=label)},
+        metadata={"outcome": present(status=outcome.status, reason=outcome.reason, label=label), **(notes or {})},
     )
 
 

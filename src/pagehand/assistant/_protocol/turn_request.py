@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast, get_args
 
 from pagehand._shared import jsondata
+from pagehand.actions import ReversalCall
 from pagehand.actions.definition_checks import NAME
 from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant._protocol.history import Outcome, OutcomeStatus
@@ -43,26 +44,35 @@ def check_id(name: str, value: object) -> str:
 
 @dataclass(frozen=True, slots=True)
 class ResumeApproval:
-    """The user's answer to an approval. It never carries arguments: what runs is what was recorded."""
+    """The user's answer to an approval. A yes never carries arguments: what runs is what was recorded.
+
+    The decision "edit" runs nothing. It replaces the approval with one for `arguments`, which the user must then give.
+    """
 
     approval_id: str
-    decision: Decision
+    decision: Literal[Decision, "edit"]
     reason: str | None = None
+    arguments: dict[str, Any] | None = None
 
     def __post_init__(self) -> None:
         check_id("resumeApproval.approvalId", self.approval_id)
-        if self.decision not in get_args(Decision):
-            raise ValueError('resumeApproval.decision must be "approve" or "reject"')
+        if self.decision not in (*get_args(Decision), "edit"):
+            raise ValueError('resumeApproval.decision must be "approve" or "reject", or else "edit"')
+        if isinstance(self.arguments, dict) != (self.decision == "edit"):
+            raise ValueError('resumeApproval.arguments must be an object, and goes only with the decision "edit"')
         _check_length("resumeApproval.reason", self.reason, MAX_REASON_CHARS)
+        _check_json("resumeApproval.arguments", self.arguments, jsondata.MAX_BYTES, jsondata.MAX_DEPTH)
 
     def to_json(self) -> dict[str, Any]:
-        return present(approvalId=self.approval_id, decision=self.decision, reason=self.reason)
+        return present(
+            approvalId=self.approval_id, decision=self.decision, reason=self.reason, arguments=self.arguments
+        )
 
     @classmethod
     def from_json(cls, data: object) -> "ResumeApproval":
         fields = Fields(data, "resumeApproval")
         approval_id, decision = fields.take("approvalId", str), cast(Decision, fields.take("decision", str))
-        resume = cls(approval_id, decision, fields.optional("reason", str))
+        resume = cls(approval_id, decision, fields.optional("reason", str), fields.optional("arguments", dict))
         fields.refuse_unknown()
         return resume
 
@@ -76,6 +86,10 @@ class ActionResult:
     claim_id: str | None = None
     label: str | None = None
     then: AfterResult = "continue"
+    duration_ms: int | None = None
+    #: What the call ran with, if the user edited the model's arguments.
+    edited_arguments: dict[str, Any] | None = None
+    reversal: ReversalCall | None = None
     #: `response` as JSON. Writing a large one takes a while, so that is done once, where the request is read.
     _content: str = field(init=False, repr=False, compare=False)
 
@@ -85,6 +99,7 @@ class ActionResult:
         if self.then not in get_args(AfterResult):
             raise ValueError('actionResult.then must be "continue", "pause" or "stop"')
         _check_length("actionResult.response.reason", self.response.get("reason"), MAX_REASON_CHARS)
+        _check_json("actionResult.editedArguments", self.edited_arguments, jsondata.MAX_BYTES, jsondata.MAX_DEPTH)
         _check_length("actionResult.label", self.label, MAX_LABEL_CHARS)
         # A result at its own limits sits one level down, beside a few short fields.
         text = _check_json("actionResult.response", self.response, jsondata.MAX_BYTES + 10_000, jsondata.MAX_DEPTH + 1)
@@ -121,7 +136,14 @@ class ActionResult:
 
     def to_json(self) -> dict[str, Any]:
         return present(
-            callId=self.call_id, response=self.response, claimId=self.claim_id, label=self.label, then=self.then
+            callId=self.call_id,
+            response=self.response,
+            claimId=self.claim_id,
+            label=self.label,
+            then=self.then,
+            durationMs=self.duration_ms,
+            editedArguments=self.edited_arguments,
+            reversal=self.reversal and self.reversal.to_json(),
         )
 
     @classmethod
@@ -133,6 +155,9 @@ class ActionResult:
             fields.optional("claimId", str),
             fields.optional("label", str),
             cast(AfterResult, fields.optional("then", str) or "continue"),
+            fields.optional("durationMs", int),
+            fields.optional("editedArguments", dict),
+            ReversalCall.from_json(reversal) if (reversal := fields.optional("reversal", dict)) is not None else None,
         )
         fields.refuse_unknown()
         return result

@@ -62,6 +62,14 @@ class Mark(NamedTuple):
         return cls(data["id"], data["stage"], data.get("label"), data.get("claimId")) if data else None
 
 
+class Asked(NamedTuple):
+    """What a call's card showed, so that its step says the same however the question is closed."""
+
+    call_id: str
+    label: str | None
+    edited_arguments: dict[str, Any] | None
+
+
 @dataclass(slots=True)
 class TurnState:
     """The latest turn of a conversation. Only the engine's `RecordWriter` stores it."""
@@ -77,6 +85,9 @@ class TurnState:
     mark: Mark | None = None
     #: A call that was closed as "outcome unknown". Its true result may replace that until the model has replied.
     doubted: Mark | None = None
+    asked: Asked | None = None
+    #: The call whose stored reversal someone has begun to run. It is spent, even if we never hear how that went.
+    undoing: str | None = None
     #: How many stored messages were replaced in that way. When it changes, a page reads the messages again.
     corrections: int = 0
     #: The pieces of the reply that is being streamed. They are stored each time the lease is renewed.
@@ -103,7 +114,7 @@ class TurnState:
         ]
 
     def label_of(self, call: ToolCall) -> str | None:
-        return self.mark.label if self.mark and self.mark.call_id == call.id else None
+        return next((each.label for each in (self.mark, self.asked) if each and each.call_id == call.id), None)
 
     def write(self, metadata: dict[str, Any] | None) -> dict[str, Any]:
         """`metadata` with this state in it. `assistantRuntime` is the part that the TypeScript package reads too."""
@@ -118,6 +129,9 @@ class TurnState:
             replyId=self.reply_id,
             call=self.mark and self.mark.to_json(),
             doubted=self.doubted and self.doubted.to_json(),
+            asked=self.asked
+            and present(id=self.asked.call_id, label=self.asked.label, args=self.asked.edited_arguments),
+            undoing=self.undoing,
             corrections=self.corrections or None,
             draft="".join(self.draft) or None,
             leaseUntil=self.lease_until,
@@ -148,6 +162,9 @@ class TurnState:
         self.reply_id = fields.optional("replyId", str)
         self.mark = Mark.from_json(fields.optional("call", dict))
         self.doubted = Mark.from_json(fields.optional("doubted", dict))
+        if asked := fields.optional("asked", dict):
+            self.asked = Asked(asked["id"], asked.get("label"), asked.get("args"))
+        self.undoing = fields.optional("undoing", str)
         self.corrections = fields.optional("corrections", int) or 0
         self.draft = [draft] if (draft := fields.optional("draft", str)) else []
         self.lease_until = fields.optional("leaseUntil", str)

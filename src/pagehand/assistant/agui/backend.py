@@ -1,5 +1,8 @@
 """The backend for an AG-UI agent. The agent is only a responder: claims, stops and storage are the engine's."""
 
+from pagehand._shared.abort import AbortSignal
+from pagehand.actions import ReversalCall
+from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant._engine.seam import Exchange, ResponderBackend, Turn
 from pagehand.assistant._protocol.approvals import Approval
 from pagehand.assistant._protocol.context import AssistantContext, Owner
@@ -55,6 +58,11 @@ class _AgentResponder:
 
     async def delete_questions(self, owner: Owner, conversation_id: str) -> None:
         """They went with the record."""
+
+    async def reverse(
+        self, context: AssistantContext, conversation_id: str, call_id: str, reversal: ReversalCall, signal: AbortSignal
+    ) -> UndoRefusal | None:
+        return "gone"  # An agent's tools record no reversals here.
 
     def begin(self, turn: Turn) -> Exchange:
         return AgentExchange(self._agent, turn)

@@ -17,7 +17,7 @@ from pagehand.assistant._protocol.records import MAX_CALLS_PER_REPLY, Message
 from pagehand.assistant._protocol.turn_request import ResumeApproval
 from pagehand.assistant.agui.agent import Agent
 from pagehand.assistant.agui.interrupts import Interrupt
-from pagehand.assistant.agui.messages import Wire, calls_of, name_of
+from pagehand.assistant.agui.messages import Wire, calls_of, name_of, unanswered
 from pagehand.assistant.agui.run import Run
 from pagehand.assistant.agui.thread import Thread
 from pagehand.assistant.agui.transcript import Transcript
@@ -45,8 +45,11 @@ class AgentExchange:
     async def take_decision(self, question: Approval, resume: ResumeApproval) -> bool:
         # The answer is kept in the record. The save that follows succeeds for one tab only, so it is used only once.
         interrupt = next(each for each in self._thread.interrupts if each.approval_id == question.id)
-        interrupt.approved, interrupt.user_reason = resume.decision == "approve", resume.reason or None
-        if not interrupt.approved:
+        if resume.arguments is None:
+            interrupt.approved, interrupt.user_reason = resume.decision == "approve", resume.reason or None
+        else:
+            interrupt.edit(resume.arguments)
+        if resume.decision == "reject":
             self._turn.record_rejection(question, resume.reason)
         self._thread.write()
         return True
@@ -174,6 +177,11 @@ class AgentExchange:
         self._thread.left_open |= self._transcript.show_lost(lost, unknown("lost", "the agent gave no result"))
         if interrupts or not self._transcript.keep_open([self._thread.left_open.get(call["id"]) for call in ours]):
             self._thread.left_open |= self._transcript.show_open(ours, interrupts, run.messages)
+        waiting = {call["id"]: call for call in unanswered(run.messages)}
+        for interrupt in interrupts:
+            interrupt.is_page_call = (call := waiting.get(interrupt.tool_call_id or "")) is None or self._is_action(
+                call
+            )
         self._thread.interrupts = interrupts
         run.calls.clear()
         self._remember(run, finished=True)

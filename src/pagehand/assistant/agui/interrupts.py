@@ -1,12 +1,13 @@
 """An interrupt as a yes-or-no question. Anything but a recorded yes goes back to the agent as a no."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from pagehand._shared.ids import new_id
 from pagehand._shared.schema import SchemaError, compile_schema
+from pagehand.assistant._protocol.errors import bad_request
 from pagehand.assistant._protocol.fields import Fields, has_passed, present
 
 
@@ -24,6 +25,9 @@ class Interrupt:
     expires_at: str | None = None
     approved: bool | None = None
     user_reason: str | None = None
+    edited_args: dict[str, Any] | None = None
+    #: False for a call of the agent's own tool. The page runs its calls as the agent made them, so no edit reaches one.
+    is_page_call: bool = True
 
     @classmethod
     def from_json(cls, data: object) -> "Interrupt":
@@ -34,6 +38,8 @@ class Interrupt:
             *(fields.optional("toolCallId", str), fields.optional("message", str)),
             *(fields.optional("responseSchema", dict), _with_zone(fields.optional("expiresAt", str))),
             *(fields.optional("approved", bool), fields.optional("userReason", str)),
+            fields.optional("editedArgs", dict),
+            fields.optional("isPageCall", bool) is not False,
         )
 
     @classmethod
@@ -41,14 +47,19 @@ class Interrupt:
         """Whatever the agent sent, the question starts unanswered."""
         interrupt = cls.from_json(data)
         interrupt.approval_id, interrupt.call_id = new_id("approval_"), new_id("call_")
-        interrupt.approved = interrupt.user_reason = None
+        interrupt.approved = interrupt.user_reason = interrupt.edited_args = None
         return interrupt
 
     def to_json(self) -> dict[str, Any]:
         asked = present(id=self.id, reason=self.reason, toolCallId=self.tool_call_id, message=self.message)
         terms = present(responseSchema=self.response_schema, expiresAt=self.expires_at)
         ours = present(approvalId=self.approval_id, callId=self.call_id, approved=self.approved)
-        return asked | terms | ours | present(userReason=self.user_reason)
+        return (
+            asked
+            | terms
+            | ours
+            | present(userReason=self.user_reason, editedArgs=self.edited_args, isPageCall=self.is_page_call)
+        )
 
     @property
     def expired(self) -> bool:
@@ -57,6 +68,18 @@ class Interrupt:
     @property
     def is_yes_or_no(self) -> bool:
         return self._payload(True) is not None
+
+    @property
+    def is_editable(self) -> bool:
+        """An agent says that it takes other arguments for the call by asking for `editedArgs`."""
+        properties = (self.response_schema or {}).get("properties")
+        return not self.is_page_call and isinstance(properties, dict) and "editedArgs" in properties
+
+    def edit(self, arguments: dict[str, Any]) -> None:
+        """Ask again, for these arguments. Raises AssistantError if the agent's schema refuses them."""
+        if replace(self, edited_args=arguments)._payload(True) is None:
+            raise bad_request("the agent does not take these arguments")
+        self.edited_args, self.approval_id = arguments, new_id("approval_")
 
     def resume_entry(self, approved: bool | None) -> dict[str, Any]:
         """`approved` is None for a question that the user left unanswered."""
@@ -77,6 +100,7 @@ class Interrupt:
         if not isinstance(properties, dict) or "approved" not in properties:
             return None
         payload = {"approved": approved} | present(reason=self.user_reason if "reason" in properties else None)
+        payload |= present(editedArgs=self.edited_args if approved else None)
         try:
             return None if compile_schema(schema).problems(payload) else payload
         except SchemaError:

@@ -34,7 +34,7 @@ def _apply(root: dict[str, Any], kind: str, path: str, fields: Fields) -> None:
     if kind == "remove":
         del holder[key]
     elif kind == "test":
-        if not _same(holder[key], value):
+        if not jsondata.same(holder[key], value):
             raise LookupError
     elif kind == "replace":
         _, holder[key] = holder[key], value
@@ -44,15 +44,6 @@ def _apply(root: dict[str, Any], kind: str, path: str, fields: Fields) -> None:
         holder.insert(key, value)
     else:
         holder[key] = value
-
-
-def _same(left: Any, right: Any) -> bool:
-    """JSON's equality. Python's own takes 1 for true, at any depth."""
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(_same(value, right[key]) for key, value in left.items())
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(_same, left, right))
-    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
 
 
 def _locate(root: dict[str, Any], pointer: str) -> tuple[Any, Any]:

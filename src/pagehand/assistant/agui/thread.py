@@ -94,6 +94,7 @@ class Thread:
         calls = {call.id: call for call in open_calls(self.record.messages)}
         for interrupt in self.interrupts:
             if interrupt.approved is None and (call := calls.get(interrupt.call_id)):
+                call = call if interrupt.edited_args is None else replace(call, arguments=interrupt.edited_args)
                 return Approval(
                     id=interrupt.approval_id,
                     conversation_id=self.record.id,
@@ -102,6 +103,7 @@ class Thread:
                     created_at=self.record.updated_at,
                     expires_at=interrupt.expires_at or "",
                     prompt=interrupt.message,
+                    input_schema={"type": "object"} if interrupt.is_editable else None,
                 )
         return None
 

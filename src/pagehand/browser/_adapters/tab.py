@@ -78,6 +78,10 @@ class BrowserTab(Tab):
     def is_visible(self) -> bool:
         return not js.document.hidden
 
+    @property
+    def route(self) -> str | None:
+        return str(js.location.pathname + js.location.search)
+
     def describe(self) -> dict[str, str]:
         return {"url": js.location.href, "title": js.document.title}
 

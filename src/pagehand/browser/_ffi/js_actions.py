@@ -35,8 +35,9 @@ from pagehand.browser._ffi.values import (
 _ACTION = Fields("An action", FIELDS)
 _PAGE = Fields("The page", PAGE_FIELDS)
 _UNDO_OPTIONS = Fields("The second argument of onUndo", ("is_current",))
+_REVERSAL_OPTIONS = Fields("The third argument of undoWith", ("expect", "route"))
 WAIT_OPTIONS = Fields("The second argument of waitFor", ("timeout_ms",))
-_DATA_FUNCTIONS = frozenset({"policy", "label", "confirm_prompt", "confirm_label", "preview"})
+_DATA_FUNCTIONS = frozenset({"policy", "label", "confirm_prompt", "confirm_label", "preview", "current_state"})
 
 
 def actions_from_js(actions: Any, registration: Owner) -> list[dict[str, Any]]:
@@ -99,6 +100,10 @@ class _Running:
         elif method == "onUndo":
             is_current = wrap_data_function(_UNDO_OPTIONS.read(second).get("is_current"))
             context.on_undo(wrap_callback(first), is_current=is_current)
+        elif method == "undoWith":
+            options = {name: data_of(value) for name, value in _REVERSAL_OPTIONS.read(second).items()}
+            name, args = data_of(first)
+            context.undo_with(name, args, **options)
         elif method == "afterResponse":
             context.after_response(wrap_callback(first))
         elif method == "progress":

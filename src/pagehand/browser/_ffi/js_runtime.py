@@ -8,7 +8,7 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.jsondata import JsonText
-from pagehand.actions import ActionResponse, ActionRuntime, AuditEvent, StepEvent
+from pagehand.actions import ActionResponse, ActionRuntime, AuditEvent, ReversalCall, StepEvent
 from pagehand.actions.observers import notify
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.js_actions import (
@@ -37,9 +37,10 @@ _OPTIONS = Fields(
     ),
 )
 _TITLE_STATUS = Fields("titleStatus", ("acting", "awaiting_user"))
-_EXECUTE_HOOKS = ("confirm", "before_run", "hold_after_response", "on_page_may_end", "on_progress")
+_EXECUTE_HOOKS = ("confirm", "before_run", "hold_after_response", "on_page_may_end", "on_progress", "on_reversal")
 _EXECUTE_OPTIONS = Fields("The options", ("signal", "grants", *_EXECUTE_HOOKS))
 _MANIFEST_OPTIONS = Fields("The options of manifest", ("continuation",))
+_REVERSE_OPTIONS = Fields("The options of reverse", ("before_run",))
 _PREVIEWED = Fields("The call", ("name", "args", "call_id", "request_id"))
 _OBSERVERS = Fields("The argument of observe", ("on_step", "on_audit", "on_change", "on_stop"))
 
@@ -108,10 +109,12 @@ class ExposedRuntime(ExposedObject):
             "suggestions": lambda *_: [suggestion.to_json() for suggestion in runtime.suggestions()],
             "*execute": self._execute,
             "*preview": self._preview,
+            "label": self._label,
             "observe": self._observe,
             "undoable": lambda *_: [step.to_json() for step in runtime.undoable()],
             "*undo": self._undo,
             "*undoTurn": self._undo_turn,
+            "*reverse": self._reverse,
             "stop": lambda *_: runtime.stop(),
             "endTurn": lambda *_: runtime.end_turn(),
             "dispose": lambda *_: runtime.dispose(),
@@ -183,6 +186,7 @@ class ExposedRuntime(ExposedObject):
             "before_run": wrap_callback,
             "on_page_may_end": wrap_callback,
             "on_progress": lambda listener: lambda step: host.notify(listener, jsondata.encode(step.to_json())),
+            "on_reversal": lambda keep: lambda reversal: host.notify(keep, jsondata.encode(reversal.to_json())),
             "hold_after_response": lambda hold: lambda later: wrap_callback(hold)(self._once(later)),
         }
         return {name: readers[name](value) for name, value in options.items()}
@@ -196,6 +200,10 @@ class ExposedRuntime(ExposedObject):
 
         return owner.callback(run)
 
+    def _label(self, js_call: Any = None) -> JsonText:
+        call = _PREVIEWED.read(js_call)
+        return JsonText(jsondata.encode(self.runtime.label(name=call.get("name", ""), args=data_of(call.get("args")))))
+
     async def _preview(self, js_call: Any = None) -> JsonText:
         call = _PREVIEWED.read(js_call)
         rows = await self.runtime.preview(name=call.get("name", ""), args=data_of(call.get("args")))
@@ -203,6 +211,13 @@ class ExposedRuntime(ExposedObject):
 
     async def _undo(self, call_id: Any = None) -> dict[str, Any]:
         return (await self.runtime.undo(or_none(call_id))).to_json()
+
+    async def _reverse(self, call_id: Any = None, js_reversal: Any = None, options: Any = None) -> dict[str, Any]:
+        reversal, before_run = (
+            ReversalCall.from_json(data_of(js_reversal)),
+            _REVERSE_OPTIONS.read(options).get("before_run"),
+        )
+        return (await self.runtime.reverse(call_id, reversal, before_run=wrap_callback(before_run))).to_json()
 
     async def _undo_turn(self, *_: object) -> dict[str, Any]:
         return (await self.runtime.undo_turn()).to_json()

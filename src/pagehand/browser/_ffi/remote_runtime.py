@@ -19,6 +19,7 @@ from pagehand.actions import (
     ActionResponse,
     AuditEvent,
     Change,
+    ReversalCall,
     StepEvent,
     StepProgress,
     UndoableStep,
@@ -91,6 +92,9 @@ class _RemoteContext:
 
     def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
         self._js.onUndo(_kept_by_js(undo), to_js({}, isCurrent=is_current and _kept_by_js(is_current)))
+
+    def undo_with(self, name: str, args: Mapping[str, Any], *, expect: object = None, route: str | None = None) -> None:
+        self._js.undoWith(name, to_js(args), to_js({"expect": expect, "route": route}))
 
     def after_response(self, later: Callable[[], object]) -> None:
         self._js.afterResponse(_kept_by_js(later))
@@ -218,6 +222,7 @@ class RemoteRuntime:
         hold_after_response: Callable[[Later], object] | None = None,
         on_page_may_end: Callable[[], object] | None = None,
         on_progress: Callable[[StepProgress], object] | None = None,
+        on_reversal: Callable[[ReversalCall], object] | None = None,
     ) -> ActionResponse:
         text, fault = _arguments_as_text(args)
         ids = {"callId": call_id, "requestId": request_id, "name": name}
@@ -232,6 +237,8 @@ class RemoteRuntime:
                 "before_run": before_run,
                 "on_progress": on_progress and (lambda step: notify(on_progress, StepProgress(**_read_json(step)))),
                 "on_page_may_end": on_page_may_end and partial(notify, on_page_may_end),
+                "on_reversal": on_reversal
+                and (lambda given: notify(on_reversal, ReversalCall.from_json(_read_json(given)))),
                 "hold_after_response": hold_after_response and partial(notify, hold_after_response),
             }
             options = _js_object({**hooks, "grants": grants is True}, owner, lambda handle: handle)
@@ -253,6 +260,9 @@ class RemoteRuntime:
         rows = _read_json(await self._js.preview(to_js({"name": name, "args": _arguments_as_text(args)[0]})))
         return None if rows is None else [Change(**row) for row in rows]
 
+    def label(self, *, name: str, args: Any = None) -> str | None:
+        return _read_json(self._js.label(to_js({"name": name, "args": _arguments_as_text(args)[0]})))  # type: ignore[no-any-return]
+
     def observe(self, **observers: Callable[..., object] | None) -> Callable[[], None]:
         check_keys(observers, ("on_step", "on_audit", "on_change", "on_stop"), "The argument of observe")
         for observer in observers.values():
@@ -266,9 +276,14 @@ class RemoteRuntime:
         return [UndoableStep(step["callId"], step["action"], step["label"]) for step in _read_json(self._js.undoable())]
 
     async def undo(self, call_id: str | None = None) -> UndoResult:
-        result = _read_json(await self._js.undo(call_id))
-        return UndoResult(result["undone"], result.get("reason"))
+        return UndoResult.from_json(_read_json(await self._js.undo(call_id)))
+
+    async def reverse(
+        self, call_id: str, reversal: ReversalCall, *, before_run: Callable[[], object] | None = None
+    ) -> UndoResult:
+        with Owner() as owner:
+            options = _js_object({"before_run": before_run}, owner)
+            return UndoResult.from_json(_read_json(await self._js.reverse(call_id, to_js(reversal.to_json()), options)))
 
     async def undo_turn(self) -> UndoResult:
-        result = _read_json(await self._js.undoTurn())
-        return UndoResult(result["undone"], result.get("reason"))
+        return UndoResult.from_json(_read_json(await self._js.undoTurn()))

@@ -1,6 +1,6 @@
 """Makes a controller from a page's options, and reopens the conversation that this tab was in."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -44,6 +44,8 @@ def create_assistant(
     budget: Mapping[str, int] | None = None,
     conversation_id: str | None = None,
     page_size: int | None = None,
+    ask_user: bool = False,
+    on_feedback: Callable[[dict[str, Any]], object] | None = None,
 ) -> AssistantController:
     """Make the panel's controller with nothing drawn, for a host that has a chat interface of its own.
 
@@ -79,6 +81,8 @@ def create_assistant(
         conversation_id=known,
         page_size=page_size,
         tab=BrowserTab(memory),
+        ask_user=ask_user,
+        on_feedback=on_feedback,
     )
     _memories[controller] = memory
     _remember_conversation(controller, memory)

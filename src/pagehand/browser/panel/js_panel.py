@@ -20,7 +20,19 @@ from pagehand.browser._ffi.values import (
 from pagehand.browser.panel.connection import AGUI_FIELDS, create_assistant
 from pagehand.browser.panel.model_option import MODEL_FIELDS
 
-_CONNECTION = ("runtime", "endpoint", "model", "agui", "context", "headers", "budget", "conversation_id", "page_size")
+_CONNECTION = (
+    "runtime",
+    "endpoint",
+    "model",
+    "agui",
+    "context",
+    "headers",
+    "budget",
+    "conversation_id",
+    "page_size",
+    "ask_user",
+    "on_feedback",
+)
 _APPEARANCE = (
     "controller",
     "part",
@@ -51,6 +63,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "headers": data_or_function,
     "budget": _BUDGET.read,
     "controller": _controller_of,
+    "on_feedback": lambda listener: (
+        (lambda given: host.notify(listener, jsondata.encode(given))) if is_js_function(listener) else listener
+    ),
     "labels": data_of,
     "render_message": lambda render: (
         (lambda message: render(to_js(message.to_json()))) if is_js_function(render) else render
@@ -99,6 +114,10 @@ def _to_js_controller(controller: AssistantController, dispose: Callable[[], Non
         "subscribe": lambda listener=None: _subscribe(controller, listener, subscriptions),
         "*send": send,
         "*decide": lambda id, decision, reason=None: controller.decide(id, decision, or_none(reason)),
+        "*answer": lambda id, values: controller.answer(id, data_of(values)),
+        "*edit": lambda id, args: controller.edit(id, data_of(args)),
+        "*rate": lambda id, rating=None: controller.rate(id, or_none(rating)),
+        "*rename": controller.rename,
         "*stop": lambda *_: controller.stop(),
         "*retry": lambda *_: controller.retry(),
         "*undo": lambda *_: controller.undo(),

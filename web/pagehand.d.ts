@@ -505,6 +505,10 @@ export interface PanelLook {
   followOutput?: "always" | "when-at-bottom" | "never";
   /** Give nothing to have the message drawn as usual. */
   renderMessage?(message: Message): Node | string | false | null | undefined;
+  /** A view in the place of a step's line. It is asked again whenever the step changes. */
+  renderStep?(step: Step): Node | string | false | null | undefined;
+  /** A view in the place of a card's preview. The prompt, the details and the buttons stay. */
+  renderCard?(question: Question): Node | string | false | null | undefined;
   /** Only `true` lets an image in a reply load. */
   allowImage?(url: string): boolean;
   emptyState?: Node | string;

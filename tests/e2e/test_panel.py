@@ -32,6 +32,7 @@ def test_stop_keeps_the_text_so_far(chat, provider):
     expect(chat.replies).to_have_text("Hello")
     chat.input.fill("meanwhile")
     chat.input.press("Enter")
+    expect(chat.root.locator(".queued")).to_contain_text("meanwhile")
     chat.button("Stop").click()
     expect(chat.root).to_contain_text("This reply was cut short.")
     expect(chat.replies).to_have_text("Hello")

@@ -13,7 +13,7 @@ REPLY = """## Renamed
 The title is now **{to}**. See [the guide](https://example.com/guide), or run `rename --back`.
 
 - First point
-- Second point
+- [x] Second point
 
 | Page | Title |
 |---|---|
@@ -54,7 +54,13 @@ def test_every_state_at_360_px(panel_page, provider, scheme, direction, request_
     check("2-question", chat.card)
     approve, decline = (chat.button(name).bounding_box()["x"] for name in ("Allow", "Don't allow"))
     assert (approve < decline) is (direction == "rtl")
+    chat.button("Decline with a reason").click()
+    chat.button("New conversation").click()
+    check("2-reason-and-leaving", chat.button("Stay"))
+    chat.button("Stay").click()
+    chat.button("Back").click()
     chat.button("Allow").click()
+    chat.root.locator(".steps summary").click()
     check("3-answered", chat.button("Undo"))
     chat.button("Undo").click()
     expect(chat.root.get_by_role("status")).to_have_text("Undid 1 change.")

@@ -87,6 +87,36 @@ def test_a_nested_fence_too_long_to_hold_whole_stays_code(shared_tab, opening, i
         assert html.endswith("After <strong>this</strong>.</p>")
 
 
+def link(address):
+    return f'<a href="{address}">{address}</a>'
+
+
+DIALECT = {
+    "**注意：**这会删除订单。": "<strong>注意：</strong>这会删除订单。",
+    "これは**「重要」**です、~~（旧）~~の": "これは<strong>「重要」</strong>です、<s>（旧）</s>の",
+    "**스크립트(script)**는": "<strong>스크립트(script)</strong>는",
+    "**Note:**this": "<strong>Note:</strong>this",
+    "f(x)**2 + g(y)**2, 价格 * 数量 * 2": "f(x)**2 + g(y)**2, 价格 * 数量 * 2",
+    "See https://example.com/a_(b)?c=1.": f"See {link('https://example.com/a_(b)?c=1')}.",
+    "(**http://example.com/__init__.py**)": f"(<strong>{link('http://example.com/__init__.py')}</strong>)",
+    "见https://example.com/x，然后": f"见{link('https://example.com/x')}，然后",
+    "[https://a.example/](https://b.example/)": '<a href="https://b.example/">https://a.example/</a>',
+    "`https://example.com/` javascript://x xhttp://a.b https://": "<code>https://example.com/</code> javascript://x xhttp://a.b https://",
+    "- [x] Ship *it*\n- [ ] Bill\n- [y] no": (
+        '<li><p><input type="checkbox" disabled="" aria-label="Ship it" checked="">Ship <em>it</em></p></li>'
+        '<li><p><input type="checkbox" disabled="" aria-label="Bill">Bill</p></li><li><p>[y] no</p></li>'
+    ),
+}
+
+
+@pytest.mark.parametrize("text", DIALECT, ids=range(len(DIALECT)))
+def test_markdown_as_models_write_it(shared_tab, text):
+    whole, streamed = shared_tab.py(f"text = {text!r}\n{COMPARE}")
+    assert set(streamed) == {whole}
+    inside = re.fullmatch(r"<(\w+)[^>]*>(.*)</\1>", whole)[2]
+    assert re.sub(r' (title|target|rel)="[^"]*"', "", inside) == DIALECT[text]
+
+
 def test_markup_from_anyone_stays_text_and_asks_for_nothing(chat, provider, site):
     markup = f'<b onmouseover="window.hit=1">x</b><img src="{site.url}/spy1">'
     links = "[a](JavaScript:void(0)) [b](data:text/html,x) [c]( &#106;avascript:x) [ok](https://example.com/)"

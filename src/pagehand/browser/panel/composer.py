@@ -5,15 +5,14 @@ from typing import Any
 
 import js
 
-from pagehand.assistant import AssistantController
+from pagehand.actions.observers import notify
+from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import button, element, icon, stop_propagation
+from pagehand.browser._ui.dom import button, element, icon
+from pagehand.browser.panel.controls import icon_button, is_key, keep_typing_inside
 from pagehand.browser.panel.draft import Draft
 from pagehand.browser.panel.labels import fill
 from pagehand.browser.panel.memory import TabMemory
-
-# Safari ends a composition before the Enter that confirmed it, and marks that Enter only with this code.
-_COMPOSING_KEY_CODE = 229
 
 
 class Composer:
@@ -27,18 +26,30 @@ class Composer:
         self._input = element(
             "textarea", rows="1", placeholder=prompt, aria_label=prompt, enterkeyhint="send", part="input"
         )
-        self._send = button("primary round", icon("M12 19V5m-6 6 6-6 6 6"), aria_label=labels["send"], part="send")
+        self._send_button = button("primary round", icon("M12 19V5m-6 6 6-6 6 6"), part="send")
         self._stop = button("secondary round halt", icon("M8 8h8v8H8z"), aria_label=labels["stop"], hidden="")
         self._usage = element("p", "usage", element("bdi"), part="usage", hidden="")
-        field = element("div", "field", self._input, self._stop, self._send)
-        self.node = element("div", "composer", extra, field, self._usage, part="composer")
+        self._queued_text = element("bdi")
+        take_back = icon_button("M6 6l12 12M18 6 6 18", labels["take_back"])
+        words = element("p", "", element("span", "", labels["queued"]), self._queued_text)
+        self._queued = element("div", "queued", words, take_back, part="queued", hidden="")
+        field = element("div", "field", self._input, self._stop, self._send_button)
+        queue = element("div", "", self._queued, aria_live="polite")
+        self.node = element("div", "composer", extra, queue, field, self._usage, part="composer")
         self._shown: object = None
-        self._draft = Draft(owner, self._input, memory, on_change=self._draw_controls)
+        #: The field keeps its text until that is stored, and a second Enter meanwhile must not queue it too.
+        self._is_sending_field = False
+        self._draft = Draft(owner, controller, self._input, memory, on_change=self.draw)
 
-        stop_propagation(owner, field, "keydown", "keyup", "keypress", "beforeinput", "input", "paste")
+        keep_typing_inside(owner, field)
         owner.listen(self._input, "keydown", self._on_key)
-        owner.listen(self._send, "click", lambda _: self._submit())
+        owner.listen(self._send_button, "click", lambda _: self._submit())
         owner.listen(self._stop, "click", lambda _: controller.stop())
+        owner.listen(take_back, "click", lambda _: self._take_back())
+        # A hidden tab draws no frames, and must still send the message that waits.
+        owner.on_free(controller.subscribe(self._when_turn_may_be_over))
+        owner.on_free(memory.observe_user(lambda _: self._when_turn_may_be_over()))
+        self._when_turn_may_be_over()
 
     def focus(self) -> None:
         """Put the caret in the text field."""
@@ -46,20 +57,21 @@ class Composer:
 
     def draw(self) -> None:
         """Bring it up to date."""
-        self._draft.remove_if_among(self._controller.state.messages)
-        self._draw_controls()
-
-    def _draw_controls(self) -> None:
         state = self._controller.state
-        shown = state.status, bool(self._input.value.strip()), state.usage.input_tokens, state.usage.output_tokens
-        if shown != self._shown:
-            self._shown = status, has_text, tokens_in, tokens_out = shown
-            if status not in ("running", "waiting") and self._stop.matches(":focus"):
-                self.focus()
-            self._stop.hidden = status not in ("running", "waiting")
-            self._send.hidden, self._send.disabled = status == "running", not has_text or status == "loading"
-            self._input.dir = "auto" if has_text else ""  # An empty field would otherwise turn left to right.
-            self._show_usage(tokens_in, tokens_out)
+        shown = state.status, bool(self._input.value.strip()), self._draft.queued, state.usage
+        if shown == self._shown:
+            return
+        self._shown = status, has_text, queued, usage = shown
+        if status not in ("running", "waiting") and self._stop.matches(":focus"):
+            self.focus()
+        self._stop.hidden = status not in ("running", "waiting")
+        self._send_button.hidden, self._send_button.disabled = status == "running" and not has_text, not has_text
+        self._send_button.ariaLabel = self._labels["send_later" if _is_busy(state) else "send"]
+        self._input.dir = "auto" if has_text else ""  # An empty field would otherwise turn left to right.
+        self._queued.hidden = not queued
+        if self._queued_text.textContent != queued:
+            self._queued_text.textContent = queued
+        self._show_usage(usage.input_tokens, usage.output_tokens)
 
     def _show_usage(self, tokens_in: int, tokens_out: int) -> None:
         self._usage.hidden = not (tokens_in or tokens_out)
@@ -69,15 +81,53 @@ class Composer:
             self._usage.firstChild.textContent = text
 
     def _on_key(self, event: Any) -> Any:
-        if event.key != "Enter" or event.shiftKey or event.isComposing or event.keyCode == _COMPOSING_KEY_CODE:
+        if not is_key(event, "Enter") or event.shiftKey:
             return None
         event.preventDefault()
         return self._submit()
 
     async def _submit(self) -> None:
         self.focus()
-        if self._controller.state.status in ("loading", "running") or not self._input.value.strip():
+        if self._is_sending_field or not self._input.value.strip():
             return
-        text, message_id = self._draft.start_sending()
-        if await self._controller.send(text, message_id=message_id):
+        if _is_busy(self._controller.state):
+            self._draft.enqueue()
+            return
+        self._draft.dequeue()
+        self._is_sending_field = True
+        try:
+            await self._send(self._input.value.strip())
+        finally:
+            self._is_sending_field = False
+
+    async def _send(self, text: str) -> bool:
+        message_id = self._draft.start_sending(text)
+        if is_stored := await self._controller.send(text, message_id=message_id):
             self._draft.remove_sent(message_id)
+        return is_stored
+
+    def _take_back(self) -> None:
+        self._draft.dequeue()
+        self.focus()
+
+    def _when_turn_may_be_over(self) -> None:
+        if self._draft.queued and self._controller.state.status == "idle":
+            notify(self._send_queued)
+
+    async def _send_queued(self) -> None:
+        """It was written for a turn that goes well. After a stop or a failure, the user gets it back to think again."""
+        state = self._controller.state
+        if self._draft.queued and state.status == "idle":
+            is_stored = _ended_with_an_answer(state) and await self._send(self._draft.queued)
+            if not is_stored and state is self._controller.state:
+                self._draft.dequeue()
+
+
+def _is_busy(state: AssistantState) -> bool:
+    return state.status in ("loading", "running")
+
+
+def _ended_with_an_answer(state: AssistantState) -> bool:
+    last = next((message for message in reversed(state.messages) if message.role != "system"), None)
+    is_answer = last is None or (last.role == "assistant" and not (last.tool_calls or last.incomplete))
+    return is_answer and state.error is None

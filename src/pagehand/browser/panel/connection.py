@@ -21,7 +21,7 @@ from pagehand.browser._adapters.fetch import FetchClient
 from pagehand.browser._adapters.tab import BrowserTab
 from pagehand.browser._ffi.shared_runtime import as_python_runtime
 from pagehand.browser._ui.dom import current_value
-from pagehand.browser.panel.memory import TabMemory
+from pagehand.browser.panel.memory import TabMemory, is_worth_reopening
 from pagehand.browser.panel.model_option import limits_from_option, model_from_option
 from pagehand.model import create_root_budget
 
@@ -118,8 +118,7 @@ def _remember_conversation(controller: AssistantController, memory: TabMemory) -
     def remember() -> None:
         nonlocal kept
         state = controller.state
-        # One that was never stored is forgotten, and one that could not be loaded is not.
-        wanted = state.conversation_id if state.messages or state.error or state.status != "idle" else ""
+        wanted = state.conversation_id if is_worth_reopening(state) else ""
         if kept != wanted:
             memory.keep("conversation", kept := wanted)
 

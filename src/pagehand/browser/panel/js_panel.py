@@ -39,6 +39,8 @@ _APPEARANCE = (
     "labels",
     "follow_output",
     "render_message",
+    "render_step",
+    "render_card",
     "allow_image",
     "empty_state",
     "header",
@@ -56,6 +58,11 @@ def _controller_of(value: Any) -> AssistantController:
     return controller
 
 
+def _renderer(render: Any) -> Any:
+    """Anything but a function is passed on as it is, for `mount_assistant` to refuse."""
+    return (lambda subject: render(to_js(subject.to_json()))) if is_js_function(render) else render
+
+
 _READERS: dict[str, Callable[[Any], Any]] = {
     "model": lambda model: {name: data_of(value) for name, value in _MODEL.read(model).items()},
     "agui": Fields("agui", AGUI_FIELDS).read,
@@ -67,9 +74,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
         (lambda given: host.notify(listener, jsondata.encode(given))) if is_js_function(listener) else listener
     ),
     "labels": data_of,
-    "render_message": lambda render: (
-        (lambda message: render(to_js(message.to_json()))) if is_js_function(render) else render
-    ),
+    "render_message": _renderer,
+    "render_step": _renderer,
+    "render_card": _renderer,
     "allow_image": wrap_data_function,
 }
 

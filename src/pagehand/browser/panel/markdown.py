@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pagehand.browser._ffi.values import or_none
+from pagehand.browser.panel.dialect import add_dialect
 
 AllowImage = Callable[[str], object] | None
 
@@ -21,6 +22,7 @@ _OWN_DIRECTION = (("dir", "auto"),)
 _KEYBOARD_SCROLLS = (("tabindex", "0"),)
 
 _parser = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_DEPTH}).enable(["table", "strikethrough"])
+add_dialect(_parser)
 # Every link is parsed, so that an unsafe one shows as its text and not as its source.
 _parser.validateLink = lambda url: True  # type: ignore[method-assign]
 
@@ -113,6 +115,9 @@ def _leaf(token: Token, allow_image: AllowImage) -> Tree | str:
         return Tree("code", (), [token.content])
     if token.type in ("softbreak", "hardbreak", "hr"):
         return Tree(token.tag, (), [])
+    if token.type == "task":
+        box = ("type", "checkbox"), ("disabled", ""), ("aria-label", token.content)
+        return Tree("input", (*box, ("checked", "")) if token.meta["done"] else box, [])
     if token.type == "image":
         address = _safe_address(str(token.attrs["src"]))
         if address and allow_image and allow_image(address) is True:

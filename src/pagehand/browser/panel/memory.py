@@ -10,13 +10,18 @@ import js
 from pyodide.ffi import JsException
 
 from pagehand.actions.observers import Channel
-from pagehand.assistant import AssistantError
+from pagehand.assistant import AssistantError, AssistantState
 from pagehand.browser._ffi.values import or_none
 
 FORMAT = 1
 
 #: Stands for whoever used the tab while signed out. A later page cannot know who that was, so nobody inherits from it.
 _UNKNOWN_USER = "unknown"
+
+
+def is_worth_reopening(state: AssistantState) -> bool:
+    """A conversation that was never stored is not, and one that could not be loaded is."""
+    return bool(state.messages or state.error or state.status != "idle")
 
 
 class TabMemory:
@@ -43,6 +48,11 @@ class TabMemory:
                 js.sessionStorage.setItem(self._prefix + name, text)
             else:
                 js.sessionStorage.removeItem(self._prefix + name)
+
+    def move(self, name: str, new_name: str) -> None:
+        """Keep what is under one name under another."""
+        self.keep(new_name, self.recall(name) or "")
+        self.keep(name, "")
 
     @property
     def is_confirmed(self) -> bool:

@@ -6,15 +6,29 @@ from collections.abc import Iterator
 from typing import Any
 
 from pagehand.assistant import AssistantState, Step
+from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element
-from pagehand.browser.panel.rows import Row, RowOptions
+from pagehand.browser.panel.options import DrawingOptions
+from pagehand.browser.panel.reply_tools import ReplyTools
+from pagehand.browser.panel.rows import Row
+
+
+class _Stream:
+    """Our place in one of the state's lists of streamed pieces. Each reply, and each attempt at one, has a new list."""
+
+    def __init__(self, pieces: list[str]) -> None:
+        self.pieces, self._taken = pieces, 0
+
+    def take(self) -> str:
+        arrived, self._taken = self.pieces[self._taken :], len(self.pieces)
+        return "".join(arrived)
 
 
 class MessageList:
     """The rows of a conversation, drawn from the newest to the oldest."""
 
-    def __init__(self, options: RowOptions) -> None:
-        self._options = options
+    def __init__(self, owner: Owner, options: DrawingOptions, tools: ReplyTools) -> None:
+        self._owner, self._options, self._tools = owner, options, tools
         self.node = element("div", "log", role="log", aria_label=options.labels["conversation"])
         #: The node of the topmost row that is whole. Whatever is still to be drawn of the past goes above it.
         self.oldest_drawn: Any = None
@@ -22,14 +36,13 @@ class MessageList:
         self._drawn_steps: list[Step] | None = None
         self._work_left: Iterator[None] = iter(())
         self._streaming_row: Row | None = None
-        self._streamed_pieces: list[str] = []
-        self._pieces_taken = 0
+        self._text, self._reasoning = _Stream([]), _Stream([])
 
     def clear(self) -> None:
         """Remove every row, for another conversation."""
-        self._streaming_row = self._drawn_steps = self.oldest_drawn = None
+        self._drawn_steps = self.oldest_drawn = None
+        self._remove_streaming_row()
         self._remove_rows_except(set())
-        self.node.replaceChildren()
 
     def draw(self, state: AssistantState, deadline: float) -> bool:
         """Draw until `deadline`, a time of `time.monotonic`. True if there is more to draw."""
@@ -45,24 +58,36 @@ class MessageList:
                 return True
         return False
 
+    def _stream_has_ended(self, state: AssistantState) -> bool:
+        return state.draft_pieces is not self._text.pieces or state.reasoning_pieces is not self._reasoning.pieces
+
     def _take_streamed_text(self, state: AssistantState) -> None:
-        if state.draft_pieces is not self._streamed_pieces:
-            if self._streaming_row:
-                self._streaming_row.node.remove()
-            self._streaming_row, self._streamed_pieces, self._pieces_taken = None, state.draft_pieces, 0
-        if arrived := self._streamed_pieces[self._pieces_taken :]:
-            self._pieces_taken += len(arrived)
-            if self._streaming_row is None:
-                self._streaming_row = Row("assistant", self._options)
-                self.node.append(self._streaming_row.node)
-            self._streaming_row.start_prose().append("".join(arrived))
+        if self._stream_has_ended(state):
+            self._remove_streaming_row()
+            self._text, self._reasoning = _Stream(state.draft_pieces), _Stream(state.reasoning_pieces)
+        if reasoning := self._reasoning.take():
+            self._start_streaming_row().add_reasoning(reasoning)
+        if text := self._text.take():
+            self._start_streaming_row().start_prose().append(text)
+
+    def _start_streaming_row(self) -> Row:
+        if self._streaming_row is None:
+            self._streaming_row = Row(self._owner, "assistant", self._options)
+            self.node.append(self._streaming_row.node)
+        return self._streaming_row
+
+    def _remove_streaming_row(self) -> None:
+        if self._streaming_row:
+            self._streaming_row.owner.free()
+        self._streaming_row = None
 
     def _hand_streaming_row_to_its_message(self, state: AssistantState) -> None:
         """Once a streamed reply is stored, it keeps its nodes, and so the reader keeps their selection."""
-        if self._streaming_row and state.draft_pieces is not self._streamed_pieces:
-            beginning = "".join(self._streamed_pieces).strip()[:40]
+        if self._streaming_row and self._stream_has_ended(state):
+            beginning = "".join(self._text.pieces or self._reasoning.pieces).strip()[:40]
             for message in state.messages[-20:]:
-                if message.role == "assistant" and message.id not in self._rows and beginning in message.content:
+                stored = message.content if self._text.pieces else message.reasoning or ""
+                if message.role == "assistant" and message.id not in self._rows and beginning in stored:
                     self._rows[message.id], self._streaming_row = self._streaming_row, None
                     return
 
@@ -75,29 +100,29 @@ class MessageList:
             steps[step.message_id].append(step)
         below: Row | None = None
         for message in reversed(messages):
-            row = self._rows.get(message.id)
-            if row is None:
-                row = self._rows[message.id] = Row(message.role, self._options)
-                following = below or self._streaming_row
-                if below and below.node == self.oldest_drawn:
-                    row.node.ariaLive = "off"  # A screen reader should not announce the past as news.
-                self.node.insertBefore(row.node, following.node if following else None)
+            row = self._rows.get(message.id) or self._add_row(message.id, message.role, below)
             is_new = row.message is None
             if is_new:
                 row.show(message)
             row.show_steps(steps[message.id])
+            is_drawing = is_new or row.prose is not None
             while row.prose and row.prose.step():
                 yield
-            if is_new:
+            if is_drawing:
+                row.finish(self._tools)
                 if row.node == self.node.firstChild:
                     self.oldest_drawn = row.node
                 yield
             below = row
 
+    def _add_row(self, message_id: str, role: str, below: Row | None) -> Row:
+        row = self._rows[message_id] = Row(self._owner, role, self._options)
+        if below and below.node == self.oldest_drawn:
+            row.node.ariaLive = "off"  # A screen reader should not announce the past as news.
+        following = below or self._streaming_row
+        self.node.insertBefore(row.node, following.node if following else None)
+        return row
+
     def _remove_rows_except(self, kept: set[str]) -> None:
         for message_id in self._rows.keys() - kept:
-            node = self._rows.pop(message_id).node
-            for slot in node.querySelectorAll("slot"):
-                for hosts_node in slot.assignedNodes():
-                    hosts_node.remove()
-            node.remove()
+            self._rows.pop(message_id).owner.free()

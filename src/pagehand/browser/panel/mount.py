@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 from pagehand._shared.checks import check_function
 from pagehand.actions.feedback import Target
-from pagehand.assistant import AssistantController, Message
+from pagehand.assistant import AssistantController, Message, Question, Step
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none
@@ -21,7 +21,7 @@ from pagehand.browser.panel.frames import Frames
 from pagehand.browser.panel.gestures import ignore_repeated_presses
 from pagehand.browser.panel.labels import LABELS
 from pagehand.browser.panel.markdown import AllowImage
-from pagehand.browser.panel.rows import RowOptions
+from pagehand.browser.panel.options import DrawingOptions
 from pagehand.browser.panel.scrolling import FollowOutput
 from pagehand.browser.panel.surface import Surface
 from pagehand.browser.panel.transcript import Transcript
@@ -55,6 +55,8 @@ def mount_assistant(
     labels: Mapping[str, str] | None = None,
     follow_output: FollowOutput = "when-at-bottom",
     render_message: Callable[[Message], Any] | None = None,
+    render_step: Callable[[Step], Any] | None = None,
+    render_card: Callable[[Question], Any] | None = None,
     allow_image: AllowImage = None,
     empty_state: Any = None,
     header: Any = None,
@@ -70,6 +72,8 @@ def mount_assistant(
     _check_choice(part, get_args(Part), "part")
     _check_choice(follow_output, get_args(FollowOutput), "The way to follow output")
     check_function(render_message, "The message renderer")
+    check_function(render_step, "The step renderer")
+    check_function(render_card, "The card renderer")
     check_function(allow_image, "The image check")
     if controller and connection:
         raise TypeError(f"Give either a controller or {next(iter(connection))}, since the controller has its own")
@@ -88,11 +92,13 @@ def mount_assistant(
         if part in ("panel", "composer"):
             entry = Composer(owner, controller, words, memory, slot("composer", composer))
         if part in ("panel", "messages"):
-            options = RowOptions(
+            options = DrawingOptions(
                 labels=words,
-                allow_image=_logging_errors(allow_image),
-                render_message=_logging_errors(render_message),
-                slot_for=lambda node: slot(f"m{next(_slot_numbers)}", node),
+                allow_image=_optional_hook(allow_image),
+                render_message=_optional_hook(render_message),
+                render_step=_optional_hook(render_step),
+                render_card=_optional_hook(render_card),
+                slot_for=partial(_slot_until_freed, host),
             )
             transcript = Transcript(
                 owner,
@@ -106,7 +112,7 @@ def mount_assistant(
         views = [view for view in (transcript, entry) if view]
         nodes = [view.node for view in views] or [element("slot")]
         if part in ("panel", "surface"):
-            nodes = [Surface(owner, controller, words, slot("header", header, words["assistant"]), *nodes).node]
+            nodes = [Surface(owner, controller, words, memory, slot("header", header, words["assistant"]), *nodes).node]
         host.shadowRoot.append(*nodes)
         ignore_repeated_presses(owner, host.shadowRoot)
         parent.append(host)
@@ -135,14 +141,21 @@ def _check_choice(value: object, allowed: tuple[str, ...], subject: str) -> None
         raise ValueError(f"{subject} must be one of {', '.join(allowed)}, not {value!r}")
 
 
-def _logging_errors(hook: Callable[[Any], Any] | None) -> Callable[[Any], Any] | None:
-    """Wrap a host's hook so that an error in it is logged, and the panel does what it would with no hook."""
+def _slot_until_freed(host: Any, content: Any, owner: Owner) -> Any:
+    slot = _slot(host, f"m{next(_slot_numbers)}", content)
+    owner.on_free(host.lastChild.remove)
+    return slot
+
+
+def _optional_hook(hook: Callable[[Any], Any] | None) -> Callable[[Any], Any]:
+    """Wrap a host's hook. It gives None if there is none, it raises, or it gives false, as `isMine && node` may."""
 
     def call(argument: Any) -> Any:
         try:
-            return or_none(hook(argument)) if hook else None
+            given = or_none(hook(argument)) if hook else None
         except Exception:
             logger.exception("A panel hook raised")
             return None
+        return None if given is False else given
 
-    return hook and call
+    return call

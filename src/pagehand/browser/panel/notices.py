@@ -1,22 +1,18 @@
 """What stands below the messages: the open question, the offer to undo, and the error."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
-from pagehand._shared import jsondata
-from pagehand._shared.abort import AbortController
-from pagehand.actions import Change, ConfirmRequest
-from pagehand.actions.observers import notify
 from pagehand.assistant import AssistantController, AssistantError, Question, Step
 from pagehand.assistant._protocol import errors
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none
-from pagehand.browser._ui import question as asking
-from pagehand.browser._ui.confirm import create_dom_confirm
 from pagehand.browser._ui.dom import button, element, icon
 from pagehand.browser._ui.modals import is_blocked_by_modal
+from pagehand.browser.panel.card import Card
 from pagehand.browser.panel.labels import count_changes, fill
-from pagehand.browser.panel.rows import UNDO_ICON, step_label
+from pagehand.browser.panel.options import DrawingOptions
+from pagehand.browser.panel.steps import UNDO_ICON, step_label
 
 _ERROR_LABELS = {errors.UNAUTHENTICATED: "sign_in", errors.BUDGET_EXHAUSTED: "budget", errors.NETWORK: "offline"}
 
@@ -43,9 +39,9 @@ class Notices:
     """All the notices. `refocus` takes the keyboard's focus when the notice that has it goes."""
 
     def __init__(
-        self, owner: Owner, controller: AssistantController, labels: Mapping[str, str], refocus: Callable[[], object]
+        self, owner: Owner, controller: AssistantController, options: DrawingOptions, refocus: Callable[[], object]
     ) -> None:
-        self._controller, self._labels = controller, labels
+        self._controller, self._options, self._labels = controller, options, options.labels
         self._question, self._outcome = (
             _Notice(owner, refocus, aria_live="polite"),
             _Notice(owner, refocus, role="status"),
@@ -70,49 +66,10 @@ class Notices:
         self._error.show(state.error, self._error_box)
 
     def _card(self, question: Question, owner: Owner) -> list[Any]:
-        def answer(approved: bool) -> None:
-            notify(self._controller.decide, question.id, "approve" if approved else "reject")
-
-        preview = [Change(str(row.get("label")), row.get("before"), row.get("after")) for row in question.preview or ()]
-        body = asking.question_body(
-            self._labels,
-            name=question.name,
-            args=question.args,
-            prompt=question.prompt,
-            scope=question.scope,
-            preview=preview,
-        )
+        card = Card(owner, self._controller, self._options, question)
         if is_blocked_by_modal(self._question.node):
-            self._ask_above_modal(question, preview, answer, owner)
-        title = element("p", "title", self._labels["title"])
-        answers = asking.answer_buttons(owner, self._labels, question.action_label, answer)
-        return [
-            element("div", "card question", title, *body, answers, role="group", aria_labelledby="prompt", part="card")
-        ]
-
-    def _ask_above_modal(
-        self, question: Question, preview: list[Change], answer: Callable[[bool], None], owner: Owner
-    ) -> None:
-        """The page's modal keeps the user from the panel, so the card alone could not be answered."""
-        withdrawn = AbortController()
-        owner.on_free(withdrawn.abort)
-        request = ConfirmRequest(
-            question.call_id,
-            question.name,
-            jsondata.encode(question.args),
-            question.prompt,
-            question.action_label,
-            "turn" if question.scope == "turn" else "call",
-            preview,
-            withdrawn.signal,
-        )
-
-        async def ask() -> None:
-            approved = await create_dom_confirm(labels={key: self._labels[key] for key in asking.LABELS})(request)
-            if not withdrawn.signal.aborted:
-                answer(approved)
-
-        notify(ask)
+            card.ask_above_modal()
+        return [card.node]
 
     def _undo_offer(self, steps: list[Step], owner: Owner) -> list[Any]:
         listing = element("ul", "", *(element("li", "", element("bdi", "", step_label(step))) for step in steps))

@@ -11,8 +11,10 @@ from pagehand.browser.panel.activity import Activity
 from pagehand.browser.panel.earlier import EarlierMessages
 from pagehand.browser.panel.message_list import MessageList
 from pagehand.browser.panel.notices import Notices
-from pagehand.browser.panel.rows import RowOptions
+from pagehand.browser.panel.options import DrawingOptions
+from pagehand.browser.panel.reply_tools import ReplyTools
 from pagehand.browser.panel.scrolling import FollowOutput, ScrollKeeper, observe_size
+from pagehand.browser.panel.suggestions import Suggestions
 
 FRAME_BUDGET_SECONDS = 0.004
 
@@ -24,7 +26,7 @@ class Transcript:
         self,
         owner: Owner,
         controller: AssistantController,
-        options: RowOptions,
+        options: DrawingOptions,
         *,
         follow_output: FollowOutput,
         empty_state: Any,
@@ -34,15 +36,19 @@ class Transcript:
         labels = options.labels
         self._controller, self._follow_output = controller, follow_output
         scroller = element("div", "scroller", tabindex="0", role="group", aria_label=labels["conversation"])
-        self._empty = element("div", "empty", empty_state, hidden="")
+        self._suggestions = Suggestions(owner, controller, labels["suggestions"], refocus or scroller.focus)
+        self._empty = element("div", "empty", empty_state, self._suggestions.node, hidden="")
         self._earlier = EarlierMessages(owner, controller, scroller, labels["earlier"])
-        self._messages = MessageList(options)
+        self._tools = ReplyTools(owner, controller, labels)
+        self._messages = MessageList(owner, options, self._tools)
         self._activity = Activity(owner, labels, redraw)
-        self._notices = Notices(owner, controller, labels, refocus or scroller.focus)
+        self._notices = Notices(owner, controller, options, refocus or scroller.focus)
         scroller.append(self._empty, self._earlier.node, self._messages.node)
         scroller.append(*self._activity.nodes, *self._notices.nodes)
         self._scrolling = ScrollKeeper(owner, scroller, follow_output, labels["jump"])
-        self.node = element("div", "transcript", scroller, self._scrolling.jump, part="transcript")
+        self.node = element(
+            "div", "transcript", scroller, self._scrolling.jump, self._tools.announcer, part="transcript"
+        )
         # Either may bring the reader near the top, where `draw` fetches earlier messages.
         owner.listen(scroller, "scroll", lambda _: controller.state.has_earlier and redraw())
         observe_size(owner, scroller, redraw)
@@ -69,6 +75,7 @@ class Transcript:
             unfinished = self._messages.draw(state, deadline)
         self._notices.draw()
         self._activity.draw(state)
+        self._suggestions.draw()
         self._draw_status(state)
 
         to_end = self._is_opening or (user_has_just_sent and self._follow_output != "never")

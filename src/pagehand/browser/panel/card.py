@@ -1,0 +1,108 @@
+"""The card on which the user answers a question about a call: yes, no, or no with a reason."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand._shared.abort import AbortController
+from pagehand.actions import Change, ConfirmRequest
+from pagehand.actions.observers import notify
+from pagehand.assistant import AssistantController, Question
+from pagehand.assistant._protocol.turn_request import MAX_REASON_CHARS
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ui import question as asking
+from pagehand.browser._ui.confirm import create_dom_confirm
+from pagehand.browser._ui.dom import button, element
+from pagehand.browser.panel.controls import is_key, keep_typing_inside
+from pagehand.browser.panel.options import DrawingOptions
+
+
+class Card:
+    """`node` always ends with its row of answers, which the transcript keeps in view."""
+
+    def __init__(
+        self, owner: Owner, controller: AssistantController, options: DrawingOptions, question: Question
+    ) -> None:
+        self._owner, self._controller, self._question = owner, controller, question
+        self._labels = labels = options.labels
+        self._preview = [
+            Change(str(row.get("label")), row.get("before"), row.get("after")) for row in question.preview or ()
+        ]
+        prompt, *rest = asking.question_body(
+            labels,
+            name=question.name,
+            args=question.args,
+            prompt=question.prompt,
+            scope=question.scope,
+            preview=self._preview,
+        )
+        # The host's view takes the preview's place. The prompt, the arguments and what a yes covers stay ours.
+        if (view := options.render_card(question)) is not None:
+            rest = [element("div", "", options.slot_for(view, owner)), *rest[bool(self._preview) :]]
+        self._more = element("div", "more", self._offer(labels["give_reason"], self._ask_for_reason))
+        self._answers = asking.answer_buttons(owner, labels, question.action_label, self._decide)
+        parts = element("p", "title", labels["title"]), prompt, *rest, self._more, self._answers
+        self.node = element("div", "card question", *parts, role="group", aria_labelledby="prompt", part="card")
+
+    def ask_above_modal(self) -> None:
+        """Ask in a dialog too, for when the page's modal keeps the user from the panel."""
+        question, withdrawn = self._question, AbortController()
+        self._owner.on_free(withdrawn.abort)
+        request = ConfirmRequest(
+            question.call_id,
+            question.name,
+            jsondata.encode(question.args),
+            question.prompt,
+            question.action_label,
+            question.scope,
+            self._preview,
+            withdrawn.signal,
+        )
+
+        async def ask() -> None:
+            approved = await create_dom_confirm(labels={key: self._labels[key] for key in asking.LABELS})(request)
+            if not withdrawn.signal.aborted:
+                self._decide(approved)
+
+        notify(ask)
+
+    def _decide(self, approved: bool, reason: str | None = None) -> None:
+        notify(self._controller.decide, self._question.id, "approve" if approved else "reject", reason)
+
+    def _offer(self, label: str, show_form: Callable[[Any], object]) -> Any:
+        offer = button("link", label)
+        self._owner.listen(offer, "click", lambda _: show_form(offer))
+        return offer
+
+    def _ask_for_reason(self, offer: Any) -> None:
+        reason = element("input", maxlength=str(MAX_REASON_CHARS), dir="auto", autocomplete="off")
+        fields = element("label", "form-field", element("span", "", self._labels["reason"]), reason)
+        self._show_form(
+            offer, fields, self._labels["decline"], lambda: self._decide(False, reason.value.strip() or None)
+        )
+
+    def _show_form(self, offer: Any, fields: Any, submit_label: str, submit: Callable[[], object]) -> None:
+        """Put a form with its own buttons in the place of the answers, so that no yes can be given beside it."""
+        owner = Owner(self._owner)
+        back, confirm = button("secondary", self._labels["back"]), button("primary", submit_label)
+        answers = element("div", "answers", back, confirm)
+
+        def close() -> None:
+            owner.free()
+            fields.replaceWith(self._more)
+            answers.replaceWith(self._answers)
+            offer.focus()
+
+        def on_key(event: Any) -> object:
+            if is_key(event, "Escape"):
+                event.preventDefault()
+                close()
+            return submit() if is_key(event, "Enter") and event.target.localName == "input" else None
+
+        keep_typing_inside(owner, fields)
+        owner.listen(fields, "keydown", on_key)
+        owner.listen(back, "click", lambda _: close())
+        owner.listen(confirm, "click", lambda _: submit())
+        self._more.replaceWith(fields)
+        self._answers.replaceWith(answers)
+        fields.querySelector("input, select, textarea").focus()

@@ -1,0 +1,24 @@
+"""Controls that several parts of the panel share."""
+
+from typing import Any
+
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ui.dom import button, icon, stop_propagation
+
+# Safari ends a composition before the Enter that confirmed it, and marks that Enter only with this code.
+_COMPOSING_KEY_CODE = 229
+
+
+def icon_button(path: str, label: str, **attributes: str | None) -> Any:
+    """A small button that shows only an icon. `label` is its name and its tooltip."""
+    return button("tool", icon(path), aria_label=label, title=label, **attributes)
+
+
+def keep_typing_inside(owner: Owner, node: Any) -> None:
+    """Keep what is typed within `node` from the host's keyboard shortcuts."""
+    stop_propagation(owner, node, "keydown", "keyup", "keypress", "beforeinput", "input", "paste")
+
+
+def is_key(event: Any, key: str) -> bool:
+    """Whether the user pressed this key for its own sake, and not to finish composing a character."""
+    return getattr(event, "key", None) == key and not event.isComposing and event.keyCode != _COMPOSING_KEY_CODE

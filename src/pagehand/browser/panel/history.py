@@ -1,0 +1,88 @@
+"""The list of past conversations, in which the user can search, open and delete."""
+
+import unicodedata
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+import js
+
+from pagehand.assistant import AssistantController, ConversationSummary
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.values import or_none, to_js
+from pagehand.browser._ui.dom import button, element
+from pagehand.browser.panel.controls import icon_button, is_key, keep_typing_inside
+
+#: No more than this are listed at once. A search looks through them all.
+MAX_LISTED = 200
+
+_BIN = "M4 7h16M9 7V4h6v3m3 0-1 13H7L6 7"
+
+
+class History:
+    """It reports what the user chose to `on_open` and `on_delete`, which take a conversation's id."""
+
+    def __init__(
+        self,
+        owner: Owner,
+        controller: AssistantController,
+        labels: Mapping[str, str],
+        *,
+        on_open: Callable[[str], Awaitable[None]],
+        on_delete: Callable[[str], Awaitable[None]],
+        on_escape: Callable[[Any], object],
+    ) -> None:
+        self._controller, self._labels, self._on_open, self._on_delete = controller, labels, on_open, on_delete
+        self._summaries: list[ConversationSummary] = []
+        search = labels["search"]
+        self._search = element("input", "search", type="search", placeholder=search, aria_label=search, part="search")
+        self._list = element("ul", "history", aria_label=labels["history"], tabindex="-1")
+        self._nothing = element("p", "no-history", aria_live="polite")
+        self.node = element("div", "past", self._search, self._nothing, self._list, part="history", hidden="")
+
+        keep_typing_inside(owner, self.node)
+        owner.listen(self.node, "keydown", lambda event: on_escape(event) if is_key(event, "Escape") else None)
+        owner.listen(self._search, "input", lambda _: self._draw())
+        owner.listen(self._list, "click", self._on_click)
+
+    async def load(self, *, keep_search: bool = False) -> bool:
+        """Fetch the list and draw it. False if that failed, which the transcript then says."""
+        error_before = self._controller.state.error
+        self._summaries = await self._controller.conversations()
+        if not keep_search:
+            self._search.value = ""
+        self._draw()
+        return self._controller.state.error is error_before
+
+    def _draw(self) -> None:
+        words = _simplified(self._search.value).split()
+        found = [each for each in self._summaries if all(word in _simplified(each.title) for word in words)]
+        dates = js.Intl.DateTimeFormat.new(None, to_js({"dateStyle": "medium", "timeStyle": "short"}))
+        self._list.replaceChildren(*(self._entry(summary, dates) for summary in found[:MAX_LISTED]))
+        self._search.hidden = not self._summaries
+        self._nothing.textContent = "" if found else self._labels["no_match" if self._summaries else "no_history"]
+
+    def _entry(self, summary: ConversationSummary, dates: Any) -> Any:
+        moment = js.Date.parse(summary.updated_at)
+        when = element("time", "", element("bdi", "", dates.format(moment) if js.isFinite(moment) else ""))
+        is_open = "true" if summary.id == self._controller.state.conversation_id else None
+        choose = button("choose", element("bdi", "", summary.title), when, name="open", aria_current=is_open)
+        delete = icon_button(_BIN, f"{self._labels['delete']}: {summary.title}", name="offer_delete")
+        return element("li", "", choose, delete, data_id=summary.id)
+
+    async def _on_click(self, event: Any) -> None:
+        if (pressed := or_none(event.target.closest("button"))) is None:
+            return
+        conversation_id = pressed.closest("li").dataset.id
+        match pressed.name:
+            case "open":
+                await self._on_open(conversation_id)
+            case "offer_delete":
+                pressed.name, pressed.className = "delete", "secondary danger"
+                pressed.textContent = pressed.ariaLabel = pressed.title = self._labels["confirm_delete"]
+            case "delete":
+                await self._on_delete(conversation_id)
+
+
+def _simplified(text: str) -> str:
+    """Without case or accents, so that "cafe" finds "Café"."""
+    return "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))

@@ -1,0 +1,99 @@
+"""One step of the transcript: a line that says how a call went, which opens to its arguments, result and duration.
+
+A step shows what was recorded, never what the model said. Its line has only words that are meant for the user.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pagehand.assistant import Step
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ui.dom import element, icon
+from pagehand.browser._ui.question import pretty
+from pagehand.browser.panel.options import DrawingOptions
+
+UNDO_ICON = "M9 14 4 9l5-5M4 9h10a6 6 0 0 1 0 12h-3"
+_NOT_DONE_ICON = "M6 12h12"
+_ICONS = {
+    "running": "M12 3a9 9 0 1 0 9 9",
+    "ok": "m5 12.5 4.5 4.5L19 7.5",
+    "failed": "M6 6l12 12M18 6 6 18",
+    "unknown": "M9 9a3 3 0 1 1 4.5 2.6c-1 .6-1.5 1.2-1.5 2.4M12 18v.01",
+    "undone": UNDO_ICON,
+}
+#: Where a step's reason tells the user more than its status does, it is marked by that.
+_MARKS = {("unknown", "stopped"): "stopped", ("not_run", "stale"): "stale"}
+
+
+def step_label(step: Step) -> str:
+    """What to call a step. Where its action gave no label, its name is turned into words."""
+    return step.label if step.label != step.name else step.name.replace("_", " ").replace("-", " ").capitalize()
+
+
+class StepItem:
+    """The `<li>` of one step. It is updated in place, so that it stays open and keeps the focus as the step goes on."""
+
+    def __init__(self, parent: Owner, options: DrawingOptions) -> None:
+        self.owner, self._options = Owner(parent), options
+        self._line, self._body = element("summary"), element("div", "step-body", part="step-details")
+        self._details = element("details", "", self._line, self._body)
+        self.node = element("li", part="step")
+        self._step: Step | None = None
+        self._progress: Any = None
+        self._hosts_view = Owner(self.owner)
+        self.owner.on_free(self.node.remove)
+        self.owner.listen(self._details, "toggle", lambda _: self._draw_body())
+
+    def show(self, step: Step) -> None:
+        """Bring the item up to date."""
+        if step == self._step:
+            return
+        self._step, mark = step, _MARKS.get((step.status, step.reason or ""), step.status)
+        self.node.dataset.status = mark
+        self._hosts_view.free()
+        if (view := self._options.render_step(step)) is not None:
+            self._hosts_view = Owner(self.owner)
+            self.node.replaceChildren(self._options.slot_for(view, self._hosts_view))
+            return
+        words = _outcome_words(step, mark, self._options.labels)
+        outcome = element("span", "unseen" if mark in ("ok", "running") else "outcome", words)
+        text = element("span", "step-text", element("bdi", "", step_label(step)), " ", outcome)
+        self._line.replaceChildren(icon(_ICONS.get(mark, _NOT_DONE_ICON)), text)
+        if not self.node.contains(self._details):
+            self.node.replaceChildren(self._details)
+        self._draw_progress(step)
+        self._draw_body()
+
+    def _draw_progress(self, step: Step) -> None:
+        if self._progress is not None:
+            self._progress.remove()
+        self._progress = None
+        if step.progress:
+            # It is kept out of the log's announcements, which would otherwise repeat each update.
+            message, fraction = step.progress.message, step.progress.fraction
+            bar = None if fraction is None else element("progress", value=str(fraction), aria_label=step_label(step))
+            words = element("bdi", "", message) if message else None
+            self._progress = element("div", "progress", bar, words, aria_live="off", part="progress")
+            self.node.append(self._progress)
+
+    def _draw_body(self) -> None:
+        """A result can be large, so it is drawn only while the step is open."""
+        step, labels = self._step, self._options.labels
+        if step is None or not self._details.open:
+            self._body.replaceChildren()
+            return
+        rows = [*_row(labels["arguments"], _code(f"{step.name} {pretty(step.args)}"))]
+        self._body.replaceChildren(element("dl", "", *rows))
+
+
+def _outcome_words(step: Step, mark: str, labels: Mapping[str, str]) -> str:
+    why_not = labels.get(f"not_run_{step.reason}") if mark == "not_run" else None
+    return why_not or labels.get(f"step_{mark}", mark)
+
+
+def _row(name: str, value: Any) -> tuple[Any, Any]:
+    return element("dt", "", name), element("dd", "", value)
+
+
+def _code(text: str) -> Any:
+    return element("pre", "", text, tabindex="0", dir="ltr")

@@ -1,0 +1,104 @@
+"""Drafts, queued messages and the history: nothing that the user wrote is lost, and nothing ends unannounced."""
+
+import threading
+
+from playwright.sync_api import expect
+
+from tests.support.provider_server import Reply, chat_reply
+
+RENAME = chat_reply(calls=[("rename", {"to": "Plans"})])
+
+
+def start(chat, provider, *titles):
+    """Leaves the last of these conversations open."""
+    for title in titles:
+        chat.button("New conversation").click()
+        expect(chat.replies).to_have_count(0)
+        provider.queue(chat_reply(f"About {title}"))
+        chat.ask(title)
+        chat.answered(f"About {title}")
+
+
+def choose(chat, title):
+    chat.button("Past conversations").click()
+    chat.root.locator(".choose", has_text=title).click()
+
+
+def test_each_conversation_has_a_draft_of_its_own(chat, provider):
+    start(chat, provider, "First", "Second")
+    chat.input.fill("for the second")
+    choose(chat, "First")
+    expect(chat.input).to_have_value("")
+    chat.input.fill("for the first")
+    chat.button("New conversation").click()
+    expect(chat.input).to_have_value("")
+    chat.input.fill("for a new one")
+    expect(chat.reload().mount().input).to_have_value("for a new one")
+    for title in ("Second", "First"):
+        choose(chat, title)
+        expect(chat.input).to_have_value(f"for the {title.lower()}")
+
+    chat.button("Past conversations").click()
+    chat.button("Delete: First").click()
+    chat.button("Delete for good").click()
+    expect(chat.root.locator(".choose")).to_have_count(1)
+    chat.page.keyboard.press("Escape")
+    expect(chat.input).to_have_value("for a new one")
+    assert "for the first" not in chat.js("return JSON.stringify(sessionStorage)")
+
+
+def test_leaving_an_open_card_or_a_running_turn_asks_first(chat, provider):
+    start(chat, provider, "First")
+    provider.queue(RENAME, chat_reply("Renaming").cut(2, "stall"))
+    chat.ask("Rename it")
+    expect(chat.card).to_be_visible()
+    chat.button("New conversation").press("Enter")
+    expect(chat.root.get_by_role("alertdialog")).to_contain_text("Leaving stops it")
+    expect(chat.button("Stay")).to_be_focused()
+    chat.page.keyboard.press("Escape")
+    expect(chat.button("New conversation")).to_be_focused()
+
+    chat.button("Allow").click()
+    expect(chat.replies.last).to_have_text("Renam")
+    chat.button("New conversation").click()
+    chat.button("Leave anyway").click()
+    expect(chat.replies).to_have_count(0)
+    assert provider.client_left.wait(30)
+
+
+def test_a_message_sent_in_a_running_turn_waits_for_its_end(chat, provider):
+    go_on, queued = threading.Event(), chat.root.locator("[part=queued]")
+    provider.queue(Reply([go_on, *RENAME.chunks]), chat_reply("Renamed"), chat_reply("Both heard"))
+    chat.ask("Rename it")
+    chat.input.fill("Oops")
+    chat.input.press("Enter")
+    chat.button("Take back").click()
+    expect(chat.input).to_have_value("Oops")
+    for text in ("Then save", "And close"):
+        chat.input.fill(text)
+        chat.button("Send when this is done").click()
+    expect(queued).to_have_text("Waiting to be sentThen save\nAnd close")
+    chat.input.fill("Still typing")
+
+    go_on.set()
+    expect(chat.card).to_be_visible()
+    expect(chat.reload().mount().card).to_be_visible()
+    expect(queued).to_contain_text("Then save")
+    chat.button("Allow").click()
+    chat.answered("Both heard")
+    expect(chat.root.locator(".user .bubble")).to_have_text(["Rename it", "Then save\nAnd close"])
+    expect(queued).to_be_hidden()
+    expect(chat.input).to_have_value("Still typing")
+
+
+def test_the_history_can_be_searched(chat, provider):
+    start(chat, provider, "Café in Lyon", "Orders of May")
+    chat.button("Past conversations").click()
+    search, titles = chat.root.get_by_role("searchbox"), chat.root.locator(".choose > bdi")
+    search.fill("lyon CAFE")
+    expect(titles).to_have_text(["Café in Lyon"])
+    search.fill("June")
+    expect(chat.root).to_contain_text("No conversation has that in its title.")
+    search.press("Escape")
+    chat.button("Past conversations").click()
+    expect(titles).to_have_count(2)

@@ -375,6 +375,7 @@ export interface ModelOptions {
   maxIterations?: number;
   maxRetries?: number;
   approvalTtlMs?: number;
+  undoTtlMs?: number;
   leaseMs?: number;
 }
 

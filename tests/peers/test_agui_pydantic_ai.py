@@ -195,3 +195,13 @@ async def test_the_documented_agent_and_controller(capsys):
         state = await client["ask"](f"{url}/agent", ActionRuntime(), "Delete a note")
     assert "Approve delete_note" in capsys.readouterr().out
     assert (state.error, state.messages[-1].content) == (None, '{"delete_note":"Deleted note 0"}')
+
+
+async def test_the_user_edits_the_arguments_of_the_agents_own_tool(peer, chat):
+    peer.replies = [[calls(DELETE)], ["Deleted"]]
+    await chat.send()
+    assert await chat.controller.edit(chat.state.questions[0].id, {"id": 4}) is None
+    await chat.controller.wait()
+    assert (chat.state.questions[0].args, len(peer.inputs)) == ({"id": 4}, 1)
+    await chat.decide("approve")
+    assert (peer.deleted, chat.state.steps[0].args) == ([4], {"id": 4})

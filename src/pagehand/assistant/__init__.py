@@ -9,13 +9,19 @@ from pagehand.assistant._engine.run import run_agent_loop, run_assistant_turn
 from pagehand.assistant._engine.tools import Tool, ToolContext, ToolSource, TurnToolSource, tool
 from pagehand.assistant._engine.transport_model import TransportModel
 from pagehand.assistant._protocol.approvals import Approval
-from pagehand.assistant._protocol.backend import Backend
+from pagehand.assistant._protocol.backend import (
+    Backend,
+    RatingBackend,
+    RenamingBackend,
+    ReversingBackend,
+    WindowedBackend,
+)
 from pagehand.assistant._protocol.context import AssistantContext, Owner, assert_assistant_context
 from pagehand.assistant._protocol.errors import AssistantError, ModelError
 from pagehand.assistant._protocol.events import Event
 from pagehand.assistant._protocol.records import ConversationRecord, ConversationSummary, Message, ToolCall
 from pagehand.assistant._protocol.turn_request import ActionResult, ResumeApproval, TurnRequest
-from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._protocol.view import ConversationView, MessageWindow
 from pagehand.assistant._storage.approvals import ApprovalAdapter, MemoryApprovals, PurgeableApprovals
 from pagehand.assistant._storage.conversations import ConversationStorage, MemoryConversationStorage, PurgeableStorage
 
@@ -39,13 +45,17 @@ __all__ = [
     "MemoryApprovals",
     "MemoryConversationStorage",
     "Message",
+    "MessageWindow",
     "ModelAdapter",
     "ModelError",
     "Owner",
     "PurgeableApprovals",
     "PurgeableStorage",
     "Question",
+    "RatingBackend",
+    "RenamingBackend",
     "ResumeApproval",
+    "ReversingBackend",
     "ServerBackend",
     "Step",
     "Tool",
@@ -55,6 +65,7 @@ __all__ = [
     "TransportModel",
     "TurnRequest",
     "TurnToolSource",
+    "WindowedBackend",
     "assert_assistant_context",
     "run_agent_loop",
     "run_assistant_turn",

@@ -55,7 +55,7 @@ def create_app(
     """Make the ASGI app that runs an assistant's turns. Serve it, or mount it in your own.
 
     `threads` runs each of your plain `def` tools and hooks in a thread. `limits` are `budget`, `max_iterations`,
-    `max_retries`, `approval_ttl_ms` and `lease_ms`. docs/server.md describes every option.
+    `max_retries`, `approval_ttl_ms`, `undo_ttl_ms` and `lease_ms`. docs/server.md describes every option.
     """
     limits = with_defaults(limits)
     check_milliseconds(drain_ms, "drain_ms", least=0)

@@ -1,5 +1,6 @@
 """What other AG-UI agents send. Valid events pass the protocol's own models on the way out, and so does each input."""
 
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -443,3 +444,21 @@ def test_json_patch(operation, expected):
 def test_a_patch_cannot_grow_without_limit():
     with pytest.raises(jsondata.JsonError, match="larger than the limit"):
         patched(["x" * 1000], [{"op": "copy", "from": "", "path": "/-"}] * 60)
+
+
+async def test_a_save_does_not_grow_with_the_conversation_and_the_agent_gets_all_of_it(peer, chat):
+    sizes = []
+    for turn in range(20):
+        peer.replies = [[*call(), finished()], [text("Words " * 50, f"m{turn}"), finished()]]
+        await chat.send(f"Message {turn:02}")
+        record = (await chat.backend.load("thread-1")).record
+        sizes.append(len(json.dumps([record.metadata, record.messages[-4].to_json()])))
+    assert sizes[-1] < 1.05 * sizes[1]
+    assert peer.roles() == ["user", "assistant", "tool", "assistant"] * 19 + ["user", "assistant", "tool"]
+
+
+@pytest.mark.parametrize(("stored", "tested"), [(1, True), (False, 0), ({"a": [1]}, {"a": [True]})])
+def test_a_patch_does_not_take_a_number_for_a_boolean(stored, tested):
+    assert patched({"x": stored}, [{"op": "test", "path": "/x", "value": stored}]) == {"x": stored}
+    with pytest.raises(ValueError, match="does not apply"):
+        patched({"x": stored}, [{"op": "test", "path": "/x", "value": tested}])

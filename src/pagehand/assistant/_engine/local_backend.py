@@ -77,7 +77,7 @@ class LocalBackend(ResponderBackend):
     """Runs turns with a model and tools in this process, such as in the page itself.
 
     `context` may be a function, which is read for each request. `limits` are `budget`, `max_iterations`,
-    `max_retries`, `approval_ttl_ms` and `lease_ms`.
+    `max_retries`, `approval_ttl_ms`, `undo_ttl_ms` and `lease_ms`.
     """
 
     def __init__(

@@ -42,7 +42,7 @@ async def run_assistant_turn(
 ) -> ConversationView:
     """Run until the model is done or the turn must wait. A failure or a stop is stored, then raises AssistantError.
 
-    `limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms` and `lease_ms`.
+    `limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms`, `undo_ttl_ms` and `lease_ms`.
     """
     limits = with_defaults(limits)
     host_tools = HostTools(tools, execute_tool, can_ask=approval_adapter is not None)

@@ -13,8 +13,10 @@ from pagehand.server import SqlDatabase, create_app
 from tests.assistant.support import call, check_well_formed
 from tests.server.support import by_header, listening_socket, url_of
 
-_processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload([__name__, "aiosqlite", "asyncpg", "sqlalchemy.dialects.postgresql.asyncpg"])
+processes = multiprocessing.get_context("forkserver")
+processes.set_forkserver_preload(
+    [__name__, "fastapi", "aiosqlite", "asyncpg", "sqlalchemy.dialects.postgresql.asyncpg"]
+)
 
 
 class Worker:
@@ -79,7 +81,7 @@ class Worker:
 def worker(database_url, log, die_at=0, lease_ms=15_000):
     """Gives its URL and its process."""
     with listening_socket() as listener:
-        process = _processes.Process(target=Worker(log, die_at).serve, args=(listener, database_url, lease_ms))
+        process = processes.Process(target=Worker(log, die_at).serve, args=(listener, database_url, lease_ms))
         process.start()
         url = url_of(listener)
     try:

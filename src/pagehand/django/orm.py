@@ -6,13 +6,14 @@ import hashlib
 import inspect
 import json
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
 from django.contrib.auth import get_user_model
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import close_old_connections, connections
 from django.utils import timezone, translation
 
@@ -74,16 +75,30 @@ def for_django(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(function)
     async def call_async(*arguments: Any, **keywords: Any) -> Any:
-        return await function(*enter(arguments), **keywords)
+        with _translating_denial():
+            return await function(*enter(arguments), **keywords)
 
     @functools.wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         try:
-            return function(*enter(arguments), **keywords)
+            with _translating_denial():
+                return function(*enter(arguments), **keywords)
         finally:
             connections.close_all()  # They belong to this thread, which ends here.
 
     return call_async if inspect.iscoroutinefunction(function) else in_thread(call)
+
+
+class _Denied(PermissionDenied, PermissionError):
+    """Django's way to refuse a user, in a form that the engine knows too."""
+
+
+@contextmanager
+def _translating_denial() -> Iterator[None]:
+    try:
+        yield
+    except PermissionDenied as denial:
+        raise _Denied(str(denial) or "You are not allowed to do this.") from denial
 
 
 def digest(*ids: str) -> str:

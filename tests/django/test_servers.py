@@ -30,6 +30,17 @@ async def test_two_gunicorn_workers_on_postgres(postgres_url, tmp_path):
             assert Counter(answer.status_code for answer in answers) == {200: 1, 409: 49}
             assert site.log.count("renamed Ann") == 1
 
+            undo = {"callId": asked["callId"]}
+            undos = await asyncio.gather(
+                *(each.post("/conversations/c1/reverse", json=undo) for each in [one, other] * 25)
+            )
+            assert {answer.status_code for answer in undos} <= {200, 409}
+            assert (sum(bool(answer.json().get("undone")) for answer in undos), site.log.count("restored ann")) == (
+                1,
+                1,
+            )
+            assert (await one.get(f"{first}/me/show")).json() == {"name": ""}
+
             await leave_once_started(one, calling("wait", name="dropped"))
             assert await status_at(other) == "running"
             (tmp_path / "dropped").touch()

@@ -74,6 +74,26 @@ async def test_a_user_who_is_no_longer_allowed_cannot_approve(site):
     assert "renamed Di" not in site.log
 
 
+async def test_only_its_owner_with_the_permission_can_run_a_reversal(site):
+    async with signed_in(site.url, "ida") as client, signed_in(site.url, "jo") as other:
+        asked = events_of(await client.post("/turns", json=calling("rename", to="Ida")))[-1]
+        seen = (await approve(client, asked)).text + (await client.get("/conversations/c1")).text
+        path, undo = "/conversations/c1/reverse", {"callId": asked["callId"]}
+        assert "restore_name" not in seen
+        assert refusal(await other.post(path, json=undo)) == (404, "NOT_FOUND")
+        forged = await client.post(path, json=undo | {"name": "restore_name", "args": {"to": "Forged"}})
+        assert refusal(forged) == refusal(await client.post(f"{path}/claim", json=undo)) == (400, "BAD_REQUEST")
+        await client.get(f"{site.url}/me/restrict")
+        refused = await client.post(path, json=undo)
+        assert (refusal(refused), refused.json()["message"]) == (
+            (403, "FORBIDDEN"),
+            "You are not allowed to undo this step.",
+        )
+        assert (await client.get(f"{site.url}/me/show")).json() == {"name": "Ida"}
+    async with signed_in(site.url, "ida") as client:  # Signing in gives the permission back.
+        assert (await client.post(path, json=undo)).json()["undone"] == [asked["callId"]]
+
+
 async def test_it_streams_through_gzip_and_a_dropped_stream_is_not_a_stop(site):
     async with signed_in(site.url, "flo") as client:
         await leave_once_started(client, calling("wait", name="flo"))

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import Permission, User
+from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.db.transaction import non_atomic_requests
 from django.http import HttpResponse, JsonResponse
@@ -54,6 +55,19 @@ def wait(name: str, ctx):
 def rename(to: str, ctx):
     note(f"renamed {to}")
     User.objects.filter(pk=ctx.user.pk).update(first_name=to)
+    ctx.undo_with("restore_name", {"to": ctx.user.first_name}, expect=to)
+
+
+def present_name(args, ctx):
+    if not ctx.user.has_perm("auth.change_user"):
+        raise PermissionDenied("You may not change names.")
+    return ctx.user.first_name
+
+
+@tool(reversal_only=True, current_state=present_name)
+def restore_name(to: str, ctx):
+    note(f"restored {ctx.user.username}")
+    User.objects.filter(pk=ctx.user.pk).update(first_name=to)
 
 
 async def before_message(request, user):
@@ -83,6 +97,8 @@ def me(request, change):
     user = User.objects.get(pk=request.user.pk)
     if change == "delete":
         user.delete()
+    elif change == "restrict":
+        user.user_permissions.clear()
     elif change == "demote":
         User.objects.filter(pk=user.pk).update(is_staff=False)
     return JsonResponse({"name": user.first_name})
@@ -108,7 +124,7 @@ def contract(request):
 assistant = pagehand.django.urls(
     model=Model(),
     system_prompt=lambda user: f"You help {User.objects.get(pk=user.pk).username}.",
-    tools=[whoami, wait, rename],
+    tools=[whoami, wait, rename, restore_name],
     before_message=before_message,
     on_event=lambda event, user: note(f"{event.type} {user.username}"),
     lease_ms=6_000,

@@ -189,7 +189,7 @@ async def holds(folder):
         return await client.post("/turns", content=content, headers={"content-type": "application/json"})
 
     async def refused(body):
-        assert (await post(body)).status_code == 400
+        assert (await post(body)).status_code in (400, 413)
 
     async def turn(conversation, text, actions=()):
         body = {"conversationId": conversation, "input": text, "messageId": new_id("m"), "actions": actions}
@@ -210,7 +210,7 @@ async def holds(folder):
     cases = {
         "A message of 100,000 characters": lambda: turn("c1", "x" * 100_000),
         "3.9 MB of [],[],... (refused)": lambda: refused(b"[" + b"[]," * 1_300_000 + b"0]"),
-        "1.5 MB of them, just within the limit": lambda: refused(b"[" + b"[]," * 509_000 + b"0]"),
+        "1 MB of them, just within the limit": lambda: refused(b"[" + b"[]," * 349_000 + b"0]"),
         '3.9 MB of "","",... (refused)': lambda: refused(b"[" + b'"",' * 1_300_000 + b"0]"),
         "A 0.9 MB manifest of 128 actions": lambda: page_call(manifest, None),
         "A 1 MB manifest of [],[],...": lambda: page_call(dense, None),

@@ -72,7 +72,7 @@ def test_undo_restores_a_price_after_a_restart_and_halts_once_someone_has_edited
         set_price(visitor, "Teapot", "24.00", "19.50")
         assert shop.price("Teapot") == 19.5
         visitor.page.goto("about:blank")
-    with shop.run(url.rpartition(":")[2]):
+    with shop.run(httpx.URL(url).port):
         visitor.page.goto(f"{url}/admin/")
         visitor.ready().button("Undo").click()
         expect(visitor.root).to_contain_text("Undid")

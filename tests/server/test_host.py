@@ -66,6 +66,16 @@ async def test_on_event_gets_receipts_and_a_slow_one_does_not_hold_up_the_turn(h
     assert (heard["receipt"]["receipt"]["inputTokens"], heard["receipt"]["receipt"]["outputTokens"]) == (7, 3)
 
 
+async def test_a_thumb_reaches_on_event(host):
+    heard = []
+    async with serving(host.script("Hi").app(on_event=lambda event, user: heard.append((user.id, event)))) as client:
+        await client.post("/turns", json=HELLO)
+        thumb = {"messageId": (await host.record()).messages[-1].id, "rating": "down"}
+        assert refusal(await client.post("/conversations/c1/feedback", json=thumb | {"rating": "meh"}))[0] == 400
+        await client.post("/conversations/c1/feedback", json=thumb)
+    assert [(user, event.data) for user, event in heard if event.type == "feedback"] == [("user-1", thumb)]
+
+
 async def test_a_quota_refuses_in_the_hosts_words_and_counts_no_resend(host):
     counted = []
 

@@ -37,7 +37,7 @@ def threads_of(monkeypatch):
 
 async def test_a_body_of_too_many_arrays_is_refused_by_that_limit(client):
     response = await client.post("/turns", content=b"[" + b"[]," * 1_300_000 + b"0]", headers=JSON)
-    assert (refusal(response), "510,000 arrays and objects" in response.text) == ((400, "BAD_REQUEST"), True)
+    assert (refusal(response), "350,000 arrays and objects" in response.text) == ((413, "TOO_LARGE"), True)
 
 
 @pytest.mark.parametrize(

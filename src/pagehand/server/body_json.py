@@ -12,10 +12,11 @@ from itertools import islice
 from typing import Any
 
 from pagehand._shared import jsondata
+from pagehand.assistant._protocol.errors import TOO_LARGE, AssistantError
 from pagehand.assistant._protocol.fields import RECORD_DEPTH
 
-#: More than the largest result that an action may give can hold. Each costs memory, and time in garbage collection.
-MAX_CONTAINERS = 510_000
+#: A megabyte of `[],[],…` has fewer. Many more would make the garbage collector hold up the event loop.
+MAX_CONTAINERS = 350_000
 
 #: A body with at most this many brackets, quotes, commas and escapes goes to the C parser.
 _FEW_MARKS = 60_000
@@ -23,7 +24,7 @@ _TEXT_OR_OPENING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|([\[{])', re.DOTALL
 
 
 def parse_body(body: bytes | bytearray) -> Any:
-    """Strict JSON within the limits, or a ValueError that names the fault. An empty body is an empty object."""
+    """Raises ValueError unless it is strict JSON, and AssistantError if it holds too much. No body at all is `{}`."""
     try:
         text = body.decode("utf-8-sig") or "{}"
         if sum(map(text.count, '[{",\\')) <= _FEW_MARKS:
@@ -39,7 +40,8 @@ def _parse_in_python(text: str) -> Any:
     if text.count("[") + text.count("{") > MAX_CONTAINERS:
         openings = (match for match in _TEXT_OR_OPENING.finditer(text) if match.lastindex)
         if next(islice(openings, MAX_CONTAINERS, None), None):
-            raise jsondata.JsonError("too-large", f"holds more than the limit of {MAX_CONTAINERS:,} arrays and objects")
+            message = f"The body holds more than the limit of {MAX_CONTAINERS:,} arrays and objects."
+            raise AssistantError(TOO_LARGE, message)
     decoder: Any = json.JSONDecoder()
     decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     try:

@@ -1,5 +1,6 @@
 """What the providers' transports share: one POST, never repeated, and errors that quote no key."""
 
+import asyncio
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
@@ -75,10 +76,15 @@ class ProviderTransport(ABC):
         return False
 
     async def __call__(self, call: ModelCall | ToolTurnCall) -> ToolTurn:
-        try:
+        def write() -> tuple[Prompt, dict[str, Any], str]:
             prompt = Prompt(call, self._url, self._call_id_pattern())
             fields = self._with_extras(self._write_body(prompt))
-            body = jsondata.dumps(fields, max_bytes=None, max_depth=MAX_NESTING)
+            return prompt, fields, jsondata.dumps(fields, max_bytes=None, max_depth=MAX_NESTING)
+
+        try:
+            # Large schemas take most of a second, which a server's other users must not wait for. A page has no
+            # threads, and its event loop runs this on the spot.
+            prompt, fields, body = await asyncio.get_running_loop().run_in_executor(None, write)
         except (ValueError, TypeError, AttributeError) as error:
             subject = "it " if isinstance(error, jsondata.JsonError) else ""
             raise TransportError(f"The request was not sent: {subject}{error}", cause="unsendable") from error

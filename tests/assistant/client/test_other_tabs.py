@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from pagehand.assistant import AssistantError
 from tests.assistant.client.world import in_world
 from tests.assistant.support import call, until
 
@@ -92,3 +93,18 @@ async def test_an_idle_tab_stops_asking_and_says_nothing_of_an_outage(world):
     asked = len(world.requests)
     await asyncio.sleep(4000)
     assert len(world.requests) == asked
+
+
+@pytest.mark.parametrize("code", ["FORBIDDEN", "INTERNAL", "UNAUTHENTICATED"])
+@in_world
+async def test_the_error_of_a_failed_read_goes_with_the_first_read_that_succeeds(world, code):
+    async def refuse(*_):
+        raise AssistantError(f"ASSISTANT_{code}", "No.")
+
+    page, _ = await two_tabs(world)
+    page.chat._backend.load_window = refuse
+    await page.open()
+    assert page.state.error.message == "No."
+    del page.chat._backend.load_window
+    await asyncio.sleep(1)
+    assert page.state.error is None

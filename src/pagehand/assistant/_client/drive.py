@@ -106,6 +106,8 @@ class Drive:
         if error.code == errors.CONFLICT:
             return "running"  # Another tab got there first.
         self.session.note_trouble(error)
+        if move == self.read and self.session.trouble:
+            self.session.trouble.note_failed_read()
         return "failed"
 
     async def post(self, **fields: Any) -> Situation:

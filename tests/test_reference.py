@@ -20,6 +20,7 @@ EXPORTS = {
     if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__"
 }
 del EXPORTS["pagehand.model.http"]  # Its names are public through its package.
+del EXPORTS["pagehand.browser.page.fields"]  # Only the page actions use it.
 
 
 def section(heading):

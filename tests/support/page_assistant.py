@@ -42,4 +42,5 @@ def latest_responses(request):
     """What the model is told of the calls in its last reply."""
     messages = request.json["messages"]
     last_reply = max(index for index, message in enumerate(messages) if message["role"] != "tool")
-    return [json.loads(message["content"]) for message in messages[last_reply + 1 :]]
+    # The last message of a request also carries the page context, after its JSON.
+    return [json.JSONDecoder().raw_decode(message["content"])[0] for message in messages[last_reply + 1 :]]

@@ -88,7 +88,13 @@ def compare_page(name, tab, controller):
     for side in [*SIDES] * RUNS:
         if sum(samples[side]) < LONGEST_SIDE_MS:
             samples[side].append(tab.js(SIDES[side]))
-    compare(f"{name}: read_page / page-controller, {len(samples['theirs'])} runs", samples["ours"], samples["theirs"], "ms", 1.0)
+    compare(
+        f"{name}: read_page / page-controller, {len(samples['theirs'])} runs",
+        samples["ours"],
+        samples["theirs"],
+        "ms",
+        1.0,
+    )
     tab.page.close()
 
 

@@ -16,7 +16,7 @@ const STEP_EVENTS = ["click", "contextmenu", "mouseover", "keyup", "input", "cha
 
 /** Watches one step, from its first event until `end`. */
 class Activity {
-  /** What happened, each as `{kind, ...}`. `pagehand/browser/page/outcome.py` words them. @type {object[]} */
+  /** What happened, each as `{kind, ...}`. `pagehand/browser/page/outcome.py` words them. @type {Record<string, unknown>[]} */
   #happenings = [];
   /** Requests, timers and loading frames that the step still waits for. @type {Set<unknown>} */
   #pending = new Set();
@@ -48,7 +48,7 @@ class Activity {
   }
 
   hasHappenings() {
-    return this.#happenings.length > 0;
+    return this.#happenings.some((happening) => happening.kind !== "submit");
   }
 
   /** Put the window back as it was. Gives what happened, as JSON. */
@@ -158,7 +158,8 @@ class Activity {
     });
     this.#listen(view, "submit", (event) => {
       const target = event.submitter?.getAttribute("formtarget") ?? event.target.getAttribute("target") ?? "";
-      if (!event.defaultPrevented && opensTab(view, target)) this.#happenings.push({ kind: "tab", opened: null });
+      if (event.defaultPrevented) this.#happenings.push({ kind: "submit" });
+      else if (opensTab(view, target)) this.#happenings.push({ kind: "tab", opened: null });
     });
     this.#listen(
       view,

@@ -107,6 +107,15 @@ def test_the_browsers_refusal_to_submit_is_reported(show):
     assert note.startswith('The browser found the field "Company" invalid')
 
 
+def test_a_submit_that_changes_nothing_says_so_or_shows_what_is_still_invalid(show):
+    hands = show("""<form onsubmit="return false"><input id=sum aria-label=Sum aria-invalid=true aria-describedby=why>
+        <p id=why>Too high</p><button>Save</button></form>""")
+    assert "old value too" in hands.fill({"Sum": "5"}).result["fields"][0]["message"]
+    assert '"Sum" [invalid]' in hands.click("button", "Save").result["changes"]
+    hands.tab.js("sum.ariaInvalid = null")
+    assert "neither an error nor a confirmation" in hands.click("button", "Save").result["notes"][0]
+
+
 def test_a_menu_that_opens_on_mouseenter_is_opened_by_hover_with_no_question(show):
     hands = show("""<div id=top1><span style="cursor: pointer">Reports</span><a id=sub hidden href=/sales>Sales</a></div>
         <style>#css:hover + a { display: block !important }</style><button id=css>Other</button><a href=/x style="display: none">Never</a>

@@ -17,7 +17,6 @@ def test_the_stand_in_works_the_page_through_the_page_actions(tmp_path, new_tab)
         expect(chat.card.locator("dt")).to_have_text(["Company", "Country", "Since"])
         chat.button("Allow").click()
         expect(chat.card).to_contain_text('Click "Save" in the form "New supplier"?')
-        page.screenshot(path="/tmp/demo-page.png")
         assert violations(page, "body") == []
         chat.button("Allow").click()
         chat.answered("Fjord Timber was added.")

@@ -29,13 +29,13 @@ def fill_label(controls: list[Control]) -> str:
 
 def gesture_question(label: str, control: Control, submits: bool) -> str:
     """The question before a click or a key: which control, where it is, where it leads, and that there is no undo."""
-    sentences = [f"{label}{_row_of(control)}{_container_of(control)}?"]
+    question = f"{label}{_row_of(control)}{_container_of(control)}?"
     if submits and control.form:
-        elsewhere = "" if control.form.is_same_origin else f" to another site: {control.form.url}"
-        sentences.append(f"This submits the form{elsewhere or '.'}")
-    elif control.link and not control.link.is_same_origin and not control.link.url.startswith("javascript:"):
-        sentences.append(f"This leaves the site for {control.link.url}")
-    return " ".join([sentences[0], _NO_UNDO, *sentences[1:]])
+        elsewhere = "" if control.form.is_same_origin else f" It goes to another site: {control.form.url}"
+        return f"{question} This submits the form, and cannot be undone from here.{elsewhere}"
+    if control.link and not control.link.is_same_origin and not control.link.url.startswith("javascript:"):
+        return f"{question} {_NO_UNDO} This leaves the site for {control.link.url}"
+    return f"{question} {_NO_UNDO}"
 
 
 def fill_question(controls: list[Control]) -> str:

@@ -54,9 +54,9 @@ def with_context(lines: list[Line], positions: Iterable[int]) -> list[int]:
 
 
 def difference(
-    before: list[Line], after: list[Line], has_ref: Callable[[int], bool], repurposed: Collection[int]
+    before: list[Line], after: list[Line], has_ref: Callable[[int], bool], also: Collection[int]
 ) -> Difference:
-    """Compare two outlines. The elements in `repurposed` count as changed even where their own line is the same."""
+    """Compare two outlines. The elements in `also` count as changed even where their own line is the same."""
 
     def key(line: Line) -> tuple[int, str, str]:
         # Text that was merely drawn again has not changed, but a control that was has a new ref.
@@ -71,7 +71,7 @@ def difference(
     if [old[position] for position in old_kept] != [new[position] for position in new_kept]:
         added = list(new_middle)  # Lines have changed places, as when a table is sorted.
 
-    changed = {position for position, line in enumerate(after) if line.number in repurposed}
+    changed = {position for position, line in enumerate(after) if line.number in also}
     for position in added:
         is_record = after[position].head.startswith(_RECORDS)
         changed.update(_with_lines_beneath(after, position) if is_record else [position])

@@ -41,6 +41,7 @@ class Entry:
         if not (self.control.is_field or self.control.holds_choice):
             raise ActionError(f"{self.control.called} is not a field. Use click for it", reason="not_a_field")
         self.before = read_field(element)
+        self.message_before = validation_message(element)
         self.user_edits: int = dom.userEditsOf(element)
 
     @property
@@ -171,6 +172,9 @@ def _record_undo(filled: list[_Filled], scope: Scope, ctx: StepContext) -> None:
 def _report(field: _Filled) -> dict[str, Any]:
     entry = field.entry
     message = validation_message(entry.element) if entry.element.isConnected else None
+    # A server's complaint about the old value stays on the page until the form is sent again.
+    if message and message == entry.message_before and field.value != entry.before:
+        message = f"{message} (The page said this of the old value too, and may not have checked the new one yet.)"
     optional = {"ref": entry.ref, "message": message}
     return {"label": entry.control.name, "value": field.value} | {key: text for key, text in optional.items() if text}
 

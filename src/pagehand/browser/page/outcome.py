@@ -31,6 +31,8 @@ _NO_PAGE_CAME = (
     "The browser asked for another page, and none came. It was a download or an empty answer, or it is late."
 )
 _STILL_BUSY = "The page was still waiting for an answer. Read it again to see the outcome."
+_SUBMITTED = {"kind": "submit"}
+_SILENT_SUBMIT = "The form was submitted to the page's own script, which showed neither an error nor a confirmation."
 _TAB_NOTES = {
     True: "A new tab opened. You cannot see or work it, and you are still on this page.",
     False: "The page tried to open a new tab, and the browser blocked it. No tab opened. The user can open it.",
@@ -55,7 +57,8 @@ async def watching(
     finally:
         happenings = jsondata.decode(activity.end())
 
-    notes = [*dict.fromkeys(map(_note_on, happenings))]
+    was_submitted = _SUBMITTED in happenings
+    notes = [*dict.fromkeys(_note_on(happening) for happening in happenings if happening != _SUBMITTED)]
     if navigation_was_given_up(began):
         notes.append(_NO_PAGE_CAME)
     elif not is_finished:
@@ -66,7 +69,11 @@ async def watching(
         result |= new_address | {"outline": excerpt.text} | ({} if excerpt.next is None else {"next": excerpt.next})
     else:
         result |= {key: value for key, value in new_address.items() if value != address[key]}
-        result |= _changes(before, after, repurposed=known - refs.still_as_shown())
+        # A form that is refused for the same reason as before changes nothing, so its invalid fields are shown again.
+        invalid = {line.number for line in after if was_submitted and "[invalid]" in line.head} - {0}
+        result |= _changes(before, after, also=invalid | (known - refs.still_as_shown()))
+        if was_submitted and result["changes"] == NOTHING_CHANGED:
+            notes.append(_SILENT_SUBMIT)
     result |= live_messages() | ({"notes": notes} if notes else {})
 
 
@@ -93,8 +100,8 @@ def _place_of(url: str) -> tuple[str, str]:
     return parts.path, parts.fragment.partition("?")[0] if parts.fragment.startswith(("/", "!/")) else ""
 
 
-def _changes(before: list[Line], after: list[Line], repurposed: set[int]) -> dict[str, Any]:
-    changed, gone = difference(before, after, refs.has_ref, repurposed)
+def _changes(before: list[Line], after: list[Line], also: set[int]) -> dict[str, Any]:
+    changed, gone = difference(before, after, refs.has_ref, also)
     excerpt = write_lines(after, changed, offers_text=len(changed) <= _MOST_OFFERED_LINES)
     result: dict[str, Any] = {"changes": excerpt.text or ("Nothing new appeared." if gone else NOTHING_CHANGED)}
     if gone:

@@ -91,7 +91,7 @@ def test_a_message_sent_in_a_running_turn_waits_for_its_end(chat, provider):
     expect(chat.input).to_have_value("Still typing")
 
 
-def test_the_history_can_be_searched(chat, provider):
+def test_the_history_can_be_searched_and_renamed(chat, provider):
     start(chat, provider, "Café in Lyon", "Orders of May")
     chat.button("Past conversations").click()
     search, titles = chat.root.get_by_role("searchbox"), chat.root.locator(".choose > bdi")
@@ -102,3 +102,9 @@ def test_the_history_can_be_searched(chat, provider):
     search.press("Escape")
     chat.button("Past conversations").click()
     expect(titles).to_have_count(2)
+
+    for key, expected in (("Escape", "Orders of May"), ("Enter", "<b>June</b>")):
+        chat.button("Rename: Orders of May").press("Enter")
+        chat.page.keyboard.type("<b>June</b>")
+        chat.page.keyboard.press(key)
+        expect(chat.root.locator(".choose:focus > bdi")).to_have_text(expected)

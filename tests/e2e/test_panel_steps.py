@@ -18,6 +18,8 @@ def test_a_step_opens_and_stays_open_as_it_changes(chat, provider, use):
     expect(step).to_have_text("Rename to Plans done")
     use(step.locator("summary"))
     expect(step).to_contain_text('rename {\n  "to": "Plans"\n}')
+    expect(step.locator("dt")).to_have_text(["Arguments", "Result", "Duration"])
+    expect(step.locator("dd").nth(1)).to_contain_text("null")
     chat.button("Undo").click()
     chat.expect_steps("undone")
     expect(step.get_by_text("Arguments")).to_be_visible()

@@ -27,6 +27,8 @@ runtime.register([
     {name: `only_on_${location.pathname.slice(1)}`, run: () => note("only")},
     {name: "go", run: ({to}, ctx) => ctx.afterResponse(() => location.assign(to))},
     {name: "rename", policy: "confirm", confirmPrompt: "Rename it?", run: () => note("rename")},
+    {name: "pin", run: (_, ctx) => ctx.undoWith("unpin", {})},
+    {name: "unpin", reversalOnly: true, run: () => note("unpin")},
     {name: "ask_natively", run: () => (note("ask"), {confirmed: confirm("Sure?")})},
     {name: "open_details", run() {
         document.querySelector("dialog").show();
@@ -40,7 +42,8 @@ runtime.register([
     }},
 ], {title: "Shop", route: location.pathname});
 const conversationId = new URLSearchParams(location.search).get("conversation") ?? undefined;
-window.panel = await api.mountAssistant("#chat", {runtime, endpoint: "/assistant", conversationId});
+window.panel = await api.mountAssistant("#chat", {runtime, endpoint: "/assistant", conversationId, askUser: true,
+    onFeedback: ({rating}) => (window.ratings ??= []).push(rating)});
 </script>"""
 
 
@@ -48,7 +51,7 @@ class Shop:
     """The user is whoever the cookie `user` names. The three sets hold words, which are looked for in each path."""
 
     def __init__(self, bundle, **limits):
-        self.model, self.deleted, self.requests = ScriptedModel(), [], []
+        self.model, self.deleted, self.restocked, self.requests = ScriptedModel(), [], [], []
         self.conversations, self.approvals = MemoryConversationStorage(), MemoryApprovals()
         #: These wait until their word is taken out.
         self.held = set()
@@ -61,12 +64,16 @@ class Shop:
         def delete_order():
             self.deleted.append("order")
 
+        @tool(confirm_prompt=lambda args: f"Restock {args['count']}?")
+        def restock(item: str, count: int, labels: dict[str, int]):
+            self.restocked.append((item, count, labels))
+
         assistant = create_app(
             authenticate=lambda request: User(request.cookies["user"]) if request.cookies.get("user") else None,
             model=self.model,
             app_key="shop",
             system_prompt="Help.",
-            tools=[delete_order],
+            tools=[delete_order, restock],
             database=self,
             **limits,
         )

@@ -1,4 +1,4 @@
-"""The card on which the user answers a question about a call: yes, no, or no with a reason."""
+"""The card on which the user answers a question about a call: yes, no, no with a reason, or other arguments."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +13,8 @@ from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui import question as asking
 from pagehand.browser._ui.confirm import create_dom_confirm
 from pagehand.browser._ui.dom import button, element
-from pagehand.browser.panel.controls import is_key, keep_typing_inside
+from pagehand.browser.panel.controls import is_key, submit_on_enter
+from pagehand.browser.panel.form import Form
 from pagehand.browser.panel.options import DrawingOptions
 
 
@@ -40,6 +41,10 @@ class Card:
         if (view := options.render_card(question)) is not None:
             rest = [element("div", "", options.slot_for(view, owner)), *rest[bool(self._preview) :]]
         self._more = element("div", "more", self._offer(labels["give_reason"], self._ask_for_reason))
+        if question.editable and isinstance(question.args, dict) and (question.args or _has_properties(question)):
+            self._more.prepend(self._offer(labels["edit"], self._edit_arguments))
+        #: While edited arguments are on their way. The card must stay meanwhile, to show why if they are refused.
+        self.is_sending_edit = False
         self._answers = asking.answer_buttons(owner, labels, question.action_label, self._decide)
         parts = element("p", "title", labels["title"]), prompt, *rest, self._more, self._answers
         self.node = element("div", "card question", *parts, role="group", aria_labelledby="prompt", part="card")
@@ -81,6 +86,22 @@ class Card:
             offer, fields, self._labels["decline"], lambda: self._decide(False, reason.value.strip() or None)
         )
 
+    def _edit_arguments(self, offer: Any) -> None:
+        form = Form(self._question.schema or {}, self._question.args)
+
+        async def submit() -> None:
+            if self.is_sending_edit or (args := form.read()) is None:
+                return
+            self.is_sending_edit = True
+            try:
+                if problem := await self._controller.edit(self._question.id, args):
+                    form.show_problem(problem)
+                    await self._controller.wait()
+            finally:
+                self.is_sending_edit = False
+
+        self._show_form(offer, form.node, self._labels["review"], submit)
+
     def _show_form(self, offer: Any, fields: Any, submit_label: str, submit: Callable[[], object]) -> None:
         """Put a form with its own buttons in the place of the answers, so that no yes can be given beside it."""
         owner = Owner(self._owner)
@@ -93,16 +114,19 @@ class Card:
             answers.replaceWith(self._answers)
             offer.focus()
 
-        def on_key(event: Any) -> object:
+        def on_key(event: Any) -> None:
             if is_key(event, "Escape"):
                 event.preventDefault()
                 close()
-            return submit() if is_key(event, "Enter") and event.target.localName == "input" else None
 
-        keep_typing_inside(owner, fields)
+        submit_on_enter(owner, fields, submit)
         owner.listen(fields, "keydown", on_key)
         owner.listen(back, "click", lambda _: close())
         owner.listen(confirm, "click", lambda _: submit())
         self._more.replaceWith(fields)
         self._answers.replaceWith(answers)
-        fields.querySelector("input, select, textarea").focus()
+        fields.querySelector("input, textarea").focus()
+
+
+def _has_properties(question: Question) -> bool:
+    return bool((question.schema or {}).get("properties"))

@@ -1,5 +1,6 @@
 """Controls that several parts of the panel share."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pagehand.browser._ffi.bridge import Owner
@@ -22,3 +23,17 @@ def keep_typing_inside(owner: Owner, node: Any) -> None:
 def is_key(event: Any, key: str) -> bool:
     """Whether the user pressed this key for its own sake, and not to finish composing a character."""
     return getattr(event, "key", None) == key and not event.isComposing and event.keyCode != _COMPOSING_KEY_CODE
+
+
+def submit_on_enter(owner: Owner, fields: Any, submit: Callable[[], object]) -> None:
+    """Enter in a one-line field among `fields` calls `submit`, and what is typed there does not reach the host."""
+
+    def on_key(event: Any) -> object:
+        if is_key(event, "Enter") and event.target.localName == "input":
+            event.preventDefault()
+            return submit()
+        return None
+
+    keep_typing_inside(owner, fields)
+    owner.listen(fields, "keydown", on_key)
+    owner.listen(fields, "submit", lambda event: event.preventDefault())

@@ -1,4 +1,4 @@
-"""The list of past conversations, in which the user can search, open and delete."""
+"""The list of past conversations, in which the user can search, open, rename and delete."""
 
 import unicodedata
 from collections.abc import Awaitable, Callable, Mapping
@@ -15,6 +15,7 @@ from pagehand.browser.panel.controls import icon_button, is_key, keep_typing_ins
 #: No more than this are listed at once. A search looks through them all.
 MAX_LISTED = 200
 
+_PENCIL = "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3"
 _BIN = "M4 7h16M9 7V4h6v3m3 0-1 13H7L6 7"
 
 
@@ -40,7 +41,7 @@ class History:
         self.node = element("div", "past", self._search, self._nothing, self._list, part="history", hidden="")
 
         keep_typing_inside(owner, self.node)
-        owner.listen(self.node, "keydown", lambda event: on_escape(event) if is_key(event, "Escape") else None)
+        owner.listen(self.node, "keydown", lambda event: self._on_key(event, on_escape))
         owner.listen(self._search, "input", lambda _: self._draw())
         owner.listen(self._list, "click", self._on_click)
 
@@ -67,7 +68,46 @@ class History:
         is_open = "true" if summary.id == self._controller.state.conversation_id else None
         choose = button("choose", element("bdi", "", summary.title), when, name="open", aria_current=is_open)
         delete = icon_button(_BIN, f"{self._labels['delete']}: {summary.title}", name="offer_delete")
-        return element("li", "", choose, delete, data_id=summary.id)
+        rename = icon_button(_PENCIL, f"{self._labels['rename']}: {summary.title}", name="offer_rename")
+        return element("li", "", choose, rename if self._controller.can_rename else None, delete, data_id=summary.id)
+
+    def _offer_rename(self, entry: Any) -> None:
+        field = element("input", aria_label=self._labels["new_title"], dir="auto", required="")
+        field.value = entry.querySelector("bdi").textContent
+        entry.replaceChildren(field, button("secondary", self._labels["save"], name="rename"))
+        field.focus()
+        field.select()
+
+    async def _rename(self, entry: Any) -> None:
+        field = entry.querySelector("input")
+        field.value = field.value.strip()
+        field.setCustomValidity("")
+        if not field.reportValidity():
+            return
+        if await self._controller.rename(entry.dataset.id, field.value):
+            await self.load(keep_search=True)
+            self._focus_entry(entry.dataset.id)
+        elif error := self._controller.state.error:
+            field.setCustomValidity(error.message)
+            field.reportValidity()
+
+    def _focus_entry(self, conversation_id: str) -> None:
+        entry = next((each for each in self._list.children if each.dataset.id == conversation_id), None)
+        (self._list if entry is None else entry.firstChild).focus()
+
+    def _on_key(self, event: Any, on_escape: Callable[[Any], object]) -> object:
+        is_renaming = event.target.matches("li:has(input) > *")
+        if is_key(event, "Escape") and not is_renaming:
+            on_escape(event)
+        elif is_key(event, "Escape"):
+            event.preventDefault()
+            conversation_id = event.target.parentNode.dataset.id
+            self._draw()
+            self._focus_entry(conversation_id)
+        elif is_key(event, "Enter") and is_renaming:
+            event.preventDefault()
+            return self._rename(event.target.parentNode)
+        return None
 
     async def _on_click(self, event: Any) -> None:
         if (pressed := or_none(event.target.closest("button"))) is None:
@@ -76,6 +116,10 @@ class History:
         match pressed.name:
             case "open":
                 await self._on_open(conversation_id)
+            case "offer_rename":
+                self._offer_rename(pressed.parentNode)
+            case "rename":
+                await self._rename(pressed.parentNode)
             case "offer_delete":
                 pressed.name, pressed.className = "delete", "secondary danger"
                 pressed.textContent = pressed.ariaLabel = pressed.title = self._labels["confirm_delete"]

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import js
+
 from pagehand.assistant import AssistantController, AssistantError, Question, Step
 from pagehand.assistant._protocol import errors
 from pagehand.browser._ffi.bridge import Owner
@@ -10,11 +12,20 @@ from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import button, element, icon
 from pagehand.browser._ui.modals import is_blocked_by_modal
 from pagehand.browser.panel.card import Card
+from pagehand.browser.panel.input_card import ask_for_input_above_modal, input_card
 from pagehand.browser.panel.labels import count_changes, fill
 from pagehand.browser.panel.options import DrawingOptions
 from pagehand.browser.panel.steps import UNDO_ICON, step_label
 
 _ERROR_LABELS = {errors.UNAUTHENTICATED: "sign_in", errors.BUDGET_EXHAUSTED: "budget", errors.NETWORK: "offline"}
+
+
+def _link_to_route(words: str, route: str) -> Any:
+    """A route is the page's own name for a view. It is a link only if it is a path of this site."""
+    address = or_none(js.URL.parse(route, js.location.href)) if route.startswith("/") else None
+    if address is None or address.origin != js.location.origin:
+        return element("bdi", "", words)
+    return element("a", "", words, href=address.href, dir="auto")
 
 
 class _Notice:
@@ -47,6 +58,7 @@ class Notices:
             _Notice(owner, refocus, role="status"),
         )
         self._undo, self._error = _Notice(owner, refocus), _Notice(owner, refocus, role="alert")
+        self._last_card: Card | None = None
         self.nodes = [place.node for place in (self._question, self._outcome, self._undo, self._error)]
 
     @property
@@ -58,20 +70,29 @@ class Notices:
         """Bring the notices up to date."""
         state = self._controller.state
         undoable = state.undoable_steps
-        self._question.show(state.questions[0] if state.questions and state.status == "waiting" else None, self._card)
+        if not (self._last_card and self._last_card.is_sending_edit and state.status == "running"):
+            self._question.show(
+                state.questions[0] if state.questions and state.status == "waiting" else None, self._card
+            )
         self._outcome.show(
             self._undo_outcome(undoable), lambda text, _: [element("p", "aside", element("bdi", "", text))]
         )
-        self._undo.show(undoable, self._undo_offer)
+        self._undo.show((undoable, state.undo_route) if undoable else None, self._undo_offer)
         self._error.show(state.error, self._error_box)
 
     def _card(self, question: Question, owner: Owner) -> list[Any]:
-        card = Card(owner, self._controller, self._options, question)
-        if is_blocked_by_modal(self._question.node):
+        is_blocked = is_blocked_by_modal(self._question.node)
+        if question.kind == "input":
+            if is_blocked:
+                ask_for_input_above_modal(owner, self._controller, self._labels, question)
+            return [input_card(owner, self._controller, self._labels, question)]
+        card = self._last_card = Card(owner, self._controller, self._options, question)
+        if is_blocked:
             card.ask_above_modal()
         return [card.node]
 
-    def _undo_offer(self, steps: list[Step], owner: Owner) -> list[Any]:
+    def _undo_offer(self, offer: tuple[list[Step], str | None], owner: Owner) -> list[Any]:
+        steps, route = offer
         listing = element("ul", "", *(element("li", "", element("bdi", "", step_label(step))) for step in steps))
         # One change is named outright, so that it is clear what the button would take back.
         what = element("span", "single", element("bdi", "", step_label(steps[0])))
@@ -79,7 +100,8 @@ class Notices:
             what = element("details", "", element("summary", "", count_changes(self._labels, len(steps))), listing)
         undo = button("secondary", icon(UNDO_ICON), self._labels["undo"], part="undo")
         owner.listen(undo, "click", lambda _: self._controller.undo())
-        return [element("div", "card undo", what, undo)]
+        where = route and element("p", "aside", _link_to_route(fill(self._labels["undo_there"], route=route), route))
+        return [element("div", "card undo", what, undo), *([where] if where else [])]
 
     def _undo_outcome(self, undoable: list[Step]) -> str | None:
         outcome, labels = self._controller.state.last_undo, self._labels

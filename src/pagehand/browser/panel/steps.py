@@ -6,8 +6,12 @@ A step shows what was recorded, never what the model said. Its line has only wor
 from collections.abc import Mapping
 from typing import Any
 
+import js
+
+from pagehand._shared import jsondata
 from pagehand.assistant import Step
 from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.values import to_js
 from pagehand.browser._ui.dom import element, icon
 from pagehand.browser._ui.question import pretty
 from pagehand.browser.panel.options import DrawingOptions
@@ -83,6 +87,10 @@ class StepItem:
             self._body.replaceChildren()
             return
         rows = [*_row(labels["arguments"], _code(f"{step.name} {pretty(step.args)}"))]
+        if step.result is not None:
+            rows += _row(labels["result"], _code(_readable(step.result)))
+        if step.duration_ms is not None:
+            rows += _row(labels["duration"], _duration(step.duration_ms))
         self._body.replaceChildren(element("dl", "", *rows))
 
 
@@ -97,3 +105,17 @@ def _row(name: str, value: Any) -> tuple[Any, Any]:
 
 def _code(text: str) -> Any:
     return element("pre", "", text, tabindex="0", dir="ltr")
+
+
+def _readable(result: str) -> str:
+    try:
+        data = jsondata.loads(result)
+    except jsondata.JsonError:
+        return result
+    return data if isinstance(data, str) else pretty(data)
+
+
+def _duration(milliseconds: float) -> str:
+    value, unit = (round(milliseconds), "millisecond") if milliseconds < 1000 else (milliseconds / 1000, "second")
+    style = {"style": "unit", "unit": unit, "maximumFractionDigits": 1}
+    return str(js.Intl.NumberFormat.new(None, to_js(style)).format(value))

@@ -103,7 +103,7 @@ class Surface:
         state = self._controller.state
         self._show_history(False)
         # A stored approval waits for the user's return. A page's own question cannot.
-        if state.status == "running" or any(question.kind == "confirmation" for question in state.questions):
+        if state.status == "running" or any(question.kind != "approval" for question in state.questions):
             self._asked_to, self._warning.hidden = go, False
             self._stay.focus()
         else:

@@ -76,6 +76,7 @@ class Transcript:
         self._notices.draw()
         self._activity.draw(state)
         self._suggestions.draw()
+        self._tools.draw()
         self._draw_status(state)
 
         to_end = self._is_opening or (user_has_just_sent and self._follow_output != "never")

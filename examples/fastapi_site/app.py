@@ -1,5 +1,6 @@
 """A notes site with server-rendered pages, a login cookie, and an assistant that has two tools.
 
+pip install "pagehand[server]" fastapi
 pagehand bundle static/pagehand
 PAGEHAND_MODEL=NAME PAGEHAND_BASE_URL=URL uvicorn --factory examples.fastapi_site.app:create_site
 """
@@ -9,8 +10,8 @@ from html import escape
 from pathlib import Path
 from urllib.parse import parse_qs
 
-from fastapi import FastAPI, HTTPException, Request
-from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
+from fastapi import FastAPI, Request
+from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 from pagehand.assistant import ModelAdapter, Tool, ToolContext, tool
@@ -20,6 +21,7 @@ from pagehand.server.serve import model_from_environment
 FIRST_NOTES = {1: "Buy oat milk", 2: "Book the dentist", 3: "Renew the passport"}
 LOGIN_FORM = """<form method="post" action="/login">
 <label>Any name <input name="name" required maxlength="40"></label> <button>Sign in</button></form>"""
+HOME_LINK = '<a href="/">All notes</a>'
 CHAT = """<aside id="chat" style="position: fixed; inset: 0 0 0 auto; width: min(360px, 50%)">
 </aside><script type="module" src="/chat.js"></script>"""
 
@@ -58,9 +60,10 @@ def note_tools(notes: Notes) -> list[Tool]:
     return [list_notes, delete_note]
 
 
-def page(title: str, body: str, chat: str = CHAT) -> HTMLResponse:
+def page(title: str, body: str, chat: str = CHAT, status: int = 200) -> HTMLResponse:
     head = f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
-    return HTMLResponse(f'<!doctype html><html lang="en">{head}<main><h1>{escape(title)}</h1>{body}</main>{chat}')
+    html = f'<!doctype html><html lang="en">{head}<main><h1>{escape(title)}</h1>{body}</main>{chat}'
+    return HTMLResponse(html, status, {"Cache-Control": "no-store"})  # Or Back would show a note that is gone.
 
 
 def create_site(
@@ -77,11 +80,11 @@ def create_site(
         return User(name, ["notes:delete"]) if name else None
 
     @site.post("/login")
-    async def login(request: Request) -> RedirectResponse:
+    async def login(request: Request) -> Response:
         """Takes anyone's word for who they are. Put your own login here."""
         name = parse_qs((await request.body()).decode(errors="replace")).get("name", [""])[0].strip()
         if not 0 < len(name) <= 40:
-            raise HTTPException(400, "Give a name of 1 to 40 characters")
+            return page("Sign in", f"<p>Give a name of 1 to 40 characters.</p>{LOGIN_FORM}", chat="", status=400)
         token = secrets.token_urlsafe()
         sessions[token] = name
         notes.setdefault(name, dict(FIRST_NOTES))
@@ -96,11 +99,17 @@ def create_site(
         items = "".join(f'<li><a href="/notes/{id}">{escape(text)}</a>' for id, text in notes[user.id].items())
         return page(f"Notes of {user.id}", f"<ul>{items}</ul>")
 
-    @site.get("/notes/{id}")
-    async def note(id: int, request: Request) -> HTMLResponse:
-        if not (user := authenticate(request)) or id not in notes[user.id]:
-            raise HTTPException(404)
-        return page(f"Note {id}", f'<p>{escape(notes[user.id][id])}</p><a href="/">All notes</a>')
+    @site.get("/notes/{id:int}")
+    async def note(id: int, request: Request) -> Response:
+        if not (user := authenticate(request)):
+            return RedirectResponse("/", 303)
+        if id not in notes[user.id]:
+            return page("No such note", f"There is no note {id}. {HOME_LINK}", status=404)
+        return page(f"Note {id}", f"<p>{escape(notes[user.id][id])}</p>{HOME_LINK}")
+
+    @site.exception_handler(404)
+    async def not_found(request: Request, error: Exception) -> HTMLResponse:
+        return page("Not found", HOME_LINK, chat="", status=404)
 
     assistant = create_app(
         authenticate=authenticate,

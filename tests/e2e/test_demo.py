@@ -135,6 +135,48 @@ def test_an_edit_under_an_open_card_makes_it_stale(in_page, new_tab):
     assert form(page) == ["Mine", "", "all", "3", "10"]
 
 
+def test_the_form_is_read_as_it_is_typed(in_page, new_tab):
+    page, chat = visit(new_tab, in_page)
+    page.locator("#draft [name=name]").fill("Mine")
+    page.locator("#draft [name=url]").fill("not an address")
+    page.locator("#save").click()
+    expect(page.locator("#form-error")).to_have_text('"not an address" is not an address')
+    chat.ask("Fill in the form")
+    expect(chat.card.locator(".change").nth(1)).to_contain_text("Before: not an address")
+    chat.button("Fill the form").click()
+    chat.answered("I filled in the form")
+    chat.button("Undo").click()
+    expect(page.locator("#draft [name=name]")).to_have_value("Mine")
+    assert form(page) == ["Mine", "not an address", "all", "3", "10"]
+
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.locator("#draft [name=name]").press_sequentially(" too")
+    page.get_by_role("button", name="Delete Ledger").click()
+    expect(page.locator("#rows tr")).to_have_count(3)
+
+
+def test_tabs_share_the_data_and_undo_never_outlives_what_it_would_reverse(in_page, new_tab):
+    (page, chat), (other, _) = visit(new_tab, in_page), visit(new_tab, in_page)
+    page.bring_to_front()
+    chat.ask("Set name One, endpoint one.example")
+    chat.button("Fill the form").click()
+    expect(chat.button("Undo")).to_be_visible()
+    page.locator("#save").click()
+    expect(chat.button("Undo")).to_be_hidden()
+    other.locator("#draft [name=name]").fill("Two")
+    other.locator("#draft [name=url]").fill("two.example")
+    other.locator("#save").click()
+    expect(page.locator("#rows tr")).to_have_count(6)
+
+    chat.ask("Set name Three, endpoint three.example, then save, then delete Ledger")
+    chat.button("Fill the form").click()
+    chat.button("Don't allow").and_(chat.card.filter(has_text="Delete Ledger").locator("button")).click()
+    chat.answered("Three is saved")
+    page.get_by_role("button", name="Reset data").click()
+    expect(chat.button("Undo")).to_be_hidden()
+    expect(other.locator("#rows tr")).to_have_count(4)
+
+
 def test_a_turn_follows_the_actions_of_another_view(in_page, new_tab):
     page, chat = visit(new_tab, in_page)
     expect(page.get_by_text("not a language model")).to_be_visible()

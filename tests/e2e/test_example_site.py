@@ -42,8 +42,20 @@ def test_one_turn_crosses_a_page_load_and_an_approval(tab, model):
     chat.answered("Gone ☕")
     chat.expect_steps("ok", "ok", "ok")
     assert len(model.requests) == 4
-    tab.page.reload()
     expect(tab.page.locator("main li")).to_have_text(["Buy oat milk", "Renew the passport"])
+
+
+def test_a_missing_note_is_a_failed_step_and_a_page_with_a_way_back(tab, model):
+    model.replies += [call("open_note", id=9), "There is none"]
+    chat = Chat(tab.page)
+    chat.say("Open note 9")
+    chat.answered("There is none")
+    chat.expect_steps("failed")
+    for path in ("notes/9", "nowhere"):
+        tab.page.goto(tab.page.url + path)
+        tab.page.get_by_role("link", name="All notes").click()
+        expect(tab.page.locator("main li")).to_have_count(3)
+    assert all("404" in problem for problem in tab.take_problems())
 
 
 def test_a_signed_out_user_is_told_so_and_keeps_their_text(tab, model):

@@ -1,9 +1,14 @@
 // The console's JavaScript actions. actions.py creates the shared runtime and adds the Python ones.
 
 import { $, currentView, draw, mount, shownDeliveries, testEndpoints } from "./console.js";
+import { fillForm, readForm, saveForm } from "./form.js";
 import * as store from "./store.js";
 
-/** @typedef {import("../pagehand.js").Action} Action @typedef {{field: store.Field, value: string | number}} FieldArgs */
+/**
+ * @typedef {import("../pagehand.js").Action} Action
+ * @typedef {import("../pagehand.js").ActionContext} Context
+ * @typedef {{field: store.Field, value: string | number}} FieldArgs
+ */
 
 const LABELS = { name: "Name", url: "Endpoint", events: "Events", retries: "Retries", timeout: "Timeout" };
 
@@ -15,6 +20,24 @@ const object = (properties) => ({
   additionalProperties: false,
 });
 
+/** Runs `work`. If the console refuses a value, that goes to the model as something to correct. @template T @param {() => T} work */
+function correctable(work) {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof store.InvalidValue ? new api.ActionError(error.message) : error;
+  }
+}
+
+/** Shows a press, and then throws if the user has stopped the call or left the view meanwhile. @param {Context} ctx @param {string} target */
+async function press(ctx, target) {
+  await ctx.feedback.click(target);
+  ctx.signal.throwIfAborted();
+  ctx.viewSignal.throwIfAborted();
+}
+
+const normalised = (/** @type {FieldArgs} */ { field, value }) => correctable(() => store.normalise(field, value));
+
 /** @type {Action} */
 const setField = {
   name: "set_field",
@@ -24,21 +47,20 @@ const setField = {
   confirmScope: "turn",
   confirmPrompt: "Fill in the new integration form?",
   confirmLabel: "Fill the form",
-  label: (/** @type {FieldArgs} */ { field, value }) =>
-    `Set ${LABELS[field].toLowerCase()} to ${store.normalise(field, value)}`,
-  preview: (/** @type {FieldArgs} */ { field, value }) => [
-    { label: LABELS[field], before: store.state.draft[field], after: store.normalise(field, value) },
+  label: (/** @type {FieldArgs} */ args) => `Set ${LABELS[args.field].toLowerCase()} to ${normalised(args)}`,
+  preview: (/** @type {FieldArgs} */ args) => [
+    { label: LABELS[args.field], before: readForm()[args.field], after: String(normalised(args)) },
   ],
-  async run(/** @type {FieldArgs} */ { field, value }, ctx) {
-    const input = `#draft [name=${field}]`;
-    await ctx.feedback.click(input);
+  async run(/** @type {FieldArgs} */ args, ctx) {
+    const [field, value, input] = [args.field, normalised(args), `#draft [name=${args.field}]`];
+    const before = readForm()[field];
+    await press(ctx, input);
+    if (readForm()[field] !== before)
+      throw new api.ActionError("The user is typing in that field", { reason: "stale" });
     ctx.feedback.highlight(input);
-    ctx.signal.throwIfAborted();
-    const before = store.state.draft[field];
-    store.setField(field, value);
-    const after = store.state.draft[field];
-    ctx.onUndo(() => store.setField(field, before), { isCurrent: () => store.state.draft[field] === after });
-    return { field, value: after };
+    fillForm({ [field]: String(value) });
+    ctx.onUndo(() => fillForm({ [field]: before }), { isCurrent: () => readForm()[field] === String(value) });
+    return { field, value };
   },
 };
 
@@ -48,12 +70,47 @@ const saveIntegration = {
   description: "Save the form as a new integration.",
   label: "Save the integration",
   async run(_, ctx) {
-    await ctx.feedback.click("#save");
-    ctx.signal.throwIfAborted();
-    const saved = store.save();
+    await press(ctx, "#save");
+    const draft = readForm();
+    const saved = correctable(saveForm);
     ctx.feedback.highlight(`#row-${saved.id}`);
-    ctx.onUndo(() => [store.remove(saved.id), store.setDraft(saved)], { isCurrent: store.isDraftBlank });
+    const isBlank = () => JSON.stringify(readForm()) === JSON.stringify(store.BLANK);
+    ctx.onUndo(() => [store.remove(saved.id), fillForm(draft)], { isCurrent: isBlank });
     return saved;
+  },
+};
+
+/** @typedef {{integrations: Partial<store.Draft>[]}} ImportArgs */
+
+/** @type {Action} */
+const importIntegrations = {
+  name: "import_integrations",
+  description:
+    "Add several integrations at once, such as the rows of a file. Ask which events they get if it does not say.",
+  inputSchema: object({
+    integrations: {
+      type: "array",
+      minItems: 1,
+      maxItems: 50,
+      items: object({ name: { type: "string" }, url: { type: "string" }, events: { enum: store.EVENTS } }),
+    },
+  }),
+  policy: "confirm",
+  confirmPrompt: "Add these integrations?",
+  confirmLabel: "Add them",
+  label: (/** @type {ImportArgs} */ { integrations: { length } }) =>
+    `Add ${length} integration${length > 1 ? "s" : ""}`,
+  preview: (/** @type {ImportArgs} */ { integrations }) =>
+    correctable(() => integrations.map(store.checked)).map(({ name, url, events }) => ({
+      label: name,
+      after: `${events} events to ${url}`,
+    })),
+  async run(/** @type {ImportArgs} */ { integrations }, ctx) {
+    await press(ctx, "#rows");
+    const added = store.add(integrations);
+    ctx.feedback.highlight("#rows");
+    ctx.onUndo(() => store.remove(...added.map(({ id }) => id)));
+    return added;
   },
 };
 
@@ -64,11 +121,10 @@ const testAll = {
   label: "Test the endpoints",
   timeoutMs: 120_000,
   async run(_, ctx) {
-    await ctx.feedback.click("#test");
-    ctx.signal.throwIfAborted();
+    await press(ctx, "#test");
     ctx.feedback.highlight("#rows");
-    await testEndpoints(ctx.signal);
-    return store.state.integrations.map(({ name, health }) => ({ name, health }));
+    await testEndpoints(ctx.signal, (name, fraction) => ctx.progress(`Testing ${name}`, fraction));
+    return store.integrations().map(({ name, health }) => ({ name, health }));
   },
 };
 
@@ -79,7 +135,7 @@ const filterDeliveries = {
   inputSchema: object({ status: { type: "string", enum: ["all", "delivered", "failed"] } }),
   label: ({ status }) => `Show ${status} deliveries`,
   async run({ status }, ctx) {
-    await ctx.feedback.click("#filter");
+    await press(ctx, "#filter");
     ctx.feedback.highlight("#filter");
     $("#filter").value = status;
     draw();
@@ -94,35 +150,54 @@ const openView = {
   inputSchema: object({ view: { type: "string", enum: ["integrations", "deliveries"] } }),
   label: ({ view }) => `Open ${view}`,
   async run({ view }, ctx) {
-    await ctx.feedback.click(`nav [href="#${view}"]`);
+    await press(ctx, `nav [href="#${view}"]`);
     location.hash = view;
     mount();
     return { view: currentView() };
   },
 };
 
+const FORM_PAGE = { title: "Integrations", revision: readForm };
+const offerSetField = () => runtime.register([setField], FORM_PAGE);
+
+/** Each view's registrations. Disposing one also withdraws the offer to undo its steps. */
 const VIEWS = {
-  integrations: {
-    actions: [setField, saveIntegration, testAll],
-    page: { title: "Integrations", revision: () => store.state.draft },
-  },
-  deliveries: { actions: [filterDeliveries], page: { title: "Deliveries" } },
+  integrations: () => [
+    offerSetField(),
+    runtime.register([saveIntegration], FORM_PAGE),
+    runtime.register([importIntegrations, testAll], () => ({ detail: `The form holds ${JSON.stringify(readForm())}` })),
+  ],
+  deliveries: () => [runtime.register([filterDeliveries], { title: "Deliveries" })],
 };
 
+/** @type {import("../pagehand.js").Pagehand} */
+let api;
+/** @type {import("../pagehand.js").ActionRuntime} */
+let runtime;
+/** @type {(() => void)[]} */
+let disposers = [];
+
+function followView() {
+  for (const dispose of disposers) dispose();
+  disposers = VIEWS[currentView()]();
+}
+
+/** The fields that the assistant filled have become the user's own record, so there is nothing left to undo in them. */
+function forgetFilledFields() {
+  disposers[0]();
+  disposers[0] = offerSetField();
+}
+
 try {
-  const api = await pagehand.load({
+  api = await pagehand.load({
     onProgress: ({ loaded, total }) =>
       ($("#loading").textContent = `Starting… ${Math.round((100 * loaded) / (total || 1))}%`),
   });
-  const runtime = api.getSharedActionRuntime();
+  runtime = api.getSharedActionRuntime();
   runtime.register([openView]);
-  let unregister = () => {};
-  const follow = () => {
-    unregister();
-    unregister = runtime.register(VIEWS[currentView()].actions, VIEWS[currentView()].page);
-  };
-  addEventListener("viewchange", follow);
-  follow();
+  addEventListener("viewchange", followView);
+  addEventListener("formsaved", forgetFilledFields);
+  followView();
   await api.mountInspector(runtime, "#inspector");
   await api.runPython(`${await (await fetch("assistant.py")).text()}\nawait start()`);
   $("#loading").remove();

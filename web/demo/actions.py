@@ -19,7 +19,7 @@ runtime = get_shared_action_runtime(
 
 
 def integrations() -> list[dict[str, Any]]:
-    return json.loads(js.JSON.stringify(js.relay.state.integrations))
+    return json.loads(js.JSON.stringify(js.relay.integrations()))
 
 
 def find(integration_id: int) -> dict[str, Any]:
@@ -54,6 +54,7 @@ async def delete_integration(id: Annotated[int, "From list_integrations"], ctx: 
     ctx.feedback.highlight(f"#row-{id}")
     await ctx.feedback.click(f"#row-{id} button")
     ctx.signal.raise_if_aborted()
+    ctx.view_signal.raise_if_aborted()
     js.relay.remove(id)
     ctx.on_undo(
         lambda: js.relay.restore(js.JSON.parse(json.dumps(doomed))),

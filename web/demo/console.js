@@ -1,5 +1,6 @@
 // Draws the console. Changing the view really unmounts the old one, as a router would.
 
+import { connectForm, forgetDraft } from "./form.js";
 import * as store from "./store.js";
 
 /** @param {string} selector @returns {any} */
@@ -19,13 +20,8 @@ const make = (tag, properties) => Object.assign(document.createElement(tag), pro
 const badge = (text) => make("span", { className: `badge ${text}`, textContent: text });
 
 function drawIntegrations() {
-  for (const [field, value] of Object.entries(store.state.draft)) {
-    const input = $(`#draft [name=${field}]`);
-    // Leave half-typed text alone unless this field itself has changed.
-    if (input.dataset.saved !== String(value)) input.value = input.dataset.saved = value;
-  }
   $("#rows").replaceChildren(
-    ...store.state.integrations.map(({ id, name, url, events, retries, health }) => {
+    ...store.integrations().map(({ id, name, url, events, retries, health }) => {
       const onclick = () => confirm(`Delete ${name}?`) && store.remove(id);
       const remove = make("button", {
         className: "quiet",
@@ -51,28 +47,20 @@ export function draw() {
   );
 }
 
-/** @param {AbortSignal} [signal] */
-export async function testEndpoints(signal) {
-  const progress = Object.assign($("#progress"), { hidden: false, value: 0, max: store.state.integrations.length });
+/** @param {AbortSignal} [signal] @param {(name: string, fraction: number) => void} [onEach] */
+export async function testEndpoints(signal, onEach) {
+  const integrations = store.integrations();
+  const progress = Object.assign($("#progress"), { hidden: false, value: 0, max: integrations.length });
   const button = Object.assign($("#test"), { disabled: true });
   try {
-    for (const { id } of store.state.integrations) {
+    for (const { id, name } of integrations) {
+      onEach?.(name, progress.position);
       await store.testEndpoint(id, signal);
       progress.value++;
     }
   } finally {
     progress.hidden = true;
     button.disabled = false;
-  }
-}
-
-/** @param {() => unknown} change */
-function reporting(change) {
-  try {
-    change();
-    $("#form-error").textContent = "";
-  } catch (error) {
-    $("#form-error").textContent = /** @type {Error} */ (error).message;
   }
 }
 
@@ -85,21 +73,20 @@ export function mount() {
     link.ariaCurrent = link.getAttribute("href") === `#${view}` ? "page" : null;
   $("#filter")?.addEventListener("change", draw);
   $("#test")?.addEventListener("click", () => testEndpoints());
-  $("#draft")?.addEventListener("change", (/** @type {any} */ { target }) => {
-    delete target.dataset.saved;
-    reporting(() => store.setField(target.name, target.value));
-  });
-  $("#draft")?.addEventListener("submit", (/** @type {Event} */ event) => {
-    event.preventDefault();
-    reporting(store.save);
-  });
+  if ($("#draft")) connectForm();
   draw();
   dispatchEvent(new Event("viewchange"));
 }
 
 store.changes.addEventListener("change", draw);
 addEventListener("hashchange", mount);
-$("#reset").addEventListener("click", store.reset);
+$("#reset").addEventListener("click", () => {
+  store.reset();
+  forgetDraft();
+  // The view is mounted afresh, which also ends the offer to undo what is no longer there.
+  delete $("#view").dataset.view;
+  mount();
+});
 // For actions.py.
 Object.assign(globalThis, { relay: store });
 mount();

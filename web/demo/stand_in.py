@@ -14,6 +14,7 @@ FIELDS = {"name": "name", "called": "name", "endpoint": "url", "url": "url"}
 FIELDS |= {name: name for name in ("events", "retries", "timeout")}
 KEYWORD = "|".join(FIELDS)
 SETTING = re.compile(rf"\b({KEYWORD})\b(?:\s+(?:to|is)\b|\s*[:=])?\s*([^,]+?)(?=,|\.?$|\s+(?:and|with)\s)", re.I)
+EXAMPLE = "name Billing, endpoint billing.example/in, events payments, retries 99, timeout 15"
 HELP = """I only match patterns, and that was not one of them. These are, and you can join them with **then**:
 
 - Set name Billing, endpoint billing.example, retries 4
@@ -33,7 +34,8 @@ def plain(value: object) -> str:
 
 
 def fill(command: str) -> Plan:
-    asked = {FIELDS[keyword.lower()]: value.strip("\"'“” ") for keyword, value in SETTING.findall(command)}
+    settings = SETTING.findall(command) or SETTING.findall(EXAMPLE)
+    asked = {FIELDS[keyword.lower()]: value.strip("\"'“” ") for keyword, value in settings}
     results = yield [call("set_field", field=field, value=value) for field, value in asked.items()]
     limited = [
         f"It would not take {plain(asked[result['field']])} for {result['field']}, and has **{result['value']}**."
@@ -83,15 +85,15 @@ def table(rows: list[dict[str, Any]], *columns: str) -> str:
 COMMANDS = (
     (r"^\W*(delete|remove)\b", "integrations", delete),
     (r"\bdeliveries\b", "deliveries", deliveries),
-    (SETTING.pattern, "integrations", fill),
+    (rf"{SETTING.pattern}|\bfill\b", "integrations", fill),
     (r"\bsave\b", "integrations", save),
     (r"\btest\b", "integrations", test),
     (r"\b(list|show)\b", "integrations", listing),
 )
 
 
-def plan(text: str, view: str) -> Plan:
-    said = []
+def plan(text: str, view: str, said: list[str]) -> Plan:
+    """Do each command in turn. `said` collects the account of each, for a plan that is cut short."""
     for command in re.split(r"[,;.]?\s+(?:and )?then\s+|;", text.strip()[:500], flags=re.I):
         matching = (entry for pattern, *entry in COMMANDS if re.search(pattern, command, re.I))
         needed, steps = next(matching, (None, None))
@@ -110,19 +112,28 @@ def next_reply(request: CompletionRequest) -> Completion:
     first = next((message for message in later if message.role == "assistant"), None)
     view = first.metadata["view"] if first else (request.page or {}).get("title", "").lower()
     responses = [json.loads(message.content) for message in later if message.role == "tool"]
-    if refusal := next((response for response in responses if not response["ok"]), None):
-        if refusal.get("reason") == "user":
-            return Completion("All right, I have not done that.")
-        return Completion(f"That did not work. {plain(refusal.get('detail') or refusal['message'])}")
-    steps, results = plan(text.content, view), [response["result"] for response in responses]
+    said: list[str] = []
+    steps = plan(text.content, view, said)
     try:
         calls = next(steps)
-        while results:
-            answered, results = results[: len(calls)], results[len(calls) :]
-            calls = steps.send(answered)
+        while responses:
+            answered, responses = responses[: len(calls)], responses[len(calls) :]
+            if not all(response["ok"] for response in answered):
+                return Completion("\n\n".join([*said, what_went_wrong(answered)]))
+            calls = steps.send([response["result"] for response in answered])
     except StopIteration as finished:
         return Completion(finished.value)
     return Completion(tool_calls=calls, metadata={"view": view})
+
+
+def what_went_wrong(responses: list[dict[str, Any]]) -> str:
+    """Say so of one reply's calls, of which some may have been done."""
+    refusal = next(response for response in responses if not response["ok"])
+    done = sum(response["ok"] for response in responses)
+    part = f"I made {done} of those {len(responses)} changes. " if done else ""
+    if refusal.get("reason") == "user":
+        return f"{part}All right, I have not done {'the rest' if done else 'that step'}."
+    return f"{part}{'The rest' if done else 'That'} did not work. {plain(refusal.get('detail') or refusal['message'])}"
 
 
 class StandIn:

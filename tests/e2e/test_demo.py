@@ -119,7 +119,7 @@ def test_undo_keeps_what_the_visitor_has_edited_since(in_page, new_tab):
     page.locator("#draft [name=name]").fill("Mine")
     chat.button("Undo").click()
     expect(chat.root.get_by_role("status")).to_have_text(
-        "Undid 1 change. “Set name to Billing” was not undone, because you have changed it since."
+        "Undid 1 change. “Set name to Billing” was not undone, because it has been changed since."
     )
     assert form(page) == ["Mine", "", "all", "3", "10"]
 

@@ -100,6 +100,23 @@ def test_the_story(either, new_tab):
     expect(page.locator("#rows tr")).to_have_count(4)
 
 
+def test_a_csv_file_is_added_after_one_question_and_one_card_and_then_undone(either, new_tab):
+    page, chat = visit(new_tab, either)
+    page.set_viewport_size({"width": 360, "height": 720})
+    chat.root.locator("input[type=file]").set_input_files(ROOT / "web/demo/endpoints.csv")
+    expect(chat.root).to_contain_text("endpoints.csv")
+    chat.ask("Add these")
+    expect(chat.root).to_contain_text("The file has 3 endpoints")
+    chat.button("orders").press("Enter")
+    expect(chat.card.locator("dt")).to_have_text(["Invoicing", "Returns, Europe", "Data lake"])
+    assert violations(page, "html") == []
+    chat.button("Add them").press("Enter")
+    chat.answered("I added Invoicing")
+    expect(page.locator("#rows tr").nth(5)).to_contain_text("returns.example/eu/inboundorders")
+    chat.button("Undo").press("Enter")
+    expect(page.locator("#rows tr")).to_have_count(4)
+
+
 def test_the_panels_stop_by_mouse_and_by_keyboard(either, new_tab):
     page, chat = visit(new_tab, either)
     for stop in (chat.button("Stop").click, lambda: chat.button("Stop").press("Enter")):

@@ -50,6 +50,7 @@ async def start() -> None:
     panel = mount_assistant(
         "#assistant",
         runtime=get_shared_action_runtime(),
+        ask_user=True,
         header=slots["header"],
         empty_state=slots["welcome"],
         composer=slots["requests"],

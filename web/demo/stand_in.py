@@ -1,5 +1,7 @@
 """Stands in for a model, and is not one: it matches a few patterns. The loop, the gates and the panel are real."""
 
+import csv
+import io
 import json
 import re
 from collections.abc import Generator
@@ -14,6 +16,8 @@ FIELDS = {"name": "name", "called": "name", "endpoint": "url", "url": "url"}
 FIELDS |= {name: name for name in ("events", "retries", "timeout")}
 KEYWORD = "|".join(FIELDS)
 SETTING = re.compile(rf"\b({KEYWORD})\b(?:\s+(?:to|is)\b|\s*[:=])?\s*([^,]+?)(?=,|\.?$|\s+(?:and|with)\s)", re.I)
+#: How pagehand puts an attached text file into a message.
+ATTACHED = re.compile(r"^\[Attached file .*? names (\w+)\.[^\n]*\n(.*?)\n\[End of \1\]", re.M | re.S)
 EXAMPLE = "name Billing, endpoint billing.example/in, events payments, retries 99, timeout 15"
 HELP = """I only match patterns, and that was not one of them. These are, and you can join them with **then**:
 
@@ -22,7 +26,9 @@ HELP = """I only match patterns, and that was not one of them. These are, and yo
 - List the integrations
 - Delete Ledger
 - Test the endpoints
-- Show failed deliveries"""
+- Show failed deliveries
+
+I can also add the rows of an attached CSV file that has the columns Name and Endpoint."""
 
 
 def call(name: str, /, **arguments: Any) -> ToolCall:
@@ -58,6 +64,21 @@ def delete(command: str) -> Plan:
         return "Which one? There are: " + ", ".join(plain(each["name"]) for each in found or integrations)
     [result] = yield [call("delete_integration", id=found[0]["id"])]
     return f"I deleted **{plain(result['deleted'])}**, which leaves {result['remaining']}."
+
+
+def import_rows(text: str, view: str) -> Plan:
+    rows = [
+        {(key or "").strip().lower(): value for key, value in row.items()} for row in csv.DictReader(io.StringIO(text))
+    ]
+    wanted = [{"name": row.get("name"), "url": row.get("endpoint") or row.get("url")} for row in rows]
+    if not wanted or not all(each["name"] and each["url"] for each in wanted):
+        return "I can only read a CSV file with commas, in which every row has a Name and an Endpoint."
+    question = f"The file has {len(wanted)} endpoints, and does not say which events they get. Which should they?"
+    [reply] = yield [call("ask_user", question=question, choices=["all", "orders", "payments", "alerts"])]
+    if view != "integrations":
+        yield [call("open_view", view="integrations")]
+    [added] = yield [call("import_integrations", integrations=[each | {"events": reply["answer"]} for each in wanted])]
+    return "I added " + ", ".join(f"**{plain(each['name'])}**" for each in added) + "."
 
 
 def test(_: str) -> Plan:
@@ -113,7 +134,8 @@ def next_reply(request: CompletionRequest) -> Completion:
     view = first.metadata["view"] if first else (request.page or {}).get("title", "").lower()
     responses = [json.loads(message.content) for message in later if message.role == "tool"]
     said: list[str] = []
-    steps = plan(text.content, view, said)
+    attached = ATTACHED.search(text.content)
+    steps = import_rows(attached[2], view) if attached else plan(text.content, view, said)
     try:
         calls = next(steps)
         while responses:

@@ -28,6 +28,8 @@ export function createHost(boundary, pinKey) {
   const page = /** @type {any} */ (globalThis);
   /** @type {WeakMap<object, Link>} */
   const links = new WeakMap();
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let sharedTimer;
   const collector = new FinalizationRegistry((/** @type {number} */ handle) => boundary.tell(handle, "release"));
 
   /** Methods marked * give a promise. @param {Link} link @param {string} methods */
@@ -74,6 +76,11 @@ export function createHost(boundary, pinKey) {
         boundary.tell(handle, ...values),
     finish: (/** @type {number} */ ticket, /** @type {unknown} */ reply) => boundary.finish(ticket, reply),
     setTimer: (/** @type {number} */ handle, /** @type {number} */ ms) => setTimeout(() => boundary.tell(handle), ms),
+    /** As `setTimer`, in place of the one that this set before. @param {number} handle @param {number} ms */
+    setSharedTimer(handle, ms) {
+      clearTimeout(sharedTimer);
+      sharedTimer = setTimeout(() => boundary.tell(handle), Math.ceil(ms));
+    },
     clearTimer: (/** @type {number} */ timer) => clearTimeout(timer),
 
     /**

@@ -21,7 +21,10 @@ Key = tuple[str, str, str, str | bytes]
 
 def key_of(call: Call) -> Key:
     """What a call is known by. The order of the keys in its arguments makes no difference."""
-    text = jsondata.encode_sorted(call.args) if "," in call.args_json else call.args_json
+    text = call.args_json
+    has_inner_objects = text.count("{") > 1
+    if has_inner_objects or [*call.args] != sorted(call.args):
+        text = jsondata.encode_sorted(call.args)
     return call.request_id, call.id, call.name, text if len(text) <= _SMALL else blake2b(text.encode()).digest()
 
 

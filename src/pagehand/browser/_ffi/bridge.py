@@ -17,6 +17,7 @@ from pagehand._shared.jsondata import JsonText
 from pagehand._shared.platform import platform
 from pagehand.actions.definition import ActionError, ScriptError
 from pagehand.actions.responses import detail_of
+from pagehand.browser._ffi.long_timers import LongTimers
 
 try:
     from pyodide.ffi import JsProxy, create_proxy
@@ -129,8 +130,15 @@ class Owner:
         self.free()
 
 
+_LONG_SECONDS = 5
+_long_timers = LongTimers(lambda seconds: host.setSharedTimer(_long_timers_handle, seconds * 1000))
+_long_timers_handle: int = hold(_long_timers.fire_due)
+
+
 def call_later(seconds: float, callback: Callable[[], object]) -> Callable[[], None]:
     """Start a timer, and give the function that cancels it. Pyodide's own keep a proxy until due, even if cancelled."""
+    if seconds >= _LONG_SECONDS:
+        return _long_timers.start(seconds, callback)
 
     def fire() -> None:
         release(handle)

@@ -1,0 +1,43 @@
+"""Timers that are nearly always cancelled, such as the deadline of each call, share one timer of the browser's.
+
+Setting and clearing a browser timer for each would be a tenth of the cost of a call.
+"""
+
+import logging
+import math
+from collections.abc import Callable
+from functools import partial
+from time import monotonic
+from typing import Any
+
+logger = logging.getLogger("pagehand")
+
+
+class LongTimers:
+    """`wake_in(seconds)` must have `fire_due` called after that time, in place of any call that it arranged before."""
+
+    def __init__(self, wake_in: Callable[[float], None]) -> None:
+        self._wake_in, self._wake_at = wake_in, math.inf
+        self._pending: dict[object, tuple[float, Callable[[], object]]] = {}
+
+    def start(self, seconds: float, callback: Callable[[], object]) -> Callable[[], Any]:
+        """Start a timer, and give the function that cancels it."""
+        key, due = object(), monotonic() + seconds
+        self._pending[key] = due, callback
+        if due < self._wake_at:
+            self._wake_at = due
+            self._wake_in(seconds)
+        return partial(self._pending.pop, key, None)
+
+    def fire_due(self) -> None:
+        """Call back the timers that are due, earliest first, and arrange to wake for the next."""
+        now = monotonic()
+        for key, (due, callback) in sorted(self._pending.items(), key=lambda timer: timer[1][0]):
+            if due <= now and self._pending.pop(key, None):  # An earlier callback may have cancelled it.
+                try:
+                    callback()
+                except Exception:
+                    logger.exception("A timer's callback raised")
+        self._wake_at = min((due for due, _ in self._pending.values()), default=math.inf)
+        if self._pending:
+            self._wake_in(max(0, self._wake_at - monotonic()))

@@ -18,6 +18,9 @@ export function labelOf(element, role = roleOf(element)) {
   // A bare element that takes the focus, such as the handle of a slider, is labelled like a field.
   const isBare = role === "generic" && !name && element.tabIndex === 0 && !element.firstChild;
   if (!CONTROL_ROLES.has(role)) return isBare ? labelNearby(element, false) : name;
+  // A button that opens a list often has its present choice in its name, and a name must outlast the choice.
+  const withoutChoice = matches(element, "[aria-haspopup=listbox]") && squeeze(name.replace(textOf(element), ""));
+  if (role === "button" && withoutChoice) return withoutChoice;
   if (!FIELD_ROLES.has(role)) return name || textOf(element, { limit: LONGEST_LABEL }) || labelNearby(element, false);
   // Some widgets name themselves after their value or their placeholder, and leave the real label on something else.
   const isOnlyAHint =

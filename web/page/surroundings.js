@@ -1,5 +1,6 @@
 // What an element inherits from those around it, as far as that decides whether it can be seen and used.
 
+import { boxOf } from "./fields/box.js";
 import { handlerOf } from "./handlers.js";
 import { labelsOf } from "./names.js";
 import { CELL_ROLES } from "./roles.js";
@@ -29,10 +30,13 @@ import { isRendered, matches, parentOf } from "./tree.js";
  * @property {boolean} scrolls it has more content than it shows
  * @property {string} control the role of the control that it is a part of, if any
  * @property {number} depth
+ * @property {number} seenDepth the depth of the nearest element, itself included, whose content can be seen
  */
 
 const SHOWN_BY_A_STAND_IN = "select, [role=combobox], [type=checkbox], [type=radio], [type=range], [type=file]";
 const OPERATED_BY_ITS_LABEL = "input[type=checkbox], input[type=radio], input[type=file]";
+const LABELLED_FIELD = `input, [role=combobox], [role=checkbox], [role=switch], [role=radio], [role=radiogroup],
+  [role=spinbutton], [role=slider], [aria-haspopup=listbox], [role=group]:has(input, [role=spinbutton])`;
 const MOST_FACTS_IN_A_CLICKABLE = 8;
 
 /** @type {Range | undefined} */
@@ -42,7 +46,7 @@ let textRange;
 export function surroundingsOfPage(page) {
   const area = areaOfPage(page);
   const plain = { isFaded: false, isHidden: false, isDisabled: false, hasPointer: false, scrolls: false };
-  return { area, positionedArea: area, control: "", depth: 0, ...plain };
+  return { area, positionedArea: area, control: "", depth: 0, seenDepth: 0, ...plain };
 }
 
 /** @param {AnyElement} element @param {CSSStyleDeclaration} style @param {string} display @param {Surroundings} outer @returns {Surroundings & {ownArea: import("./sight.js").Area}} */
@@ -56,13 +60,15 @@ export function surroundingsOf(element, style, display, outer) {
   const clips = overflow !== "visible" && display !== "inline" && display !== "contents" && !isPageItself;
   const area = clips ? areaInside(element, ownArea) : ownArea;
   const hasAttributes = element.hasAttributes();
+  const isTransparent = outer.isFaded || isFaded(style);
+  const isHidden = outer.isHidden || isClippedAway(style, position) || (position !== "static" && isFarAside(element));
   return {
     style,
     ownArea,
     area,
     positionedArea: position === "static" ? outer.positionedArea : area,
-    isFaded: outer.isFaded || isFaded(style),
-    isHidden: outer.isHidden || isClippedAway(style, position) || (position !== "static" && isFarAside(element)),
+    isFaded: isTransparent,
+    isHidden,
     isDisabled:
       outer.isDisabled ||
       (hasAttributes && (element.getAttribute("aria-disabled") === "true" || element.hasAttribute("inert"))),
@@ -70,6 +76,7 @@ export function surroundingsOf(element, style, display, outer) {
     scrolls: clips && /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 8,
     control: outer.control,
     depth: outer.depth + 1,
+    seenDepth: isTransparent || isHidden || area.right < area.left ? outer.seenDepth : outer.depth + 1,
   };
 }
 
@@ -107,11 +114,32 @@ export function isOperable(element, role, around, outer) {
     if (labelStandingInFor(element) && (isParentSeen || hasPlace)) return true;
     // A widget keeps a native field only for its form's sake, and marks it so that nobody stops at it.
     if (matches(element, '[aria-hidden=true], [tabindex="-1"]:not([type=radio], [type=range])')) return false;
-    return isParentSeen && around.style?.visibility === "visible" && matches(element, SHOWN_BY_A_STAND_IN);
+    if (around.style?.visibility !== "visible") return false;
+    if (outer.seenDepth === outer.depth - 1 && isWrappedOutOfSight(element, parent)) return true;
+    return isParentSeen && matches(element, SHOWN_BY_A_STAND_IN);
   }
   // A row's buttons are often transparent until the pointer is over the row.
   if (hasPlace) return (role === "button" || role === "link") && around.style?.pointerEvents !== "none";
   return isSkipLink(element);
+}
+
+/**
+ * Whether a widget hides its input in a wrapper of its own, and draws a label, a thumb or a box in its place.
+ * @param {AnyElement} input @param {AnyElement} wrapper
+ */
+function isWrappedOutOfSight(input, wrapper) {
+  if (wrapper.querySelectorAll("input, select, textarea, button, a").length > 1 || wrapper.textContent?.trim()) {
+    return false;
+  }
+  if (matches(input, "[role=combobox]")) return boxOf(input).contains(wrapper.parentElement);
+  return matches(input, "[type=range]") || labelStandingInFor(input)?.contains(wrapper.parentElement) === true;
+}
+
+/** Whether the element is the label of a field, where a click only moves the focus. @param {AnyElement} element */
+function labelsAField(element) {
+  const root = /** @type {Document} */ (element.getRootNode());
+  const labelled = element.id && root.querySelector(`[aria-labelledby~="${CSS.escape(element.id)}"]`);
+  return Boolean(labelled && matches(/** @type {AnyElement} */ (labelled), LABELLED_FIELD));
 }
 
 /** A link to the page's main content, which stays out of sight until the keyboard reaches it. @param {AnyElement} element */
@@ -134,6 +162,11 @@ export function hasTwin(element) {
  * @param {{facts: any[], controls: number}} content what was found inside it
  */
 export function isClickable(element, role, around, outer, content) {
+  return invitesAClick(element, role, around, outer, content) && !labelsAField(element);
+}
+
+/** @type {typeof isClickable} */
+function invitesAClick(element, role, around, outer, content) {
   const tag = element.localName;
   if (tag === "body" || tag === "html" || tag === "form" || (tag === "label" && element.control)) return false;
   if (outer.control) return (outer.control === "tab" || outer.control === "treeitem") && handlerOf(element) === "press";

@@ -70,8 +70,10 @@ export function insertInEditor(editor, text) {
   if (sendInputEvent(editor, "beforeinput", text)) editor.ownerDocument.execCommand("insertText", false, text);
 }
 
-/** @param {AnyElement} editor @param {AnyElement} copy */
-export function replaceEditorContent(editor, copy) {
+/** @param {AnyElement} editor @param {AnyElement} copy @param {string} text what the copy says */
+export function replaceEditorContent(editor, copy, text) {
+  // An editor that takes charge of typing has a model of its own, which would know nothing of nodes put in by us.
+  if (!sendInputEvent(editor, "beforeinput", text)) return;
   editor.replaceChildren(...copyOfEditor(copy).childNodes);
   sendInputEvent(editor, "input", editorText(editor));
 }

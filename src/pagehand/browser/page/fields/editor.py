@@ -33,7 +33,7 @@ async def restore_content(field: Field, captured: Captured) -> None:
     await _erase(field)
     has_content = text or captured.detail.querySelector("img, table, hr")
     if has_content and not dom.pasteInEditor(field.element, text, captured.detail):
-        dom.replaceEditorContent(field.element, captured.detail)
+        dom.replaceEditorContent(field.element, captured.detail, text)
     await _trim_blank_end(field, dom.countBlankEnd(captured.detail))
     await _leave_showing(field, text)
 

@@ -61,7 +61,9 @@ async def press_clear_button(field: Field, is_empty: Callable[[], object]) -> bo
     """Empty a widget by the button in its box. Gives whether it has one, and that worked."""
     # The button may be drawn only while the pointer is over the box, and it has to arrive there anew.
     dom.hoverOver(field.element.ownerDocument.documentElement)
+    await field.pause(0)
     dom.hoverOver(dom.elementNumbered(ask("boxFacts", field.element)["box"]))
+    await field.until(lambda: ask("boxFacts", field.element)["buttons"], 0.3)
     await field.pause()
     buttons = ask("boxFacts", field.element)["buttons"]
     crosses = [button for button in buttons if _CLEARS.search(button["name"])]
@@ -70,5 +72,8 @@ async def press_clear_button(field: Field, is_empty: Callable[[], object]) -> bo
         crosses = [button for button in buttons if button["is_bare_icon"]]
     for cross in crosses[:1]:
         press(cross["number"])
+        await field.pause()
+        # An open list dims its value like a placeholder, so the field is judged once it is left.
+        dom.blurFrom(dom.entryOf(field.element) or field.element)
         return await field.holds(is_empty)
     return False

@@ -3,5 +3,5 @@
 import subprocess
 import sys
 
-for name in sys.argv[1:] or ("start", "calls", "streams", "caching", "rounds", "server", "panel"):
+for name in sys.argv[1:] or ("start", "launcher", "calls", "streams", "caching", "rounds", "server", "panel", "page"):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 MOUNTS = {
     "a server's panel": ('api.mountAssistant("body", {endpoint: "/assistant"})', {"panel_python"}),
@@ -13,6 +14,11 @@ MOUNTS = {
 }
 # A host can reach the interpreter only through `runPython`, which fetches the library first. This reaches it without.
 INTERPRETER = '(await globalThis[Symbol.for("pagehand.loader@0.1")].start.connection).pyodide'
+
+
+@pytest.fixture(autouse=True)
+def _signed_in(site):
+    site.file("assistant/user", '{"key": "visitor"}')
 
 
 def roles_in(requests):
@@ -44,3 +50,34 @@ def test_an_import_that_no_part_holds_waits_for_the_library(site, tab):
         tab.js(run, "import html.parser; html.parser.HTMLParser.__name__ + 'é'.encode('cp850').hex()") == "HTMLParser82"
     )
     assert ["no part of the bundle holds html.parser" in problem for problem in tab.take_problems()] == [True]
+
+
+def test_modules_left_out_of_the_snapshot_come_back_whole(tab):
+    left_out = ["ssl", "subprocess", "zipfile", "tempfile", "uuid", "asyncio.streams"]
+    assert (
+        tab.js(f"return {INTERPRETER}.runPython(arg)", f"import sys; ' '.join(sys.modules.keys() & {left_out})") == ""
+    )
+    assert tab.py("""
+        import asyncio, io, shutil, ssl, subprocess, tempfile, uuid, zipfile, jsonschema, pyrsistent
+        with tempfile.TemporaryDirectory() as folder:
+            with zipfile.ZipFile(f"{folder}/a.zip", "w", zipfile.ZIP_LZMA) as archive:
+                archive.writestr("a", "text")
+            shutil.unpack_archive(f"{folder}/a.zip", folder)
+            unpacked = open(f"{folder}/a").read()
+        from asyncio.streams import StreamReader
+        [unpacked, asyncio.StreamReader is StreamReader, asyncio.subprocess.PIPE, list(pyrsistent.pdeque([1])),
+         jsonschema.FormatChecker().conforms(str(uuid.uuid4()), "uuid"),
+         "On instance" in str(next(jsonschema.Draft7Validator({"type": "string"}).iter_errors(1)))]
+    """) == ["text", True, -1, [1], True, True]
+
+
+def test_a_panel_whose_interpreter_crashes_says_so_and_offers_a_reload(tab):
+    tab.js(
+        'window.before = true; await api.mountAssistant("body", {endpoint: "/assistant", labels: {reload: "Again"}})'
+    )
+    tab.js("await api.runPython(`import json; json.loads('[' * 100000)`).catch(() => {})")
+    expect(tab.page.get_by_role("alert")).to_have_text("The assistant stopped working.")
+    with tab.page.expect_navigation():
+        tab.page.get_by_role("button", name="Again").click()
+    assert tab.js("return window.before") is None
+    tab.take_problems()

@@ -20,3 +20,13 @@ def compile_archive(source: str, target: str, served_as: str, *, compressed: boo
             compiled.writestr(
                 zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
             )
+
+
+def write_part(wanted: dict[str, list[str]], import_order: str, target: str) -> None:
+    """Make a part's zip from files of the libraries. It is not compressed, since compressing it whole gains more."""
+    with zipfile.ZipFile(target, "w") as part:
+        part.writestr(zipfile.ZipInfo("import-order.txt"), import_order)
+        for library, files in wanted.items():
+            with zipfile.ZipFile(library) as archive:
+                for file in files:
+                    part.writestr(zipfile.ZipInfo(file), archive.read(file))

@@ -1,19 +1,24 @@
 // Run by `pagehand bundle`: node libraries.mjs PYODIDE_FOLDER DEPENDENCIES_ZIP OUTPUT_FOLDER
-// Compiles the standard library into stdlib.zip, and the packages that pagehand depends on into dependencies.zip.
+//
+// It does the slow work that does not depend on pagehand's own code, and writes these files:
+//   stdlib.zip, dependencies.zip  the standard library and the packages that pagehand needs, compiled
+//   fresh-0.bin, fresh-1.bin      the memory of two interpreters that have not started, in different surroundings
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { freshMemory, startCompiler } from "./node.mjs";
 
 const [folder, dependencies, output] = process.argv.slice(2);
-const { loadPyodide } = await import(pathToFileURL(join(folder, "pyodide.mjs")).href);
 
-const pyodide = await loadPyodide({ indexURL: folder });
-pyodide.FS.writeFile("/tmp/sources.zip", readFileSync(dependencies));
-pyodide.runPython(readFileSync(new URL("compile.py", import.meta.url), "utf8"));
-pyodide.runPython(`
+const compiler = await startCompiler(folder);
+compiler.FS.writeFile("/tmp/sources.zip", readFileSync(dependencies));
+compiler.runPython(`
 compile_archive("/lib/python314.zip", "/tmp/stdlib.zip", "/lib/python314.zip", compressed=False)
 compile_archive("/tmp/sources.zip", "/tmp/dependencies.zip", "/lib/pagehand.zip", compressed=True)`);
 for (const name of ["stdlib.zip", "dependencies.zip"]) {
-  writeFileSync(join(output, name), pyodide.FS.readFile(`/tmp/${name}`));
+  writeFileSync(join(output, name), compiler.FS.readFile(`/tmp/${name}`));
+}
+
+for (const [index, env] of [{}, { HOME: "/home/elsewhere", PADDING: "x".repeat(999) }].entries()) {
+  writeFileSync(join(output, `fresh-${index}.bin`), await freshMemory(folder, env));
 }

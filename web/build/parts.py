@@ -8,7 +8,6 @@ to that part.
 import dis
 import marshal
 import sys
-import zipfile
 import zipimport
 from collections.abc import Iterator
 from contextlib import suppress
@@ -64,29 +63,31 @@ def loaded_modules() -> list[str]:
     return list(sys.modules)
 
 
-def write_parts(core: list[str]) -> dict[str, str | None]:
-    """Write each part to /tmp/NAME.zip, and give the part that each builds on. The panel must be imported already."""
-    already_there = {None: set(core), "panel": set(sys.modules)}
-    write_part("panel", already_there["panel"] - already_there[None])
+def divide(core: list[str], with_panel: list[str]) -> list[dict[str, object]]:
+    """Say which files each part holds, given the modules of the core's snapshot and of the panel's."""
+    already_there = {None: set(core), "panel": set(with_panel)}
+    # Python moves a module to the end of `sys.modules` once it has run, so each comes after those that it imports.
+    modules = {"panel": [module for module in with_panel if module not in already_there[None]]}
     # Those that build on the panel go first, while it is still imported.
     for name in sorted(PARTS.keys() - {"panel"}, key=lambda name: (PARTS[name].builds_on is None, name)):
         base = already_there[PARTS[name].builds_on]
         forget_modules(sys.modules.keys() - base)
         import_part(name)
-        write_part(name, sys.modules.keys() - base)
-    return {name: part.builds_on for name, part in PARTS.items()}
+        modules[name] = [module for module in sys.modules if module not in base]
+    return [
+        {"name": name, "buildsOn": part.builds_on, "modules": modules[name], "files": files_of(set(modules[name]))}
+        for name, part in PARTS.items()
+    ]
 
 
-def write_part(name: str, modules: set[str]) -> None:
-    """The zip is not compressed, since compressing it as a whole, as every asset is, gives a far smaller file."""
-    with zipfile.ZipFile(f"/tmp/{name}.zip", "w") as part:
-        for library in (STANDARD_LIBRARY, PACKAGES):
-            with zipfile.ZipFile(library) as archive:
-                for file in archive.namelist():
-                    # A data file goes with the package that holds it.
-                    module = module_of(file) if file.endswith(".pyc") else file.rpartition("/")[0].replace("/", ".")
-                    if module in modules:
-                        part.writestr(zipfile.ZipInfo(file), archive.read(file))
+def files_of(modules: set[str]) -> dict[str, list[str]]:
+    """By library. A data file goes with the package that holds it."""
+
+    def owner_of(file: str) -> str:
+        return module_of(file) if file.endswith(".pyc") else file.rpartition("/")[0].replace("/", ".")
+
+    libraries = (STANDARD_LIBRARY, PACKAGES)
+    return {library: [file for file in files_in(library) if owner_of(file) in modules] for library in libraries}
 
 
 def forget_modules(names: set[str]) -> None:
@@ -130,8 +131,12 @@ def code_of(module: str) -> CodeType:
     return marshal.loads(bytecode[BYTECODE_HEADER_SIZE:])
 
 
+def files_in(library: str) -> list[str]:
+    return [file for file in zipimport.zipimporter(library)._get_files() if not file.endswith("/")]
+
+
 def modules_in(library: str) -> list[str]:
-    return [module_of(file) for file in zipimport.zipimporter(library)._get_files() if file.endswith(".pyc")]
+    return [module_of(file) for file in files_in(library) if file.endswith(".pyc")]
 
 
 def module_of(file: str) -> str:

@@ -3,63 +3,49 @@
 // It writes these files:
 //   packages.zip        pagehand and its dependencies, compiled
 //   snapshot.bin        the interpreter's memory, with all that actions need imported
-//   panel_snapshot.bin  the same with the panel imported too, for a page that is known to want it
+//   panel_snapshot.bin  the same with the panel imported too, for a page with the launcher
+//   page_snapshot.bin   the same with the page actions as well. A page fetches only one of the three.
 //   NAME_python.bin     the modules of each part that `parts.py` names
 //   facts.json          what the loader must know about them
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { script, startCompiler, startPyodide } from "./node.mjs";
 import { pack, wipeUnused } from "./pack.mjs";
-
-const [folder, libraries, sources, output] = process.argv.slice(2);
-const { loadPyodide } = await import(pathToFileURL(join(folder, "pyodide.mjs")).href);
-const { default: createModule } = await import(pathToFileURL(join(folder, "pyodide.asm.mjs")).href);
 
 const PACKAGES = "/lib/pagehand.zip";
 
-const script = (/** @type {string} */ name) => readFileSync(new URL(name, import.meta.url), "utf8");
-
-/** @param {object} [options] @returns {Promise<any>} */
-const start = (options) =>
-  loadPyodide({
-    indexURL: folder,
-    stdLibURL: join(libraries, "stdlib.zip"),
-    // Without a name of its own, the interpreter would record this script's path on the build machine.
-    _sysExecutable: "/bin/python",
-    env: { LANG: "C.UTF-8" },
-    ...options,
-  });
-
-/** Memory as it is once the module is instantiated, before Python starts. @param {object} env @returns {Promise<Uint32Array>} */
-function freshMemory(env) {
-  return new Promise((resolve, reject) => {
-    /** @param {object} settings */
-    const createPyodideModule = async (settings) => {
-      resolve((await createModule(Object.assign(settings, { noInitialRun: true }))).HEAPU32);
-      return new Promise(() => {});
-    };
-    loadPyodide({ indexURL: folder, env, createPyodideModule }).catch(reject);
-  });
-}
+const [folder, libraries, sources, output] = process.argv.slice(2);
+const stdLibURL = join(libraries, "stdlib.zip");
+const fresh = [0, 1].map((index) => new Uint32Array(readFileSync(join(libraries, `fresh-${index}.bin`)).buffer));
 
 // Compiling in one interpreter and importing in another keeps the compiler's leftovers out of the snapshots.
-const compiler = await start();
+const compiler = await startCompiler(folder, { stdLibURL });
 compiler.FS.writeFile("/tmp/own.zip", readFileSync(sources));
 compiler.FS.writeFile(PACKAGES, readFileSync(join(libraries, "dependencies.zip")));
-compiler.runPython(script("compile.py"));
 compiler.runPython(`compile_archive("/tmp/own.zip", "${PACKAGES}", "${PACKAGES}", compressed=True)`);
 const packages = compiler.FS.readFile(PACKAGES);
 writeFileSync(join(output, "packages.zip"), packages);
 
-const fresh = [await freshMemory({}), await freshMemory({ HOME: "/home/elsewhere", PADDING: "x".repeat(999) })];
-const pyodide = await start({ _makeSnapshot: true });
+const pyodide = await startPyodide(folder, {
+  stdLibURL,
+  _makeSnapshot: true,
+  // Without a name of its own, the interpreter would record this script's path on the build machine.
+  _sysExecutable: "/bin/python",
+  env: { LANG: "C.UTF-8" },
+});
 pyodide.FS.writeFile(PACKAGES, packages);
+pyodide.runPython(`__import__("sys").path.append("${PACKAGES}")`);
 
-/** Call a function of one of our scripts, for JSON data. Nothing of the script stays in memory. @param {string} file @param {string} call */
-function callIn(file, call) {
-  const globals = pyodide.toPy({});
-  const result = pyodide.runPython(`${script(file)}\n__import__("json").dumps(${call})`, { globals });
+/**
+ * Call a function of one of our scripts, with JSON data and for JSON data. Nothing of the script stays in memory.
+ * @param {string} file @param {string} name @param {unknown[]} values
+ */
+function call(file, name, ...values) {
+  const globals = pyodide.toPy({ arguments: JSON.stringify(values) });
+  const result = pyodide.runPython(`${script(file)}\nimport json\njson.dumps(${name}(*json.loads(arguments)))`, {
+    globals,
+  });
   globals.destroy();
   return JSON.parse(result);
 }
@@ -67,28 +53,34 @@ function callIn(file, call) {
 /** @type {Record<string, object>} */
 const snapshots = {};
 
-/** @param {string} name */
-function takeSnapshot(name) {
-  callIn("seal.py", "seal()");
+/** Gives the names of the modules in it. @param {string} name @param {string[]} parts those that are imported */
+function takeSnapshot(name, parts) {
+  call("seal.py", "seal");
   wipeUnused(pyodide._module);
   const { bytes, facts } = pack(pyodide.makeMemorySnapshot(), fresh);
   writeFileSync(join(output, `${name}.bin`), bytes);
-  snapshots[name] = facts;
+  snapshots[name] = { ...facts, parts };
+  return call("parts.py", "loaded_modules");
 }
 
-pyodide.runPython(`__import__("sys").path.append("${PACKAGES}")`);
-callIn("parts.py", "import_core()");
-callIn("warm_up.py", "warm_up_actions()");
-takeSnapshot("snapshot");
-const inSnapshot = callIn("parts.py", "loaded_modules()");
+call("parts.py", "import_core");
+call("warm_up.py", "warm_up_actions");
+call("unload.py", "unload_unused");
+const core = takeSnapshot("snapshot", []);
 
-callIn("parts.py", 'import_part("panel")');
-callIn("warm_up.py", "warm_up_panel()");
-takeSnapshot("panel_snapshot");
+call("parts.py", "import_part", "panel");
+call("warm_up.py", "warm_up_panel");
+const withPanel = takeSnapshot("panel_snapshot", ["panel"]);
+
+call("parts.py", "import_part", "page");
+call("warm_up.py", "warm_up_page_actions");
+takeSnapshot("page_snapshot", ["panel", "page"]);
 
 /** @type {Record<string, string | null>} */
-const buildsOn = callIn("parts.py", `write_parts(${JSON.stringify(inSnapshot)})`);
-for (const name of Object.keys(buildsOn)) {
-  writeFileSync(join(output, `${name}_python.bin`), pyodide.FS.readFile(`/tmp/${name}.zip`));
+const buildsOn = {};
+for (const part of call("parts.py", "divide", core, withPanel)) {
+  compiler.globals.get("write_part")(compiler.toPy(part.files), part.modules.join(" "), "/tmp/part.zip");
+  writeFileSync(join(output, `${part.name}_python.bin`), compiler.FS.readFile("/tmp/part.zip"));
+  buildsOn[part.name] = part.buildsOn;
 }
 writeFileSync(join(output, "facts.json"), JSON.stringify({ snapshots, buildsOn }));

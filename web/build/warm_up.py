@@ -43,3 +43,12 @@ def warm_up_panel() -> None:
     MarkdownIt("js-default").parse(
         "# A\n\n- *b* [c](https://bücher.example/é?q=%20) <https://xn--bcher-kva.example> &amp;"
     )
+
+
+def warm_up_page_actions() -> None:
+    from pagehand._shared.schema import compile_schema
+    from pagehand.browser.page import actions
+
+    for value in vars(actions).values():
+        if isinstance(value, dict) and value.get("type") == "object":
+            compile_schema(value)

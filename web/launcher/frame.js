@@ -1,5 +1,6 @@
 // The launcher's element: a button in a corner of the page, and the window that takes its place when it is open.
 
+import { floatAboveModals } from "../loader/modals.js";
 import { element, icon } from "./dom.js";
 import styles from "./launcher.css" with { type: "text" };
 
@@ -24,6 +25,9 @@ export class Frame {
   /** Holds the panel. */
   slot = element("slot", { hidden: "" });
   window = element("div", { class: "window", part: "window", role: "dialog" }, this.slot);
+  #layer = element("div", { class: "layer" }, this.button, this.window);
+  /** @type {(() => void) | undefined} */
+  #stopFloating;
   #alwaysShowsButton;
   #watcher = new MutationObserver(() => this.attach());
 
@@ -39,19 +43,22 @@ export class Frame {
     sheet.replaceSync(styles);
     const root = this.host.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [sheet];
-    root.append(this.button, this.window);
+    root.append(this.#layer);
     for (const type of PRIVATE_EVENTS) this.window.addEventListener(type, (event) => event.stopPropagation());
   }
 
   /** Put it in the page, and back again whenever a router or a framework clears the document. */
   attach() {
     // Outside <body>, which Turbo and its like replace at each visit.
-    if (!this.host.isConnected) document.documentElement.append(this.host);
+    if (this.host.isConnected) return;
+    this.#stopFloating?.();
+    // It goes outside <body>, which Turbo and its like replace at each visit.
+    this.#stopFloating = floatAboveModals(this.host, this.#layer);
     this.#watcher.observe(document.documentElement, { childList: true });
   }
 
   get hasFocus() {
-    return this.host.matches(":focus-within");
+    return this.host.contains(document.activeElement);
   }
 
   /** @param {boolean} open @param {boolean} questionWaits @param {import("./labels.js").Labels} labels */

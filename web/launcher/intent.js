@@ -16,11 +16,14 @@ export function watchIntent(ownButton, { onPress, onHover }) {
 
   /** @param {Event} event */
   const pressed = (event) => {
-    if (!openerOf(event)) return;
+    const opener = openerOf(event);
+    if (!opener || opener === ownButton) return;
     event.preventDefault(); // The opener may be a link, or a button in a form.
     onPress();
   };
   document.addEventListener("click", pressed, true);
+  // While the page has a dialog open, presses of our own button are kept from the document.
+  ownButton.addEventListener("click", onPress);
 
   /** @type {EventTarget | undefined} */
   let hovered;

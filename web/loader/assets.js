@@ -6,11 +6,11 @@
  * @property {string} version
  * @property {Record<string, {path: string, size: number}>} files
  * @property {object} lockInfo
- * @property {Record<string, SnapshotFacts | undefined>} snapshots by the name of the file; none without Node
+ * @property {Record<string, SnapshotFacts>} snapshots by the name of the file; none without Node
  * @property {Record<string, string | null>} buildsOn for each part, the part that must be loaded with it
  */
 
-/** @typedef {{checksum: number, header: string, memorySize: number}} SnapshotFacts */
+/** @typedef {{checksum: number, header: string, memorySize: number, parts: string[]}} SnapshotFacts */
 
 /** The files of one bundle, by their names without the hash, and how much of them has arrived. */
 export class Assets {

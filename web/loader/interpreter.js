@@ -8,7 +8,7 @@ import { restoreMemory } from "./snapshot.js";
 /**
  * @typedef {import("./assets.js").Assets} Assets
  * @typedef {{pyodide: any, parts: Parts}} Interpreter
- * @typedef {{facts: import("./assets.js").SnapshotFacts, bytes: Promise<Uint8Array>, parts: string[]}} Snapshot
+ * @typedef {{facts: import("./assets.js").SnapshotFacts, bytes: Promise<Uint8Array>}} Snapshot
  * @typedef {object} Downloads
  * @property {Function} loadPyodide
  * @property {Function} createModule Emscripten's
@@ -96,7 +96,7 @@ async function fromSnapshot(assets, downloads, snapshot) {
   // It is also given an empty standard library. What a snapshot lacks is fetched when something asks for it.
   const options = { stdLibURL: `${assets.url("empty")}?/pyodide.asm.wasm`, _loadSnapshot: header };
   const pyodide = await boot(assets, downloads, options, snapshot);
-  const parts = new Parts(assets, pyodide, snapshot.parts);
+  const parts = new Parts(assets, pyodide, snapshot.facts.parts);
   pyodide.runPython(`__import__("sys").modules["pagehand.browser._ffi.thaw"].thaw()`);
   await nextTask();
   return { pyodide, parts };

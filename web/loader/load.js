@@ -40,13 +40,14 @@ async function startOwnInterpreter(assets, wantedParts = new Set()) {
     throw new Error("This page may not run WebAssembly. Add 'wasm-unsafe-eval' to its CSP's script-src.", { cause });
   }
   const compiling = assets.wasm("wasm");
-  const wantsPanel = wantedParts.has("panel");
-  const name = wantsPanel ? "panel_snapshot" : "snapshot";
-  const facts = assets.build.snapshots[name];
-  const snapshot = facts && { facts, bytes: assets.bytes(name), parts: wantsPanel ? ["panel"] : [] };
+  // The snapshots are listed from the smallest up, and the last that holds no unwanted part is the best.
+  const [name, facts] =
+    Object.entries(assets.build.snapshots).findLast(([, { parts }]) => parts.every((part) => wantedParts.has(part))) ??
+    [];
+  const snapshot = name && facts ? { facts, bytes: assets.bytes(name) } : undefined;
   snapshot?.bytes.catch(() => {}); // The interpreter hears of it later, and starts the slow way.
   for (const part of wantedParts) {
-    if (snapshot && !snapshot.parts.includes(part)) assets.prefetch(`${part}_python`);
+    if (facts && !facts.parts.includes(part)) assets.prefetch(`${part}_python`);
     if (`${part}_script` in assets.build.files) assets.module(`${part}_script`).catch(() => {});
   }
   const [loader, { loadPyodide }, { default: createModule }, wasm] = await Promise.all([

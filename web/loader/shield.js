@@ -18,10 +18,14 @@ const EVENTS = [
 const DOUBLE_CLICK_MS = 500;
 const DOUBLE_CLICK_PIXELS = 24;
 
-/** @type {WeakSet<EventTarget>} */
-const shielded = new WeakSet();
-/** The click or key press whose remainder must do nothing. @type {{timeStamp: number, x?: number, y?: number, detail?: number} | undefined} */
-let spentGesture;
+const globals = /** @type {any} */ (globalThis);
+/**
+ * The launcher's script has its own copy of this file, since it comes before Python. Both copies share what they know.
+ * `spentGesture` is the click or key press whose remainder must do nothing.
+ * @type {{shielded: WeakSet<EventTarget>, spentGesture?: {timeStamp: number, x?: number, y?: number, detail?: number}}}
+ */
+const state = (globals[Symbol.for("pagehand.shield/1")] ??= { shielded: new WeakSet() });
+const { shielded } = state;
 
 /** Shields an element that has an open shadow root. Call it again if that moves to another document. @param {Element} host */
 export function shield(host) {
@@ -39,12 +43,12 @@ export function shield(host) {
  * @param {Event & {x?: number, y?: number, detail?: number}} event
  */
 export function spendGesture({ timeStamp, x, y, detail }) {
-  spentGesture = { timeStamp, x, y, detail };
+  state.spentGesture = { timeStamp, x, y, detail };
 }
 
 /** @param {any} event */
 function intercept(event) {
-  if (spentGesture && event.isTrusted && continuesSpentGesture(event)) {
+  if (state.spentGesture && event.isTrusted && continuesSpentGesture(event)) {
     event.stopImmediatePropagation();
     // Without its pointer events, a press that turns out to be a new one is still an ordinary click.
     if (!POINTER_EVENTS.includes(event.type)) event.preventDefault();
@@ -62,7 +66,7 @@ function intercept(event) {
 
 /** @param {any} event */
 function continuesSpentGesture(event) {
-  const { timeStamp = 0, x = NaN, y = NaN, detail: clicks } = spentGesture ?? {};
+  const { timeStamp = 0, x = NaN, y = NaN, detail: clicks } = state.spentGesture ?? {};
   if (POINTER_EVENTS.includes(event.type)) {
     const { clientX, clientY } = event.changedTouches?.[0] ?? event;
     const isNear = Math.hypot(clientX - x, clientY - y) < DOUBLE_CLICK_PIXELS;
@@ -70,7 +74,7 @@ function continuesSpentGesture(event) {
   }
   if (clicks ? MOUSE_EVENTS.includes(event.type) && event.detail > 1 : event.repeat || event.type === "keyup")
     return true;
-  if (event.type === "keydown" || event.type === "mousedown") spentGesture = undefined;
+  if (event.type === "keydown" || event.type === "mousedown") state.spentGesture = undefined;
   return false;
 }
 

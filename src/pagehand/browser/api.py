@@ -1,6 +1,5 @@
 """What the loader's `load()` gives, and the one place where the core learns that it is in a page."""
 
-import asyncio
 import logging
 import sys
 import traceback
@@ -22,6 +21,7 @@ from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import feedback_methods, request_from_js
 from pagehand.browser._ffi.js_runtime import disposed_stand_in, read_runtime_options, runtime_from_options
+from pagehand.browser._ffi.parts import load_part
 from pagehand.browser._ffi.shared_runtime import pinned_with, reset_shared_action_runtime
 from pagehand.browser._ffi.values import ExposedObject, Fields, data_of, data_or_function, or_none
 from pagehand.browser._ui import title
@@ -30,7 +30,6 @@ from pagehand.browser._ui.feedback import create_dom_feedback
 
 _FEEDBACK_OPTIONS = Fields("The options of createDomFeedback", ("accent", "banner"))
 _LABELS_OPTION = Fields("The options", ("labels",))
-_PANEL_MODULES = ("pagehand.assistant", "html", "markdown_it")
 
 
 class _Console(logging.Handler):
@@ -92,15 +91,12 @@ def _mount_inspector(runtime: Any = None, container: Any = None, options: Any = 
 
 
 async def _call_panel(function: str, *values: Any) -> Any:
-    # Piece by piece, so that the page can answer its user in between.
-    for name in _PANEL_MODULES:
-        if name not in sys.modules:
-            import_module(name)
-            await asyncio.sleep(0)
+    await load_part("panel")
     return getattr(import_module("pagehand.browser.panel.js_panel"), function)(*values)
 
 
 async def _call_page_part(function: str, *values: Any) -> Any:
+    await load_part("page")
     return await getattr(import_module("pagehand.browser.page.js_page"), function)(*values)
 
 

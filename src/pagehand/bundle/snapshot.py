@@ -42,5 +42,5 @@ def _compile_libraries(interpreter: Path, dependencies: bytes, progress: Progres
         sources.unlink()
 
     inputs = [interpreter / "pyodide.asm.wasm", interpreter / "python_stdlib.zip"]
-    inputs += [_SCRIPTS / "libraries.mjs", _SCRIPTS / "compile.py"]
+    inputs += [_SCRIPTS / name for name in ("libraries.mjs", "node.mjs", "compile.py")]
     return cached(f"libraries-{digest(dependencies, *map(Path.read_bytes, inputs))}", make)

@@ -93,3 +93,20 @@ def test_it_returns_when_the_page_clears_its_document(visit):
 def test_the_guides_examples_offer_their_actions(site, new_tab, marker, name):
     (page := new_tab().page).goto(site.page(head=example("launcher.md", marker)))
     assert "Console" in str(PageDriver(page).call(name, {}).result)
+
+
+def test_it_opens_and_takes_text_above_a_modal_before_and_after_python_starts(shop, visit, model):
+    model.replies += [model.call("rename", to="Store"), "Renamed."]
+    shop.held.add("/wasm-")
+    visitor = visit("<dialog><input aria-label=Name></dialog>")
+    visitor.js("document.querySelector('dialog').showModal()")
+    visitor.launcher.click()
+    visitor.page.keyboard.type("Rename it\n")
+    shop.held.clear()
+    visitor.button("Allow").click()
+    visitor.answered("Renamed.")
+    visitor.close.click()
+    expect(visitor.window).to_be_hidden()
+    assert visitor.js("return document.querySelector('dialog').open")
+    visitor.js("document.querySelector('dialog').remove()")
+    visitor.open().answered("Renamed.")

@@ -83,7 +83,7 @@ def test_an_early_message_that_the_server_refuses_returns_to_the_field(shop, vis
     assert all("404" in problem for problem in visitor.tab.take_problems())
 
 
-@pytest.mark.parametrize("asset", ["wasm", "page_python"])
+@pytest.mark.parametrize("asset", ["wasm", "page_script"])
 def test_a_failed_start_says_so_and_can_be_tried_again(shop, visit, model, asset):
     model.replies.append("Hello to you.")
     shop.held.add(f"/{asset}-")

@@ -3,9 +3,14 @@
 `web/build/parts.py` decides what each part holds, and `web/loader/parts.js` fetches it.
 """
 
+import asyncio
 import os
+import sys
+import time
 from collections.abc import Iterable
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 from zipimport import zipimporter
 
@@ -15,14 +20,49 @@ from pagehand.browser._ffi.bridge import host
 
 _PARTS_FOLDER = "/lib/pagehand-parts"
 _LIBRARIES = ("/lib/python314.zip", "/lib/pagehand.zip")
+_SLICE_SECONDS = 0.01
 
 
 async def load_part(name: str) -> None:
-    """Fetch a part's Python and JavaScript, unless the page has them. Its modules can be imported afterwards."""
+    """Fetch a part's Python and JavaScript, unless the page has them, and import its modules."""
     try:
         await host.loadPart(name)
     except JsException as error:
         raise RuntimeError(error.message) from None
+    if os.path.exists(archive := f"{_PARTS_FOLDER}/{name}.zip"):  # noqa: ASYNC240 (the files are in memory)
+        await _import_in_slices(zipimporter(archive).get_data("import-order.txt").decode().split())
+
+
+async def _import_in_slices(modules: list[str]) -> None:
+    """Import modules that are listed after those they need, letting the page answer its user in between."""
+    pause_at = time.monotonic() + _SLICE_SECONDS
+    for name in modules:
+        if name not in sys.modules:
+            _import_alone(name)
+        if time.monotonic() > pause_at:
+            await asyncio.sleep(0)
+            pause_at = time.monotonic() + _SLICE_SECONDS
+    for name in modules:
+        package, _, attribute = name.rpartition(".")
+        if package:
+            vars(sys.modules[package]).setdefault(attribute, sys.modules[name])
+
+
+def _import_alone(name: str) -> None:
+    """Import a module without running its package, which would import all of its other modules at once.
+
+    An empty package stands in meanwhile. It is gone again before any other code can run, and perhaps import it.
+    """
+    steps, stand_ins = name.split("."), []
+    try:
+        for package in (".".join(steps[:depth]) for depth in range(1, len(steps))):
+            if package not in sys.modules and (spec := find_spec(package)):
+                sys.modules[package] = module_from_spec(spec)
+                stand_ins.append(package)
+        import_module(name)
+    finally:
+        for package in stand_ins:
+            del sys.modules[package]
 
 
 def script_of(name: str) -> Any:

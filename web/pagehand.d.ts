@@ -377,6 +377,7 @@ export interface ModelOptions {
   approvalTtlMs?: number;
   undoTtlMs?: number;
   leaseMs?: number;
+  attachmentQuotaBytes?: number;
 }
 
 export type AssistantOptions = {
@@ -402,6 +403,14 @@ export type AssistantOptions = {
     }
 );
 
+export interface Attachment {
+  id: string;
+  name: string;
+  /** Judged from the content. Every text file is "text/plain". */
+  mediaType: string;
+  size: number;
+}
+
 export interface Message {
   id: string;
   role: "user" | "assistant" | "tool" | "system";
@@ -413,6 +422,7 @@ export interface Message {
   metadata?: Record<string, Json>;
   /** What the model thought before this reply, where its provider shows that. */
   reasoning?: string;
+  attachments?: Attachment[];
 }
 
 export interface Step {
@@ -472,6 +482,14 @@ export interface AssistantState {
   undoRoute: string | null;
   lastUndo: UndoResult | null;
   ratings: Record<string, "up" | "down">;
+  /** Whether the backend has a way to take files. */
+  canAttach: boolean;
+  /** The files that will go with the next message. */
+  attachments: Attachment[];
+  /** The names of files that are on their way. */
+  uploading: string[];
+  /** Why a file was refused, or could not be read. */
+  attachmentError: string | null;
 }
 
 /** Expected failures appear in the state's `error`, and reject nothing. */
@@ -498,6 +516,11 @@ export interface Assistant {
   conversations(): Promise<{ id: string; title: string; updatedAt: string }[]>;
   delete(conversationId: string): Promise<boolean>;
   dispose(): void;
+  /** Uploads a file for the next message. False, with `attachmentError` set, if it was refused. */
+  attach(file: File): Promise<boolean>;
+  detach(attachmentId: string): Promise<void>;
+  /** Gives nothing, with `attachmentError` set, if the file cannot be read. */
+  readAttachment(attachmentId: string): Promise<Blob | null | undefined>;
 }
 
 export interface PanelLook {
@@ -516,6 +539,8 @@ export interface PanelLook {
   header?: Node | string;
   /** Shown above the text field. */
   composer?: Node | string;
+  /** False takes away the button, paste and drop for files. */
+  attachments?: boolean;
 }
 
 /** A tool's parameters: a copy of the action's schema, in the subset that every provider takes. */

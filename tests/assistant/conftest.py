@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pagehand.assistant import ServerBackend
+from pagehand.assistant import MemoryAttachments, ServerBackend
 from pagehand.server import HttpxClient, create_app
 from tests.assistant.support import Host
 from tests.assistant.tab import Tab
@@ -22,11 +22,12 @@ async def connect(request, host):
     async with AsyncExitStack() as stack:
 
         async def connect(**options):
+            host.files = MemoryAttachments()
             if request.param == "local":
-                backend = host.backend(**options)
+                backend = host.backend(attachments=host.files, **options)
             else:
                 parts = {"model": host.model, "tools": host.tools, "app_key": "operator", "system_prompt": "Be brief."}
-                database = SimpleNamespace(conversations=host.storage, approvals=host.approvals)
+                database = SimpleNamespace(conversations=host.storage, approvals=host.approvals, attachments=host.files)
                 app = create_app(authenticate=by_header, database=database, **parts | options)
                 url = await stack.enter_async_context(running(app))
                 backend = ServerBackend(endpoint=url, http=HttpxClient(), headers={"x-user": "user-1"})

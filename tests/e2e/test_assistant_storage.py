@@ -74,10 +74,11 @@ def race(tabs, work):
 
 def test_indexeddb_keeps_the_contract_and_frees_its_callbacks(tab):
     leaked = prepared(tab).py("""
-        from pagehand.testing.contracts import check_approvals, check_storage
+        from pagehand.testing import check_approvals, check_attachments, check_storage
         before = bridge.live_handles()
         await check_storage(database.conversations)
         await check_approvals(database.approvals)
+        await check_attachments(database.attachments)
         database.close()
         bridge.live_handles() - before
     """)

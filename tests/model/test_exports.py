@@ -6,7 +6,7 @@ import pytest
 
 EXPORTS = {
     "pagehand.model": """
-        AbortController AbortSignal AssistantMessage Block Cancelled Completed Failed FailureCause HttpClient HttpResponse
+        AbortController AbortSignal AssistantMessage Block Cancelled Completed Failed FailureCause FilePart HttpClient HttpResponse
         JsonAccepted JsonOutputLimits JsonRefused JsonResponseSchema Message ModelCall ModelOutcome OpaqueBlock Receipt
         Refusal Refused RequestStart RootBudget TextBlock TimedOut TokenUsage ToolCallBlock ToolMessage ToolResult
         ToolSpec ToolTransport ToolTurn ToolTurnCall ToolTurnOutcome Transport TransportError Truncated TurnCompleted

@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 from pagehand.assistant import AssistantError, Completion, ConversationRecord
 from pagehand.server import SqlDatabase
-from pagehand.testing.contracts import check_approvals, check_storage
+from pagehand.testing import check_approvals, check_attachments, check_storage
 from tests.assistant.protocol.test_records import SAMPLES
 from tests.assistant.support import Host, call, context_for
 from tests.server.support import listening_socket
@@ -49,6 +49,7 @@ async def test_the_contract(connect, database_url, workers):
     await asyncio.gather(*(each.conversations.list(context_for().owner) for each in databases))
     await check_storage(Alternating(*(each.conversations for each in databases)))
     await check_approvals(Alternating(*(each.approvals for each in databases)))
+    await check_attachments(Alternating(*(each.attachments for each in databases)))
 
 
 async def test_what_one_worker_stores_another_reads(connect, database_url):

@@ -9,6 +9,7 @@ from pagehand.assistant._engine.run import run_agent_loop, run_assistant_turn
 from pagehand.assistant._engine.tools import Tool, ToolContext, ToolSource, TurnToolSource, tool
 from pagehand.assistant._engine.transport_model import TransportModel
 from pagehand.assistant._protocol.approvals import Approval
+from pagehand.assistant._protocol.attachments import AttachedFile, Attachment
 from pagehand.assistant._protocol.backend import (
     Backend,
     RatingBackend,
@@ -23,6 +24,7 @@ from pagehand.assistant._protocol.records import ConversationRecord, Conversatio
 from pagehand.assistant._protocol.turn_request import ActionResult, ResumeApproval, TurnRequest
 from pagehand.assistant._protocol.view import ConversationView, MessageWindow
 from pagehand.assistant._storage.approvals import ApprovalAdapter, MemoryApprovals, PurgeableApprovals
+from pagehand.assistant._storage.attachments import AttachmentStorage, MemoryAttachments, StoredAttachment
 from pagehand.assistant._storage.conversations import ConversationStorage, MemoryConversationStorage, PurgeableStorage
 
 __all__ = [
@@ -33,6 +35,9 @@ __all__ = [
     "AssistantController",
     "AssistantError",
     "AssistantState",
+    "AttachedFile",
+    "Attachment",
+    "AttachmentStorage",
     "Backend",
     "Completion",
     "CompletionRequest",
@@ -43,6 +48,7 @@ __all__ = [
     "Event",
     "LocalBackend",
     "MemoryApprovals",
+    "MemoryAttachments",
     "MemoryConversationStorage",
     "Message",
     "MessageWindow",
@@ -58,6 +64,7 @@ __all__ = [
     "ReversingBackend",
     "ServerBackend",
     "Step",
+    "StoredAttachment",
     "Tool",
     "ToolCall",
     "ToolContext",

@@ -9,7 +9,7 @@ from django.db import models
 
 
 class OwnedRow(models.Model):
-    """What conversations and approvals share. `user` is empty for an owner whose id could be no user's key."""
+    """What conversations, approvals and files share. `user` is empty for an owner whose id could be no user's key."""
 
     key = models.CharField(primary_key=True, max_length=64)
     owner_key = models.CharField(max_length=64, db_index=True)
@@ -52,6 +52,18 @@ class PendingApproval(OwnedRow):
 
     conversation_key = models.CharField(max_length=64, db_index=True)
     approval = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+
+class AttachedFile(OwnedRow):
+    """A file that a user has uploaded. `expires_at` is empty once it was sent with a message."""
+
+    conversation_id = models.TextField()
+    expires_at = models.CharField(max_length=32, null=True, db_index=True)
+    attachment = models.TextField()
+    content = models.BinaryField()
 
     class Meta:
         default_permissions = ()

@@ -1,17 +1,27 @@
-"""Conversations and approvals in the site's own database. Each race is settled by one conditional statement.
+"""Conversations, approvals and files in the site's own database. Each race is settled by one conditional statement.
 
 Every transaction begins with a write. SQLite fails one that reads first and then finds another writer, without waiting.
 """
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db import IntegrityError, router, transaction
 from django.db.models import F
 
-from pagehand.assistant import Approval, ConversationRecord, ConversationSummary, Owner
+from pagehand.assistant import (
+    Approval,
+    AttachedFile,
+    Attachment,
+    ConversationRecord,
+    ConversationSummary,
+    Owner,
+    StoredAttachment,
+)
 from pagehand.assistant._protocol.errors import conflict
 from pagehand.assistant._protocol.fields import read_stored, write_stored
 from pagehand.assistant._storage.message_log import Write
+from pagehand.django.models import AttachedFile as FileRow
 from pagehand.django.models import Conversation, Message, PendingApproval
 from pagehand.django.orm import digest, in_storage_thread, owned_by
 from pagehand.server.log_store import LogStore, escaped, unescaped
@@ -25,6 +35,7 @@ class DjangoDatabase:
     def __init__(self) -> None:
         self.conversations = LogStore(_DjangoRows())
         self.approvals = DjangoApprovals()
+        self.attachments = DjangoAttachments()
 
 
 def rows_of(model: Any) -> Any:
@@ -134,6 +145,54 @@ class DjangoApprovals:
     @in_storage_thread
     def delete_owner(self, owner: Owner) -> None:
         rows_of(PendingApproval).filter(owner_key=digest(*owner)).delete()
+
+
+class DjangoAttachments:
+    """An `AttachmentStorage`, with one row for each file."""
+
+    @in_storage_thread
+    def put(self, owner: Owner, conversation_id: str, file: AttachedFile, expires_at: str) -> None:
+        rows_of(FileRow).create(
+            key=digest(*owner, conversation_id, file.attachment.id),
+            conversation_id=escaped(conversation_id),
+            expires_at=expires_at,
+            attachment=write_stored(file.attachment.to_json()),
+            content=file.data,
+            **owned_by(owner),
+        )
+
+    @in_storage_thread
+    def get(self, owner: Owner, conversation_id: str, attachment_id: str) -> AttachedFile | None:
+        row = _files(owner, conversation_id, [attachment_id]).first()
+        return (
+            None if row is None else AttachedFile(Attachment.from_json(read_stored(row.attachment)), bytes(row.content))
+        )
+
+    @in_storage_thread
+    def list(self, owner: Owner) -> Sequence[StoredAttachment]:
+        rows = (
+            rows_of(FileRow).filter(owner_key=digest(*owner)).values_list("conversation_id", "attachment", "expires_at")
+        )
+        return [
+            StoredAttachment(unescaped(place), Attachment.from_json(read_stored(text)), due)
+            for place, text, due in rows
+        ]
+
+    @in_storage_thread
+    def keep(self, owner: Owner, conversation_id: str, attachment_ids: Collection[str]) -> None:
+        _files(owner, conversation_id, attachment_ids).update(expires_at=None)
+
+    @in_storage_thread
+    def delete(self, owner: Owner, conversation_id: str, attachment_ids: Collection[str]) -> None:
+        _files(owner, conversation_id, attachment_ids).delete()
+
+    @in_storage_thread
+    def delete_expired(self, now: str) -> None:
+        rows_of(FileRow).filter(expires_at__lt=now).delete()
+
+
+def _files(owner: Owner, conversation_id: str, attachment_ids: Collection[str]) -> Any:
+    return rows_of(FileRow).filter(key__in=[digest(*owner, conversation_id, each) for each in attachment_ids])
 
 
 def _approvals_in(rows: Any) -> list[Approval]:

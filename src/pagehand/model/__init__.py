@@ -18,6 +18,7 @@ from pagehand.model.json_output import JsonAccepted, JsonOutputLimits, JsonRefus
 from pagehand.model.messages import (
     AssistantMessage,
     Block,
+    FilePart,
     Message,
     OpaqueBlock,
     Refusal,
@@ -56,6 +57,7 @@ __all__ = [
     "Completed",
     "Failed",
     "FailureCause",
+    "FilePart",
     "HttpClient",
     "HttpResponse",
     "JsonAccepted",

@@ -52,13 +52,17 @@ class HttpResponse:
         return max(0, round((due.timestamp() - time.time()) * 1000))
 
     async def text(self, max_bytes: int) -> str:
+        """As `read`, decoded as UTF-8."""
+        return (await self.read(max_bytes)).decode("utf-8", "replace")
+
+    async def read(self, max_bytes: int) -> bytes:
         """The whole body, or `TransportError` as soon as it passes `max_bytes`."""
         received = bytearray()
         async for chunk in self.body:
             received += chunk
             if len(received) > max_bytes:
                 raise TransportError(f"The response is larger than the limit of {max_bytes:,} bytes")
-        return received.decode("utf-8", "replace")
+        return bytes(received)
 
 
 class HttpClient(Protocol):

@@ -1,5 +1,6 @@
 """A conversation with tools, in no provider's dialect."""
 
+from binascii import b2a_base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -61,10 +62,36 @@ class ToolResult:
 
 
 @dataclass(frozen=True, slots=True)
+class FilePart:
+    """An image (JPEG, PNG, GIF or WebP) or a PDF that goes with a user's message."""
+
+    name: str
+    media_type: str
+    data: bytes = field(repr=False)
+
+    @property
+    def is_image(self) -> bool:
+        """False for a PDF."""
+        return self.media_type.startswith("image/")
+
+    @property
+    def base64(self) -> str:
+        """The content, as JSON can carry it."""
+        return b2a_base64(self.data, newline=False).decode()
+
+    @property
+    def data_url(self) -> str:
+        """The content as a `data:` URL."""
+        return f"data:{self.media_type};base64,{self.base64}"
+
+
+@dataclass(frozen=True, slots=True)
 class UserMessage:
     """What the user says to the model."""
 
     content: str
+    #: Only a transport whose `takes_files` attribute is true sends these.
+    files: Sequence[FilePart] = field(default=(), kw_only=True)
     #: The changing part of the prompt, if it changed here. See `run_tool_turn`.
     context: str | None = field(default=None, kw_only=True, compare=False)
     role: Literal["user"] = field(default="user", init=False, repr=False)

@@ -3,8 +3,9 @@
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from urllib.parse import quote
 
-from pagehand.assistant import AssistantError, ConversationView, Message
+from pagehand.assistant import AssistantError, AttachedFile, ConversationView, Message
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.fields import write_stored
 from pagehand.server.threads import compute
@@ -69,6 +70,18 @@ class HttpRefusal(AssistantError):
 def json_answer(data: object) -> Answer:
     """A successful answer that holds `data`."""
     return Answer(200, JSON_HEADERS, write_stored(data).encode())
+
+
+def file_answer(file: AttachedFile) -> Answer:
+    """A download. Whatever the file holds, no browser shows it as a page of ours, or runs anything in it."""
+    media_type = file.attachment.media_type
+    headers = {
+        **JSON_HEADERS,
+        "content-type": f"{media_type}; charset=utf-8" if file.attachment.is_text else media_type,
+        "content-disposition": f"attachment; filename*=UTF-8''{quote(file.attachment.name, safe='')}",
+        "content-security-policy": "sandbox; default-src 'none'",
+    }
+    return Answer(200, headers, file.data)
 
 
 def view_answer(view: ConversationView) -> Answer:

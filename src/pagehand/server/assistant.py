@@ -33,7 +33,7 @@ _AUDIT_GRACE_SECONDS = 3
 
 
 class Database(Protocol):
-    """Any pair of storage adapters, such as a `SqlDatabase`."""
+    """Any pair of storage adapters, such as a `SqlDatabase`. With `attachments` too, users can attach files."""
 
     @property
     def conversations(self) -> ConversationStorage: ...
@@ -62,7 +62,9 @@ class Assistant:
             tools = [wrap_tool(tool, wrap) for tool in tools]
         self._host, self._database, self._audit = host, database, Audit(host.on_event)
         self._responder = ModelResponder(model, HostTools(tools, execute_tool, can_ask=True), database.approvals)
-        self._service = AssistantService(self._responder, database.conversations, limits)
+        self._service = AssistantService(
+            self._responder, database.conversations, limits, getattr(database, "attachments", None)
+        )
         self.routes = Routes(self._service, host, self._audit, checked_origins(allowed_origins), read_refusal)
 
     async def drain(self, seconds: float) -> None:
@@ -71,7 +73,7 @@ class Assistant:
         await self._audit.finish(_AUDIT_GRACE_SECONDS)
 
     async def delete_user(self, user_id: str) -> None:
-        """Delete a user's conversations and approvals. An adapter that cannot do so in bulk does it one by one."""
+        """Delete all that is stored for a user. An adapter that cannot do so in bulk does it one by one."""
         owner = self._host.owner(User(user_id))
         storage, approvals = self._database.conversations, self._database.approvals
         await self._service.stop_all(owner)
@@ -81,6 +83,7 @@ class Assistant:
         else:
             for summary in await self._service.conversations(owner):
                 await self._service.delete(owner, summary.id)
+        await self._service.attachments.delete_owner(owner)
 
     async def delete_older(self, moment: datetime) -> int:
         """Delete every user's conversations that were last changed before `moment`, and say how many there were."""
@@ -93,4 +96,6 @@ class Assistant:
         deleted = await stored(storage.delete_older(self._host.app_key, text))
         for owner, conversation_id in deleted:
             await self._responder.delete_questions(owner, conversation_id)
+            await self._service.attachments.delete_conversation(owner, conversation_id)
+        await self._service.attachments.delete_expired()
         return len(deleted)

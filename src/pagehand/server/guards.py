@@ -43,7 +43,7 @@ def check_origin(headers: Mapping[str, str], allowed: Collection[str]) -> None:
         raise AssistantError(errors.FORBIDDEN, "The request came from another origin, which is not in allowed_origins.")
 
 
-async def read_body(request: Incoming, read: Callable[[Any], T]) -> T:
+async def read_body(request: Incoming, read: Callable[[Any], T], max_bytes: int = MAX_BODY_BYTES) -> T:
     """Give what `read` makes of the request's JSON. A ValueError from it refuses the request."""
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise HttpRefusal(415, "The request was refused: its Content-Type must be application/json.")
@@ -51,8 +51,8 @@ async def read_body(request: Incoming, read: Callable[[Any], T]) -> T:
     with _refusing():
         async for chunk in request.body:
             body += chunk
-            if len(body) > MAX_BODY_BYTES:
-                message = f"The body is larger than the limit of {MAX_BODY_BYTES:,} bytes."
+            if len(body) > max_bytes:
+                message = f"The body is larger than the limit of {max_bytes:,} bytes."
                 raise AssistantError(errors.TOO_LARGE, message)
         return await compute(lambda: read(parse_body(body)), is_large=len(body) > _LARGE_BODY_BYTES)
 
@@ -61,6 +61,12 @@ def read_conversation_id(request: Incoming) -> str:
     """The id in the request's path."""
     with _refusing():
         return check_id("the conversation's id", request.conversation_id)
+
+
+def read_attachment_id(request: Incoming) -> str:
+    """The id in the request's query."""
+    with _refusing():
+        return check_id("the file's id", request.query.get("id"))
 
 
 def read_window(request: Incoming) -> MessageWindow | None:

@@ -59,6 +59,8 @@ def pydantic_ai_model(model: Model | str, *, settings: ModelSettings | None = No
 class _PydanticAiTransport:
     """Makes one streamed request. pydantic-ai only translates: it runs no tool and no loop of its own."""
 
+    takes_files = True
+
     def __init__(self, model: Model, settings: ModelSettings) -> None:
         self._model, self._settings = model, settings
         self._address = re.sub(r"(?<=://)[^/]*@|\?.*", "", model.base_url or model.system)
@@ -91,7 +93,7 @@ class _PydanticAiTransport:
                 response = stream.get()
         except failures.ModelAPIError as error:
             raise self._explain(error) from None
-        except failures.UserError as error:
+        except (failures.UserError, NotImplementedError) as error:
             raise TransportError(f"The request was not sent: {error}", cause="unsendable") from error
         return _turn(response, prompt, call)
 
@@ -119,7 +121,8 @@ def _history(prompt: Prompt) -> list[parts.ModelMessage]:
     tool_names: dict[str, str] = {}
     for message in prompt.messages:
         if isinstance(message, UserMessage):
-            pending.append(parts.UserPromptPart(message.content))
+            files = [parts.BinaryContent(file.data, media_type=file.media_type) for file in message.files]
+            pending.append(parts.UserPromptPart([*files, message.content] if files else message.content))
         elif isinstance(message, ToolMessage):
             for result in message.results:
                 answer = parts.ToolReturnPart(tool_names[result.call_id], result.content, result.call_id)

@@ -4,6 +4,7 @@ A face, such as `app.py` for Starlette, serves each row of `ROUTES`: it makes an
 `Routes.answer`, and sends the `Answer`. The origin and the user are checked here, so no face can leave them out.
 """
 
+import base64
 import logging
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
@@ -15,18 +16,22 @@ from pagehand.assistant import AssistantError, TurnRequest
 from pagehand.assistant._engine.host_code import HostError, ask_host
 from pagehand.assistant._engine.service import AssistantService
 from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.attachments import MAX_FILE_BYTES
 from pagehand.assistant._protocol.events import Rating
 from pagehand.assistant._protocol.fields import Fields
 from pagehand.assistant._protocol.headers import USER_HEADER
 from pagehand.assistant._protocol.turn_request import check_id
-from pagehand.server.answers import Answer, Incoming, error_answer, json_answer, view_answer
+from pagehand.server.answers import Answer, Incoming, error_answer, file_answer, json_answer, view_answer
 from pagehand.server.audit import Audit, AuditTrail
-from pagehand.server.guards import check_origin, read_body, read_conversation_id, read_window
+from pagehand.server.guards import check_origin, read_attachment_id, read_body, read_conversation_id, read_window
 from pagehand.server.host import Host
 from pagehand.server.stream import stream_turn
 from pagehand.server.user import User, key_of
 
 logger = logging.getLogger("pagehand")
+
+# The largest file as base64, with room for its name.
+_MAX_UPLOAD_BYTES = MAX_FILE_BYTES * 4 // 3 + 10_000
 
 
 class Route(NamedTuple):
@@ -153,6 +158,24 @@ class Routes:
         await self._service.rate(self._host.owner(user), read_conversation_id(request), message_id, rating, trail)
         return replace(json_answer({}), afterwards=trail.told)
 
+    async def upload(self, request: Incoming, user: User) -> Answer:
+        """Store a file for a message to come. It is sent as JSON, which no form on another site can send."""
+        conversation_id = read_conversation_id(request)
+        name, data = await read_body(request, _read_upload, _MAX_UPLOAD_BYTES)
+        attachment = await self._service.attachments.upload(self._host.owner(user), conversation_id, name, data)
+        return json_answer(attachment.to_json())
+
+    async def download(self, request: Incoming, user: User) -> Answer:
+        """Give one of the conversation's files."""
+        place = read_conversation_id(request), read_attachment_id(request)
+        return file_answer(await self._service.attachments.download(self._host.owner(user), *place))
+
+    async def discard_upload(self, request: Incoming, user: User) -> Answer:
+        """Remove a file that was uploaded and not sent."""
+        place = read_conversation_id(request), read_attachment_id(request)
+        await self._service.attachments.discard(self._host.owner(user), *place)
+        return json_answer({})
+
 
 ROUTES = (
     Route("GET", "/user", Routes.user),
@@ -167,6 +190,9 @@ ROUTES = (
     Route("POST", "/conversations/{id}/reverse/claim", Routes.claim_reversal),
     Route("POST", "/conversations/{id}/title", Routes.rename),
     Route("POST", "/conversations/{id}/feedback", Routes.rate),
+    Route("POST", "/conversations/{id}/attachments", Routes.upload),
+    Route("GET", "/conversations/{id}/attachments", Routes.download),
+    Route("DELETE", "/conversations/{id}/attachments", Routes.discard_upload),
 )
 
 
@@ -176,6 +202,16 @@ def _signed_in(given: object) -> User:
     if not isinstance(given, User):
         raise TypeError(f"authenticate must give a User or None, not a {type(given).__name__}")
     return given
+
+
+def _read_upload(data: object) -> tuple[str, bytes]:
+    body = Fields(data, "body")
+    name, content = body.take("name", str), body.take("data", str)
+    body.refuse_unknown()
+    try:
+        return name, base64.b64decode(content, validate=True)
+    except ValueError:
+        raise ValueError("body.data must be base64") from None
 
 
 def _read_claim(data: object) -> tuple[str, str]:

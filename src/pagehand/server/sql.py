@@ -12,6 +12,7 @@ from pagehand.assistant._protocol.errors import conflict
 from pagehand.assistant._protocol.fields import read_stored, write_stored
 from pagehand.assistant._storage.message_log import Position, Write
 from pagehand.server.log_store import LogStore, escaped, unescaped
+from pagehand.server.sql_attachments import SqlAttachments
 from pagehand.server.sql_transactions import Transactions
 from pagehand.server.sql_url import open_engine
 from pagehand.server.tables import approvals, conversations, key, matching, messages
@@ -20,7 +21,7 @@ _ROWS_A_STATEMENT = 500
 
 
 class SqlDatabase:
-    """Storage on a server: pass it to `create_app`, or pass on its `conversations` and `approvals`.
+    """Storage on a server. Give it to `create_app`, or pass on its `conversations`, `approvals` and `attachments`.
 
     `database` is a SQLite file's path, a SQLite or PostgreSQL URL, or an engine. Tables are made on first use. A
     transaction on PostgreSQL fails once it has taken `timeout_ms`, and the URL's `connect_timeout` besides.
@@ -37,6 +38,7 @@ class SqlDatabase:
         self._transactions = Transactions(engine, ours=engine is not database, seconds=seconds)
         self.conversations = LogStore(_SqlRows(self._transactions))
         self.approvals = SqlApprovals(self._transactions)
+        self.attachments = SqlAttachments(self._transactions)
 
     async def close(self) -> None:
         """Close the connections, unless the engine is yours. The next use opens them again."""

@@ -1,8 +1,22 @@
-"""The SQL format. Every value is text: JSON, or an id escaped as JSON would, since PostgreSQL cannot hold a NUL."""
+"""The SQL format. Text is JSON, or an id escaped as JSON would, since PostgreSQL cannot hold a NUL."""
 
-from sqlalchemy import Column, ColumnElement, Integer, MetaData, Table, Text, and_, insert, select, text
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    and_,
+    insert,
+    inspect,
+    select,
+    text,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection
-from sqlalchemy.schema import CreateTable
+from sqlalchemy.schema import CreateIndex, CreateTable
 
 from pagehand.assistant import Owner
 from pagehand.assistant._protocol.errors import refuse_newer
@@ -39,6 +53,15 @@ messages = Table(
 approvals = Table(
     "pagehand_approvals", _metadata, *_keys("app_key", "user_id", "conversation_id", "approval_id"), *_texts("approval")
 )
+attachments = Table(
+    "pagehand_attachments",
+    _metadata,
+    *_keys("app_key", "user_id", "conversation_id", "attachment_id"),
+    Column("expires_at", Text),
+    *_texts("attachment"),
+    Column("content", LargeBinary, nullable=False),
+)
+_attachments_by_expiry = Index("pagehand_attachments_expiry", attachments.c.expires_at)
 
 
 def key(owner: Owner, **ids: str) -> dict[str, str]:
@@ -60,7 +83,11 @@ async def prepare(connection: AsyncConnection) -> None:
     await connection.execute(CreateTable(formats, if_not_exists=True))
     if versions := (await connection.scalars(select(formats.c.version))).all():
         refuse_newer("The version in the pagehand_format table", max(versions), TABLES_VERSION)
-        return
-    for table in (conversations, messages, approvals):
-        await connection.execute(CreateTable(table))
-    await connection.execute(insert(formats).values(version=TABLES_VERSION))
+    else:
+        for table in (conversations, messages, approvals):
+            await connection.execute(CreateTable(table))
+        await connection.execute(insert(formats).values(version=TABLES_VERSION))
+    # This table is optional in version 1, so a database may lack it, and a worker that does not know it is unharmed.
+    if not await connection.run_sync(lambda sync: inspect(sync).has_table(attachments.name)):
+        await connection.execute(CreateTable(attachments))
+        await connection.execute(CreateIndex(_attachments_by_expiry))

@@ -18,6 +18,8 @@ class ScriptedModel:
     function, sync or async, from the request to one of those.
     """
 
+    takes_files = True
+
     def __init__(self, *replies: Reply | Callable[[CompletionRequest], Any]) -> None:
         self.replies = list(replies)
         self.requests: list[CompletionRequest] = []

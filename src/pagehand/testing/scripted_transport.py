@@ -21,6 +21,8 @@ class ScriptedTransport:
     usage. `calls` holds every call received.
     """
 
+    takes_files = True
+
     def __init__(self, *steps: _Reply | Callable[[Any], Any]) -> None:
         self._steps = deque(steps)
         self.calls: list[Any] = []

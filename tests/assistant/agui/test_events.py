@@ -9,12 +9,14 @@ from pydantic import TypeAdapter
 from starlette.responses import HTMLResponse, Response
 
 from pagehand._shared import jsondata
+from pagehand.assistant import MemoryAttachments
 from pagehand.assistant.agui import agent
 from pagehand.assistant.agui.patch import patched
 from tests.assistant.support import forever
 from tests.peers.agui_agent import Peer
 from tests.peers.agui_chat import Chat
 from tests.server.support import running
+from tests.support.files import CSV, PNG, as_base64
 
 EVENT = TypeAdapter(Event)
 APPROVAL = {"type": "object", "properties": {"approved": {"type": "boolean"}}, "required": ["approved"]}
@@ -462,3 +464,26 @@ def test_a_patch_does_not_take_a_number_for_a_boolean(stored, tested):
     assert patched({"x": stored}, [{"op": "test", "path": "/x", "value": stored}]) == {"x": stored}
     with pytest.raises(ValueError, match="does not apply"):
         patched({"x": stored}, [{"op": "test", "path": "/x", "value": tested}])
+
+
+async def test_attached_files_reach_the_agent_and_stay_out_of_the_stored_thread(peer, chat):
+    chat = Chat(chat.url, attachments=MemoryAttachments())
+    await chat.controller.attach("a.csv", CSV.encode())
+    await chat.controller.attach("b.png", PNG)
+    peer.replies = [[text("Seen"), finished()]]
+    await chat.send("Look")
+    image, words = peer.inputs[0]["messages"][0]["content"]
+    RunAgentInput.model_validate(peer.inputs[0])
+    assert (image["source"], CSV in words["text"]) == (
+        {"type": "data", "value": as_base64(PNG), "mimeType": "image/png"},
+        True,
+    )
+
+    echoed = {"id": "theirs", "role": "user", "content": [image, words]}
+    peer.replies = [[event("MESSAGES_SNAPSHOT", messages=[echoed]), text("Yes", "m2"), finished()], DONE]
+    await chat.send("Still there?")
+    await chat.send("And now?")
+    assert peer.inputs[2]["messages"][0]["content"] == [image, words]
+    stored = str((await chat.backend.load("thread-1")).record.to_json())
+    assert (as_base64(PNG) in stored, "example.com" in stored) == (False, False)
+    chat.controller.dispose()

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import pytest
 
-from pagehand.assistant import MemoryApprovals, MemoryConversationStorage
-from pagehand.testing.contracts import check_approvals, check_storage
+from pagehand.assistant import MemoryApprovals, MemoryAttachments, MemoryConversationStorage
+from pagehand.testing import check_approvals, check_attachments, check_storage
 
 
 async def test_the_memory_adapters_keep_the_contract():
     await check_storage(MemoryConversationStorage())
     await check_approvals(MemoryApprovals())
+    await check_attachments(MemoryAttachments())
 
 
 class LastWriterWins(MemoryConversationStorage):

@@ -19,7 +19,7 @@ from django.utils import translation
 import pagehand.django
 from pagehand.assistant import Completion, tool
 from pagehand.django import background, models
-from pagehand.testing import ScriptedModel, check_approvals, check_storage
+from pagehand.testing import ScriptedModel, check_approvals, check_attachments, check_storage
 
 
 def note(line):
@@ -116,6 +116,7 @@ def rows(request):
 def contract(request):
     async def check(database):
         await asyncio.gather(check_storage(database.conversations), check_approvals(database.approvals))
+        await check_attachments(database.attachments)
 
     background.start(check(pagehand.django.DjangoDatabase())).result()
     return HttpResponse("kept")

@@ -22,7 +22,7 @@ async def send(text: str, message_id: str, drive: Drive) -> Situation:
         if not session.outbox.is_empty:
             await session.read(drive.ended)
             await delivery.deliver(session, "pause", lambda: None)
-        return await drive.post(input=text, message_id=message_id)
+        return await drive.post(input=text, message_id=message_id, attachments=await session.uploads.ids_to_send())
     except AssistantError as error:
         # The composer still holds the text, so the cure is to send that again. Retry stays if it had work of its own.
         failure = session.stored_failure

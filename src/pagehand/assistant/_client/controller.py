@@ -1,7 +1,7 @@
 """A chat with no user interface. Each act of the user's ends the current drive, and starts a new one."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any, cast, get_args
 
@@ -18,6 +18,7 @@ from pagehand.assistant._client.moves import Role, Situation
 from pagehand.assistant._client.session import Session, Surroundings
 from pagehand.assistant._client.state import AssistantState, ChatStatus, Question
 from pagehand.assistant._client.tab import Tab
+from pagehand.assistant._client.uploads import Content
 from pagehand.assistant._protocol.backend import Backend, RatingBackend, RenamingBackend
 from pagehand.assistant._protocol.errors import AssistantError, as_assistant_error, bad_request
 from pagehand.assistant._protocol.events import Rating
@@ -147,7 +148,8 @@ class AssistantController:
         gets the same by keeping a `message_id` with it.
         """
         session, text = self._session, jsondata.mend(text)
-        if not text.strip() or self.state.status in ("loading", "running") or self._disposed:
+        is_empty = not (text.strip() or self.state.attachments or self.state.uploading)
+        if is_empty or self.state.status in ("loading", "running") or self._disposed:
             return False
         if message_id is None:
             message_id = session.unsent[1] if session.unsent and session.unsent[0] == text else new_id("msg_")
@@ -156,6 +158,18 @@ class AssistantController:
         if accepted:
             session.unsent = None
         return accepted
+
+    def attach(self, name: str, content: Content) -> Awaitable[bool]:
+        """Upload a file to go with the next message. False, with the cause in `state.attachment_error`, if refused."""
+        return self._session.uploads.add(name, content)
+
+    async def detach(self, attachment_id: str) -> None:
+        """Take one of `state.attachments` off the next message, and delete it."""
+        await self._session.uploads.remove(attachment_id)
+
+    async def read_attachment(self, attachment_id: str) -> bytes | None:
+        """The content of one of this conversation's files, or None with the cause in `state.attachment_error`."""
+        return await self._session.uploads.read(attachment_id)
 
     async def decide(self, question_id: str, decision: Decision, reason: str | None = None) -> None:
         """Answer "approve" or "reject". A question that is no longer open is ignored."""

@@ -1,5 +1,6 @@
 """The backend for `pagehand.server`, over the HTTP seam. No request is ever sent twice from here."""
 
+from binascii import b2a_base64
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from pagehand._shared.abort import AbortController, Aborted
 from pagehand._shared.platform import platform
 from pagehand.actions import UndoResult
 from pagehand.assistant._protocol import errors
+from pagehand.assistant._protocol.attachments import Attachment
 from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.events import LAST_EVENTS, Event, EventListener, Rating
 from pagehand.assistant._protocol.fields import Fields, read_stored, write_stored
@@ -108,6 +110,17 @@ class ServerBackend:
     async def delete(self, conversation_id: str) -> None:
         await self._ask("DELETE", _path(conversation_id), None, bool)
 
+    async def upload(self, conversation_id: str, name: str, data: bytes) -> Attachment:
+        body = {"name": name, "data": b2a_base64(data, newline=False).decode()}
+        return await self._ask("POST", _path(conversation_id, "/attachments"), body, Attachment.from_json)
+
+    async def download(self, conversation_id: str, attachment_id: str) -> bytes:
+        async with self._request("GET", _file_path(conversation_id, attachment_id), None) as response:
+            return await response.read(MAX_RESPONSE_BYTES)
+
+    async def discard_upload(self, conversation_id: str, attachment_id: str) -> None:
+        await self._ask("DELETE", _file_path(conversation_id, attachment_id), None, bool)
+
     async def _load(self, path: str) -> ConversationView | None:
         try:
             return await self._ask("GET", path, None, ConversationView.from_json)
@@ -174,6 +187,10 @@ def _path(conversation_id: str, suffix: str = "") -> str:
 def _read_undo(data: Any) -> UndoResult:
     Fields(data, "reply").take("undone", list)
     return UndoResult.from_json(data)
+
+
+def _file_path(conversation_id: str, attachment_id: str) -> str:
+    return _path(conversation_id, f"/attachments?id={check_id('the id of a file', attachment_id)}")
 
 
 def _network(cause: str) -> AssistantError:

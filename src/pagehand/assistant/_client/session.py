@@ -17,6 +17,7 @@ from pagehand.assistant._client.reader import MessageReader
 from pagehand.assistant._client.state import AssistantState
 from pagehand.assistant._client.tab import Tab
 from pagehand.assistant._client.trouble import Trouble
+from pagehand.assistant._client.uploads import Uploads
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.backend import Backend
 from pagehand.assistant._protocol.errors import AssistantError, bad_request
@@ -53,6 +54,7 @@ class Session:
         with suppress(ValueError):
             self.state.ratings = dict(jsondata.loads(around.tab.recall(f"ratings/{conversation_id}") or "{}"))
         self.outbox = Outbox(around.tab, conversation_id)
+        self.uploads = Uploads(around.backend, around.tab, self.state, changed)
         self.reader = MessageReader(around.backend, self.state, around.page_size)
         #: What was last read. It is None for a conversation that is not stored, and after a request of ours changed it.
         self.view: ConversationView | None = None
@@ -84,6 +86,7 @@ class Session:
         self.review_trouble(view)
         if is_news:
             self.state._show(view)
+            self.uploads.forget_sent()
         self.reader.note_shown(view)
         self._review_outbox(view)
         if is_news:
@@ -184,6 +187,8 @@ class Session:
                 self.tab.wake_others()
             events[:] = [event]
             self.state._apply(event)
+            if event.type == "message_saved":
+                self.uploads.forget_sent()
             self.changed()
 
         try:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pagehand.actions import ActionRuntime, StepProgress, Suggestion, UndoResult
 from pagehand.assistant._protocol.approvals import Approval
+from pagehand.assistant._protocol.attachments import Attachment
 from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.events import Event, Rating
 from pagehand.assistant._protocol.history import EXPIRED, INTERRUPTED, OutcomeStatus, recorded_outcome, with_results
@@ -120,6 +121,12 @@ class AssistantState:
         self.retrying: Retrying | None = None
         #: The user's thumbs up or down, by the id of the reply.
         self.ratings: dict[str, Rating] = {}
+        #: Whether the backend has a way to take files at all.
+        self.can_attach = False
+        #: The files that will go with the next message, the names of those on their way, and why one was refused.
+        self.attachments: list[Attachment] = []
+        self.uploading: list[str] = []
+        self.attachment_error: str | None = None
         self._runtime = runtime
         self._stores_reversals = False
         self._current_routes: Callable[[], list[str]] = list
@@ -202,6 +209,10 @@ class AssistantState:
             "steps": [step.to_json() for step in self.steps],
             "questions": [question.to_json() for question in self.questions],
             "error": self.error and self.error.to_json(),
+            "canAttach": self.can_attach,
+            "attachments": [attachment.to_json() for attachment in self.attachments],
+            "uploading": self.uploading,
+            "attachmentError": self.attachment_error,
             "usage": self.usage.to_json(),
             "suggestions": [suggestion.to_json() for suggestion in self.suggestions],
             "canUndo": self.can_undo,

@@ -9,6 +9,7 @@ from pagehand._shared import jsondata
 from pagehand.assistant._engine.responder import Exchange, Turn
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.approvals import Approval
+from pagehand.assistant._protocol.attachments import Attachment
 from pagehand.assistant._protocol.errors import AssistantError, bad_request, conflict
 from pagehand.assistant._protocol.fields import present
 from pagehand.assistant._protocol.history import EXPIRED, INTERRUPTED, SUPERSEDED, open_calls, result_message
@@ -31,14 +32,16 @@ def is_resend(turn: Turn) -> bool:
     return message is not None
 
 
-def accept_message(turn: Turn, exchange: Exchange, text: str) -> None:
+def accept_message(turn: Turn, exchange: Exchange, text: str, files: tuple[Attachment, ...]) -> None:
     writer, text = turn.writer, jsondata.mend(text)
     writer.require_free()
     writer.wind_up(INTERRUPTED if writer.state.status in (None, "running", "failed") else SUPERSEDED)
     if not writer.exists:
-        words = " ".join(text[: _MAX_TITLE_CHARS * 10].split())
+        words = " ".join(text[: _MAX_TITLE_CHARS * 10].split()) or ", ".join(file.name for file in files)
         writer.record.title = words if len(words) <= _MAX_TITLE_CHARS else words[: _MAX_TITLE_CHARS - 1] + "…"
-    writer.add(exchange.take_message(Message(id=str(turn.request.message_id), role="user", content=text)))
+    writer.add(
+        exchange.take_message(Message(id=str(turn.request.message_id), role="user", content=text, attachments=files))
+    )
     writer.state.rounds, writer.state.budget = 0, None
 
 

@@ -29,6 +29,8 @@ class CompletionRequest:
     on_receipt: Callable[[Receipt], object]
     #: Takes each piece of the reasoning that the user may read.
     on_reasoning: Callable[[str], object] = field(default=lambda delta: None)
+    #: The content of each message's `attachments`, by id. These are images and PDFs: text files are in its text.
+    files: Mapping[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +57,8 @@ class Completion:
 class ModelAdapter(Protocol):
     """A model, as the engine sees it.
 
-    An adapter with a `max_output_tokens` attribute is charged that much for a request that a crash cuts off.
+    An adapter with a `max_output_tokens` attribute is charged that much for a request that a crash cuts off. Users
+    can attach images and PDFs only if it has a true `takes_files` attribute.
     """
 
     async def complete(self, request: CompletionRequest) -> Completion:

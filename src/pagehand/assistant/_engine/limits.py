@@ -21,10 +21,18 @@ class Limits(TypedDict, total=False):
     approval_ttl_ms: int
     lease_ms: int
     undo_ttl_ms: int
+    #: The most that one user's attached files may take up. Zero turns attachments off.
+    attachment_quota_bytes: int
 
 
 _DEFAULTS = Limits(
-    budget=None, max_iterations=40, max_retries=2, approval_ttl_ms=900_000, lease_ms=15_000, undo_ttl_ms=86_400_000
+    budget=None,
+    max_iterations=40,
+    max_retries=2,
+    approval_ttl_ms=900_000,
+    lease_ms=15_000,
+    undo_ttl_ms=86_400_000,
+    attachment_quota_bytes=100_000_000,
 )
 
 
@@ -36,7 +44,7 @@ def with_defaults(given: Limits) -> Limits:
     if not isinstance(given.get("budget"), RootBudget | None):
         raise TypeError("budget must be made with create_root_budget")
     for name, value in given.items():
-        least = 0 if name == "max_retries" else 1
+        least = 0 if name in ("max_retries", "attachment_quota_bytes") else 1
         if name != "budget" and (type(value) is not int or value < least):
             raise ValueError(f"{name} must be an integer of at least {least}")
     return _DEFAULTS | given

@@ -11,12 +11,14 @@ from pagehand.assistant._engine.responder import Responder
 from pagehand.assistant._engine.service import AssistantService
 from pagehand.assistant._engine.toolbox import HostTools
 from pagehand.assistant._engine.tools import Tool, ToolExecutor, ToolSource
+from pagehand.assistant._protocol.attachments import Attachment
 from pagehand.assistant._protocol.context import AssistantContext, assert_assistant_context
 from pagehand.assistant._protocol.events import EventListener
 from pagehand.assistant._protocol.records import ConversationSummary
 from pagehand.assistant._protocol.turn_request import TurnRequest
 from pagehand.assistant._protocol.view import ConversationView
 from pagehand.assistant._storage.approvals import ApprovalAdapter, MemoryApprovals
+from pagehand.assistant._storage.attachments import AttachmentStorage
 from pagehand.assistant._storage.conversations import ConversationStorage
 
 ContextData = AssistantContext | Mapping[str, Any]
@@ -34,8 +36,10 @@ class ResponderBackend:
         context: ContextData | Callable[[], ContextData],
         storage: ConversationStorage,
         limits: Limits,
+        attachments: AttachmentStorage | None = None,
     ) -> None:
-        self._service = AssistantService(responder, storage, with_defaults(Limits(lease_ms=_LEASE_MS) | limits))
+        limits = with_defaults(Limits(lease_ms=_LEASE_MS) | limits)
+        self._service = AssistantService(responder, storage, limits, attachments)
         self._read_context = context if callable(context) else lambda: context
         self._context()  # A context that is not complete is refused now, and not at the first message.
 
@@ -72,12 +76,22 @@ class ResponderBackend:
     async def delete(self, conversation_id: str) -> None:
         await self._service.delete(self._context().owner, conversation_id)
 
+    async def upload(self, conversation_id: str, name: str, data: bytes) -> Attachment:
+        return await self._service.attachments.upload(self._context().owner, conversation_id, name, data)
+
+    async def download(self, conversation_id: str, attachment_id: str) -> bytes:
+        return (await self._service.attachments.download(self._context().owner, conversation_id, attachment_id)).data
+
+    async def discard_upload(self, conversation_id: str, attachment_id: str) -> None:
+        await self._service.attachments.discard(self._context().owner, conversation_id, attachment_id)
+
 
 class LocalBackend(ResponderBackend):
     """Runs turns with a model and tools in this process, such as in the page itself.
 
     `context` may be a function, which is read for each request. `limits` are `budget`, `max_iterations`,
-    `max_retries`, `approval_ttl_ms`, `undo_ttl_ms` and `lease_ms`.
+    `max_retries`, `approval_ttl_ms`, `undo_ttl_ms`, `lease_ms` and `attachment_quota_bytes`.
+    Without a store for `attachments`, it takes no files.
     """
 
     def __init__(
@@ -89,9 +103,10 @@ class LocalBackend(ResponderBackend):
         approvals: ApprovalAdapter | None = None,
         tools: Sequence[Tool | ToolSource] = (),
         execute_tool: ToolExecutor | None = None,
+        attachments: AttachmentStorage | None = None,
         **limits: Unpack[Limits],
     ) -> None:
         with_defaults(limits)  # A misspelt option is named before it can cause a stranger error.
         host_tools = HostTools(tools, execute_tool, can_ask=approvals is not None)
         responder = ModelResponder(model, host_tools, MemoryApprovals() if approvals is None else approvals)
-        super().__init__(responder, context, storage, limits)
+        super().__init__(responder, context, storage, limits, attachments)

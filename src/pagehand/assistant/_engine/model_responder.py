@@ -14,6 +14,7 @@ from pagehand.assistant._engine.tool_reversal import reverse_with_tool
 from pagehand.assistant._engine.toolbox import HostTools, Toolbox
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.approvals import Approval
+from pagehand.assistant._protocol.attachments import refused_file
 from pagehand.assistant._protocol.context import AssistantContext, Owner
 from pagehand.assistant._protocol.errors import AssistantError, stored
 from pagehand.assistant._protocol.fields import has_passed
@@ -67,7 +68,7 @@ class ModelResponder:
 
 class _ModelExchange:
     def __init__(self, responder: ModelResponder, turn: Turn) -> None:
-        self._turn, self._approvals = turn, responder.approvals
+        self._turn, self._approvals, self._model = turn, responder.approvals, responder.model
         self._toolbox = Toolbox(responder.tools, turn.context, turn.request.conversation_id, turn.request.actions)
         self._rounds = Rounds(turn, responder.model, self._toolbox)
         self._calls = Calls(turn, self._toolbox, responder.approvals)
@@ -80,6 +81,9 @@ class _ModelExchange:
         await self._toolbox.list_sources()
 
     def take_message(self, message: Message) -> Message:
+        others = [attachment for attachment in message.attachments if not attachment.is_text]
+        if others and not getattr(self._model, "takes_files", False):
+            raise refused_file(others[0].name, "This assistant's model reads only text files.")
         return message
 
     async def take_decision(self, question: Approval, resume: ResumeApproval) -> bool:

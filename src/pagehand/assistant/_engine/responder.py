@@ -5,12 +5,13 @@ left open. A responder only produces replies and results, and says what the turn
 """
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ReversalCall
 from pagehand.actions.undo import UndoRefusal
+from pagehand.assistant._engine.attachments import Attachments
 from pagehand.assistant._engine.limits import Limits
 from pagehand.assistant._engine.writer import RecordWriter
 from pagehand.assistant._protocol.approvals import Approval
@@ -36,6 +37,7 @@ class Turn:
     writer: RecordWriter
     #: The host's say on a new message, which it refuses by raising. A resend of a stored message never gets here.
     before_message: Callable[[], Awaitable[None]] | None = None
+    attachments: Attachments = field(default_factory=Attachments)
 
     def count_round(self) -> None:
         """Call this before each request to a model or an agent. Raises once the user's message has had its rounds."""

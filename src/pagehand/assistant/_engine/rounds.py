@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
+from pagehand.assistant._engine.attachments import with_files_described
 from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelAdapter
 from pagehand.assistant._engine.limits import new_budget
 from pagehand.assistant._engine.refusals import REFUSAL_REASONS, without_refused_turns
@@ -27,9 +28,12 @@ class Rounds:
         self._turn, self._model, self._toolbox = turn, model, toolbox
         self._writer, self._signal = turn.writer, turn.signal
         self._has_streamed = False
+        self._files: dict[str, bytes] | None = None
 
     async def ask(self) -> bool:
         """True if the reply holds calls."""
+        if self._files is None:
+            self._files = await self._turn.attachments.contents(self._writer.record)
         self._turn.count_round()
         attempt = 0
         while True:
@@ -65,9 +69,11 @@ class Rounds:
                 self._has_streamed = True
                 writer.stream_text(delta)
 
+        history, files = without_refused_turns(well_formed(writer.record.messages)), self._files or {}
         request = CompletionRequest(
             context=self._turn.context,
-            messages=without_refused_turns(well_formed(writer.record.messages)),
+            messages=[with_files_described(message, files) for message in history],
+            files=files,
             tools=self._toolbox.declared,
             page=self._turn.request.page,
             signal=self._signal,

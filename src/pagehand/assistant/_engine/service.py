@@ -11,6 +11,7 @@ from pagehand._shared.abort import AbortController, AbortSignal, DeadlinePassed,
 from pagehand.actions import ReversalCall, UndoResult
 from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant._engine import undo
+from pagehand.assistant._engine.attachments import Attachments
 from pagehand.assistant._engine.limits import Limits
 from pagehand.assistant._engine.responder import Responder, Turn
 from pagehand.assistant._engine.stranded import StrandedResults
@@ -28,6 +29,7 @@ from pagehand.assistant._protocol.reversals import for_the_page
 from pagehand.assistant._protocol.statuses import allows
 from pagehand.assistant._protocol.turn_request import TurnRequest
 from pagehand.assistant._protocol.view import ConversationView
+from pagehand.assistant._storage.attachments import AttachmentStorage
 from pagehand.assistant._storage.conversations import ConversationStorage
 
 T = TypeVar("T")
@@ -48,8 +50,11 @@ class _RunningTurn:
 class AssistantService:
     """Runs the turns of every owner with one responder and one store. `limits` come from `with_defaults`."""
 
-    def __init__(self, responder: Responder, storage: ConversationStorage, limits: Limits) -> None:
+    def __init__(
+        self, responder: Responder, storage: ConversationStorage, limits: Limits, files: AttachmentStorage | None = None
+    ) -> None:
         self._responder, self._storage, self._limits = responder, storage, limits
+        self.attachments = Attachments(files, limits["attachment_quota_bytes"])
         self._running: set[_RunningTurn] = set()
         self._stranded = StrandedResults(storage)
         self._drains = 0
@@ -71,7 +76,9 @@ class AssistantService:
             unlink = (stop or AbortSignal()).on_abort(scope.abort)
             try:
                 running.writer = await self._open(*running.key, on_event)
-                turn = Turn(request, context, self._limits, scope.signal, running.writer, before_message)
+                turn = Turn(
+                    request, context, self._limits, scope.signal, running.writer, before_message, self.attachments
+                )
                 runner = TurnRunner(turn, self._responder, self._storage, scope, "stopped" if stop else SHUTDOWN)
                 return _for_the_page(await runner.run())
             finally:
@@ -186,6 +193,7 @@ class AssistantService:
         await self._abort(self._running_in(owner, conversation_id), "stopped")
         await stored(self._storage.delete(owner, conversation_id))
         await self._responder.delete_questions(owner, conversation_id)
+        await self.attachments.delete_conversation(owner, conversation_id)
 
     async def stop_all(self, owner: Owner) -> None:
         """End this owner's turns in this process, in every conversation."""

@@ -11,6 +11,7 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, Aborted
 from pagehand.assistant._engine import admission
+from pagehand.assistant._engine.attachments import check_sendable
 from pagehand.assistant._engine.responder import Awaited, Responder, Turn
 from pagehand.assistant._engine.writer import RecordWriter
 from pagehand.assistant._protocol import errors, history
@@ -101,10 +102,12 @@ class TurnRunner:
         await self._exchange.prepare()
         questions = await open_questions(self._responder, self._writer)
         if request.input is not None:
+            files = await turn.attachments.find(turn.context.owner, request.conversation_id, request.attachments)
+            check_sendable(files)
             if turn.before_message:
                 self._writer.require_free()  # A message that we would refuse anyway must not use up a quota.
                 await turn.before_message()
-            admission.accept_message(turn, self._exchange, request.input)
+            admission.accept_message(turn, self._exchange, request.input, files)
         elif request.resume_approval:
             await admission.accept_decision(turn, self._exchange, questions, request.resume_approval)
         else:
@@ -116,6 +119,8 @@ class TurnRunner:
             if result.ends_turn:
                 raise Aborted
             await self._exchange.prepare()
+        if self._request.kind in ("message", "retry"):
+            await self._turn.attachments.keep(self._writer.record)
         if earlier_questions and self._request.kind != "decision":
             await self._responder.discard_questions(self._writer.record)
         return await self._exchange.respond()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from pagehand.actions import UndoResult
+from pagehand.assistant._protocol.attachments import Attachment
 from pagehand.assistant._protocol.events import EventListener, Rating
 from pagehand.assistant._protocol.records import ConversationSummary
 from pagehand.assistant._protocol.turn_request import TurnRequest
@@ -67,3 +68,16 @@ class RatingBackend(Backend, Protocol):
 
     async def rate(self, conversation_id: str, message_id: str, rating: Rating | None) -> None:
         """None takes an earlier rating back."""
+
+
+class AttachmentBackend(Backend, Protocol):
+    """A backend that takes files. The conversation need not be stored yet."""
+
+    async def upload(self, conversation_id: str, name: str, data: bytes) -> Attachment:
+        """Store a file until a message names its id, or until it expires."""
+
+    async def download(self, conversation_id: str, attachment_id: str) -> bytes:
+        """The content of one of the conversation's files."""
+
+    async def discard_upload(self, conversation_id: str, attachment_id: str) -> None:
+        """Remove a file that no message has named. One that was sent stays."""

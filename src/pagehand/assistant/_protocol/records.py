@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, cast, get_args
 
 from pagehand._shared import jsondata
+from pagehand.assistant._protocol.attachments import Attachment
 from pagehand.assistant._protocol.context import Owner
 from pagehand.assistant._protocol.errors import refuse_newer
 from pagehand.assistant._protocol.fields import Fields, present, timestamp
@@ -77,6 +78,8 @@ class Message:
     refused: bool | None = None
     #: What the model thought before this reply, where its provider shows that. It is for the user to read.
     reasoning: str | None = None
+    #: The files that go with a user's message.
+    attachments: tuple[Attachment, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -105,6 +108,7 @@ class Message:
                 incomplete=self.incomplete,
                 refused=self.refused,
                 reasoning=self.reasoning,
+                attachments=[attachment.to_json() for attachment in self.attachments] or None,
             ),
         }
 
@@ -126,8 +130,20 @@ class Message:
             incomplete=fields.optional("incomplete", bool),
             refused=fields.optional("refused", bool),
             reasoning=fields.optional("reasoning", str),
+            attachments=_take_attachments(fields),
             extra=fields.rest,
         )
+
+
+def _take_attachments(fields: Fields) -> tuple[Attachment, ...]:
+    """Another program may keep something else under this name. That stays among the unknown fields."""
+    try:
+        attachments = tuple(map(Attachment.from_json, fields.rest.get("attachments") or ()))
+    except (TypeError, ValueError):
+        return ()
+    if attachments:
+        del fields.rest["attachments"]
+    return attachments
 
 
 @dataclass(slots=True, kw_only=True)

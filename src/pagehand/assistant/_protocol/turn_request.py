@@ -8,6 +8,7 @@ from typing import Any, Literal, cast, get_args
 from pagehand._shared import jsondata
 from pagehand.actions import ReversalCall
 from pagehand.actions.definition_checks import NAME
+from pagehand.assistant._protocol.attachments import MAX_FILES_PER_MESSAGE
 from pagehand.assistant._protocol.fields import Fields, present
 from pagehand.assistant._protocol.history import Outcome, OutcomeStatus
 from pagehand.assistant._protocol.statuses import Request
@@ -182,6 +183,8 @@ class TurnRequest:
     automatic: bool = False
     #: Asks for `reasoning_delta` events, which a client that does not know them is never sent.
     reasoning: bool = False
+    #: The ids of uploaded files that go with `input`.
+    attachments: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_id("conversationId", self.conversation_id)
@@ -191,9 +194,15 @@ class TurnRequest:
             raise ValueError("automatic goes only with retry")
         if self.input is not None:
             _check_length("input", self.input, MAX_INPUT_CHARS)
-            if not self.input.strip():
+            if not self.input.strip() and not self.attachments:
                 raise ValueError("input is blank")
             check_id("messageId", self.message_id)
+        if self.attachments and self.input is None:
+            raise ValueError("attachments go only with input")
+        if len(self.attachments) > MAX_FILES_PER_MESSAGE:
+            raise ValueError(f"attachments holds more than the limit of {MAX_FILES_PER_MESSAGE}")
+        for attachment_id in self.attachments:
+            check_id("each of attachments", attachment_id)
         _check_actions(self.actions)
         _check_json("actions", self.actions, jsondata.MAX_BYTES, jsondata.MAX_DEPTH + 2)
         _check_json("page", self.page, MAX_PAGE_BYTES, MAX_PAGE_DEPTH)
@@ -214,6 +223,7 @@ class TurnRequest:
             retry=self.retry or None,
             automatic=self.automatic or None,
             reasoning=self.reasoning or None,
+            attachments=list(self.attachments) or None,
             actions=list(self.actions) or None,
             page=self.page,
         )
@@ -231,6 +241,7 @@ class TurnRequest:
             "retry": bool(fields.optional("retry", bool)),
             "automatic": bool(fields.optional("automatic", bool)),
             "reasoning": bool(fields.optional("reasoning", bool)),
+            "attachments": fields.optional("attachments", list) or (),
             "actions": fields.optional("actions", list) or (),
             "page": fields.optional("page", dict),
         }

@@ -9,6 +9,7 @@ from pagehand.assistant._protocol.context import AssistantContext, Owner
 from pagehand.assistant._protocol.headers import Headers
 from pagehand.assistant._protocol.records import ConversationRecord
 from pagehand.assistant._protocol.turn_state import TurnState
+from pagehand.assistant._storage.attachments import AttachmentStorage
 from pagehand.assistant._storage.conversations import ConversationStorage, MemoryConversationStorage
 from pagehand.assistant.agui.agent import Agent
 from pagehand.assistant.agui.exchange import AgentExchange
@@ -21,6 +22,7 @@ class AguiBackend(ResponderBackend):
     """Talks to the AG-UI agent at `url`. `headers` may be a function, which is read for each run.
 
     AG-UI has no way to list or load threads, so they are kept in `storage`, apart for each `url` and `user_id`.
+    Without a store for `attachments`, it takes no files.
     """
 
     def __init__(
@@ -31,6 +33,7 @@ class AguiBackend(ResponderBackend):
         headers: Headers = None,
         storage: ConversationStorage | None = None,
         user_id: str = "local",
+        attachments: AttachmentStorage | None = None,
     ) -> None:
         responder = _AgentResponder(Agent(url, http, headers))
         # The engine reads only the owner from this. The agent has its own prompt, model and permissions.
@@ -42,7 +45,9 @@ class AguiBackend(ResponderBackend):
             user_permissions=(),
             tool_transport={"kind": "in-process"},
         )
-        super().__init__(responder, context, MemoryConversationStorage() if storage is None else storage, {})
+        super().__init__(
+            responder, context, MemoryConversationStorage() if storage is None else storage, {}, attachments
+        )
 
 
 class _AgentResponder:

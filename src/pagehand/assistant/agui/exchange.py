@@ -16,6 +16,7 @@ from pagehand.assistant._protocol.history import Outcome, open_calls, unknown
 from pagehand.assistant._protocol.records import MAX_CALLS_PER_REPLY, Message
 from pagehand.assistant._protocol.turn_request import ResumeApproval
 from pagehand.assistant.agui.agent import Agent
+from pagehand.assistant.agui.files import RunFiles
 from pagehand.assistant.agui.interrupts import Interrupt
 from pagehand.assistant.agui.messages import Wire, calls_of, name_of, unanswered
 from pagehand.assistant.agui.run import Run
@@ -69,6 +70,8 @@ class AgentExchange:
         """True if the agent waits for something."""
         thread = self._thread
         headers = await self._turn.signal.race(self._agent.read_headers())
+        record = self._writer.record
+        files = RunFiles(record.messages, await self._turn.attachments.contents(record))
         offer = {"tools": self._tools(), "context": self._page_context(), "forwardedProps": {}}
         if any(each.expired for each in thread.interrupts) and open_calls(self._writer.record.messages):
             raise AssistantError(
@@ -82,13 +85,20 @@ class AgentExchange:
         run_input = {
             **ids,
             **offer,
-            "messages": thread.messages,
+            "messages": files.put_in(thread.messages),
             "state": thread.state,
             **present(resume=resume or None),
         }
         give_up = partial(thread.give_up, actions=self._actions)
         run, self._concluded = (
-            Run(thread.messages, thread.state, self._transcript.say, self._turn.stream_reasoning, give_up),
+            Run(
+                thread.messages,
+                thread.state,
+                self._transcript.say,
+                self._turn.stream_reasoning,
+                give_up,
+                files.take_out,
+            ),
             False,
         )
         try:

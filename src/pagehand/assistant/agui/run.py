@@ -37,6 +37,7 @@ class Run:
         on_text: Callable[[str], object],
         on_reasoning: Callable[[str], object],
         give_up: Callable[[Wire], Wire],
+        without_files: Callable[[list[Wire]], list[Wire]],
     ) -> None:
         self.messages: list[Wire] = jsondata.to_data(messages, max_bytes=None, max_depth=jsondata.MAX_DEPTH + 2)
         self.state = state
@@ -44,6 +45,7 @@ class Run:
         self.results: list[tuple[Wire, Wire]] = []
         self.resumed = Resumed(self.messages)
         self._on_text, self._on_reasoning, self._give_up = on_text, on_reasoning, give_up
+        self._without_files = without_files
         self._inherited = [call for message in messages for call in calls_of(message)]
         self._made: list[Wire] = []
         self._sent_ids = {part["id"] for message in messages for part in (message, *calls_of(message))}
@@ -66,7 +68,7 @@ class Run:
         elif kind == "REASONING_ENCRYPTED_VALUE":
             self._encrypted(event.take("subtype", str), event.take("entityId", str), event.take("encryptedValue", str))
         elif kind == "MESSAGES_SNAPSHOT":
-            self._snapshot([checked_message(message) for message in event.take("messages", list)])
+            self._snapshot(self._without_files([checked_message(each) for each in event.take("messages", list)]))
         elif kind == "STATE_SNAPSHOT":
             self.state = jsondata.to_data(event.rest.get("snapshot"))
         elif kind == "STATE_DELTA":

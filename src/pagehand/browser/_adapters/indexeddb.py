@@ -4,30 +4,45 @@ Keys and values are text. Owners are kept apart by key, which guards against acc
 """
 
 import json
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import js
 
-from pagehand.assistant import Approval, ConversationRecord, ConversationSummary, Owner
+from pagehand.assistant import (
+    Approval,
+    AttachedFile,
+    Attachment,
+    ConversationRecord,
+    ConversationSummary,
+    Owner,
+    StoredAttachment,
+)
 from pagehand.assistant._protocol.errors import conflict
 from pagehand.assistant._protocol.fields import read_stored, write_stored
 from pagehand.assistant._storage.message_log import MessageLogs, Position
 from pagehand.browser._adapters.indexeddb_connection import Connection, Steps
 
+_FILES = ("descriptions", "contents")
 _RECORDS = ("conversations", "messages")
 
 
 class IndexedDbDatabase:
-    """Storage in the browser: pass on its `conversations` and `approvals`. It opens on first use."""
+    """Storage in the browser: pass on its `conversations`, `approvals` and `attachments`. It opens on first use."""
 
     def __init__(self, name: str = "pagehand") -> None:
         self._connection = Connection(name)
         self.conversations = IndexedDbConversations(self._connection)
         self.approvals = IndexedDbApprovals(self._connection)
+        # Files have a database of their own. New stores would need a new version, which tabs of an older one refuse.
+        self._files = Connection(f"{name}/attachments", _FILES)
+        self.attachments = IndexedDbAttachments(self._files)
 
     def close(self) -> None:
         """Close the connection. The next use opens it again."""
         self._connection.close()
+        self._files.close()
 
 
 class IndexedDbConversations:
@@ -110,6 +125,72 @@ class IndexedDbApprovals:
     async def list_pending(self, owner: Owner, conversation_id: str) -> list[Approval]:
         texts = await self._run(["approvals"], lambda store: _read_all(store, _under(_key(*owner, conversation_id))))
         return [Approval.from_json(read_stored(text)) for text in texts]
+
+
+class IndexedDbAttachments:
+    """An `AttachmentStorage`. A file's description and its content, as base64, are under one key in two stores."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._run = connection.run
+
+    async def put(self, owner: Owner, conversation_id: str, file: AttachedFile, expires_at: str) -> None:
+        key = _key(*owner, conversation_id, file.attachment.id)
+
+        def work(descriptions: Any, contents: Any) -> Steps[None]:
+            descriptions.add(_describe(StoredAttachment(conversation_id, file.attachment, expires_at)), key)
+            yield contents.add(b2a_base64(file.data, newline=False).decode(), key)
+
+        await self._run(_FILES, work, writing=True)
+
+    async def get(self, owner: Owner, conversation_id: str, attachment_id: str) -> AttachedFile | None:
+        key = _key(*owner, conversation_id, attachment_id)
+
+        def work(descriptions: Any, contents: Any) -> Steps[AttachedFile | None]:
+            if (text := (yield descriptions.get(key))) is None:
+                return None
+            return AttachedFile(_described(text).attachment, a2b_base64((yield contents.get(key))))
+
+        return await self._run(_FILES, work)
+
+    async def list(self, owner: Owner) -> Sequence[StoredAttachment]:
+        texts = await self._run(["descriptions"], lambda store: _read_all(store, _under(_key(*owner))))
+        return [_described(text) for text in texts]
+
+    async def keep(self, owner: Owner, conversation_id: str, attachment_ids: Collection[str]) -> None:
+        def work(descriptions: Any) -> Steps[None]:
+            for key in (_key(*owner, conversation_id, each) for each in attachment_ids):
+                if text := (yield descriptions.get(key)):
+                    descriptions.put(_describe(_described(text)._replace(expires_at=None)), key)
+
+        await self._run(["descriptions"], work, writing=True)
+
+    async def delete(self, owner: Owner, conversation_id: str, attachment_ids: Collection[str]) -> None:
+        def work(descriptions: Any, contents: Any) -> Steps[None]:
+            for key in (_key(*owner, conversation_id, each) for each in attachment_ids):
+                descriptions.delete(key)
+                yield contents.delete(key)
+
+        await self._run(_FILES, work, writing=True)
+
+    async def delete_expired(self, now: str) -> None:
+        def work(descriptions: Any, contents: Any) -> Steps[None]:
+            keys, texts = (yield descriptions.getAllKeys()), (yield descriptions.getAll())
+            for key, text in zip(keys, texts, strict=True):
+                if (expires_at := _described(text).expires_at) and expires_at < now:
+                    descriptions.delete(key)
+                    contents.delete(key)
+
+        await self._run(_FILES, work, writing=True)
+
+
+def _describe(file: StoredAttachment) -> str:
+    place = {"conversationId": file.conversation_id, "expiresAt": file.expires_at}
+    return write_stored({**place, "attachment": file.attachment.to_json()})
+
+
+def _described(text: str) -> StoredAttachment:
+    data = read_stored(text)
+    return StoredAttachment(data["conversationId"], Attachment.from_json(data["attachment"]), data["expiresAt"])
 
 
 def _key(*parts: str) -> str:

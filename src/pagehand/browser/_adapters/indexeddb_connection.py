@@ -29,8 +29,8 @@ _OPEN_SECONDS = 10
 class Connection:
     """One connection to a database, which is opened when it is needed."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, name: str, stores: Sequence[str] = _STORES) -> None:
+        self._name, self._stores = name, stores
         self._database: Any = None
         self._listeners = Owner()
         self._opening = asyncio.Lock()
@@ -55,7 +55,7 @@ class Connection:
     async def _open(self) -> Any:
         async with self._opening:
             if self._database is None:
-                database = self._database = await _open(self._name)
+                database = self._database = await _open(self._name, self._stores)
                 self._listeners.on_free(database.close)
                 # Another tab wants to upgrade or delete it, or the user has cleared the site's data.
                 for event in ("versionchange", "close"):
@@ -63,14 +63,14 @@ class Connection:
             return self._database
 
 
-async def _open(name: str) -> Any:
+async def _open(name: str, stores: Sequence[str]) -> Any:
     if or_none(getattr(js, "indexedDB", None)) is None:
         raise storage_failure("is unavailable, because this page has no IndexedDB")
     request, settled, owner = js.indexedDB.open(name, DATABASE_VERSION), asyncio.Event(), Owner()
     abandoned = False
 
     def create_stores(_: object) -> None:
-        for store in _STORES:
+        for store in stores:
             request.result.createObjectStore(store)
 
     def settle(event: Any) -> None:

@@ -9,6 +9,7 @@ from pagehand.actions.observers import notify
 from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import button, element, icon
+from pagehand.browser.panel.attachments import AttachmentTray
 from pagehand.browser.panel.controls import icon_button, is_key, keep_typing_inside
 from pagehand.browser.panel.draft import Draft
 from pagehand.browser.panel.labels import fill
@@ -33,9 +34,10 @@ class Composer:
         take_back = icon_button("M6 6l12 12M18 6 6 18", labels["take_back"])
         words = element("p", "", element("span", "", labels["queued"]), self._queued_text)
         self._queued = element("div", "queued", words, take_back, part="queued", hidden="")
-        field = element("div", "field", self._input, self._stop, self._send_button)
+        self.files = AttachmentTray(owner, controller, labels, memory, self._input)
+        field = element("div", "field", self.files.button, self._input, self._stop, self._send_button)
         queue = element("div", "", self._queued, aria_live="polite")
-        self.node = element("div", "composer", extra, queue, field, self._usage, part="composer")
+        self.node = element("div", "composer", extra, queue, self.files.node, field, self._usage, part="composer")
         self._shown: object = None
         #: The field keeps its text until that is stored, and a second Enter meanwhile must not queue it too.
         self._is_sending_field = False
@@ -51,6 +53,12 @@ class Composer:
         owner.on_free(memory.observe_user(lambda _: self._when_turn_may_be_over()))
         self._when_turn_may_be_over()
 
+    @property
+    def _has_message(self) -> bool:
+        """Files can be sent with no text, but only text can wait for its turn."""
+        state = self._controller.state
+        return bool(self._input.value.strip() or ((state.attachments or state.uploading) and not _is_busy(state)))
+
     def focus(self) -> None:
         """Put the caret in the text field."""
         self._input.focus()
@@ -58,16 +66,19 @@ class Composer:
     def draw(self) -> None:
         """Bring it up to date."""
         state = self._controller.state
-        shown = state.status, bool(self._input.value.strip()), self._draft.queued, state.usage
+        self.files.draw()
+        shown = state.status, self._has_message, self._draft.queued, state.usage
         if shown == self._shown:
             return
-        self._shown = status, has_text, queued, usage = shown
+        self._shown = status, has_message, queued, usage = shown
         if status not in ("running", "waiting") and self._stop.matches(":focus"):
             self.focus()
         self._stop.hidden = status not in ("running", "waiting")
-        self._send_button.hidden, self._send_button.disabled = status == "running" and not has_text, not has_text
+        self._send_button.hidden, self._send_button.disabled = status == "running" and not has_message, not has_message
         self._send_button.ariaLabel = self._labels["send_later" if _is_busy(state) else "send"]
-        self._input.dir = "auto" if has_text else ""  # An empty field would otherwise turn left to right.
+        self._input.dir = (
+            "auto" if self._input.value.strip() else ""
+        )  # An empty field would otherwise turn left to right.
         self._queued.hidden = not queued
         if self._queued_text.textContent != queued:
             self._queued_text.textContent = queued
@@ -88,7 +99,7 @@ class Composer:
 
     async def _submit(self) -> None:
         self.focus()
-        if self._is_sending_field or not self._input.value.strip():
+        if self._is_sending_field or not self._has_message:
             return
         if _is_busy(self._controller.state):
             self._draft.enqueue()

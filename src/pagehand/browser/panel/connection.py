@@ -1,7 +1,7 @@
 """Makes a controller from a page's options, and reopens the conversation that this tab was in."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -68,7 +68,14 @@ def create_assistant(
         check_keys(agui, AGUI_FIELDS, "agui")
         url, user_id = _absolute(agui.get("url"), "agui's url"), agui.get("user_id") or "local"
         memory, storage = TabMemory(f"{url}/{user_id}"), _database().conversations
-        backend = AguiBackend(url=url, http=FetchClient(), headers=headers, storage=storage, user_id=user_id)
+        backend = AguiBackend(
+            url=url,
+            http=FetchClient(),
+            headers=headers,
+            storage=storage,
+            user_id=user_id,
+            attachments=_database().attachments,
+        )
     else:
         memory = TabMemory(url := _absolute(endpoint, "endpoint"))
         backend = server = ServerBackend(endpoint=url, http=FetchClient(), headers=headers, on_user=memory.note_user)
@@ -86,6 +93,7 @@ def create_assistant(
     )
     _memories[controller] = memory
     _remember_conversation(controller, memory)
+    _keep_files_to_their_user(controller, memory)
     if known:
         controller.state.status = "loading"  # From now, not from the next turn of the loop.
         notify(controller.open)
@@ -110,6 +118,14 @@ def _memory_for_context(context: Any) -> TabMemory:
     memory.note_user(owner())
     memory.ask_for_user = ask_for_user
     return memory
+
+
+def _keep_files_to_their_user(controller: AssistantController, memory: TabMemory) -> None:
+    def on_user(is_another: bool) -> None:
+        for file in controller.state.attachments if is_another else ():
+            notify(partial(controller.detach, file.id))
+
+    memory.observe_user(on_user)
 
 
 def _remember_conversation(controller: AssistantController, memory: TabMemory) -> None:
@@ -151,6 +167,7 @@ def _in_page(model: Any, context: Any, headers: Any, budget: Mapping[str, int] |
         model=model,
         storage=database.conversations,
         approvals=database.approvals,
+        attachments=database.attachments,
         budget=root,
         **limits,
     )

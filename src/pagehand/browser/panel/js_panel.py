@@ -17,6 +17,7 @@ from pagehand.browser._ffi.values import (
     to_js,
     wrap_data_function,
 )
+from pagehand.browser.panel.attachments import attach_file, read_as_blob
 from pagehand.browser.panel.connection import AGUI_FIELDS, create_assistant
 from pagehand.browser.panel.model_option import MODEL_FIELDS
 
@@ -45,6 +46,7 @@ _APPEARANCE = (
     "empty_state",
     "header",
     "composer",
+    "attachments",
 )
 _MODEL = Fields("model", MODEL_FIELDS)
 _BUDGET = Fields("budget", ("max_requests", "max_output_tokens"))
@@ -120,6 +122,9 @@ def _to_js_controller(controller: AssistantController, dispose: Callable[[], Non
         "getState": lambda *_: controller.state.to_json(),
         "subscribe": lambda listener=None: _subscribe(controller, listener, subscriptions),
         "*send": send,
+        "*attach": lambda file=None: attach_file(controller, file),
+        "*detach": controller.detach,
+        "*readAttachment": lambda id: read_as_blob(controller, id),
         "*decide": lambda id, decision, reason=None: controller.decide(id, decision, or_none(reason)),
         "*answer": lambda id, values: controller.answer(id, data_of(values)),
         "*edit": lambda id, args: controller.edit(id, data_of(args)),

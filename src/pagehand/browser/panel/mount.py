@@ -15,6 +15,7 @@ from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import element, merge_labels, shadow_host
 from pagehand.browser._ui.geometry import require_element
 from pagehand.browser._ui.modals import lift_above_modals
+from pagehand.browser.panel.attachments import download_on_click
 from pagehand.browser.panel.composer import Composer
 from pagehand.browser.panel.connection import create_assistant, memory_of
 from pagehand.browser.panel.frames import Frames
@@ -61,6 +62,7 @@ def mount_assistant(
     empty_state: Any = None,
     header: Any = None,
     composer: Any = None,
+    attachments: bool = True,
     **connection: Any,
 ) -> Panel:
     """Draw the chat panel, or one `part` of it, in `container`.
@@ -91,6 +93,8 @@ def mount_assistant(
         entry = transcript = None
         if part in ("panel", "composer"):
             entry = Composer(owner, controller, words, memory, slot("composer", composer))
+            if attachments:
+                entry.files.offer(host)
         if part in ("panel", "messages"):
             options = DrawingOptions(
                 labels=words,
@@ -115,6 +119,7 @@ def mount_assistant(
             nodes = [Surface(owner, controller, words, memory, slot("header", header, words["assistant"]), *nodes).node]
         host.shadowRoot.append(*nodes)
         ignore_repeated_presses(owner, host.shadowRoot)
+        download_on_click(owner, controller, host.shadowRoot)
         parent.append(host)
         lift_above_modals(owner, host)
         if part != "composer":

@@ -6,6 +6,7 @@ from typing import Any
 from pagehand.assistant import Message, Step
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element
+from pagehand.browser.panel.attachments import sent_files
 from pagehand.browser.panel.options import DrawingOptions
 from pagehand.browser.panel.prose import Prose
 from pagehand.browser.panel.reply_tools import ReplyTools
@@ -50,7 +51,9 @@ class Row:
             self.add_reasoning("")
             self._reasoning.textContent = message.reasoning
         if message.role == "user":
-            self._add_bubble(message.content, dir="auto")
+            self._add_bubble(message.content, dir="auto").hidden = not message.content.strip()
+            if message.attachments:
+                self.node.append(sent_files(message.attachments, self._options.labels))
         elif message.content.strip() or self.prose:
             self.start_prose().finish(message.content)
         if message.refused or (message.incomplete and self.prose):

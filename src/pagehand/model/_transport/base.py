@@ -37,6 +37,7 @@ _OWN_FIELDS = {
 class ProviderTransport(ABC):
     """Serves `run_model_request` and `run_tool_turn` alike. A subclass writes the request and reads the reply."""
 
+    takes_files = True
     _API: ClassVar[Api]
     _REPLY: ClassVar[type[Reply]]
 

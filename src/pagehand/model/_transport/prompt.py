@@ -43,7 +43,7 @@ class Prompt:
 def _with_context(message: Message | dict[str, Any]) -> Message | dict[str, Any]:
     """Write a message's context into its text. As a message of its own, it would upset the order of roles."""
     if isinstance(message, UserMessage) and message.context:
-        return UserMessage(f"{message.context}\n\n{message.content}")
+        return UserMessage(f"{message.context}\n\n{message.content}", files=message.files)
     if isinstance(message, ToolMessage) and message.context and message.results:
         *earlier, last = message.results
         return ToolMessage([*earlier, replace(last, content=f"{last.content}\n\n{message.context}")])

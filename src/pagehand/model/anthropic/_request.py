@@ -122,7 +122,7 @@ def _messages(prompt: Prompt, before: object) -> list[dict[str, Any]]:
     digest = hashlib.sha256(_digested(before))
     for message in prompt.messages:
         if isinstance(message, UserMessage):
-            written: dict[str, Any] = {"role": "user", "content": message.content}
+            written: dict[str, Any] = {"role": "user", "content": _user_content(message)}
         elif isinstance(message, AssistantMessage):
             label = opaque_provider(prompt, digest.hexdigest())
             written = {
@@ -146,6 +146,17 @@ def _digested(data: object) -> bytes:
 
 def _text(text: str | None) -> list[dict[str, Any]]:
     return [{"type": "text", "text": text}] if text and text.strip() else []
+
+
+def _user_content(message: UserMessage) -> str | list[dict[str, Any]]:
+    files = [
+        {
+            "type": "image" if file.is_image else "document",
+            "source": {"type": "base64", "media_type": file.media_type, "data": file.base64},
+        }
+        for file in message.files
+    ]
+    return [*files, *_text(message.content)] if files else message.content
 
 
 def _parts(block: Block, provider: str) -> list[dict[str, Any]]:

@@ -101,11 +101,12 @@ def _messages(prompt: Prompt, dialect: Dialect) -> list[dict[str, Any]]:
     previous: object = None
     for message in prompt.messages:
         if isinstance(message, UserMessage) and isinstance(previous, UserMessage) and prompt.is_turn:
-            messages[-1]["content"] += f"\n\n{message.content}"
+            message = UserMessage(f"{previous.content}\n\n{message.content}", files=[*previous.files, *message.files])
+            messages[-1]["content"] = _user_content(message)
         elif isinstance(message, UserMessage):
             if isinstance(previous, ToolMessage):  # The user stopped the turn, or typed over a question.
                 messages.append({"role": "assistant", "content": _TURN_ENDED})
-            messages.append({"role": "user", "content": message.content})
+            messages.append({"role": "user", "content": _user_content(message)})
         elif isinstance(message, AssistantMessage):
             messages.append(_assistant(message, opaque_provider(prompt), dialect))
         elif isinstance(message, ToolMessage):
@@ -117,6 +118,16 @@ def _messages(prompt: Prompt, dialect: Dialect) -> list[dict[str, Any]]:
             messages.append(message)
         previous = message
     return messages
+
+
+def _user_content(message: UserMessage) -> str | list[dict[str, Any]]:
+    files = [
+        {"type": "image_url", "image_url": {"url": file.data_url}}
+        if file.is_image
+        else {"type": "file", "file": {"filename": file.name, "file_data": file.data_url}}
+        for file in message.files
+    ]
+    return [*files, {"type": "text", "text": message.content}] if files else message.content
 
 
 def _tool(tool: ToolSpec) -> dict[str, Any]:

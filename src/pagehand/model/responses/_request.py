@@ -64,7 +64,7 @@ class _Responses(ProviderTransport):
         items: list[Item] = [{"role": "system", "content": system}] if system else []
         for message in prompt.messages:
             if isinstance(message, UserMessage):
-                items.append({"role": "user", "content": message.content})
+                items.append({"role": "user", "content": _user_content(message)})
             elif isinstance(message, AssistantMessage):
                 items += _earlier_reply(message, opaque_provider(prompt), self._replay_reasoning)
             elif isinstance(message, ToolMessage):
@@ -81,6 +81,16 @@ def _tool(tool: ToolSpec) -> Item:
     # Left unsaid, this API is strict, and that makes every optional property required.
     naming = {"type": "function", "name": tool.name, "description": tool.description}
     return {**naming, "parameters": tool.input_schema, "strict": tool.strict}
+
+
+def _user_content(message: UserMessage) -> str | list[Item]:
+    files = [
+        {"type": "input_image", "image_url": file.data_url, "detail": "auto"}
+        if file.is_image
+        else {"type": "input_file", "filename": file.name, "file_data": file.data_url}
+        for file in message.files
+    ]
+    return [*files, {"type": "input_text", "text": message.content}] if files else message.content
 
 
 def _earlier_reply(message: AssistantMessage, provider: str, replay_reasoning: bool) -> list[Item]:

@@ -9,7 +9,12 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import Aborted
 from pagehand.assistant._engine.completion import Completion, CompletionRequest
 from pagehand.assistant._engine.limits import DEFAULT_REPLY_TOKENS
-from pagehand.assistant._engine.transport_model.failures import failure_error, timeout_error
+from pagehand.assistant._engine.transport_model.failures import (
+    failure_error,
+    is_about_files,
+    timeout_error,
+    unreadable_error,
+)
 from pagehand.assistant._engine.transport_model.history import History
 from pagehand.assistant._engine.transport_model.replies import completion_of
 from pagehand.assistant._protocol.errors import budget_exhausted
@@ -63,6 +68,11 @@ class TransportModel:
         if self.effort not in (None, *get_args(Effort)):
             raise ValueError(f"effort must be one of {', '.join(get_args(Effort))}, not {self.effort!r:.40}")
 
+    @property
+    def takes_files(self) -> bool:
+        """Whether the transport sends images and PDFs. Only the provider knows whether its model reads them."""
+        return getattr(self.transport, "takes_files", False)
+
     async def complete(self, request: CompletionRequest) -> Completion:
         """The model's next reply. Raises `ModelError` with words that are safe to show to the user."""
         draft = _Draft(request, self.max_history_chars, self._learned.max_output_tokens or self.max_output_tokens)
@@ -80,6 +90,11 @@ class TransportModel:
                 raise timeout_error(self.timeout_ms, draft.saw_output)
             # The provider's own words and its address are the host's business, so only the log gets them.
             logger.warning("The model request failed: %s", outcome.message)
+            if is_about_files(outcome):
+                if draft.use(draft.history.without_refused_files()):
+                    continue
+                if files := draft.history.latest_files:
+                    raise unreadable_error(files)
             # Text that has streamed can only be taken back by the engine, so it makes that retry itself.
             if outcome.partial_text or not draft.amend(outcome.cause):
                 raise failure_error(outcome, len(request.tools))
@@ -118,7 +133,7 @@ class _Draft:
     """The request of one round, as it stands after the refusals so far."""
 
     def __init__(self, request: CompletionRequest, max_history_chars: int, max_output_tokens: int) -> None:
-        self.history = History.of(request.messages, _describe_page(request)).within(max_history_chars)
+        self.history = History.of(request.messages, _describe_page(request), request.files).within(max_history_chars)
         # Views register their actions in any order, and another order would spoil the provider's cache.
         self.tools = [
             wire.ToolSpec(tool.name, tool.description, tool.input_schema or {"type": "object"})
@@ -140,14 +155,15 @@ class _Draft:
                 # Many servers count the room for the reply against the window, so the larger share gives way first.
                 if self.max_output_tokens * _CHARS_PER_TOKEN > self.history.size and self._lower_output_limit():
                     return True
-                return self._use(self.history.halved()) or self._lower_output_limit()
+                return self.use(self.history.halved()) or self._lower_output_limit()
             case "stale-reasoning":
-                return self._use(self.history.without_reasoning())
+                return self.use(self.history.without_reasoning())
             case "malformed-call" if self._causes.count(cause) == 1:
-                return self._use(replace(self.history, context=f"{self.history.context}\n\n{_MALFORMED_CALL_NOTE}"))
+                return self.use(replace(self.history, context=f"{self.history.context}\n\n{_MALFORMED_CALL_NOTE}"))
         return False
 
-    def _use(self, history: History | None) -> bool:
+    def use(self, history: History | None) -> bool:
+        """Send this history from now on. False if there is none."""
         self.history = history or self.history
         return history is not None
 

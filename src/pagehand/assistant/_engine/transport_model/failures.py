@@ -1,11 +1,18 @@
 """What the user is told when a model request fails. These are our own words, since a provider's may quote a key."""
 
+import re
+from collections.abc import Sequence
+
+from pagehand.assistant._protocol.attachments import Attachment
 from pagehand.assistant._protocol.errors import ModelError
 from pagehand.model import Failed, FailureCause
 
 # OpenAI and Groq take no more. Anthropic does, so the count is blamed only once a request has been refused.
 _COMMON_TOOL_LIMIT = 128
 _LONGEST_REPEATED_WAIT_MS = 120_000
+
+# Servers that lack a kind of input name it, or complain that a message's content is not a string.
+_ABOUT_FILES = re.compile(r"image|pdf|document|\bfile|modal|vision|media|content.*\bstr(ing)?\b", re.IGNORECASE)
 
 _WORDS: dict[FailureCause | None, str] = {
     "credentials": "The model's provider refused the key",
@@ -49,3 +56,19 @@ def timeout_error(timeout_ms: int, saw_output: bool) -> ModelError:
     """A model that was writing would be paid to run out of time again, and a long wait is the user's to repeat."""
     message = f"The model gave no full answer within {timeout_ms / 1000:g} seconds."
     return ModelError(message, auto_retry=not saw_output and timeout_ms <= _LONGEST_REPEATED_WAIT_MS)
+
+
+def is_about_files(failure: Failed) -> bool:
+    """Whether the provider seems to have refused an image or a PDF, if the request held any."""
+    may_be = failure.cause == "unsendable" or (
+        failure.cause in (None, "not-found") and failure.status in (400, 404, 415, 422, 500)
+    )
+    return may_be and not failure.partial_text and bool(_ABOUT_FILES.search(re.sub(r"\S+://\S+", "", failure.message)))
+
+
+def unreadable_error(files: Sequence[Attachment]) -> ModelError:
+    """The error for a message whose files the model cannot read."""
+    names = ", ".join(f"“{file.name}”" for file in files)
+    return ModelError(
+        f"The model could not read {names}. You can go on without, or attach it in another form.", retryable=False
+    )

@@ -5,19 +5,24 @@ beyond the stored messages is stored with its reply, and replayed: the page's co
 earlier messages were shortened, if they had to be. The record itself is never shortened.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from pagehand import model as wire
 from pagehand.assistant._engine.transport_model.replies import BLOCKS_KEY, blocks_of
+from pagehand.assistant._protocol.attachments import Attachment
 from pagehand.assistant._protocol.fields import present
 from pagehand.assistant._protocol.history import recorded_outcome
 from pagehand.assistant._protocol.records import Message
 
 _CONTEXT_KEY, _SHORTENING_KEY = "pagehandContext", "pagehandShortening"
+_UNREAD_FILES_KEY = "pagehandUnreadFiles"
 _FRAMING_CHARS = 50
+# A picture costs about as many tokens as this much text. Counting it lets an old one be left out with its turn.
+_FILE_CHARS = 5000
 _OLD_RESULT_LIMITS = (4000, 1000, 250)
 _LEAST_RESULT_CHARS = 500
 # Shortening spoils the cache, so it makes room for several more turns at once.
@@ -45,17 +50,21 @@ class History:
     messages: Sequence[Message]
     context: str
     shortening: Shortening
+    files: Mapping[str, bytes]
+    #: The ids of files that the provider has refused in this round. The reply stores them, so that they stay out.
+    refused_files: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, messages: Sequence[Message], context: str) -> "History":
+    def of(cls, messages: Sequence[Message], context: str, files: Mapping[str, bytes]) -> "History":
         """The history as the last request had it, with the messages that have come since."""
         for end in range(len(messages) - 1, -1, -1):
             if isinstance(stored := _metadata(messages[end], _SHORTENING_KEY), dict):
                 first_id = stored.get("firstMessageId")
                 start = next((index for index in range(end, -1, -1) if messages[index].id == first_id), 0)
                 limits = stored.get("latestResultChars"), stored.get("oldResultChars")
-                return cls(messages, context, Shortening(end, start, *limits, stored.get("withoutReasoning", False)))
-        return cls(messages, context, Shortening())
+                shortening = Shortening(end, start, *limits, stored.get("withoutReasoning", False))
+                return cls(messages, context, shortening, files)
+        return cls(messages, context, Shortening(), files)
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -68,7 +77,7 @@ class History:
                 oldResultChars=shortening.old_result_chars,
                 withoutReasoning=shortening.without_reasoning or None,
             )
-        return metadata
+        return metadata | present(**{_UNREAD_FILES_KEY: list(self.refused_files) or None})
 
     def to_wire(self) -> list[wire.Message]:
         """The messages for the transport. Each context is on the message after which the model first saw it."""
@@ -76,7 +85,7 @@ class History:
         used_ids: set[str] = set()
         for index, message in self._sent():
             if message.role == "user":
-                converted.append(wire.UserMessage(message.content))
+                converted.append(self._user_message(message))
             elif message.role == "system":
                 converted.append(wire.UserMessage(f"[A note from the application] {message.content}"))
             elif message.role == "assistant":
@@ -113,6 +122,38 @@ class History:
         """A history that sends back none of the reasoning so far. None if this one sends none."""
         has_some = any(_metadata(each, BLOCKS_KEY) and self._sends_reasoning(index) for index, each in self._sent())
         return self._shortened(without_reasoning=True) if has_some else None
+
+    @property
+    def latest_files(self) -> list[Attachment]:
+        """The images and PDFs of the user's latest message."""
+        latest = next((message for message in reversed(self.messages) if message.role == "user"), None)
+        return self._files_of(latest) if latest else []
+
+    def without_refused_files(self) -> "History | None":
+        """A history without the earlier files that the provider has most likely refused. None if it is not those.
+
+        Files that never got a reply are the first suspects, and then those of the latest message, which must not be
+        left out unseen. With neither, the host has changed to a model that cannot read what an earlier one could.
+        """
+        sent = [message for _, message in self._sent() if message.role != "system"]
+        unanswered = [file for each, after in pairwise(sent) if after.role == "user" for file in self._files_of(each)]
+        earlier = [] if self.latest_files else [file for each in sent for file in self._files_of(each)]
+        suspects = tuple(file.id for file in unanswered or earlier)
+        return replace(self, refused_files=self.refused_files + suspects) if suspects else None
+
+    @cached_property
+    def _unread_ids(self) -> set[str]:
+        stored = (_metadata(message, _UNREAD_FILES_KEY) for _, message in self._sent())
+        return set(self.refused_files).union(*(ids for ids in stored if isinstance(ids, list)))
+
+    def _files_of(self, message: Message) -> list[Attachment]:
+        return [each for each in message.attachments if each.id in self.files and each.id not in self._unread_ids]
+
+    def _user_message(self, message: Message) -> wire.UserMessage:
+        files = [wire.FilePart(each.name, each.media_type, self.files[each.id]) for each in self._files_of(message)]
+        if len(files) < len(message.attachments):
+            return wire.UserMessage(f"{message.content}\n\n[You could not read the attached files.]", files=files)
+        return wire.UserMessage(message.content, files=tuple(files))
 
     def _shortened(self, **changes: Any) -> "History":
         """Move the shortening to the end, where the coming reply will store it."""
@@ -189,7 +230,7 @@ class History:
         arguments = sum(len(str(call.arguments)) for call in message.tool_calls or ())
         context = self._context_before(index)
         outdated = len(context) if context and context != self.context else 0
-        return _FRAMING_CHARS + len(message.content) + arguments + outdated
+        return _FRAMING_CHARS + len(message.content) + arguments + outdated + _FILE_CHARS * len(message.attachments)
 
 
 def _metadata(message: Message, key: str) -> object:

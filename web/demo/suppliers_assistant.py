@@ -48,4 +48,4 @@ async def start() -> None:
         add_event_listener(offer, "click", lambda event: ensure_future(panel.controller.send(event.target.value)))
 
 
-starting = ensure_future(start())
+await start()  # noqa: F704 - a `data-main` program may await at its top level

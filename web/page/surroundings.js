@@ -160,12 +160,13 @@ export function hasTwin(element) {
  * Whether an element that has no control's role still invites a click.
  * @param {AnyElement} element @param {string} role @param {Surroundings} around @param {Surroundings} outer
  * @param {{facts: any[], controls: number}} content what was found inside it
+ * @returns {boolean}
  */
 export function isClickable(element, role, around, outer, content) {
   return invitesAClick(element, role, around, outer, content) && !labelsAField(element);
 }
 
-/** @type {typeof isClickable} */
+/** @type {(...facts: Parameters<typeof isClickable>) => boolean} */
 function invitesAClick(element, role, around, outer, content) {
   const tag = element.localName;
   if (tag === "body" || tag === "html" || tag === "form" || (tag === "label" && element.control)) return false;

@@ -33,7 +33,8 @@ class LongTimers:
         """Call back the timers that are due, earliest first, and arrange to wake for the next."""
         now = monotonic()
         for key, (due, callback) in sorted(self._pending.items(), key=lambda timer: timer[1][0]):
-            if due <= now and self._pending.pop(key, None):  # An earlier callback may have cancelled it.
+            if due <= now and key in self._pending:  # An earlier callback may have cancelled it.
+                del self._pending[key]
                 try:
                     callback()
                 except Exception:

@@ -14,7 +14,14 @@ _TRANSPORT_FIELDS = (
     *("version", "direct_browser_access", "prompt_cache"),
 )
 _ADAPTER_FIELDS = ("model", "route", "max_output_tokens", "timeout_ms", "max_history_chars", "effort", "show_reasoning")
-_LIMIT_FIELDS = ("max_iterations", "max_retries", "approval_ttl_ms", "undo_ttl_ms", "lease_ms", "attachment_quota_bytes")
+_LIMIT_FIELDS = (
+    "max_iterations",
+    "max_retries",
+    "approval_ttl_ms",
+    "undo_ttl_ms",
+    "lease_ms",
+    "attachment_quota_bytes",
+)
 _SWITCHES = ("show_reasoning", "stream_usage", "replay_reasoning", "direct_browser_access", "prompt_cache")
 MODEL_FIELDS = ("base_url", *_ADAPTER_FIELDS, *_TRANSPORT_FIELDS, *_LIMIT_FIELDS)
 

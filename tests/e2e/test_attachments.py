@@ -36,7 +36,6 @@ def test_files_come_by_button_paste_and_drop_outlast_a_reload_and_download_again
     expect(chat.root.locator(".file-refusal")).to_contain_text("“logo.png” was not attached. HTML and SVG")
     expect(chat.input).to_have_value("Enter these")
     assert violations(chat.page) == []
-    chat.page.screenshot(path="/tmp/models/a.png")
 
     provider.queue(chat_reply("Entered"), chat_reply("Seen"))
     chat.input.press("Enter")
@@ -53,7 +52,6 @@ def test_files_come_by_button_paste_and_drop_outlast_a_reload_and_download_again
     chat.button("Send").click()
     chat.answered("Seen")
     assert violations(chat.page) == []
-    chat.page.screenshot(path="/tmp/models/b.png")
 
 
 def test_a_host_can_take_the_button_away(panel_page):

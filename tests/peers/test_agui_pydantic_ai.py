@@ -174,9 +174,9 @@ async def test_an_undo_reaches_the_model(peer, chat):
 
 
 async def test_an_agent_that_calls_for_ever_is_halted(peer, chat):
-    peer.replies = [[calls(OPEN)]] * 20
+    peer.replies = [[calls(OPEN)]] * 50
     await chat.send()
-    assert (chat.state.error.code, len(peer.inputs)) == ("ASSISTANT_BUDGET_EXHAUSTED", 12)
+    assert (chat.state.error.code, len(peer.inputs)) == ("ASSISTANT_BUDGET_EXHAUSTED", 40)
 
 
 async def test_threads_are_kept_apart_by_agent_and_user(peer, chat):

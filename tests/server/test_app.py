@@ -79,7 +79,7 @@ async def test_a_bad_request_names_its_cause_and_stores_nothing(host, client):
         (HELLO | {"actions": [{"name": "delete_note"}]}, "name of one of the host's tools"),
         (HELLO | {"page": {"summary": "x" * 100_001}}, "page is larger"),
         ({"conversationId": "c1", "resumeApproval": decision | {"decision": "yes"}}, "decision must be"),
-        ({"conversationId": "c1", "resumeApproval": decision | {"arguments": {}}}, "unknown field, 'arguments'"),
+        ({"conversationId": "c1", "resumeApproval": decision | {"arguments": {}}}, 'only with the decision "edit"'),
         ({"conversationId": "c1", "actionResult": {"callId": "a", "response": {"status": []}}}, "response.status"),
         ([], "body must be an object"),
     ]

@@ -11,6 +11,7 @@ from pagehand.assistant._engine.transport_model import TransportModel
 from pagehand.assistant._protocol.approvals import Approval
 from pagehand.assistant._protocol.attachments import AttachedFile, Attachment
 from pagehand.assistant._protocol.backend import (
+    AttachmentBackend,
     Backend,
     RatingBackend,
     RenamingBackend,
@@ -37,6 +38,7 @@ __all__ = [
     "AssistantState",
     "AttachedFile",
     "Attachment",
+    "AttachmentBackend",
     "AttachmentStorage",
     "Backend",
     "Completion",

@@ -1,8 +1,9 @@
 """Assistant turns with durable, single-use approvals, and a controller for a chat surface. Runs anywhere."""
 
 from pagehand.assistant._client.controller import AssistantController
+from pagehand.assistant._client.items import Question, Step
 from pagehand.assistant._client.server_backend import ServerBackend
-from pagehand.assistant._client.state import AssistantState, Question, Step
+from pagehand.assistant._client.state import AssistantState
 from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelAdapter
 from pagehand.assistant._engine.local_backend import LocalBackend
 from pagehand.assistant._engine.run import run_agent_loop, run_assistant_turn

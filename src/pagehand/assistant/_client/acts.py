@@ -6,8 +6,8 @@ from contextlib import suppress
 from pagehand._shared.abort import DeadlinePassed, bounded
 from pagehand.assistant._client import delivery
 from pagehand.assistant._client.drive import Drive
+from pagehand.assistant._client.items import Step
 from pagehand.assistant._client.moves import Situation
-from pagehand.assistant._client.state import Step
 from pagehand.assistant._client.undo import undo_steps
 from pagehand.assistant._protocol import errors
 from pagehand.assistant._protocol.errors import AssistantError

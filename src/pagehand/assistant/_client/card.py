@@ -8,8 +8,9 @@ from pagehand._shared import jsondata
 from pagehand._shared.schema import compile_schema
 from pagehand.actions import ActionError, ActionRuntime, Change, ConfirmRequest
 from pagehand.assistant._client.asking import form_of
+from pagehand.assistant._client.items import Question, StepStatus
 from pagehand.assistant._client.session import Session
-from pagehand.assistant._client.state import ChatStatus, Question, StepStatus
+from pagehand.assistant._client.state import ChatStatus
 from pagehand.assistant._protocol.history import open_calls
 from pagehand.assistant._protocol.records import ToolCall
 

@@ -12,11 +12,12 @@ from pagehand.actions import ActionRuntime
 from pagehand.actions.observers import Channel, notify
 from pagehand.assistant._client import acts
 from pagehand.assistant._client.asking import Asker
-from pagehand.assistant._client.card import Card
 from pagehand.assistant._client.drive import Act, Drive
-from pagehand.assistant._client.moves import Role, Situation
+from pagehand.assistant._client.drives import Drives
+from pagehand.assistant._client.items import Question
+from pagehand.assistant._client.moves import Role
 from pagehand.assistant._client.session import Session, Surroundings
-from pagehand.assistant._client.state import AssistantState, ChatStatus, Question
+from pagehand.assistant._client.state import AssistantState, ChatStatus
 from pagehand.assistant._client.tab import Tab
 from pagehand.assistant._client.uploads import Content
 from pagehand.assistant._protocol.backend import Backend, RatingBackend, RenamingBackend
@@ -58,9 +59,7 @@ class AssistantController:
         check_function(on_feedback, "The feedback listener")
         self._on_feedback = on_feedback
         self._listeners = Channel()
-        self._drive: Drive | None = None
-        self._tasks: set[asyncio.Future[None]] = set()
-        self._disposed = False
+        self._drives = Drives()
         self._session = self._new_session(check_id("conversation_id", conversation_id or new_id("conv_")))
         self._unobserve = (
             runtime.observe(on_change=self._listeners.emit, on_stop=self._follow_stop) if runtime else None
@@ -83,7 +82,7 @@ class AssistantController:
 
     async def wait(self) -> None:
         """Until the status is idle or waiting."""
-        while self.state.status in ("loading", "running") and not self._disposed:
+        while self.state.status in ("loading", "running") and not self._drives.is_closed:
             changed = asyncio.Event()
             unsubscribe = self.subscribe(changed.set)
             try:
@@ -100,7 +99,7 @@ class AssistantController:
             return self._fail(bad_request(error))
         if conversation_id != self.state.conversation_id:
             self._switch(conversation_id)
-        elif self._working:
+        elif self._drives.is_working:
             return None
         await asyncio.shield(self._start(Drive.read, "opener", "loading").accepted)
         return None
@@ -130,7 +129,7 @@ class AssistantController:
 
     async def delete(self, conversation_id: str) -> bool:
         """Remove a conversation for good. False, with `state.error` set, if that failed."""
-        if conversation_id == self.state.conversation_id and self._working:
+        if conversation_id == self.state.conversation_id and self._drives.is_working:
             await self.stop()
         try:
             await self._backend.delete(check_id("conversationId", conversation_id))
@@ -149,7 +148,7 @@ class AssistantController:
         """
         session, text = self._session, jsondata.mend(text)
         is_empty = not (text.strip() or self.state.attachments or self.state.uploading)
-        if is_empty or self.state.status in ("loading", "running") or self._disposed:
+        if is_empty or self.state.status in ("loading", "running") or self._drives.is_closed:
             return False
         if message_id is None:
             message_id = session.unsent[1] if session.unsent and session.unsent[0] == text else new_id("msg_")
@@ -184,13 +183,17 @@ class AssistantController:
         elif question.kind == "approval":
             resume = ResumeApproval(question.id, decision, reason)
             await asyncio.shield(self._start(partial(acts.decide, resume)).accepted)
-        elif self._card:
-            self._card.decide(decision == "approve", reason)
+        elif self._drives.card:
+            self._drives.card.decide(decision == "approve", reason)
 
     async def answer(self, question_id: str, values: Mapping[str, Any]) -> str | None:
         """Answer the model's own question. If the values do not fit its schema, it stays open and this says why."""
         question = self._open_question(question_id)
-        return self._card.answer(values) if self._card and question and question.kind == "input" else _NOT_OPEN
+        return (
+            self._drives.card.answer(values)
+            if self._drives.card and question and question.kind == "input"
+            else _NOT_OPEN
+        )
 
     async def edit(self, question_id: str, args: Mapping[str, Any]) -> str | None:
         """Replace the arguments of the call that a question is about. It is then asked again, with a new preview.
@@ -201,7 +204,7 @@ class AssistantController:
         if question is None or not question.editable:
             return _NOT_OPEN if question is None else "The arguments of this call cannot be edited."
         if question.kind == "confirmation":
-            return await self._card.edit(args) if self._card else _NOT_OPEN
+            return await self._drives.card.edit(args) if self._drives.card else _NOT_OPEN
         try:
             resume = ResumeApproval(question.id, "edit", arguments=jsondata.to_data(args))
         except ValueError as error:
@@ -252,46 +255,34 @@ class AssistantController:
 
     async def retry(self) -> None:
         """After an error: load again, deliver a result again, or ask the model again. It never runs a call again."""
-        if not self._working and not self._disposed:
+        if not self._drives.is_working and not self._drives.is_closed:
             self._start(acts.retry, "opener")
 
     async def stop(self) -> None:
         """Returns when the turn has ended. An action that ignores its signal is waited for."""
-        if self.state.status in ("running", "waiting") and not self._disposed:
+        if self.state.status in ("running", "waiting") and not self._drives.is_closed:
             await asyncio.shield(self._stop().rested)
 
     async def undo(self) -> None:
         """Reverse `state.undoable_steps`, and tell the model. `state.last_undo` has the outcome."""
         steps = self.state.undoable_steps
-        if steps and not self._disposed:
+        if steps and not self._drives.is_closed:
             await asyncio.shield(self._start(partial(acts.undo, steps), "watcher").rested)
 
     def dispose(self) -> None:
         """Let go without stopping the turn: the next controller to open the conversation carries it on."""
-        if self._disposed:
+        if self._drives.is_closed:
             return
-        self._leave()
-        self._disposed = True
+        self._drives.leave(self._session)
+        self._drives.is_closed = True
         if self._runtime and self._unobserve:
             self._unobserve()
             self._runtime.end_turn()
         self._listeners.emit()
         self._listeners.clear()
 
-    @property
-    def _working(self) -> bool:
-        return self._drive is not None and self._drive.is_working
-
-    @property
-    def _driving(self) -> bool:
-        return self._drive is not None and self._drive.is_working and self._drive.role == "driver"
-
-    @property
-    def _card(self) -> Card | None:
-        return self._drive.page_call.card if self._drive and self._drive.page_call else None
-
     def _open_question(self, question_id: str) -> Question | None:
-        is_waiting = self.state.status == "waiting" and not self._disposed
+        is_waiting = self.state.status == "waiting" and not self._drives.is_closed
         return next((each for each in self.state.questions if each.id == question_id and is_waiting), None)
 
     def _new_session(self, conversation_id: str) -> Session:
@@ -304,22 +295,15 @@ class AssistantController:
 
     def _switch(self, conversation_id: str) -> None:
         """A turn that this page is driving stops. A stored approval, or another tab's turn, is left as it is."""
-        if self._driving:
+        if self._drives.is_driving:
             self._stop()
-        self._leave()
+        self._drives.leave(self._session)
         if self._runtime:
             self._runtime.end_turn()
-        self._session, self._drive = self._new_session(conversation_id), None
-
-    def _leave(self) -> None:
-        """End the work on this conversation. An action that is running finishes, and its result is still delivered."""
-        if self._drive and (self._drive.page_call or self._drive.move == "perform"):
-            self._begin(self._after_current(Drive.deliver), "watcher")
-        if self._drive:
-            self._drive.end(stop=False)
+        self._session, self._drives.current = self._new_session(conversation_id), None
 
     def _start(self, act: Act, role: Role = "driver", status: ChatStatus = "running") -> Drive:
-        drive = self._begin(self._after_current(act), role)
+        drive = self._drives.begin_next(self._session, act, role)
         self._show_started(status)
         return drive
 
@@ -328,34 +312,14 @@ class AssistantController:
         sending = session.unsent if session.answered else None
         session.outbox.stop = sending[1] if sending else self.state._turn_id
         session.outbox.save()
-        drive = self._begin(partial(acts.stop, self._drive), "opener", stop=True)
+        drive = self._drives.begin(session, partial(acts.stop, self._drives.current), "opener", stop=True)
         self._show_started("running")
         return drive
 
     def _follow_stop(self) -> None:
         """The banner's Stop ends the turn, even if the action that it reached finishes as if nothing had happened."""
-        if self._driving:
+        if self._drives.is_driving:
             self._stop()
-
-    def _after_current(self, act: Act) -> Act:
-        previous = self._drive
-
-        async def wait_then_act(drive: Drive) -> Situation:
-            if previous:
-                await asyncio.shield(previous.finished)
-            return await act(drive)
-
-        return wait_then_act
-
-    def _begin(self, act: Act, role: Role, *, stop: bool = False) -> Drive:
-        if self._drive:
-            self._drive.end(stop=stop)
-        self._drive = drive = Drive(self._session, role)
-        if self._disposed:
-            drive.end(stop=False)
-        self._tasks.add(task := asyncio.ensure_future(drive.run(act)))
-        task.add_done_callback(self._tasks.discard)
-        return drive
 
     def _show_started(self, status: ChatStatus) -> None:
         self.state.status, self.state.error, self._session.trouble = status, None, None

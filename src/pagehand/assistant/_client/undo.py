@@ -5,8 +5,8 @@ from typing import cast
 from pagehand.actions import ReversalCall, UndoResult
 from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant._client import delivery
+from pagehand.assistant._client.items import Step
 from pagehand.assistant._client.session import Session
-from pagehand.assistant._client.state import Step
 from pagehand.assistant._protocol.backend import ReversingBackend
 from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.statuses import OVER

@@ -108,7 +108,7 @@ async def test_a_full_database_stops_the_turn_before_its_tool(connect, tmp_path)
     event.listen(engine.sync_engine, "connect", lambda raw, _: raw.cursor().execute("PRAGMA max_page_count = 20"))
     host = host_on(connect(engine)).script(Completion("x" * 200_000, [call("list_notes")]))
     with pytest.raises(AssistantError, match="store is full") as failed:
-        await host.turn("Go")
+        await host.turn("Go", lease_ms=300)  # The turn tries the store again for the length of a lease.
     assert (failed.value.code, host.ran) == ("ASSISTANT_STORAGE", [])
     assert [message.content for message in (await host.record()).messages] == ["Go"]
     await engine.dispose()

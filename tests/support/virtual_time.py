@@ -31,7 +31,11 @@ class _Loop(asyncio.SelectorEventLoop):
 
 
 def run_in_virtual_time(coroutine):
-    with asyncio.Runner(loop_factory=_Loop) as runner:
-        loop, epoch = runner.get_loop(), time.time()
-        with patch("time.time", lambda: epoch + loop.now), patch("time.monotonic", loop.time):
-            return runner.run(coroutine)
+    loop, epoch = _Loop(), time.time()
+    # The clocks stay virtual while the runner closes, since a cancelled turn still waits for its store then.
+    with (
+        patch("time.time", lambda: epoch + loop.now),
+        patch("time.monotonic", loop.time),
+        asyncio.Runner(loop_factory=lambda: loop) as runner,
+    ):
+        return runner.run(coroutine)

@@ -43,6 +43,7 @@ def test_a_turn_resumes_only_once_the_new_page_has_registered(shop, visit, model
     visitor = visit().open()
     with visitor.page.expect_navigation(wait_until="commit"):
         visitor.say("Go")
+    visitor.page.wait_for_function("() => window.pagehand")
     visitor.js("await pagehand.load()")
     assert len(model.requests) == 1
     shop.held.clear()

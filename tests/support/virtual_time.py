@@ -1,6 +1,7 @@
 """An event loop whose clock jumps to the next timer, so that leases, polls and outages take no real time."""
 
 import asyncio
+import functools
 import time
 from unittest.mock import patch
 
@@ -39,3 +40,13 @@ def run_in_virtual_time(coroutine):
         asyncio.Runner(loop_factory=lambda: loop) as runner,
     ):
         return runner.run(coroutine)
+
+
+def in_virtual_time(test):
+    """Runs an async test in virtual time, so that a busy machine cannot change which of two timers comes first."""
+
+    @functools.wraps(test)
+    def run(**fixtures):
+        run_in_virtual_time(test(**fixtures))
+
+    return run

@@ -19,6 +19,7 @@ from pagehand.assistant import (
 )
 from pagehand.model import create_root_budget
 from tests.assistant.support import Host, call, check_well_formed, context_for, forever, results, until
+from tests.support.virtual_time import in_virtual_time
 
 
 async def code_of(work):
@@ -252,6 +253,7 @@ async def test_an_adapters_metadata_comes_back_unread(host, given, kept):
     assert host.model.requests[1].messages[1].metadata == kept
 
 
+@in_virtual_time
 async def test_a_slow_turn_keeps_its_lease(host):
     first = asyncio.create_task(host.script(call("slow"), "Done").turn("One", lease_ms=600))
     await until(lambda: host.ran)
@@ -261,6 +263,7 @@ async def test_a_slow_turn_keeps_its_lease(host):
     assert [each.content for each in (await first).record.messages if each.role == "user"] == ["One"]
 
 
+@in_virtual_time
 async def test_a_worker_that_was_replaced_stops_and_cannot_write(host):
     first = asyncio.create_task(host.script(call("slow"), "Hello").turn("One", lease_ms=30))
     await until(lambda: host.ran)
@@ -283,6 +286,7 @@ class FullStorage(MemoryConversationStorage):
 
 
 @pytest.mark.parametrize("room", [0, 1, 2])
+@in_virtual_time
 async def test_no_tool_runs_unless_its_start_is_stored(room):
     host = Host(FullStorage(room)).script(call("list_notes"))
     with pytest.raises(AssistantError, match=r"^The conversation store failed \(OSError\)\.$"):
@@ -290,6 +294,7 @@ async def test_no_tool_runs_unless_its_start_is_stored(room):
     assert host.ran == []
 
 
+@in_virtual_time
 async def test_a_retry_does_not_ask_again_for_a_reply_that_is_already_stored(host, monkeypatch):
     async def fail_once(record, *, expected_revision):
         monkeypatch.undo()

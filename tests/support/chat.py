@@ -9,7 +9,7 @@ class Chat:
         self.root = page.locator("pagehand-assistant")
         self.input = self.root.get_by_role("textbox")
         self.card = self.root.locator(".card.question")
-        self.error = self.root.get_by_role("alert")
+        self.error = self.root.get_by_role("group").get_by_role("alert")
         self.replies = self.root.locator(".assistant .bubble")
         self.scroller = self.root.locator(".scroller")
 

@@ -22,7 +22,7 @@ function Part(ownProps) {
   const { className, style, children, ...props } = { ...useContext(SurfaceContext), ...ownProps };
   const container = useRef(null);
   const { panel, slots, messages, loadFailed } = usePanel(container, props);
-  const shared = panel && { api: props.api, controller: panel };
+  const shared = panel ? { api: props.api, controller: panel } : null;
   return createElement(
     "div",
     { ref: container, className, style },

@@ -23,8 +23,10 @@ def test_files_come_by_button_paste_and_drop_outlast_a_reload_and_download_again
     name = "Endpoints of the warehouse, as exported on Monday.csv"
     chooser.value.set_files({"name": name, "mimeType": "application/vnd.ms-excel", "buffer": CSV.encode("utf-16")})
     expect(chat.button(f"Remove {name}")).to_be_visible()
+    chat.input.fill("Half a thought")
     chat.reload().mount()
     expect(chat.button(f"Remove {name}")).to_be_visible()
+    expect(chat.input).to_have_value("Half a thought")
 
     for by in ("paste", "drop"):
         chat.js(HAND_OVER, {"by": by, "name": f"{by}.png", "data": as_base64(PNG)})
@@ -60,3 +62,11 @@ def test_a_host_can_take_the_button_away(panel_page):
     chat.frames()
     expect(chat.button("Attach a file")).to_be_hidden()
     assert chat.js("const { attachments, uploading } = panel.getState(); return [...attachments, ...uploading]") == []
+
+
+def test_starting_afresh_drops_an_unsent_file_and_keeps_the_text(chat):
+    assert chat.js("return panel.attach(new File(['a'], 'a.txt'))")
+    chat.input.fill("Half a thought")
+    chat.button("New conversation").click()
+    expect(chat.button("Remove a.txt")).to_have_count(0)
+    expect(chat.input).to_have_value("Half a thought")

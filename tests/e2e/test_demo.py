@@ -107,7 +107,8 @@ def test_a_csv_file_is_added_after_one_question_and_one_card_and_then_undone(eit
     expect(chat.root).to_contain_text("endpoints.csv")
     chat.ask("Add these")
     expect(chat.root).to_contain_text("The file has 3 endpoints")
-    chat.button("orders").press("Enter")
+    chat.card.get_by_role("radio", name="orders").press("Space")
+    page.keyboard.press("Enter")
     expect(chat.card.locator("dt")).to_have_text(["Invoicing", "Returns, Europe", "Data lake"])
     assert violations(page, "html") == []
     chat.button("Add them").press("Enter")

@@ -96,7 +96,7 @@ def test_enter_sends_unless_it_ends_a_composition(chat, provider):
     assert chat.js("return panel.getState().status") == "idle"
     chat.page.keyboard.press("Enter")
     chat.answered("はい")
-    assert [message["content"] for message in provider.requests[0].json["messages"][1:]] == ["日本\n語"]
+    assert [message["content"] for message in chat.js("return panel.getState().messages")] == ["日本\n語", "はい"]
 
 
 def test_the_host_and_the_panel_leave_each_other_alone(panel_page, site):

@@ -23,7 +23,7 @@ def test_a_turn_crosses_a_turbo_visit_in_one_interpreter(npm_peers, shop, model,
     visitor.js("window.sameDocument = true")
     visitor.ask("Go")
     visitor.answered("Found it.")
-    assert [tool.name for tool in model.requests[1].tools] == ["late"]
+    assert [tool.name for tool in model.requests[1].tools] == ["late", "ask_user"]
     assert visitor.js("return sameDocument")
     expect(visitor.host).to_have_count(1)
     expect(visitor.root).to_have_count(1)

@@ -39,15 +39,15 @@ def state_of(tab):
 
 
 def ref_of(hands, label):
-    """The ref of the field with this label, whatever its role."""
+    """The ref of the field with this label. Some lists and calendars are buttons, but most buttons are no field."""
     outline = hands.call("read_page").result
     text = outline["outline"]
     while outline.get("next"):
         outline = hands.call("read_page", {"offset": outline["next"]}).result
         text += "\n" + outline["outline"]
-    found = re.search(rf'- \w+ "{label}\b[^"\n]*".*?\[ref=(e\d+)\]', text)
+    found = re.findall(rf'- (\w+) "{label}\b[^"\n]*".*?\[ref=(e\d+)\]', text)
     assert found, f"No field {label} in:\n{text}"
-    return found[1]
+    return min(found, key=lambda each: each[0] in ("button", "link", "generic"))[1]
 
 
 def fill(hands, values):

@@ -13,7 +13,11 @@ import { Registrations } from "./registrations.js";
 /**
  * @typedef {import("./load.js").Connection} Connection
  * @typedef {import("./load.js").PageState} PageState
- * @typedef {{registrations: Registrations, options: Record<string, any>, launcher?: Launcher}} TagState
+ * @typedef {object} TagState
+ * @property {Registrations} registrations
+ * @property {Record<string, any>} options what `configure` was given
+ * @property {Launcher} [launcher]
+ * @property {boolean} [awaitsPython] tells a test's `PageDriver` that the page has actions which wait for `load()`
  */
 
 /** The values that each attribute may have. The first is its default. */
@@ -36,6 +40,7 @@ export function followScriptTag(tag, version, load) {
   const hasPython = Boolean(main) || requirements.length > 0;
 
   if (assistant !== undefined || pageActions !== undefined) {
+    shared.awaitsPython = true;
     addProgram(state, "feedback", async (ready) => ready.call("bringFeedback"));
   }
   // The newest registration of a name wins, so the site's own actions come after the built-in ones.
@@ -56,7 +61,10 @@ export function followScriptTag(tag, version, load) {
   return Object.freeze({
     load,
     version,
-    register: (/** @type {any} */ actions, /** @type {unknown} */ page) => shared.registrations.add(actions, page),
+    register(/** @type {any} */ actions, /** @type {unknown} */ page) {
+      shared.awaitsPython = true;
+      return shared.registrations.add(actions, page);
+    },
     configure(/** @type {object} */ options) {
       Object.assign(shared.options, options);
       shared.launcher?.draw();

@@ -11,8 +11,11 @@ from pagehand._shared.ids import new_id
 _SHARED = """globalThis[Object.getOwnPropertySymbols(globalThis).find(
     (key) => key.description?.startsWith("pagehand.actions.shared@"))]"""
 
-# A page with the launcher leaves Python off until a visitor shows intent. The page reports a failed start by itself.
-_START_PYTHON = "globalThis.pagehand?.load?.().catch(() => {})"
+# A page with the launcher leaves Python off until a visitor shows intent. Any other page starts Python itself, perhaps
+# its own copy, and is left to. The page reports a failed start.
+_START_PYTHON = """Object.getOwnPropertySymbols(globalThis).some(
+    (key) => key.description?.startsWith("pagehand.loader@") && globalThis[key].tag?.awaitsPython,
+) ? globalThis.pagehand?.load().catch(() => {}) : undefined"""
 
 _CALL = """async (runtime, {call, confirm}) => {
     const [questions, steps, audit] = [[], [], []];

@@ -48,7 +48,7 @@ def test_a_turn_resumes_only_once_the_new_page_has_registered(shop, visit, model
     assert len(model.requests) == 1
     shop.held.clear()
     visitor.answered("Found it.")
-    assert [tool.name for tool in model.requests[1].tools] == ["late"]
+    assert [tool.name for tool in model.requests[1].tools] == ["late", "ask_user"]
 
 
 def test_a_closed_launcher_shows_a_waiting_question_on_every_page(shop, visit, model):

@@ -1,5 +1,7 @@
 """Every tab shows the present state of a conversation."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -21,6 +23,13 @@ def two_tabs(shop, new_customer):
 def test_an_action_that_blocks_its_page_keeps_its_true_result(shop, two_tabs):
     first, second = two_tabs
     shop.script(call("ask_natively"), "Confirmed")
+
+    def post_slowly(route):
+        if "actionResult" in route.request.post_data:
+            time.sleep(1.2)  # The other tab looks once a second.
+        route.continue_()
+
+    first.page.route("**/turns", post_slowly)
     with first.page.expect_event("dialog") as asked:
         first.page.on("dialog", lambda dialog: None)  # Or Playwright would dismiss it.
         first.js("void panel.send('Ask me')")

@@ -35,7 +35,9 @@ class PageCall:
         self.after_response: list[Callable[[], object]] = []
         self.may_end_page = False
         self._session, self._state, self._runtime = session, session.state, runtime
-        self._scope, self._settled, self._cleanup = AbortController(), AbortController(), ExitStack()
+        self._scope, self._settled = AbortController(), AbortController()
+        #: Tells other tabs that this one is alive, even while the action blocks it and the claim lapses.
+        self._holding = ExitStack()
         self._claim_id = session.unused_claim or new_id("claim_")
         self._ownership: _Ownership = "open"
         self._claim_error: AssistantError | None = None
@@ -48,9 +50,17 @@ class PageCall:
 
     async def perform(self) -> ActionResult | None:
         """None if the call is not ours to answer: another tab has it, or it was withdrawn."""
-        with self._cleanup:
-            self._cleanup.callback(self._runtime.observe(on_step=self._on_step))
-            self._cleanup.callback(self._settled.abort)
+        with self._holding:
+            result = await self._run_for_result()
+            if self._renewing:
+                with suppress(DeadlinePassed):  # A renewal that is on its way would race the result for the record.
+                    await bounded(self._renewing, seconds=_RENEWAL_SECONDS)
+        return result
+
+    async def _run_for_result(self) -> ActionResult | None:
+        with ExitStack() as cleanup:
+            cleanup.callback(self._runtime.observe(on_step=self._on_step))
+            cleanup.callback(self._settled.abort)
             edits = -1
             while edits != self.card.edits:
                 edits = self.card.edits
@@ -64,9 +74,6 @@ class PageCall:
         self._session.offered = self._session.unused_claim = None
         self._session.outbox.put_result(result, self.after_response)
         self._state._mark_result(result)
-        if self._renewing:
-            with suppress(DeadlinePassed):  # A renewal that is still on its way would race the result for the record.
-                await bounded(self._renewing, seconds=_RENEWAL_SECONDS)
         return result
 
     def stop(self) -> None:
@@ -123,6 +130,8 @@ class PageCall:
     async def _claim(self) -> bool:
         session, self._ownership, asked_at = self._session, "claiming", time.monotonic()
         session.unused_claim = self._claim_id
+        # The browser takes a moment to note this, and the action may block the page as soon as the claim is ours.
+        self._holding.callback(session.tab.hold(self._claim_id))
         try:
             claimed = await self._send_claim()
             if claimed and time.monotonic() - asked_at > _RENEWAL_SECONDS:
@@ -132,8 +141,7 @@ class PageCall:
             return False
         session.unused_claim = None
         if claimed:
-            self._cleanup.callback(session.tab.hold(self._claim_id))
-            self._renewing = asyncio.ensure_future(self._renew())
+            self._renewing = asyncio.ensure_future(self._renew(time.monotonic() + _RENEWAL_SECONDS))
             session.tab.wake_others()
         else:
             self._ownership = "lost"
@@ -142,13 +150,17 @@ class PageCall:
     async def _send_claim(self) -> bool:
         return await self._session.backend.claim(self._state.conversation_id, self.call.id, self._claim_id)
 
-    async def _renew(self) -> None:
-        with suppress(Aborted):
-            while True:
-                await self._settled.signal.sleep(_RENEWAL_SECONDS)
-                with suppress(AssistantError):
-                    if not await self._send_claim():
-                        return self.stop()  # The turn was stopped from elsewhere.
+    async def _renew(self, due: float) -> None:
+        """A renewal that falls due while the action blocks the page is still sent, so the result has time to arrive."""
+        while True:
+            with suppress(Aborted):
+                await self._settled.signal.sleep(max(0, due - time.monotonic()))
+            if self._settled.signal.aborted and time.monotonic() < due:
+                return
+            with suppress(AssistantError):
+                if not await self._send_claim():
+                    return self.stop()  # The turn was stopped from elsewhere.
+            due = time.monotonic() + _RENEWAL_SECONDS
 
     def _on_step(self, step: StepEvent) -> None:
         if step.call_id == self.call.id:

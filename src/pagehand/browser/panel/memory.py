@@ -19,9 +19,14 @@ FORMAT = 1
 _UNKNOWN_USER = "unknown"
 
 
-def is_worth_reopening(state: AssistantState) -> bool:
-    """A conversation that was never stored is not, and one that could not be loaded is."""
+def has_begun(state: AssistantState) -> bool:
+    """A conversation that was never stored has not, and one that could not be loaded has."""
     return bool(state.messages or state.error or state.status != "idle")
+
+
+def is_worth_reopening(state: AssistantState) -> bool:
+    """The files of a first message are stored under the conversation's id, so that id must outlive the page too."""
+    return has_begun(state) or bool(state.attachments)
 
 
 class TabMemory:

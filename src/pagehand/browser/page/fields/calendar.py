@@ -1,6 +1,8 @@
 """Opens a field's calendar, turns it to a month, presses a day, and sets any clock beneath it."""
 
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,6 +44,15 @@ async def open_calendar(field: Field) -> bool:
         if await field.until(lambda: _is_open(field)):
             return True
     return False
+
+
+@asynccontextmanager
+async def closing_afterwards(field: Field) -> AsyncIterator[None]:
+    """Typing a date opens many a calendar too, and one that stays open covers the fields below."""
+    dom.noteWhatIsDrawn(field.element)
+    yield
+    if not await field.until(lambda: not _is_open(field), 0.2):
+        await close_calendar(field)
 
 
 async def close_calendar(field: Field) -> None:

@@ -1,7 +1,7 @@
 """Inputs and text areas. Text is typed as it is, and a number or a date in the form that the page uses."""
 
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from pagehand.browser.page.fields import calendar, combobox, date_text
 from pagehand.browser.page.fields.dates import Unit, agree, fit, parse_iso, require_iso, write_iso
@@ -37,8 +37,10 @@ async def set_entry(field: Field, value: Value) -> None:
         raise Refusal("This text area only passes keys on to an editor whose text cannot be read back.")
     text = re.sub(r"\r\n?", "\n", as_text(value))
     moment = parse_iso(text) if facts.type == "text" and facts.role != "spinbutton" else None
-    if moment and await date_text.set_date(field, moment, text):
-        return
+    if moment:
+        async with calendar.closing_afterwards(field):
+            if await date_text.set_date(field, moment, text):
+                return
     if facts.is_readonly:
         await _set_readonly(field, text)
     elif text and facts.type in _NATIVE_DATES:
@@ -53,8 +55,9 @@ async def restore_entry(field: Field, captured: Captured) -> None:
     """Type the old text as it stood. A date that cannot be typed is picked from its calendar."""
     text = as_text(captured.value)
     is_date = date_text.shows_date(field, text) or date_text.shows_date(field, as_text(field.value))
-    if not field.facts.is_readonly and await enter(field, text, text.__eq__, by_tab=is_date):
-        return
+    async with calendar.closing_afterwards(field) if is_date else nullcontext():
+        if not field.facts.is_readonly and await enter(field, text, text.__eq__, by_tab=is_date):
+            return
     if not text:
         await _clear(field)
     elif is_date:

@@ -62,7 +62,7 @@ async def press_clear_button(field: Field, is_empty: Callable[[], object]) -> bo
     # The button may be drawn only while the pointer is over the box, and it has to arrive there anew.
     dom.hoverOver(field.element.ownerDocument.documentElement)
     await field.pause(0)
-    dom.hoverOver(dom.elementNumbered(ask("boxFacts", field.element)["box"]))
+    dom.hoverOver(field.element)
     await field.until(lambda: ask("boxFacts", field.element)["buttons"], 0.3)
     await field.pause()
     buttons = ask("boxFacts", field.element)["buttons"]

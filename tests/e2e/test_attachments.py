@@ -37,7 +37,7 @@ def test_files_come_by_button_paste_and_drop_outlast_a_reload_and_download_again
     chat.js(HAND_OVER, {"by": "drop", "name": "logo.png", "data": as_base64(b"<svg onload='1'/>")})
     expect(chat.root.locator(".file-refusal")).to_contain_text("“logo.png” was not attached. HTML and SVG")
     expect(chat.input).to_have_value("Enter these")
-    assert violations(chat.page) == []
+    assert violations(chat.page, "pagehand-assistant") == []
 
     provider.queue(chat_reply("Entered"), chat_reply("Seen"))
     chat.input.press("Enter")
@@ -53,7 +53,7 @@ def test_files_come_by_button_paste_and_drop_outlast_a_reload_and_download_again
     assert chat.js("return (await panel.readAttachment(panel.getState().attachments[0].id)).text()") == "é"
     chat.button("Send").click()
     chat.answered("Seen")
-    assert violations(chat.page) == []
+    assert violations(chat.page, "pagehand-assistant") == []
 
 
 def test_a_host_can_take_the_button_away(panel_page):

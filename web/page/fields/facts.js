@@ -151,7 +151,6 @@ export function boxFacts(field) {
     (part) => part?.localName === "select" && !isRealField(/** @type {AnyElement} */ (part)),
   );
   return JSON.stringify({
-    box: numberOf(box),
     entry: entry ? numberOf(entry) : null,
     hidden_select: hiddenSelect ? numberOf(/** @type {AnyElement} */ (hiddenSelect)) : null,
     buttons: buttonsIn(box)

@@ -132,8 +132,8 @@ def sent_files(files: Sequence[Attachment], labels: Mapping[str, str]) -> Any:
     chips = []
     for file in files:
         name = fill(labels["download_file"], name=file.name)
-        opener = button("", *_describe(file.name, _size_of(file)), aria_label=name, data_file=file.id, value=file.name)
-        chips.append(element("li", "", opener))
+        *titled, size = _describe(file.name, _size_of(file))
+        chips.append(element("li", "", button("", *titled, aria_label=name, data_file=file.id, value=file.name), size))
     return element("ul", "files", *chips, part="attachments")
 
 

@@ -113,6 +113,9 @@ def _to_js_controller(controller: AssistantController, dispose: Callable[[], Non
             raise TypeError("send takes text")
         return controller.send(text)
 
+    async def attach(file: object = None) -> bool:
+        return await attach_file(controller, file)
+
     def dispose_all(*_: object) -> None:
         dispose()
         exposed.owner.free()
@@ -122,7 +125,7 @@ def _to_js_controller(controller: AssistantController, dispose: Callable[[], Non
         "getState": lambda *_: controller.state.to_json(),
         "subscribe": lambda listener=None: _subscribe(controller, listener, subscriptions),
         "*send": send,
-        "*attach": lambda file=None: attach_file(controller, file),
+        "*attach": attach,
         "*detach": controller.detach,
         "*readAttachment": lambda id: read_as_blob(controller, id),
         "*decide": lambda id, decision, reason=None: controller.decide(id, decision, or_none(reason)),

@@ -30,6 +30,10 @@ THEIRS = """
 const {PageController} = await import(URL.createObjectURL(new Blob([arg], {type: "text/javascript"})));
 window.theirs = new PageController({viewportExpansion: -1});
 """
+INNER_PART = """(node) => {
+    const group = node.role === "spinbutton" ? node.closest("[role=group]") : null;
+    return [node.ariaHidden === "true" && node.tabIndex < 0, group?.ariaLabelledByElements?.[0]?.textContent];
+}"""
 SIDES = {
     "ours": "return timed(() => read({}))",
     "theirs": "const time = await timed(() => theirs.getBrowserState()); await theirs.cleanUpHighlights(); return time",
@@ -66,6 +70,21 @@ def whole_outline(tab):
     return "\n".join(part["outline"] for part in parts)
 
 
+def without_inner_parts(page, ours, theirs):
+    """Their snapshot less two kinds of line that we leave out on purpose, and how many there were of each."""
+    kept, parts = [], Counter()
+    for line in theirs.splitlines():
+        found = re.search(r"- (?:spinbutton|textbox)\b.*\[ref=(\w+)\]", line)
+        is_hidden, group = page.locator(f"aria-ref={found[1]}").evaluate(INNER_PART) if found else (False, None)
+        if is_hidden:
+            parts["inputs that a widget hides from its user"] += 1
+        elif group and re.search(rf'"{re.escape(group)}".*\[ref=', ours):
+            parts["segments of a date or time that we list as one field"] += 1
+        else:
+            kept.append(line)
+    return "\n".join(kept), parts
+
+
 def missing_controls(ours, theirs):
     """Controls are matched by role and name, and then by role alone, since we name some that have no name."""
     own, other = Counter(CONTROL.findall(ours)), Counter(CONTROL.findall(theirs))
@@ -80,9 +99,12 @@ def missing_controls(ours, theirs):
 
 def compare_page(name, tab, controller):
     ours, theirs = whole_outline(tab), tab.page.aria_snapshot(mode="ai")
-    total, missing = missing_controls(ours, theirs)
+    controls, parts = without_inner_parts(tab.page, ours, theirs)
+    total, missing = missing_controls(ours, controls)
     print(f"{name}: {len(ours)} characters / {len(theirs)} = {len(ours) / len(theirs):.2f}x (limit 0.5x).")
     print(f"{name}: of their {total} controls, {len(missing)} are missing. {', '.join(missing)}")
+    for kind, count in parts.items():
+        print(f"{name}: they also list {count} {kind}.")
     tab.js(THEIRS, controller)
     samples = defaultdict(list)
     for side in [*SIDES] * RUNS:

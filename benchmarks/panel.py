@@ -65,7 +65,7 @@ MOUNT = """async (baseUrl) => {
 ASK = """longTasksOf(async () => {
     await panel.send("Go on");
     await panel.wait();
-    await drawn((log) => log.lastChild.lastChild?.lastChild?.textContent.endsWith("The end"));
+    await drawn((log) => log.lastChild.textContent.includes("The end"));
 })"""
 
 

@@ -35,9 +35,7 @@ export class Assets {
   /** @param {string} name */
   async fetch(name) {
     this.total += this.build.files[name].size;
-    const response = await fetchOrExplain(this.url(name));
-    if (this.listeners.size && response.body) void this.#count(response.clone()).catch(() => {});
-    return response;
+    return fetchOrExplain(this.url(name));
   }
 
   /** Start a download that the next call of `bytes` will finish, or fail with. @param {string} name */
@@ -52,7 +50,15 @@ export class Assets {
     const prefetched = this.#prefetched.get(name);
     this.#prefetched.delete(name);
     if (prefetched) return prefetched;
-    return this.checked(name, new Uint8Array(await (await this.fetch(name)).arrayBuffer()));
+    const reader = (await this.fetch(name)).body?.getReader();
+    // The spare byte lets `checked` tell a file that is too long.
+    const bytes = new Uint8Array(this.build.files[name].size + 1);
+    let length = 0;
+    for (let chunk; length < bytes.length && (chunk = (await reader?.read())?.value); length += chunk.length) {
+      bytes.set(chunk.subarray(0, bytes.length - length), length);
+      this.#count(chunk.length);
+    }
+    return this.checked(name, bytes.subarray(0, length));
   }
 
   /** Give `bytes` back if they can be the file of that name. @param {string} name @param {Uint8Array} bytes */
@@ -66,12 +72,18 @@ export class Assets {
     return bytes;
   }
 
-  /** @param {string} name */
+  /**
+   * This file counts as arrived only once it is compiled. To watch it come, we would have to copy its stream, and that
+   * adds a fifth to the time of a repeat visit.
+   * @param {string} name
+   */
   async wasm(name) {
     const response = await this.fetch(name);
-    return WebAssembly.compileStreaming(response).catch((cause) => {
+    const module = await WebAssembly.compileStreaming(response).catch((cause) => {
       throw new Error(`${response.url} could not be compiled. It must arrive whole, as application/wasm.`, { cause });
     });
+    this.#count(this.build.files[name].size);
+    return module;
   }
 
   /** @param {string} name */
@@ -103,13 +115,10 @@ export class Assets {
     }
   }
 
-  /** @param {Response} response */
-  async #count(response) {
-    const reader = /** @type {ReadableStream<Uint8Array>} */ (response.body).getReader();
-    for (let chunk; !(chunk = await reader.read()).done;) {
-      this.#loaded += chunk.value.length;
-      this.report("download");
-    }
+  /** @param {number} arrived a number of bytes */
+  #count(arrived) {
+    this.#loaded += arrived;
+    this.report("download");
   }
 }
 

@@ -12,8 +12,8 @@ import { restoreMemory } from "./snapshot.js";
  * @typedef {object} Downloads
  * @property {Function} loadPyodide
  * @property {Function} createModule Emscripten's
- * @property {WebAssembly.Module} wasm
- * @property {Snapshot} [snapshot] it may still be arriving
+ * @property {Promise<WebAssembly.Module>} wasm it may still be arriving, while Emscripten sets itself up
+ * @property {Snapshot} [snapshot] so may this
  */
 
 /** Start the page's own interpreter. @param {Assets} assets @param {Downloads} downloads @returns {Promise<Interpreter>} */
@@ -22,6 +22,7 @@ export async function startInterpreter(assets, downloads) {
     try {
       return await fromSnapshot(assets, downloads, downloads.snapshot);
     } catch (error) {
+      await downloads.wasm; // If that is what failed, there is no slow way either.
       console.warn(`pagehand: starting the slow way, since the snapshot is unusable. ${messageOf(error)}`);
     }
   }
@@ -47,6 +48,13 @@ export function adopt(assets, pyodide, packages) {
  * @returns {Promise<any>}
  */
 function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
+  /** @param {WebAssembly.Imports} imports @param {Function} receive */
+  const instantiate = async (imports, receive) => {
+    const module = await wasm;
+    const instance = await WebAssembly.instantiate(module, imports);
+    await nextTask();
+    receive(instance, module);
+  };
   return new Promise((resolve, reject) => {
     /** @param {any} settings */
     const createPyodideModule = async (settings) => {
@@ -56,9 +64,7 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
       settings.instantiateWasm = (/** @type {any} */ imports, /** @type {Function} */ receive) =>
         prepareImports(imports, () => {
           env = imports.env;
-          WebAssembly.instantiate(wasm, imports)
-            .then((instance) => nextTask().then(() => receive(instance, wasm)))
-            .catch(reject);
+          instantiate(imports, receive).catch(reject);
         });
       if (!snapshot) return createModule(settings);
       const { facts } = snapshot;

@@ -39,7 +39,8 @@ async function startOwnInterpreter(assets, wantedParts = new Set()) {
   } catch (cause) {
     throw new Error("This page may not run WebAssembly. Add 'wasm-unsafe-eval' to its CSP's script-src.", { cause });
   }
-  const compiling = assets.wasm("wasm");
+  const wasm = assets.wasm("wasm");
+  wasm.catch(() => {}); // The interpreter hears of it when it needs the module.
   // The snapshots are listed from the smallest up, and the last that holds no unwanted part is the best.
   const [name, facts] =
     Object.entries(assets.build.snapshots).findLast(([, { parts }]) => parts.every((part) => wantedParts.has(part))) ??
@@ -50,11 +51,10 @@ async function startOwnInterpreter(assets, wantedParts = new Set()) {
     if (facts && !facts.parts.includes(part)) assets.prefetch(`${part}_python`);
     if (`${part}_script` in assets.build.files) assets.module(`${part}_script`).catch(() => {});
   }
-  const [loader, { loadPyodide }, { default: createModule }, wasm] = await Promise.all([
+  const [loader, { loadPyodide }, { default: createModule }] = await Promise.all([
     restOfLoader(assets),
     assets.module("pyodide"),
     assets.module("emscripten"),
-    compiling,
     assets.wasm("empty"),
   ]);
   return { loader, interpreter: await loader.startInterpreter(assets, { loadPyodide, createModule, wasm, snapshot }) };

@@ -79,6 +79,8 @@ _READ_ARGUMENTS = _object(
 _FIELDS = {"type": "array", "items": _object(["ref", "value"], ref=_REF, value=_VALUE)}
 _FILL_ARGUMENTS = _object(["fields"], fields=_FIELDS | {"minItems": 1, "maxItems": MOST_FIELDS})
 _HOW = _text("Leave this out for a plain click. Some menus open on hover", enum=list(WAYS_TO_CLICK))
+_CLICK_ARGUMENTS = _object(["ref"], ref=_REF, how=_HOW)
+_KEY_ARGUMENTS = _object(["ref", "key"], ref=_REF, key=_text("The key", enum=list(KEYS)))
 _SCROLL_ARGUMENTS = _object(
     ["to"],
     ref=_text("The list, or anything in it. Leave this out to scroll the page"),
@@ -109,14 +111,13 @@ async def create_page_actions(
         async with scope.entered():
             return await scroll(element_in(args), args["to"], ctx)
 
-    key_arguments = _object(["ref", "key"], ref=_REF, key=_text("The key", enum=list(KEYS)))
     return [
         Action(
             name="read_page", description=_READ_PAGE, input_schema=_READ_ARGUMENTS, label="Read the page", run=run_read
         ),
         _gated("fill_fields", _FILL_FIELDS, _FILL_ARGUMENTS, FillAction(scope, ask)),
-        _gated("click", _CLICK, _object(["ref"], ref=_REF, how=_HOW), GestureAction("click", scope, ask)),
-        _gated("press_key", _PRESS_KEY, key_arguments, GestureAction("press_key", scope, ask)),
+        _gated("click", _CLICK, _CLICK_ARGUMENTS, GestureAction("click", scope, ask)),
+        _gated("press_key", _PRESS_KEY, _KEY_ARGUMENTS, GestureAction("press_key", scope, ask)),
         Action(name="scroll", description=_SCROLL, input_schema=_SCROLL_ARGUMENTS, label="Scroll", run=run_scroll),
     ]
 

@@ -172,3 +172,13 @@ def test_a_client_side_route_gives_the_new_views_outline(show):
     result = hands.click("link", "Orders").result
     assert result["url"].endswith("/orders")
     assert without_refs(result["outline"]) == '- navigation\n  - link "Orders" [ref]\n- text: All orders'
+
+
+def test_a_form_that_closes_is_said_to_have_been_submitted_and_a_check_is_no_refusal(show):
+    hands = show("""<form id=entry><label>Name <input></label><label>Town <input required></label><button>Save</button></form>
+        <script>entry.oninput = () => entry.checkValidity();
+        entry.onsubmit = (event) => { event.preventDefault(); entry.remove() }</script>""")
+    assert "notes" not in hands.fill({"Name": "Acme"}).result
+    assert "does not submit its form" in hands.click("button", "Save").result["notes"][0]
+    hands.fill({"Town": "Oslo"})
+    assert "was submitted" in hands.click("button", "Save").result["notes"][0]

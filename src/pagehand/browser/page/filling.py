@@ -82,7 +82,7 @@ async def fill(entries: list[Entry], scope: Scope, ctx: StepContext) -> dict[str
     problems: dict[Entry, str] = {}
     is_typing = entries[-1].control.role in _TYPED_ROLES and entries[-1].control.native_kind != "select"
     try:
-        async with watching(ctx.signal, entries[0].element, is_typing=is_typing) as result:
+        async with watching(ctx.signal, entries[0].element, is_filling=True, is_typing=is_typing) as result:
             for entry in entries:
                 try:
                     filled.append(await _fill_one(entry, filled, ctx))

@@ -33,6 +33,7 @@ _NO_PAGE_CAME = (
 _STILL_BUSY = "The page was still waiting for an answer. Read it again to see the outcome."
 _SUBMITTED = {"kind": "submit"}
 _SILENT_SUBMIT = "The form was submitted to the page's own script, which showed neither an error nor a confirmation."
+_SUBMITTED_AND_CLOSED = "The form was submitted to the page's own script, which then took it away."
 _TAB_NOTES = {
     True: "A new tab opened. You cannot see or work it, and you are still on this page.",
     False: "The page tried to open a new tab, and the browser blocked it. No tab opened. The user can open it.",
@@ -42,7 +43,7 @@ _TAB_NOTES = {
 
 @asynccontextmanager
 async def watching(
-    signal: AbortSignal, element: Any = None, *, is_typing: bool = False
+    signal: AbortSignal, element: Any = None, *, is_filling: bool = False, is_typing: bool = False
 ) -> AsyncIterator[dict[str, Any]]:
     """Send a step's events inside this. The dict that it gives is filled with what changed when the block ends."""
     address, before = page_address(), await read_lines(signal)
@@ -57,6 +58,8 @@ async def watching(
     finally:
         happenings = jsondata.decode(activity.end())
 
+    if is_filling:  # A page may check its fields as they change, and that is no refusal to submit.
+        happenings = [happening for happening in happenings if happening["kind"] != "invalid"]
     was_submitted = _SUBMITTED in happenings
     notes = [*dict.fromkeys(_note_on(happening) for happening in happenings if happening != _SUBMITTED)]
     if navigation_was_given_up(began):
@@ -74,6 +77,8 @@ async def watching(
         result |= _changes(before, after, also=invalid | (known - refs.still_as_shown()))
         if was_submitted and result["changes"] == NOTHING_CHANGED:
             notes.append(_SILENT_SUBMIT)
+        elif was_submitted and element is not None and not dom.isRendered(element):
+            notes.append(_SUBMITTED_AND_CLOSED)
     result |= live_messages() | ({"notes": notes} if notes else {})
 
 

@@ -20,7 +20,8 @@ def fails(new_cache, tmp_path):
         before = sorted(cache.iterdir())
         said = refusal("bundle", "--quick", tmp_path / "site/out", *arguments, PAGEHAND_CACHE=cache, **environment)
         assert not (tmp_path / "site").exists()
-        assert sorted(cache.iterdir()) == before
+        # Tuning the interpreter is a step of its own, which may have finished.
+        assert sorted(set(cache.iterdir()) - set(cache.glob("tuned-*"))) == before
         return said
 
     return fail

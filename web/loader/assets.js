@@ -32,9 +32,10 @@ export class Assets {
     return new URL(this.build.files[name].path, this.baseUrl).href;
   }
 
-  /** @param {string} name */
-  async fetch(name) {
+  /** @param {string} name @param {Promise<unknown>} [notBefore] */
+  async fetch(name, notBefore) {
     this.total += this.build.files[name].size;
+    if (notBefore) await notBefore;
     return fetchOrExplain(this.url(name));
   }
 
@@ -45,12 +46,12 @@ export class Assets {
     this.#prefetched.set(name, download);
   }
 
-  /** @param {string} name @returns {Promise<Uint8Array>} */
-  async bytes(name) {
+  /** @param {string} name @param {Promise<unknown>} [notBefore] @returns {Promise<Uint8Array>} */
+  async bytes(name, notBefore) {
     const prefetched = this.#prefetched.get(name);
     this.#prefetched.delete(name);
     if (prefetched) return prefetched;
-    const reader = (await this.fetch(name)).body?.getReader();
+    const reader = (await this.fetch(name, notBefore)).body?.getReader();
     // The spare byte lets `checked` tell a file that is too long.
     const bytes = new Uint8Array(this.build.files[name].size + 1);
     let length = 0;

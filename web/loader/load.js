@@ -14,6 +14,7 @@ import { Assets } from "./assets.js";
  */
 
 const OPTIONS = ["baseUrl", "pyodide", "packages", "onProgress"];
+const WASM_HEAD_START_MS = 250;
 const EMPTY_WASM = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]);
 
 /** The versions that can share an interpreter with this one, such as "0.1" or "2". @param {string} version */
@@ -32,7 +33,7 @@ export function pageState(version) {
 /** @param {Assets} assets @returns {Promise<typeof import("./index.js")>} */
 const restOfLoader = async (assets) => (await assets.module("loader_script")).default;
 
-/** Start every download at once, and then the interpreter. @param {Assets} assets @param {Set<string>} wantedParts */
+/** Start the downloads, and then the interpreter. @param {Assets} assets @param {Set<string>} wantedParts */
 async function startOwnInterpreter(assets, wantedParts = new Set()) {
   try {
     new WebAssembly.Module(EMPTY_WASM);
@@ -45,7 +46,9 @@ async function startOwnInterpreter(assets, wantedParts = new Set()) {
   const [name, facts] =
     Object.entries(assets.build.snapshots).findLast(([, { parts }]) => parts.every((part) => wantedParts.has(part))) ??
     [];
-  const snapshot = name && facts ? { facts, bytes: assets.bytes(name) } : undefined;
+  // The wasm is needed first, and takes a while to link. From the cache it comes sooner if it has the processor to itself.
+  const headStart = Promise.race([wasm, new Promise((resolve) => setTimeout(resolve, WASM_HEAD_START_MS))]);
+  const snapshot = name && facts ? { facts, bytes: assets.bytes(name, headStart) } : undefined;
   snapshot?.bytes.catch(() => {}); // The interpreter hears of it later, and starts the slow way.
   for (const part of wantedParts) {
     if (facts && !facts.parts.includes(part)) assets.prefetch(`${part}_python`);

@@ -14,6 +14,7 @@ from pagehand.bundle.downloads import PYODIDE_VERSION, check_pyodide, get_pyodid
 from pagehand.bundle.publish import ASSETS, check_target, publish
 from pagehand.bundle.snapshot import take_snapshots
 from pagehand.bundle.sources import WEB, dependency_files, entry_files, importable_zip, on_demand_scripts, own_files
+from pagehand.bundle.tuning import tuned
 
 _EMPTY_WASM = b"\0asm\1\0\0\0"
 _SMALLEST_COMPRESSED = 1000
@@ -26,7 +27,7 @@ def build_bundle(
     """Write the bundle into `target`, replacing an earlier one there. `quick` compresses less, in far less time."""
     target = Path(target)
     check_target(target)
-    interpreter = get_pyodide(progress) if pyodide is None else check_pyodide(Path(pyodide))
+    interpreter = tuned(get_pyodide(progress) if pyodide is None else check_pyodide(Path(pyodide)))
     has_node = shutil.which("node") is not None
     if not has_node:
         progress(_NO_NODE)

@@ -41,6 +41,6 @@ def _compile_libraries(interpreter: Path, dependencies: bytes, progress: Progres
         run(["node", _SCRIPTS / "libraries.mjs", interpreter, sources, folder], _FAILURE)
         sources.unlink()
 
-    inputs = [interpreter / "pyodide.asm.wasm", interpreter / "python_stdlib.zip"]
+    inputs = [interpreter / name for name in ("pyodide.asm.wasm", "pyodide.asm.mjs", "python_stdlib.zip")]
     inputs += [_SCRIPTS / name for name in ("libraries.mjs", "node.mjs", "compile.py")]
     return cached(f"libraries-{digest(dependencies, *map(Path.read_bytes, inputs))}", make)

@@ -1,0 +1,38 @@
+"""Makes Emscripten's script link the interpreter in less time. What it links stays the same."""
+
+from pathlib import Path
+
+from pagehand.bundle.cache import cached, digest
+from pagehand.bundle.downloads import PYODIDE_FILES
+
+_SCRIPT = "pyodide.asm.mjs"
+_LOADING_A_LIBRARY = b"var loadWebAssemblyModule=(binary,flags,libName,localScope,handle)=>{"
+_WRAPPING = b";var instance=new WebAssembly.Instance(module,{e:{f:func}})"
+
+_REPLACEMENTS = {
+    # Only a compiled extension needs the addresses of the interpreter's 8,500 symbols, so they wait for the first one.
+    b"updateGOT(origExports);": (b"Module.publishSymbols=()=>{Module.publishSymbols=()=>{};updateGOT(origExports)};"),
+    _LOADING_A_LIBRARY: _LOADING_A_LIBRARY + b"Module.publishSymbols();",
+    # Some 260 JavaScript functions are each wrapped in a small module. Those with one signature can share it.
+    b"new WebAssembly.Module(bytes)" + _WRAPPING: (
+        b"(Module.wrappers??={})[sig]??=new WebAssembly.Module(bytes)" + _WRAPPING
+    ),
+}
+
+
+def tuned(interpreter: Path) -> Path:
+    """A copy of Pyodide with these changes. Someone's own build of it, whose script differs, is used as it is.
+
+    The changes move functions to other addresses, so a snapshot must be taken with the script that will restore it.
+    """
+    files = {name: (interpreter / name).read_bytes() for name in PYODIDE_FILES}
+    if any(files[_SCRIPT].count(old) != 1 for old in _REPLACEMENTS):
+        return interpreter
+    for old, new in _REPLACEMENTS.items():
+        files[_SCRIPT] = files[_SCRIPT].replace(old, new)
+
+    def write(folder: Path) -> None:
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
+
+    return cached(f"tuned-{digest(*files.values())}", write)

@@ -21,7 +21,7 @@ from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import feedback_methods, request_from_js
 from pagehand.browser._ffi.js_runtime import disposed_stand_in, read_runtime_options, runtime_from_options
-from pagehand.browser._ffi.parts import load_part
+from pagehand.browser._ffi.parts import import_if_fetched, load_part
 from pagehand.browser._ffi.shared_runtime import pinned_with, reset_shared_action_runtime
 from pagehand.browser._ffi.values import ExposedObject, Fields, data_of, data_or_function, or_none
 from pagehand.browser._ui import title
@@ -92,6 +92,7 @@ def _mount_inspector(runtime: Any = None, container: Any = None, options: Any = 
 
 async def _call_panel(function: str, *values: Any) -> Any:
     await load_part("panel")
+    await import_if_fetched("engine")  # The loader has fetched it if the turn is to run in the page.
     return getattr(import_module("pagehand.browser.panel.js_panel"), function)(*values)
 
 

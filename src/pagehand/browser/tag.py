@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from pagehand.browser._ffi.parts import import_if_fetched
 from pagehand.browser._ffi.shared_runtime import shared_runtime_with_fallbacks
 from pagehand.browser._ui.feedback import create_dom_feedback
 
@@ -17,6 +18,7 @@ def _bring_feedback() -> None:
 async def _mount_in_window(container: Any, options: Any, on_activity: Any) -> Any:
     from pagehand.browser.launcher import mount_in_window
 
+    await import_if_fetched("engine")
     return await mount_in_window(container, options, on_activity)
 
 

@@ -30,6 +30,11 @@ async def load_part(name: str) -> None:
         await host.loadPart(name)
     except JsException as error:
         raise RuntimeError(error.message) from None
+    await import_if_fetched(name)
+
+
+async def import_if_fetched(name: str) -> None:
+    """Import a part's modules, unless the page has not fetched that part or has the whole library instead."""
     if os.path.exists(archive := f"{_PARTS_FOLDER}/{name}.zip"):  # noqa: ASYNC240 (the files are in memory)
         await _import_in_slices(zipimporter(archive).get_data("import-order.txt").decode().split())
 
@@ -39,7 +44,9 @@ async def _import_in_slices(modules: list[str]) -> None:
     pause_at = time.monotonic() + _SLICE_SECONDS
     unattached: dict[str, list[str]] = defaultdict(list)
     for name in modules:
-        if name not in sys.modules:
+        if name.partition(".")[0] in sys.stdlib_module_names:
+            import_module(name)  # Some of these need their package, as `zipfile._path` does. None is slow.
+        elif name not in sys.modules:
             _import_alone(name)
         # Python makes a module an attribute of its package only as it first runs, when the package was a stand-in.
         # The next module may already write `package.module`.

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 WORKERS ?= 2
+# These tests often wait for servers, so more workers than cores finish sooner.
+FAST_WORKERS ?= 3
 
 # Some container images set this, and then every process that a test starts compiles the package again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -14,10 +16,10 @@ test: browser node_modules/.package-lock.json
 	$(BIN)/pytest -q -n $(WORKERS) --maxschedchunk 12 -m "not peers"
 
 test-fast: .venv/.installed
-	$(BIN)/pytest -q -n $(WORKERS) --maxschedchunk 12 -m "not peers and not pyodide" --ignore tests/e2e
+	$(BIN)/pytest -q -n $(FAST_WORKERS) --dist worksteal -m "not peers and not pyodide" --ignore tests/e2e
 
 test-peers: browser node_modules/.package-lock.json
-	$(BIN)/pytest -q -m peers
+	$(BIN)/pytest -q -n $(WORKERS) --maxschedchunk 6 -m peers
 
 check: .venv/.installed node_modules/.package-lock.json
 	$(BIN)/ruff check .

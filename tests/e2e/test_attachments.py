@@ -15,6 +15,7 @@ else root.querySelector("[role=log]").dispatchEvent(new DragEvent("drop", { ...o
 
 
 def test_files_come_by_button_paste_and_drop_outlast_a_reload_and_download_again(chat, provider):
+    chat.page.on("filechooser", lambda _: None)  # Playwright needs a moment before it catches one.
     chat.page.set_viewport_size({"width": 360, "height": 560})
     chat.page.emulate_media(color_scheme="dark")
     chat.button("Attach a file").focus()

@@ -31,12 +31,24 @@ class QuickServer(uvicorn.Server):
     """Stops at once, where uvicorn's own loop would poll."""
 
     def __init__(self, app):
-        super().__init__(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2))
+        super().__init__(uvicorn.Config(app, log_config=None))
         self.stopping, self.ready = asyncio.Event(), asyncio.Event()
 
     async def main_loop(self):
         self.ready.set()
         await self.stopping.wait()
+
+    async def shutdown(self, sockets=None):
+        """As uvicorn's, without its fixed pause of 0.1 s, which hundreds of tests would each wait out."""
+        for server in self.servers:
+            server.close()
+        for connection in list(self.server_state.connections):
+            connection.shutdown()
+        if self.server_state.tasks:
+            _, unfinished = await asyncio.wait(self.server_state.tasks, timeout=2)
+            for task in unfinished:
+                task.cancel()
+        await self.lifespan.shutdown()
 
 
 @asynccontextmanager

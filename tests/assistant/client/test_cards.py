@@ -1,5 +1,7 @@
 """What an answer to a card covers, edited arguments, and the model's own questions."""
 
+import json
+
 import pytest
 
 from pagehand.actions import ActionError
@@ -64,7 +66,8 @@ async def test_an_actions_edited_arguments_are_validated_previewed_and_told_to_t
     await tab.decide()
     [step], [told] = tab.state.steps, results(host.model.requests[-1].messages)
     assert (tab.fields, told["arguments"], told["result"]["result"]) == ({"a": "y"}, step.args, "y")
-    assert (step.args["to"], step.result, step.duration_ms >= 0) == ("y", tab.state.messages[2].content, True)
+    assert (step.args["to"], step.duration_ms >= 0) == ("y", True)
+    assert json.loads(step.result) == json.loads(tab.state.messages[2].content)["result"]
 
 
 async def test_a_tools_edited_arguments_need_a_new_yes_which_survives_a_reload(host, connect):

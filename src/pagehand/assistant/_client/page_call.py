@@ -156,7 +156,7 @@ class PageCall:
             with suppress(Aborted):
                 await self._settled.signal.sleep(max(0, due - time.monotonic()))
             if self._settled.signal.aborted and time.monotonic() < due:
-                return
+                return None
             with suppress(AssistantError):
                 if not await self._send_claim():
                     return self.stop()  # The turn was stopped from elsewhere.

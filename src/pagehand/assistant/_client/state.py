@@ -8,7 +8,7 @@ from pagehand.assistant._client.items import Question, Retrying, Step, StepStatu
 from pagehand.assistant._protocol.attachments import Attachment
 from pagehand.assistant._protocol.errors import AssistantError
 from pagehand.assistant._protocol.events import Event, Rating
-from pagehand.assistant._protocol.history import EXPIRED, INTERRUPTED, recorded_outcome, with_results
+from pagehand.assistant._protocol.history import EXPIRED, INTERRUPTED, plain_result, recorded_outcome, with_results
 from pagehand.assistant._protocol.records import Message, ToolCall
 from pagehand.assistant._protocol.reversals import StoredReversal, unspent_reversals
 from pagehand.assistant._protocol.turn_request import ActionResult
@@ -236,7 +236,7 @@ class AssistantState:
                     status=status,
                     reason=outcome.get("reason"),
                     progress=outcome.get("progress"),
-                    result=result.content if result else None,
+                    result=plain_result(result) if result else None,
                     duration_ms=notes.get("durationMs"),
                 )
 

@@ -83,8 +83,7 @@ def result_message(
     """`notes` go into the metadata: the step's `durationMs`, its reversal, and the user's `editedArguments`."""
     content, edited = outcome.content, (notes or {}).get("editedArguments")
     if edited is not None and outcome.status in ("ok", "failed", "unknown"):
-        told = jsondata.encode({"note": "The user edited this call. It ran with these arguments.", "arguments": edited})
-        content = f'{told[:-1]},"result":{content}}}'
+        content = f"{_edit_notice(edited)}{content}}}"
     return Message(
         id=new_id("msg_"),
         role="tool",
@@ -93,6 +92,19 @@ def result_message(
         tool_name=call.name,
         metadata={"outcome": present(status=outcome.status, reason=outcome.reason, label=label), **(notes or {})},
     )
+
+
+def plain_result(result: Message) -> str:
+    """A result's content without the notice that tells the model of the user's edit."""
+    edited = (result.metadata or {}).get("editedArguments")
+    is_wrapped = edited is not None and result.content.startswith(notice := _edit_notice(edited))
+    return result.content[len(notice) : -1] if is_wrapped else result.content
+
+
+def _edit_notice(edited: object) -> str:
+    """The start of a JSON object, which the result and a brace complete."""
+    told = jsondata.encode({"note": "The user edited this call. It ran with these arguments.", "arguments": edited})
+    return f'{told[:-1]},"result":'
 
 
 def recorded_outcome(result: Message) -> dict[str, Any]:

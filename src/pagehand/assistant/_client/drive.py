@@ -230,7 +230,8 @@ class Drive:
                 except AssistantError:
                     continue
                 session.review_trouble(view)
-                if session.call_for_us(view) is None or (view and view.pending_action not in (None, page_call.call)):
+                # Only the ids are compared, since a stored call has fields that the event which offered it lacks.
+                if (offered := session.call_for_us(view)) is None or offered.id != page_call.call.id:
                     page_call.withdraw()
                 elif page_call.card.is_open:
                     self._show("waiting")

@@ -1,11 +1,14 @@
 """What an answer to a card covers, edited arguments, and the model's own questions."""
 
+import asyncio
 import json
+from dataclasses import replace
 
 import pytest
 
 from pagehand.actions import ActionError
 from pagehand.assistant import Tool
+from pagehand.assistant._client import drive
 from tests.assistant.support import call, results
 from tests.assistant.tab import Tab, fill
 
@@ -138,3 +141,13 @@ async def test_a_conversation_is_renamed_and_a_reply_is_rated(host, new_tab):
     assert (await tab.chat.rate(reply, "down"), tab.state.ratings) == (True, {reply: "down"})
     assert (await tab.chat.rate(reply, None), tab.state.ratings) == (True, {})
     assert [each["rating"] for each in heard] == ["down", None]
+
+
+async def test_an_open_card_stays_while_the_tab_checks_on_it(host, tab, monkeypatch):
+    monkeypatch.setattr(drive, "_ASKING", drive._Pace(0.01, 0.01))
+    host.script(replace(fill("a"), id="the-providers-id"))
+    await tab.say("Go")
+    shown = []
+    tab.chat.subscribe(lambda: shown.append(tab.state.status))
+    await asyncio.sleep(0.2)
+    assert {tab.state.status, *shown} == {"waiting"}

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from pagehand.actions import ActionError
-from pagehand.assistant import AssistantError, ModelError, ToolCall, TurnRequest
+from pagehand.assistant import AssistantError, ModelError, TurnRequest
 from tests.assistant.client.world import in_world
 from tests.assistant.support import call, results, until
 
@@ -300,15 +300,3 @@ async def test_the_user_can_retry_for_as_long_as_the_provider_is_down(world):
         await page.chat.retry()
         await page.chat.wait()
     assert world.texts == ["Go", "Hello"]
-
-
-@in_world
-async def test_an_open_card_stays_while_the_tab_checks_on_it(world):
-    page, shown = world.open_page(), []
-    world.script(ToolCall("the-providers-id", "gated_action", {}))
-    await page.chat.send("Go")
-    await page.chat.wait()
-    assert world.messages[-1].tool_calls[0].provider_id
-    page.chat.subscribe(lambda: shown.append(page.state.status))
-    await asyncio.sleep(10)
-    assert {page.state.status, *shown} == {"waiting"}

@@ -9,7 +9,13 @@ export const load = async (options) => {
   const url = new URL(`${String(options.baseUrl).replace(/\/$/, "")}/pagehand-loader.mjs`, document.baseURI);
   // A browser remembers a failed import for as long as the page lives.
   if (failures) url.search = `retry=${failures}`;
-  const loader = await import(/* @vite-ignore */ /* webpackIgnore: true */ url.href).catch((cause) => {
+  // Browsers answer two imports of one file in any order. Copies of this package share one, so the first to ask is the
+  // first to get the API, and can choose the shared runtime's defaults.
+  /** @type {any} */
+  const page = globalThis;
+  const imports = (page[Symbol.for("pagehand.loader-imports")] ??= {});
+  imports[url.href] ??= import(/* @vite-ignore */ /* webpackIgnore: true */ url.href);
+  const loader = await imports[url.href].catch((/** @type {unknown} */ cause) => {
     failures += 1;
     const advice = "Serve the folder that `pagehand bundle` writes at baseUrl, with .mjs as text/javascript.";
     throw new Error(`${url.origin}${url.pathname} could not be imported. ${advice}`, { cause });

@@ -7,7 +7,6 @@ import asyncio
 import os
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
@@ -42,24 +41,18 @@ async def import_if_fetched(name: str) -> None:
 async def _import_in_slices(modules: list[str]) -> None:
     """Import modules that are listed after those they need, letting the page answer its user in between."""
     pause_at = time.monotonic() + _SLICE_SECONDS
-    unattached: dict[str, list[str]] = defaultdict(list)
     for name in modules:
         if name.partition(".")[0] in sys.stdlib_module_names:
-            import_module(name)  # Some of these need their package, as `zipfile._path` does. None is slow.
+            import_module(name)  # Some of these need their package, as `html.entities` and `zipfile._path` do.
         elif name not in sys.modules:
             _import_alone(name)
-        # Python makes a module an attribute of its package only as it first runs, when the package was a stand-in.
-        # The next module may already write `package.module`.
-        for child in unattached.pop(name, ()):
-            vars(sys.modules[name]).setdefault(child, sys.modules[f"{name}.{child}"])
-        package, _, child = name.rpartition(".")
-        if package in sys.modules:
-            vars(sys.modules[package]).setdefault(child, sys.modules[name])
-        else:
-            unattached[package].append(child)
         if time.monotonic() > pause_at:
             await asyncio.sleep(0)
             pause_at = time.monotonic() + _SLICE_SECONDS
+    for name in modules:
+        package, _, attribute = name.rpartition(".")
+        if package:
+            vars(sys.modules[package]).setdefault(attribute, sys.modules[name])
 
 
 def _import_alone(name: str) -> None:

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from pagehand.bundle.downloads import get_pyodide, get_wheels
+from pagehand.bundle.tuning import tuned
 
 
 @pytest.fixture(scope="session")
@@ -12,8 +13,8 @@ def pyodide():
 
 @pytest.fixture(scope="session")
 def new_cache(pyodide, tmp_path_factory):
-    """Makes a cache that holds only the named downloads."""
-    downloads = {"pyodide": pyodide, "wheels": get_wheels(print)[0].parent}
+    """Makes a cache that holds only the named entries."""
+    downloads = {"pyodide": pyodide, "tuned": tuned(pyodide), "wheels": get_wheels(print)[0].parent}
 
     def make(*held):
         (cache := tmp_path_factory.mktemp("cache") / "Zoë's cache #1").mkdir()

@@ -20,8 +20,7 @@ def fails(new_cache, tmp_path):
         before = sorted(cache.iterdir())
         said = refusal("bundle", "--quick", tmp_path / "site/out", *arguments, PAGEHAND_CACHE=cache, **environment)
         assert not (tmp_path / "site").exists()
-        # Tuning the interpreter is a step of its own, which may have finished.
-        assert sorted(set(cache.iterdir()) - set(cache.glob("tuned-*"))) == before
+        assert sorted(cache.iterdir()) == before
         return said
 
     return fail
@@ -68,7 +67,7 @@ def test_a_wheel_that_fails_its_hash(fails, tmp_path):
     wheels = shutil.copytree(get_wheels(print)[0].parent, tmp_path / "wheels")
     with zipfile.ZipFile(next(wheels.glob("mdurl-*")), "a") as wheel:
         wheel.writestr("mdurl/extra.py", "")
-    said = fails(cached=["pyodide"], PIP_FIND_LINKS=wheels)
+    said = fails(cached=["pyodide", "tuned"], PIP_FIND_LINKS=wheels)
     assert said.startswith("Downloading the page's Python packages\n")
     assert [words for words in ("pip settings", "DO NOT MATCH THE HASHES", "mdurl") if words not in said] == []
 
@@ -83,7 +82,7 @@ def test_a_ready_copy_that_is_missing_or_of_another_version(fails, pyodide, tmp_
 
 
 def test_a_node_that_cannot_take_the_snapshot(fails):
-    said = fails(cached=["pyodide", "wheels"], NODE_OPTIONS="--no-such-option")
+    said = fails(cached=["pyodide", "tuned", "wheels"], NODE_OPTIONS="--no-such-option")
     assert "Node 20+" in said
     assert "--no-such-option" in said
 

@@ -54,7 +54,7 @@ def test_every_state_at_360_px(panel_page, provider, scheme, direction, request_
     check("2-question", chat.card)
     approve, decline = (chat.button(name).bounding_box()["x"] for name in ("Allow", "Don't allow"))
     assert (approve < decline) is (direction == "rtl")
-    chat.button("Decline with a reason").press("Enter")
+    chat.button("Decline with a reason").click()
     expect(chat.button("Back")).to_be_visible()
     chat.button("New conversation").click()
     check("2-reason-and-leaving", chat.button("Stay"))

@@ -23,13 +23,14 @@ def test_linked_modules_keep_their_own_scopes_and_run_once(tmp_path):
         tmp_path,
         log="export const log = [];\n",
         one='import { log } from "./log.js";\nconst name = "one";\nlog.push(name);\nexport { name as first };\n',
-        two='import * as all from "./log.js";\n// A note.\nconst name = "//two/**/";\n'
+        two='import * as all from "./log.js";\n// A note.\nconst name = "//two/**/"; // A note.\n'
         "/** @param {string} text */\nexport function shout(text) {\n  return text + name + all.log;\n}\n",
         both='export * from "./one.js";\nexport { shout as loud } from "./two.js";\n',
         index='import {\n  first as name,\n  loud,\n} from "./both.js";\nimport "./one.js";\n'
         'import look from "./look.css" with { type: "text" };\nconsole.log(JSON.stringify([loud(name), look]));\n',
     )
     assert printed_by(link_entry(index)) == ["one//two/**/one", 'a::after { content: "x"; }']
+    assert "A note" not in link_entry(index)
 
 
 @pytest.mark.parametrize(

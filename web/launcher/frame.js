@@ -1,6 +1,6 @@
 // The launcher's element: a button in a corner of the page, and the window that takes its place when it is open.
 
-import { floatAboveModals } from "../loader/modals.js";
+import { floatAboveModals } from "../loader/floating.js";
 import { element, icon } from "./dom.js";
 import styles from "./launcher.css" with { type: "text" };
 
@@ -49,7 +49,6 @@ export class Frame {
 
   /** Put it in the page, and back again whenever a router or a framework clears the document. */
   attach() {
-    // Outside <body>, which Turbo and its like replace at each visit.
     if (this.host.isConnected) return;
     this.#stopFloating?.();
     // It goes outside <body>, which Turbo and its like replace at each visit.

@@ -3,7 +3,8 @@
 import { focusedElement } from "./dialogs.js";
 import { createShadowHost } from "./elements.js";
 import { MAX_LENGTH, encode, messageOf } from "./encode.js";
-import { floatAboveModals, isBlockedByModal, liftAboveModals } from "./modals.js";
+import { floatAboveModals } from "./floating.js";
+import { isBlockedByModal, liftAboveModals } from "./modals.js";
 import { createRuns } from "./runs.js";
 import { spendGesture } from "./shield.js";
 

@@ -2,7 +2,8 @@
 
 A bundle must build without Node, so no outside bundler can do this. It reads only the forms of `import` and `export`
 that our own JavaScript uses, as Prettier writes them. Each module keeps a scope of its own. Comments and indentation
-are dropped, so the text of a template literal that spans lines must not depend on its indentation.
+are dropped by their look alone, so no string may hold what looks like a comment, and the text of a template literal
+that spans lines must not depend on its indentation.
 """
 
 import json
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from pagehand.bundle.cache import BundleError
 
-_COMMENT = re.compile(r"^[ \t]*//.*\n|/\*\*\s.*?\*/ ?", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*//.*\n|(?<=[;,]) // .*|/\*\*\s.*?\*/ ?", re.MULTILINE)
 _LONG_COMMENT = re.compile(r"^[ \t]*/\*\*\n(?: *\*.*\n)*? *\*/\n", re.MULTILINE)
 _INDENTATION = re.compile(r"^\s+", re.MULTILINE)
 _IMPORT = re.compile(r'^import (?:(\{[^}]*\}|\* as \w+) from )?"([^"]+)";$', re.MULTILINE)

@@ -1,4 +1,4 @@
-"""Keeping our elements usable while the page has a modal open. `web/loader/modals.js` does the work, and says how.
+"""Keeping our elements usable while the page has a modal open. `floating.js` and `modals.js` in `web/loader` do it.
 
 It is in JavaScript because the launcher needs the same before Python has started. Every element that `shadow_host`
 makes is already shielded from a modal's focus trap, and from its closing on Escape or a press outside.

@@ -1,4 +1,4 @@
-"""Makes Emscripten's script link the interpreter in less time. What it links stays the same."""
+"""Makes Emscripten's script load and link the interpreter in less time. What it links stays the same."""
 
 from pathlib import Path
 
@@ -17,6 +17,17 @@ _REPLACEMENTS = {
     b"new WebAssembly.Module(bytes)" + _WRAPPING: (
         b"(Module.wrappers??={})[sig]??=new WebAssembly.Module(bytes)" + _WRAPPING
     ),
+    # Those functions, which alone have a `sig`, cannot be in the wasm table, so the table need not be read for them.
+    b"if(!functionsInTableMap){functionsInTableMap=new WeakMap;updateTableMap(0,wasmTable.length)}": (
+        b"functionsInTableMap??=new WeakMap;"
+        b"if(!func.sig&&!Module.tableIsRead){Module.tableIsRead=true;updateTableMap(0,wasmTable.length)}"
+    ),
+    # A browser compiles a function that stands in brackets while the script arrives, and off the page's thread.
+    # These two make up most of the script.
+    b"async function _createPyodideModule(": b"var _createPyodideModule=(async function(",
+    b"}export default _createPyodideModule;": b"});export default _createPyodideModule;",
+    b"function assignWasmExports(": b"var assignWasmExports=(function(",
+    b"}var wasmImports={": b"});var wasmImports={",
 }
 
 

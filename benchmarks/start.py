@@ -8,6 +8,8 @@ from pagehand.bundle.build import compressed_copies
 from pagehand.bundle.downloads import get_pyodide, get_wheels
 
 THROTTLE = {"offline": False, "latency": 20, "downloadThroughput": 50e6 / 8, "uploadThroughput": 50e6 / 8}
+# A visitor stays a while. Meanwhile the browser stores the wasm that it has optimised, and pagehand its kept files.
+STAY_MS = 4000
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
 
 OURS = f"""
@@ -77,6 +79,7 @@ def visit(context, url, throttled=False):
         await new Promise((resolve) => setTimeout(resolve, 300));
         return {time, megabytes: bytes / 1e6, freeze: longestFreeze};
     }""")
+    page.wait_for_timeout(STAY_MS)
     page.close()
     return measured
 

@@ -23,7 +23,9 @@ def _say(text: str) -> None:
 
 
 def _bundle(options: argparse.Namespace) -> None:
-    build_bundle(options.folder, pyodide=options.pyodide, quick=options.quick, progress=_say)
+    build_bundle(
+        options.folder, pyodide=options.pyodide, quick=options.quick, cache_storage=options.cache_storage, progress=_say
+    )
     print(f"Wrote {options.folder}. Serve it, and have your page import pagehand.mjs or load pagehand.js from there.")
 
 
@@ -112,6 +114,9 @@ def _parser() -> argparse.ArgumentParser:
 
     bundle = commands.add_parser("bundle", parents=[building], help="write the static folder that a site serves")
     bundle.add_argument("folder", type=Path, metavar="DIR")
+    bundle.add_argument(
+        "--no-cache-storage", dest="cache_storage", action="store_false", help="keep no uncompressed copies in browsers"
+    )
     bundle.set_defaults(run=_bundle)
 
     serving = argparse.ArgumentParser(add_help=False)

@@ -61,7 +61,8 @@ def test_every_asset_is_named_for_its_content_and_listed_in_the_loader(first):
     assert plain >= ENTRIES
     assert {"wasm", "snapshot", "stdlib", "packages"} <= {match[1] for match in assets.values()}
     assert [name for name, match in assets.items() if match[2] != digest(first.files[name])] == []
-    assert {match[0] for match in HASHED.finditer(first.files["pagehand.js"].decode())} == set(assets)
+    [loader] = [match[0] for match in HASHED.finditer(first.files["pagehand.js"].decode())]
+    assert {loader, *(match[0] for match in HASHED.finditer(first.files[loader].decode()))} == set(assets)
 
 
 def test_compressed_copies_hold_the_same_bytes(first):

@@ -147,7 +147,7 @@ def test_missing_csp_directive_is_named(site, new_tab, csp, directive):
     tab.take_problems()
 
 
-@pytest.mark.parametrize("role", ["wasm", "emscripten", "empty"])
+@pytest.mark.parametrize("role", ["loader_script", "wasm", "emscripten", "empty"])
 def test_failed_load_names_the_file_and_can_be_tried_again(site, new_tab, role):
     site.remove(site.asset(role))
     tab = new_tab()
@@ -159,12 +159,25 @@ def test_failed_load_names_the_file_and_can_be_tried_again(site, new_tab, role):
 
 
 def test_wasm_with_the_wrong_type_is_named(site, new_tab):
-    site.overrides[site.asset("wasm")] = lambda reply: reply._replace(
+    site.overrides[site.asset("empty")] = lambda reply: reply._replace(
         headers=reply.headers | {"Content-Type": "text/html"}
     )
     tab = new_tab()
     tab.page.goto(site.page())
     assert "application/wasm" in tab.js(FAILURE)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [(lambda content: content[:-1], "is damaged or is another file"), (bytes.upper, "could not be compiled")],
+    ids=["cut short", "changed"],
+)
+def test_damaged_wasm_is_named(site, new_tab, damage, cause):
+    path = site.asset("wasm")
+    site.replace(path, damage((site.root / path.lstrip("/")).read_bytes()))
+    tab = new_tab()
+    tab.page.goto(site.page())
+    assert f"{path} {cause}" in tab.js(FAILURE)
 
 
 def test_base_url_and_progress(site, new_tab):

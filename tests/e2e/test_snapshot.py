@@ -79,8 +79,10 @@ def test_unusable_snapshot_gives_an_ordinary_start_and_one_warning(site, new_tab
     if damage == "missing":
         site.remove(path)
     elif damage == "another build":
-        loader = (site.root / "pagehand" / "pagehand.js").read_text("utf-8")
-        site.replace("/pagehand/pagehand.js", loader.replace('"checksum": ', '"checksum": 1 + ').encode())
+        loader = site.root / site.asset("loader_script").lstrip("/")
+        changed = loader.read_bytes().replace(b'"checksum": ', b'"checksum": 1 + ')
+        loader.unlink()  # It is a link to the bundle that all tests share.
+        loader.write_bytes(changed)
     else:
         content[3 if damage == "header" else -5000] ^= 0x40
         site.replace(path, bytes(content[:-64] if damage == "cut short" else content))

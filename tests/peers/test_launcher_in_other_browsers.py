@@ -1,4 +1,7 @@
-"""One turn through the launcher in Firefox and in WebKit: typed before Python is up, with page actions and a question."""
+"""One turn through the launcher in Firefox and in WebKit: typed before Python is up, with page actions and a question.
+
+The page is then loaded again in a frame, and must start from the files that the browser kept.
+"""
 
 import json
 import os
@@ -22,12 +25,12 @@ pytestmark = pytest.mark.peers
 
 # Playwright controls neither browser, so the page plays the user, and reports in the address of a request.
 VISITOR = """
-    const problems = [];
+    const problems = JSON.parse(sessionStorage.problems ?? "[]");
     console.warn = console.error = (...parts) => problems.push(parts.join());
     addEventListener("error", (event) => problems.push(event.message));
     const until = async (find) => {
         for (const began = Date.now(); Date.now() - began < 90_000; await new Promise((resolve) => setTimeout(resolve, 50)))
-            if (find()) return find();
+            if (await find()) return find();
         throw new Error(`Waited in vain for ${find}`);
     };
     const inside = (tag, selector) => [...(document.querySelector(tag)?.shadowRoot.querySelectorAll(selector) ?? [])];
@@ -38,9 +41,21 @@ VISITOR = """
         shown("pagehand-launcher", "textarea").dispatchEvent(new KeyboardEvent("keydown", {key: "Enter"}));
         (await until(() => shown("pagehand-assistant", ".question button.primary:enabled"))).click();
         await until(() => shown("pagehand-assistant", ".bubble", "Renamed."));
-        return document.querySelector("input").value;
+        sessionStorage.filled = document.querySelector("input").value;
+        window.kept = await caches.open("pagehand-files/1");
+        await until(async () => (await kept.keys()).length === 2);
+        sessionStorage.problems = JSON.stringify(problems);
+        // WebKit's driver browses privately, where a cache lasts only while some page holds it.
+        document.body.append(Object.assign(document.createElement("iframe"), {src: `${location}?again`, width: 600, height: 600}));
+        await new Promise(() => {});
     };
-    visit().catch(String).then((value) => fetch(`/report/${encodeURIComponent(JSON.stringify([value, problems]))}`));
+    const visitAgain = async () => {
+        await until(() => shown("pagehand-assistant", ".bubble", "Renamed."));
+        const fetched = performance.getEntriesByType("resource").map((entry) => entry.name);
+        problems.push(...fetched.filter((name) => /wasm-|snapshot-/.test(name)));
+        return sessionStorage.filled;
+    };
+    (sessionStorage.filled ? visitAgain() : visit()).catch(String).then((value) => fetch(`/report/${encodeURIComponent(JSON.stringify([value, problems]))}`));
 """
 
 

@@ -1,10 +1,13 @@
-// Fetches the bundle's files. Every failure names the file and what the host should change.
+// The bundle's files. Every failure names the file and what the host should change.
+
+import { fetchOrExplain, importOrExplain } from "./fetching.js";
+import { keep, readKept } from "./kept-files.js";
 
 /**
  * What `pagehand bundle` made. File names carry a hash of their content.
  * @typedef {object} Build
  * @property {string} version
- * @property {Record<string, {path: string, size: number}>} files
+ * @property {Record<string, {path: string, size: number, sha256?: string}>} files those with a hash may be kept
  * @property {object} lockInfo
  * @property {Record<string, SnapshotFacts>} snapshots by the name of the file; none without Node
  * @property {Record<string, string | null>} buildsOn for each part, the part that must be loaded with it
@@ -14,29 +17,23 @@
 
 /** The files of one bundle, by their names without the hash, and how much of them has arrived. */
 export class Assets {
-  /** @type {Set<(progress: import("../pagehand.js").Progress) => void>} */
-  listeners = new Set();
-  /** @type {Map<string, Promise<Uint8Array>>} */
+  /** @type {Map<string, Promise<Uint8Array<ArrayBuffer>>>} */
   #prefetched = new Map();
+  /** @type {import("./kept-files.js").Download[]} */
+  #worthKeeping = [];
   #loaded = 0;
-  total = 0;
+  #watchers;
 
-  /** @param {Build} build @param {string} baseUrl */
-  constructor(build, baseUrl) {
+  /** @param {Build} build @param {string} baseUrl @param {import("./load.js").Watchers} watchers */
+  constructor(build, baseUrl, watchers) {
     this.build = build;
     this.baseUrl = baseUrl;
+    this.#watchers = watchers;
   }
 
   /** @param {string} name */
   url(name) {
     return new URL(this.build.files[name].path, this.baseUrl).href;
-  }
-
-  /** @param {string} name @param {Promise<unknown>} [notBefore] */
-  async fetch(name, notBefore) {
-    this.total += this.build.files[name].size;
-    if (notBefore) await notBefore;
-    return fetchOrExplain(this.url(name));
   }
 
   /** Start a download that the next call of `bytes` will finish, or fail with. @param {string} name */
@@ -46,12 +43,31 @@ export class Assets {
     this.#prefetched.set(name, download);
   }
 
-  /** @param {string} name @param {Promise<unknown>} [notBefore] @returns {Promise<Uint8Array>} */
-  async bytes(name, notBefore) {
+  /** @param {string} name @returns {Promise<Uint8Array<ArrayBuffer>>} */
+  async bytes(name) {
     const prefetched = this.#prefetched.get(name);
     this.#prefetched.delete(name);
     if (prefetched) return prefetched;
-    const reader = (await this.fetch(name, notBefore)).body?.getReader();
+    const { size, sha256 } = this.build.files[name];
+    this.#watchers.total += size;
+    const kept = sha256 && (await readKept(name, sha256));
+    if (kept) {
+      this.#count(size);
+      return kept;
+    }
+    const bytes = await this.#download(name);
+    if (sha256) this.#worthKeeping.push({ name, sha256, bytes });
+    return bytes;
+  }
+
+  /** Keep the large files that had to be downloaded, for the next visit. */
+  keepDownloads() {
+    return keep(this.#worthKeeping.splice(0));
+  }
+
+  /** @param {string} name */
+  async #download(name) {
+    const reader = (await fetchOrExplain(this.url(name))).body?.getReader();
     // The spare byte lets `checked` tell a file that is too long.
     const bytes = new Uint8Array(this.build.files[name].size + 1);
     let length = 0;
@@ -62,7 +78,7 @@ export class Assets {
     return this.checked(name, bytes.subarray(0, length));
   }
 
-  /** Give `bytes` back if they can be the file of that name. @param {string} name @param {Uint8Array} bytes */
+  /** Give `bytes` back if they can be the file of that name. @param {string} name @param {Uint8Array<ArrayBuffer>} bytes */
   checked(name, bytes) {
     // A host that answers every path with its index page gives a 200 for a missing file.
     if (bytes.length !== this.build.files[name].size) {
@@ -73,43 +89,33 @@ export class Assets {
     return bytes;
   }
 
-  /**
-   * This file counts as arrived only once it is compiled. To watch it come, we would have to copy its stream, and that
-   * adds a fifth to the time of a repeat visit.
-   * @param {string} name
-   */
+  /** @param {string} name */
   async wasm(name) {
-    const response = await this.fetch(name);
-    const module = await WebAssembly.compileStreaming(response).catch((cause) => {
+    return WebAssembly.compile(await this.bytes(name)).catch((cause) => {
+      throw new Error(`${this.url(name)} could not be compiled. It is damaged, or this browser is too old.`, { cause });
+    });
+  }
+
+  /** Pyodide fetches the empty module by itself, and would hang if it came with the wrong type. */
+  async checkWasmType() {
+    const response = await fetchOrExplain(this.url("empty"));
+    await WebAssembly.compileStreaming(response).catch((cause) => {
       throw new Error(`${response.url} could not be compiled. It must arrive whole, as application/wasm.`, { cause });
     });
-    this.#count(this.build.files[name].size);
-    return module;
   }
 
   /** @param {string} name */
-  async module(name) {
-    const url = this.url(name);
-    try {
-      return await import(/* @vite-ignore */ /* webpackIgnore: true */ url);
-    } catch {
-      await fetchOrExplain(url);
-      // Browsers remember a failed import, so another try needs another address.
-      return import(/* @vite-ignore */ /* webpackIgnore: true */ `${url}?retry=${Date.now()}`).catch((cause) => {
-        throw new Error(
-          `${url} could not be imported. It needs a JavaScript content type, and the CSP's script-src must allow it.`,
-          { cause },
-        );
-      });
-    }
+  module(name) {
+    return importOrExplain(this.url(name));
   }
 
   /** @param {import("../pagehand.js").Progress["phase"]} phase */
   report(phase) {
-    const loaded = phase === "download" ? Math.min(this.#loaded, this.total) : this.total;
-    for (const listener of this.listeners) {
+    const { listeners, total } = this.#watchers;
+    const loaded = phase === "download" ? Math.min(this.#loaded, total) : total;
+    for (const listener of listeners) {
       try {
-        listener({ phase, loaded, total: this.total });
+        listener({ phase, loaded, total });
       } catch (error) {
         console.error("pagehand: onProgress threw", error);
       }
@@ -121,13 +127,4 @@ export class Assets {
     this.#loaded += arrived;
     this.report("download");
   }
-}
-
-/** Fetch a file, or throw an error that says what to check. @param {string} url */
-export async function fetchOrExplain(url) {
-  const response = await fetch(url).catch((cause) => {
-    throw new Error(`${url} could not be fetched. Check the connection, CORS, and the CSP's connect-src.`, { cause });
-  });
-  if (!response.ok) throw new Error(`${url} answered ${response.status}. Check that the file is served there.`);
-  return response;
 }

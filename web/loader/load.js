@@ -1,10 +1,12 @@
 // `load()`. Compatible copies of this file on one page share one interpreter, even while it is starting.
 
-import { Assets } from "./assets.js";
+import { importOrExplain } from "./fetching.js";
 
 /**
  * @typedef {ReturnType<typeof import("./api.js").connect>} Connection
- * @typedef {{assets: Assets, connection: Promise<Connection>}} Start
+ * @typedef {{listeners: Set<(progress: import("../pagehand.js").Progress) => void>, total: number}} Watchers
+ *   who hears of a start's progress, and how many bytes it has asked for
+ * @typedef {{assets: Watchers, connection: Promise<Connection>}} Start other releases read it too, so its names must stay
  * @typedef {object} PageState
  * @property {Start} [start] the page's interpreter
  * @property {WeakMap<object, Start>} guests hosts' own interpreters
@@ -14,8 +16,6 @@ import { Assets } from "./assets.js";
  */
 
 const OPTIONS = ["baseUrl", "pyodide", "packages", "onProgress"];
-const WASM_HEAD_START_MS = 250;
-const EMPTY_WASM = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]);
 
 /** The versions that can share an interpreter with this one, such as "0.1" or "2". @param {string} version */
 function rangeOf(version) {
@@ -30,66 +30,34 @@ export function pageState(version) {
   return (page[key] ??= { guests: new WeakMap(), programs: new Map() });
 }
 
-/** @param {Assets} assets @returns {Promise<typeof import("./index.js")>} */
-const restOfLoader = async (assets) => (await assets.module("loader_script")).default;
-
-/** Start the downloads, and then the interpreter. @param {Assets} assets @param {Set<string>} wantedParts */
-async function startOwnInterpreter(assets, wantedParts = new Set()) {
-  try {
-    new WebAssembly.Module(EMPTY_WASM);
-  } catch (cause) {
-    throw new Error("This page may not run WebAssembly. Add 'wasm-unsafe-eval' to its CSP's script-src.", { cause });
-  }
-  const wasm = assets.wasm("wasm");
-  wasm.catch(() => {}); // The interpreter hears of it when it needs the module.
-  // The snapshots are listed from the smallest up, and the last that holds no unwanted part is the best.
-  const [name, facts] =
-    Object.entries(assets.build.snapshots).findLast(([, { parts }]) => parts.every((part) => wantedParts.has(part))) ??
-    [];
-  // The wasm is needed first, and takes a while to link. From the cache it comes sooner if it has the processor to itself.
-  const headStart = Promise.race([wasm, new Promise((resolve) => setTimeout(resolve, WASM_HEAD_START_MS))]);
-  const snapshot = name && facts ? { facts, bytes: assets.bytes(name, headStart) } : undefined;
-  snapshot?.bytes.catch(() => {}); // The interpreter hears of it later, and starts the slow way.
-  for (const part of wantedParts) {
-    if (facts && !facts.parts.includes(part)) assets.prefetch(`${part}_python`);
-    if (`${part}_script` in assets.build.files) assets.module(`${part}_script`).catch(() => {});
-  }
-  const [loader, { loadPyodide }, { default: createModule }] = await Promise.all([
-    restOfLoader(assets),
-    assets.module("pyodide"),
-    assets.module("emscripten"),
-    assets.wasm("empty"),
-  ]);
-  return { loader, interpreter: await loader.startInterpreter(assets, { loadPyodide, createModule, wasm, snapshot }) };
-}
-
-/** @param {Assets} assets @param {any} pyodide */
-async function joinHostsInterpreter(assets, pyodide) {
-  const [loader, sources] = await Promise.all([restOfLoader(assets), assets.bytes("sources")]);
-  return { loader, interpreter: loader.adopt(assets, pyodide, sources) };
-}
-
 /**
  * Make the `load()` of one copy of the loader.
- * @param {import("./assets.js").Build} build
+ * @param {{version: string, loader: string}} build `loader` is the path of the script that starts the interpreter
  * @param {string | undefined} ownUrl the folder that this copy was served from
  */
 export function createLoad(build, ownUrl) {
   const pinKey = Symbol.for(`pagehand.actions.shared@${rangeOf(build.version)}`);
 
   /** @param {PageState} state @param {import("../pagehand.js").LoadOptions} options @returns {Start} */
-  const begin = (state, { baseUrl, pyodide, onProgress }) => {
+  const begin = (state, { baseUrl, pyodide }) => {
     const folder = baseUrl ? new URL(String(baseUrl).replace(/\/?$/, "/"), document.baseURI).href : ownUrl;
     if (!folder) throw new Error("pagehand cannot tell where its folder is. Pass load({baseUrl}).");
-    const assets = new Assets(build, folder);
-    if (onProgress) assets.listeners.add(onProgress);
+    /** @type {Watchers} */
+    const assets = { listeners: new Set(), total: 0 };
     const forget = () => {
       if (state.start === start) delete state.start;
       if (pyodide) state.guests.delete(pyodide);
     };
-    const starting = pyodide ? joinHostsInterpreter(assets, pyodide) : startOwnInterpreter(assets, state.wantedParts);
-    const connection = starting.then(({ loader, interpreter }) =>
-      loader.connect(interpreter, build.version, pinKey, forget),
+    const connection = importOrExplain(new URL(build.loader, folder).href).then(
+      (/** @type {{default: typeof import("./index.js"), BUILD: import("./assets.js").Build}} */ loader) =>
+        loader.default.start(loader.BUILD, {
+          folder,
+          watchers: assets,
+          pyodide,
+          wantedParts: state.wantedParts,
+          pinKey,
+          onDeath: forget,
+        }),
     );
     const start = { assets, connection };
     start.connection.catch(forget);

@@ -1,8 +1,8 @@
 // `data-main` and `data-packages`. Only Python that the script tag itself names is ever run: anything else in the
 // document could have been injected, and running it would get round the page's CSP.
 
-import { fetchOrExplain } from "./assets.js";
 import { htmlParsed } from "./document.js";
+import { fetchOrExplain } from "./fetching.js";
 
 /**
  * Install the tag's packages, and then run its `data-main`.

@@ -52,9 +52,14 @@ def on_demand_scripts() -> dict[str, bytes]:
     return {f"{index.parent.name}_script.js": link_module(index).encode() for index in sorted(WEB.glob("*/index.js"))}
 
 
-def entry_files(build: Mapping[str, object]) -> dict[str, bytes]:
-    """The files that a page names, and their types. Each script holds `build`, which lists all the other files."""
-    facts = f"const BUILD = {json.dumps(build)};\n"
+def with_build(loader_script: bytes, build: Mapping[str, object]) -> bytes:
+    """The loader's script, with the list of all the other assets."""
+    return f"export const BUILD = {json.dumps(build)};\n".encode() + loader_script
+
+
+def entry_files(loader_path: str) -> dict[str, bytes]:
+    """The files that a page names, and their types. Each script knows only where the loader's script is."""
+    facts = f"const BUILD = {json.dumps({'version': pagehand.__version__, 'loader': loader_path})};\n"
     entries = {}
     for path in sorted((WEB / "entries").iterdir()):
         linked = facts + link_entry(path)

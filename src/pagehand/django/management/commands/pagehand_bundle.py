@@ -19,10 +19,18 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--quick", action="store_true", help="compress less, in far less time")
         parser.add_argument("--pyodide", metavar="PATH", help="use this copy of Pyodide, and do not fetch one")
+        parser.add_argument(
+            "--no-cache-storage",
+            dest="cache_storage",
+            action="store_false",
+            help="keep no uncompressed copies in browsers",
+        )
 
-    def handle(self, *, quick: bool, pyodide: str | None, **_: Any) -> str:
+    def handle(self, *, quick: bool, pyodide: str | None, cache_storage: bool = True, **_: Any) -> str:
         try:
-            folder = build_bundle(bundle_folder(), pyodide=pyodide, quick=quick, progress=self.stdout.write)
+            folder = build_bundle(
+                bundle_folder(), pyodide=pyodide, quick=quick, cache_storage=cache_storage, progress=self.stdout.write
+            )
         except BundleError as error:
             raise CommandError(error) from None
         return f"The bundle is in {folder}, and is served as the static folder pagehand/."

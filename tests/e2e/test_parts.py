@@ -71,6 +71,15 @@ def test_modules_left_out_of_the_snapshot_come_back_whole(tab):
     """) == ["text", True, -1, [1], True, True]
 
 
+def test_no_module_that_was_left_out_is_still_held_in_memory(tab):
+    held = """
+import gc, sys, types
+gc.unfreeze()
+namespaces = [each.__globals__ for each in gc.get_objects() if type(each) is types.FunctionType]
+" ".join({each["__name__"] for each in namespaces if "__spec__" in each} - sys.modules.keys())"""
+    assert tab.js(f"return {INTERPRETER}.runPython(arg)", held) == ""
+
+
 def test_a_panel_whose_interpreter_crashes_says_so_and_offers_a_reload(tab):
     tab.js(
         'window.before = true; await api.mountAssistant("body", {endpoint: "/assistant", labels: {reload: "Again"}})'

@@ -4,6 +4,7 @@ Importing one of them later works as for any module of the library. A module tha
 is given a stand-in that imports it on first use. One that pagehand itself refers to stays.
 """
 
+import gc
 import sys
 from types import FunctionType, ModuleType
 
@@ -17,11 +18,11 @@ NEVER_CALLED = (
     *("asyncio.subprocess", "asyncio.base_subprocess"),
     # Pyodide imports these to install packages, and the standard library to read a package's data files.
     # `shutil` stays, since Pyodide has taught that copy of it to unpack wheels.
-    *("tempfile", "zipfile", "bz2", "lzma", "compression", "locale"),
+    *("tempfile", "zipfile", "bz2", "lzma", "compression", "_zstd", "locale"),
     *("importlib.readers", "importlib.resources.readers"),
-    # These come with jsonschema. It needs only the map, the set and the list of pyrsistent.
+    # These come with jsonschema. It needs only the map, the set, the list and the queue of pyrsistent.
     *("platform", "pprint", "uuid"),
-    *(f"pyrsistent._{name}" for name in ("checked_types", "field_common", "precord", "pclass", "pdeque", "pbag")),
+    *(f"pyrsistent._{name}" for name in ("checked_types", "field_common", "precord", "pclass", "pbag")),
     *(f"pyrsistent._{name}" for name in ("helpers", "immutable", "toolz")),
 )
 
@@ -40,6 +41,10 @@ def unload_unused() -> None:
             del sys.modules[name]
         elif name not in sys.builtin_module_names:  # Their classes only bear the name of the module that wraps them.
             replace_references(module, leaving)
+    update_copied_namespaces(leaving)
+    # Pyodide's loop policy inherits from asyncio's, which names the loop for Unix and so holds sockets and processes.
+    unix_policy = modules["asyncio.unix_events"]._UnixDefaultEventLoopPolicy
+    unix_policy._loop_factory = staticmethod(function_stand_in("asyncio.unix_events", "_UnixSelectorEventLoop"))
 
 
 def replace_references(module: ModuleType, leaving: set[str]) -> None:
@@ -57,6 +62,15 @@ def replace_references(module: ModuleType, leaving: set[str]) -> None:
             setattr(module, name, function_stand_in(origin, value.__name__))
     if reexported:
         reexport_on_demand(module, reexported)
+
+
+def update_copied_namespaces(leaving: set[str]) -> None:
+    """attrs gives the methods that it writes a copy of their module's names, which must get the stand-ins too."""
+    for function in gc.get_objects():
+        if type(function) is FunctionType and (module := sys.modules.get(function.__globals__.get("__name__", ""))):
+            copy = function.__globals__
+            if copy is not vars(module):
+                copy |= {name: getattr(module, name) for name, value in copy.items() if origin_of(value) in leaving}
 
 
 def origin_of(value: object) -> str:

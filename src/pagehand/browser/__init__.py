@@ -1,7 +1,8 @@
 """The parts that need a page. This is the only package that imports `js`."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from pagehand._shared.on_demand import import_name
 
 # The bridge comes first, so that an import on CPython fails with its plain message.
 from pagehand.browser._ffi import bridge  # noqa: F401
@@ -56,6 +57,4 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _ON_DEMAND:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_ON_DEMAND[name]}"), name)
+    return import_name(__name__, name, _ON_DEMAND)

@@ -3,8 +3,9 @@
 Django imports this package before its models can be used, so each name loads when it is first asked for.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from pagehand._shared.on_demand import import_name
 
 if TYPE_CHECKING:
     from pagehand.django.routing import urls
@@ -16,6 +17,4 @@ _MODULES = {"DjangoDatabase": "storage", "urls": "routing"}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return import_name(__name__, name, _MODULES)

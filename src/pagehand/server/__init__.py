@@ -1,8 +1,9 @@
 """CPython only: the ASGI app, SQL storage, models, MCP tools and an HTTP client. Each name loads only what it needs."""
 
-from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
+
+from pagehand._shared.on_demand import import_name
 
 if TYPE_CHECKING:
     from pagehand.server.app import AssistantApp, create_app
@@ -44,10 +45,8 @@ __all__[:] = [name for name in __all__ if name not in _EXTRAS or find_spec(_EXTR
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     try:
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        return import_name(__name__, name, _MODULES)
     except ModuleNotFoundError as error:
         extra = _EXTRAS.get(name, "server")
         message = f"{name} needs the {error.name} package. Install it with: pip install 'pagehand[{extra}]'"

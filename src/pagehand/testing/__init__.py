@@ -1,7 +1,8 @@
 """Help for testing code that uses pagehand. pytest imports this package at every start, so each name loads on use."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from pagehand._shared.on_demand import import_name
 
 if TYPE_CHECKING:
     from pagehand.testing.attachment_contract import check_attachments
@@ -23,6 +24,4 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return import_name(__name__, name, _MODULES)

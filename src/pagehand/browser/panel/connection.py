@@ -9,14 +9,7 @@ import js
 
 from pagehand._shared.checks import check_keys
 from pagehand.actions.observers import notify
-from pagehand.assistant import (
-    AssistantController,
-    Backend,
-    LocalBackend,
-    ModelAdapter,
-    ServerBackend,
-    assert_assistant_context,
-)
+from pagehand.assistant import AssistantController, Backend, ServerBackend, assert_assistant_context
 from pagehand.browser._adapters.fetch import FetchClient
 from pagehand.browser._adapters.tab import BrowserTab
 from pagehand.browser._ffi.shared_runtime import as_python_runtime
@@ -26,6 +19,7 @@ from pagehand.browser.panel.model_option import limits_from_option, model_from_o
 from pagehand.model import create_root_budget
 
 if TYPE_CHECKING:
+    from pagehand.assistant import ModelAdapter
     from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
 
 AGUI_FIELDS = ("url", "user_id")
@@ -37,7 +31,7 @@ def create_assistant(
     *,
     runtime: Any = None,
     endpoint: str | None = None,
-    model: ModelAdapter | Mapping[str, Any] | None = None,
+    model: "ModelAdapter | Mapping[str, Any] | None" = None,
     agui: Mapping[str, str] | None = None,
     context: Any = None,
     headers: Any = None,
@@ -156,6 +150,9 @@ def _database() -> "IndexedDbDatabase":
 
 
 def _in_page(model: Any, context: Any, headers: Any, budget: Mapping[str, int] | None) -> Backend:
+    # The bundle leaves this import to the engine's part only if it names the engine's own module.
+    from pagehand.assistant._engine.local_backend import LocalBackend
+
     limits = limits_from_option(model)
     if isinstance(model, Mapping):
         model = model_from_option(model, _absolute(model.get("base_url"), "The model's base URL"), headers)

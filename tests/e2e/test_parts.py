@@ -96,3 +96,8 @@ def test_a_panel_whose_interpreter_crashes_says_so_and_offers_a_reload(tab):
         tab.page.get_by_role("button", name="Again").click()
     assert tab.js("return window.before") is None
     tab.take_problems()
+
+
+def test_the_types_of_a_function_that_names_the_engine_can_be_read(tab):
+    source = "import typing, pagehand.browser as b; str(typing.get_type_hints(b.create_assistant)['model'])"
+    assert "completion.ModelAdapter" in tab.js("return api.runPython(arg)", source)

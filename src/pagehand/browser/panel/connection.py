@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import js
 
+from pagehand import assistant
 from pagehand._shared.checks import check_keys
 from pagehand.actions.observers import notify
 from pagehand.assistant import AssistantController, Backend, ServerBackend, assert_assistant_context
@@ -19,7 +20,6 @@ from pagehand.browser.panel.model_option import limits_from_option, model_from_o
 from pagehand.model import create_root_budget
 
 if TYPE_CHECKING:
-    from pagehand.assistant import ModelAdapter
     from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
 
 AGUI_FIELDS = ("url", "user_id")
@@ -31,7 +31,7 @@ def create_assistant(
     *,
     runtime: Any = None,
     endpoint: str | None = None,
-    model: "ModelAdapter | Mapping[str, Any] | None" = None,
+    model: "assistant.ModelAdapter | Mapping[str, Any] | None" = None,
     agui: Mapping[str, str] | None = None,
     context: Any = None,
     headers: Any = None,

@@ -78,7 +78,7 @@ def test_a_kept_file_that_was_changed_is_not_run_and_is_replaced(site, tab, role
 
 def test_an_earlier_builds_files_make_way_and_the_sites_own_cache_is_left_alone(site, new_tab):
     (tab := new_tab()).page.goto(site.page())
-    earlier = [f"https://pagehand.invalid/{role}/{'0' * 64}" for role in LARGE_FILES]
+    earlier = [f"https://pagehand.invalid/{role}/{'0' * 64}" for role in (*LARGE_FILES, "panel_snapshot")]
     tab.js(
         f"""for (const name of ["{CACHE}", "shop"])
             for (const key of arg) await (await caches.open(name)).put(key, new Response("earlier"));""",
@@ -109,15 +109,23 @@ def test_a_frame_that_may_not_use_storage_starts_all_the_same(site, new_tab):
     assert tab.js(CALL) == "ran"
 
 
-def test_a_bundle_can_be_built_to_leave_the_storage_alone(site, new_tab):
+def test_a_download_that_was_damaged_is_not_kept(site, new_tab):
+    site.replace(site.asset("snapshot"), content_of(site, "snapshot")[:-4] + b"oops")
+    (tab := new_tab()).page.goto(site.page())
+    tab.js(
+        """const [put, digest] = [Cache.prototype.put, crypto.subtle.digest];
+        Object.assign(window, {kept: [], hashed: 0});
+        Cache.prototype.put = function (key, copy) { kept.push(key); return put.call(this, key, copy) };
+        crypto.subtle.digest = (...values) => digest.apply(crypto.subtle, values).finally(() => hashed++);"""
+    )
+    wait_until(tab.load(), "hashed === 2")
+    assert tab.js("return kept") == [key_of(site, "wasm")]
+    assert "snapshot" in tab.take_problems()[0]
+
+
+def test_a_bundle_that_is_built_to_keep_nothing_gives_the_room_back(site, tab):
     succeeds("bundle", "--quick", "--no-cache-storage", site.root / "plain")
-    (tab := new_tab()).page.clock.install()
-
-    def touches_storage(folder):
-        tab.page.goto(site.page(head=f'<script src="/{folder}/pagehand.js"></script>'))
-        tab.js("const real = caches; Object.defineProperty(window, 'caches', {get: () => (window.touched = real)})")
-        tab.load().page.clock.run_for(5000)
-        assert tab.js(CALL) == "ran"
-        return tab.js("return 'touched' in window")
-
-    assert [touches_storage(folder) for folder in ("plain", "pagehand")] == [False, True]
+    wait_until_kept(tab, site)
+    tab.page.goto(site.page(head='<script src="/plain/pagehand.js"></script>'))
+    assert (tab.load().js(CALL), fetched(tab)) == ("ran", LARGE_FILES)
+    wait_until(tab, f"!(await caches.has('{CACHE}'))")

@@ -35,6 +35,7 @@ export class EarlyView {
   composed = Promise.resolve();
   /** @type {"loadFailed" | "crashed" | undefined} */
   #failed;
+  #failedLoads = 0;
   #labels;
 
   /**
@@ -86,6 +87,7 @@ export class EarlyView {
   /** Say why there is no panel, or with no cause, that it is on its way. @param {"loadFailed" | "crashed"} [cause] */
   showFailure(cause) {
     this.#failed = cause;
+    if (cause === "loadFailed") this.#failedLoads++;
     this.#progress.removeAttribute("value");
     this.draw();
   }
@@ -100,7 +102,9 @@ export class EarlyView {
     const labels = this.#labels();
     const status = this.#failed ? "" : this.message ? labels.sendsWhenReady : labels.starting;
     setText(this.#status, status);
-    setText(this.#failure, this.#failed ? labels[this.#failed] : "");
+    // A page from before the site's latest release may ask for files that are gone, and no retry brings those back.
+    const advice = this.#failedLoads > 1 ? ` ${labels.tryReloading}` : "";
+    setText(this.#failure, this.#failed ? labels[this.#failed] + advice : "");
     this.#title.textContent = labels.assistant;
     this.#retry.textContent = labels.retry;
     this.field.placeholder = this.field.ariaLabel = labels.placeholder;

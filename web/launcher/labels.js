@@ -15,6 +15,7 @@ const OWN = {
   close: "Close",
   starting: "Starting the assistant. You can type already.",
   sendsWhenReady: "Your message will be sent in a moment.",
+  tryReloading: "Reloading the page may help.",
   questionWaits: "Waiting for your answer",
 };
 

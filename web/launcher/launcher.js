@@ -17,8 +17,8 @@ import { LauncherMemory } from "./memory.js";
  * @property {string} endpoint
  * @property {{corner: string, theme: string, button: string, label?: string}} look
  * @property {() => Record<string, any>} panelOptions what the site has configured so far
- * @property {(onProgress: (progress: import("../pagehand.js").Progress) => void) => Promise<import("../loader/load.js").Connection>} connect
- *   starts Python, and registers the page's actions
+ * @property {(onProgress: (progress: import("../pagehand.js").Progress) => void, wanted?: Promise<unknown>) => Promise<import("../loader/load.js").Connection>} connect
+ *   starts Python, and registers the page's actions. It keeps no files until `wanted` settles.
  */
 
 /** A page's slowest image must not hold up a turn for longer than this. */
@@ -35,6 +35,8 @@ export class Launcher {
   #panel;
   /** Where the focus returns when the window closes. @type {Element | null} */
   #opener = null;
+  /** Tells a start that only a hover began that the visitor does want the assistant. @type {((value?: unknown) => void) | undefined} */
+  #confirmWanted;
   #surroundings;
   #memory;
   #frame;
@@ -52,7 +54,7 @@ export class Launcher {
     frame.window.prepend(this.#early.node);
     this.#early.bar.append(frame.closeButton);
 
-    watchIntent(frame.button, { onPress: () => this.open(), onHover: () => this.#python === "off" && this.#start() });
+    watchIntent(frame.button, { onPress: () => this.open(), onHover: () => this.#startAhead() });
     frame.closeButton.addEventListener("click", () => this.close());
     frame.window.addEventListener("keydown", (event) => this.#closeOnEscape(event), true);
     addEventListener("pagehide", () => this.#memory.keep({ focused: this.#open && frame.hasFocus }));
@@ -101,21 +103,29 @@ export class Launcher {
     if (this.#open && focused && document.activeElement === document.body) this.#focusField();
   }
 
-  async #start() {
+  /** A hover is only a guess that the window will open. */
+  #startAhead() {
+    if (this.#python === "off") this.#start(new Promise((resolve) => (this.#confirmWanted = resolve)));
+  }
+
+  /** @param {Promise<unknown>} [wanted] */
+  async #start(wanted) {
+    if (!wanted) this.#confirmWanted?.();
     if (this.#python === "starting" || this.#python === "ready") return;
     this.#python = "starting";
     this.#early.showFailure(undefined);
     try {
-      await this.#mountPanel();
+      await this.#mountPanel(wanted);
     } catch (error) {
       console.error("pagehand:", error);
       this.#fail("loadFailed");
     }
   }
 
-  async #mountPanel() {
+  /** @param {Promise<unknown>} [wanted] */
+  async #mountPanel(wanted) {
     const { endpoint, connect, panelOptions } = this.#surroundings;
-    const connection = await connect((progress) => this.#early.showProgress(progress));
+    const connection = await connect((progress) => this.#early.showProgress(progress), wanted);
     connection.onCrash(() => this.#fail("crashed"));
     // Mounting the panel resumes the turn, and the model must be offered this page's actions. So the page's scripts
     // get to run first, and so do those that were waiting for `load()`, as we were.

@@ -62,7 +62,7 @@ export class Assets {
 
   /** Keep the large files that had to be downloaded, for the next visit. */
   keepDownloads() {
-    return keep(this.#worthKeeping.splice(0));
+    return keep(this.#worthKeeping.splice(0), this.build.files);
   }
 
   /** @param {string} name */

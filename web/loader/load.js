@@ -11,6 +11,7 @@ import { importOrExplain } from "./fetching.js";
  * @property {Start} [start] the page's interpreter
  * @property {WeakMap<object, Start>} guests hosts' own interpreters
  * @property {Set<string>} [wantedParts] parts of the bundle that script tags are sure to need
+ * @property {Promise<unknown>} [wanted] where Python starts for a hover, nothing is stored until this settles
  * @property {import("./script-tag.js").TagState} [tag]
  * @property {Map<unknown, (connection: Connection) => Promise<void>>} programs what script tags asked to run
  */
@@ -48,6 +49,7 @@ export function createLoad(build, ownUrl) {
       if (state.start === start) delete state.start;
       if (pyodide) state.guests.delete(pyodide);
     };
+    const { wanted } = state;
     const connection = importOrExplain(new URL(build.loader, folder).href).then(
       (/** @type {{default: typeof import("./index.js"), BUILD: import("./assets.js").Build}} */ loader) =>
         loader.default.start(loader.BUILD, {
@@ -55,6 +57,7 @@ export function createLoad(build, ownUrl) {
           watchers: assets,
           pyodide,
           wantedParts: state.wantedParts,
+          wanted,
           pinKey,
           onDeath: forget,
         }),

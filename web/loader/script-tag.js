@@ -118,7 +118,8 @@ function createLauncher(tag, state, shared, load) {
       address && URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href : (address ?? ""),
     look: { corner: chosen("corner"), theme: chosen("theme"), button: chosen("button"), label: tag.dataset.label },
     panelOptions: () => ({ ...shared.options, pageActions: undefined }),
-    async connect(onProgress) {
+    async connect(onProgress, wanted) {
+      state.wanted = wanted;
       await load({ onProgress });
       return /** @type {import("./load.js").Start} */ (state.start).connection;
     },

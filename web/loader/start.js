@@ -10,6 +10,7 @@ import { adopt, startInterpreter } from "./interpreter.js";
  * @property {import("./load.js").Watchers} watchers
  * @property {any} [pyodide] the host's own interpreter, to use in place of ours
  * @property {Set<string>} [wantedParts] parts of the bundle that the page is sure to need
+ * @property {Promise<unknown>} [wanted] settles when a visitor who has only pointed at the assistant opens it
  * @property {symbol} pinKey where the page's shared runtime is kept
  * @property {() => void} onDeath
  */
@@ -19,12 +20,12 @@ const EMPTY_WASM = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]);
 const KEEP_AFTER_MS = 1000;
 
 /** @param {import("./assets.js").Build} build @param {Request} request */
-export async function start(build, { folder, watchers, pyodide, wantedParts = new Set(), pinKey, onDeath }) {
+export async function start(build, { folder, watchers, pyodide, wantedParts = new Set(), wanted, pinKey, onDeath }) {
   const assets = new Assets(build, folder, watchers);
   const interpreter = pyodide
     ? adopt(assets, pyodide, await assets.bytes("sources"))
     : await startOwnInterpreter(assets, wantedParts);
-  setTimeout(() => assets.keepDownloads(), KEEP_AFTER_MS);
+  Promise.resolve(wanted).then(() => setTimeout(() => assets.keepDownloads(), KEEP_AFTER_MS));
   return connect(interpreter, build.version, pinKey, onDeath);
 }
 

@@ -33,6 +33,18 @@ def test_an_unopened_page_fetches_and_stores_nothing_until_the_pointer_rests(sho
     expect(visitor.window).to_be_hidden()
 
 
+def test_a_hover_keeps_no_files_until_the_window_opens(shop, new_tab):
+    (tab := new_tab()).page.clock.install()
+    visitor = shop.open(tab, shop.page())
+    visitor.launcher.hover()
+    tab.page.wait_for_selector("[part~=header]", state="attached")
+    tab.page.clock.run_for(5000)
+    assert visitor.js("return caches.keys()") == []
+    visitor.launcher.click()
+    tab.page.clock.run_for(5000)
+    assert visitor.js("return caches.keys()") == ["pagehand-files/1"]
+
+
 def test_a_message_sent_early_goes_when_python_is_up_and_typing_carries_on(shop, visit, model):
     model.replies += [ScriptedModel.call("read_heading"), "It says Shop."]
     shop.held.add("/wasm-")
@@ -98,6 +110,20 @@ def test_a_failed_start_says_so_and_can_be_tried_again(shop, visit, model, asset
     visitor.host.get_by_role("button", name="Retry").click()
     visitor.answered("Hello to you.")
     assert {"read_page", "rename"} <= {tool.name for tool in model.requests[0].tools}
+
+
+def test_a_page_whose_files_a_new_release_removed_suggests_a_reload(shop, visit):
+    visitor = visit()
+    shop.broken.add("/loader_script-")
+    visitor.launcher.click()
+    alert = visitor.host.get_by_role("alert")
+    expect(alert).to_have_text("The assistant could not be loaded.")
+    visitor.page.keyboard.type("Hello\n")
+    expect(alert).to_have_text("The assistant could not be loaded. Reloading the page may help.")
+    visitor.tab.take_problems()
+    shop.broken.clear()
+    visitor.page.reload()
+    expect(visitor.ready().field).to_have_value("Hello")
 
 
 def test_after_a_crash_retry_brings_back_the_conversation_the_draft_and_the_actions(visit, model):

@@ -107,3 +107,26 @@ def test_visits_share_no_random_state_clock_id_or_time_zone(site, browser):
     assert not set(visits[0]["unique"]) & set(visits[1]["unique"])
     assert max(visit["skew"] for visit in visits) < 5
     assert [visit["zone"] for visit in visits] == [[-19800, "+0530 UTC+0530"], [18000, "-0500 UTC-0500"]]
+
+
+@pytest.mark.parametrize(("vendor", "through_javascript"), [("Google Inc.", False), ("Apple Computer, Inc.", True)])
+def test_the_browser_and_not_the_build_decides_how_python_calls_c(site, new_tab, vendor, through_javascript):
+    (tab := new_tab()).page.goto(site.page())
+    tab.js("Object.defineProperties(navigator, {vendor: {value: arg}, maxTouchPoints: {value: 5}})", vendor)
+    tab.load().js("Error.stackTraceLimit = 1000; window.stack = () => new Error().stack")
+    assert ("TrampolineCall_JS" in tab.js("return api.runPython('import js; js.stack()')")) == through_javascript
+
+
+def test_starting_does_not_read_the_whole_wasm_table(site, new_tab):
+    (tab := new_tab()).page.goto(site.page())
+    tab.js("""
+        const {get} = WebAssembly.Table.prototype;
+        WebAssembly.Table.prototype.get = function (index) { window.reads = (window.reads ?? 0) + 1; return get.call(this, index) };
+    """)
+    assert 0 < tab.load().js("return reads") < 1000
+
+
+def test_text_of_any_length_and_alphabet_reaches_python_whole(tab):
+    texts = [letter * length for length in (5000, 4097, 4096, 2048, 3, 0) for letter in ("😀", "a", "é", "語")]
+    tab.js("window.texts = arg", texts)
+    assert tab.js("return api.runPython('import js; list(js.texts)')") == texts

@@ -73,12 +73,7 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
       const [module, bytes] = await Promise.all([createModule(settings), snapshot.bytes]);
       assets.report("start");
       await nextTask();
-      if (restoreMemory(bytes, module.HEAPU32, module._sbrk(0) >> 2) !== facts.checksum) {
-        throw new Error("It is damaged or from another build.");
-      }
-      // The C library read the time zone once, on the build machine.
-      const [standardName, summerName] = module.HEAPU32.subarray(module._tzname >> 2);
-      env._tzset_js(module._timezone, module._daylight, standardName, summerName);
+      restore(module, env, bytes, facts.checksum);
       await nextTask();
       return module;
     };
@@ -93,6 +88,27 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
       ...options,
     }).then(resolve, reject);
   });
+}
+
+/**
+ * Put the snapshot in place, but for what the build machine decided and this browser must decide for itself.
+ * @param {any} module Emscripten's @param {any} env its imports @param {Uint8Array} bytes @param {number} checksum
+ */
+function restore(module, env, bytes, checksum) {
+  const memory = module.HEAPU32;
+  // Python calls its C functions through wasm where the engine can check their types, and else through JavaScript,
+  // which is slower and cannot be suspended. This word says which.
+  const trampolineAt = (module.__PyRuntime + memory[module.__PyEM_EMSCRIPTEN_TRAMPOLINE_OFFSET >> 2]) >> 2;
+  const trampoline = memory[trampolineAt];
+  if (restoreMemory(bytes, memory, module._sbrk(0) >> 2) !== checksum) {
+    throw new Error("It is damaged or from another build.");
+  }
+  // Some releases of iOS crash on the wasm one (WebKit bug 293113), and zero chooses JavaScript's.
+  const isIos = navigator.vendor?.startsWith("Apple") && navigator.maxTouchPoints > 0;
+  memory[trampolineAt] = isIos ? 0 : trampoline;
+  // The C library read the time zone once.
+  const [standardName, summerName] = memory.subarray(module._tzname >> 2);
+  env._tzset_js(module._timezone, module._daylight, standardName, summerName);
 }
 
 /** @param {Assets} assets @param {Downloads} downloads @param {Snapshot} snapshot @returns {Promise<Interpreter>} */

@@ -1,4 +1,4 @@
-"""Makes Emscripten's script load and link the interpreter in less time. What it links stays the same."""
+"""Makes Emscripten's script load, link and call the interpreter in less time. What it links stays the same."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from pagehand.bundle.downloads import PYODIDE_FILES
 _SCRIPT = "pyodide.asm.mjs"
 _LOADING_A_LIBRARY = b"var loadWebAssemblyModule=(binary,flags,libName,localScope,handle)=>{"
 _WRAPPING = b";var instance=new WebAssembly.Instance(module,{e:{f:func}})"
+_TRAMPOLINE = b"trampolineInstance.exports.trampoline_call"
 
 _REPLACEMENTS = {
     # Only a compiled extension needs the addresses of the interpreter's 8,500 symbols, so they wait for the first one.
@@ -21,6 +22,12 @@ _REPLACEMENTS = {
     b"if(!functionsInTableMap){functionsInTableMap=new WeakMap;updateTableMap(0,wasmTable.length)}": (
         b"functionsInTableMap??=new WeakMap;"
         b"if(!func.sig&&!Module.tableIsRead){Module.tableIsRead=true;updateTableMap(0,wasmTable.length)}"
+    ),
+    # Nor can Python's trampoline, which is made just before it is added.
+    b"addFunction(%b)" % _TRAMPOLINE: b'addFunction(Object.assign(%b,{sig:"iiiiii"}))' % _TRAMPOLINE,
+    # Text on its way to Python passes through an array. For short text, making a new one is most of the work.
+    b"let e=0,r=t.length,n=new Uint32Array(r),": (
+        b"let e=0,r=t.length,n=r>4096?new Uint32Array(r):(Module.codePoints??=new Uint32Array(4096)),"
     ),
     # A browser compiles a function that stands in brackets while the script arrives, and off the page's thread.
     # These two make up most of the script.

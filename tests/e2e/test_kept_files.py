@@ -6,23 +6,14 @@ import re
 import pytest
 
 from tests.bundle.command import succeeds
-from tests.support.site import STRICT_CSP
+from tests.support.site import CALL, STRICT_CSP
 
 CACHE = "pagehand-files/1"
-CALL = """
-    const runtime = api.createActionRuntime();
-    runtime.register([{name: "act", run: () => "ran"}]);
-    return (await runtime.execute({name: "act"})).result;
-"""
 LARGE_FILES = {"wasm", "snapshot"}
 
 
-def content_of(site, role):
-    return (site.root / site.asset(role).lstrip("/")).read_bytes()
-
-
 def key_of(site, role):
-    return f"https://pagehand.invalid/{role}/{hashlib.sha256(content_of(site, role)).hexdigest()}"
+    return f"https://pagehand.invalid/{role}/{hashlib.sha256(site.content(role)).hexdigest()}"
 
 
 def fetched(tab):
@@ -58,7 +49,7 @@ def test_a_repeat_visit_starts_from_the_kept_files_and_reports_its_progress(site
         "const seen = []; window.api = await pagehand.load({onProgress: (p) => seen.push(p)}); return seen"
     )
     assert (tab.js(CALL), fetched(tab)) == ("ran", set())
-    size = sum(len(content_of(site, role)) for role in LARGE_FILES)
+    size = sum(len(site.content(role)) for role in LARGE_FILES)
     assert [report for report in reports if report["phase"] == "download"][-1]["loaded"] == size
 
 
@@ -91,7 +82,7 @@ def test_an_earlier_builds_files_make_way_and_the_sites_own_cache_is_left_alone(
 def test_an_origin_that_runs_out_of_room_gets_all_of_it_back(site, tab):
     wait_until_kept(tab, site)
     tab.js(f"await (await caches.open('{CACHE}')).delete(arg)", key_of(site, "snapshot"))
-    room_for_one = {"origin": site.url, "quotaSize": len(content_of(site, "wasm")) * 1.5}
+    room_for_one = {"origin": site.url, "quotaSize": len(site.content("wasm")) * 1.5}
     tab.page.context.new_cdp_session(tab.page).send("Storage.overrideQuotaForOrigin", room_for_one)
     tab.page.reload()
     wait_until(tab.load(), f"!(await caches.has('{CACHE}'))")
@@ -110,7 +101,7 @@ def test_a_frame_that_may_not_use_storage_starts_all_the_same(site, new_tab):
 
 
 def test_a_download_that_was_damaged_is_not_kept(site, new_tab):
-    site.replace(site.asset("snapshot"), content_of(site, "snapshot")[:-4] + b"oops")
+    site.replace(site.asset("snapshot"), site.content("snapshot")[:-4] + b"oops")
     (tab := new_tab()).page.goto(site.page())
     tab.js(
         """const [put, digest] = [Cache.prototype.put, crypto.subtle.digest];

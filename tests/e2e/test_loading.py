@@ -174,7 +174,7 @@ def test_wasm_with_the_wrong_type_is_named(site, new_tab):
 )
 def test_damaged_wasm_is_named(site, new_tab, damage, cause):
     path = site.asset("wasm")
-    site.replace(path, damage((site.root / path.lstrip("/")).read_bytes()))
+    site.replace(path, damage(site.content("wasm")))
     tab = new_tab()
     tab.page.goto(site.page())
     assert f"{path} {cause}" in tab.js(FAILURE)

@@ -3,13 +3,7 @@ import zipfile
 
 import pytest
 
-from tests.support.site import Tab
-
-CALL = """
-    const runtime = api.createActionRuntime();
-    runtime.register([{name: "act", run: () => "ran"}]);
-    return (await runtime.execute({name: "act"})).result;
-"""
+from tests.support.site import CALL, Tab
 
 
 def test_actions_and_their_error_paths_need_no_python_files(site, tab):
@@ -75,14 +69,12 @@ def test_micropip_installs_a_wheel_served_beside_the_page(site, open_tab):
 @pytest.mark.parametrize("damage", ["missing", "cut short", "one bit", "header", "another build"])
 def test_unusable_snapshot_gives_an_ordinary_start_and_one_warning(site, new_tab, damage):
     path = site.asset("snapshot")
-    content = bytearray((site.root / path.lstrip("/")).read_bytes())
+    content = bytearray(site.content("snapshot"))
     if damage == "missing":
         site.remove(path)
     elif damage == "another build":
-        loader = site.root / site.asset("loader_script").lstrip("/")
-        changed = loader.read_bytes().replace(b'"checksum": ', b'"checksum": 1 + ')
-        loader.unlink()  # It is a link to the bundle that all tests share.
-        loader.write_bytes(changed)
+        changed = site.content("loader_script").replace(b'"checksum": ', b'"checksum": 1 + ')
+        site.replace(site.asset("loader_script"), changed)
     else:
         content[3 if damage == "header" else -5000] ^= 0x40
         site.replace(path, bytes(content[:-64] if damage == "cut short" else content))

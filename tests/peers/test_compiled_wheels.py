@@ -14,7 +14,7 @@ def test_a_compiled_wheel_that_the_site_serves_is_linked_and_runs(site, tab):
     download = (sys.executable, "-m", "pip", "download", "--no-deps", *platform, "rpds-py==2026.12.2", "-d")
     [wheel] = cached("test-rpds-2026.12.2", lambda folder: run([*download, folder], "No wheel.")).iterdir()
     site.file(wheel.name, wheel.read_bytes())
-    assert b"publishSymbols" in (site.root / site.asset("emscripten").lstrip("/")).read_bytes()
+    assert b"publishSymbols" in site.content("emscripten")
 
     tab.js("await pagehand.load({packages: [arg]})", f"/{wheel.name}")
     assert tab.py("""

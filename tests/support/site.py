@@ -15,6 +15,12 @@ ROOT = Path(__file__).parents[2]
 PLAYWRIGHT = runpy.run_path(str(ROOT / "playwright.config.py"))
 STRICT_CSP = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'"
 LOADER = '<script src="/pagehand/pagehand.js"></script>'
+# Gives "ran" if the interpreter works.
+CALL = """
+    const runtime = api.createActionRuntime();
+    runtime.register([{name: "act", run: () => "ran"}]);
+    return (await runtime.execute({name: "act"})).result;
+"""
 # A failed console.assert, which the docs' examples use, has a type of its own.
 PROBLEMS = ("warning", "error", "assert")
 
@@ -52,13 +58,19 @@ class Site:
         """The path of a hashed file, such as `wasm` or `snapshot`."""
         return f"/{folder}/pagehand-assets/{min((self.root / folder / 'pagehand-assets').glob(f'{role}-*')).name}"
 
+    def content(self, role):
+        """The bytes of a hashed file, as it was built."""
+        return (self.root / self.asset(role).lstrip("/")).read_bytes()
+
     def remove(self, path):
         self.overrides[path] = lambda _: Reply(404, {"Content-Length": "0"})
 
     def replace(self, path, content):
         name = f"replacement-{next(self._numbers)}"
         self.file(name, content)
-        self.overrides[path] = lambda _: Reply(200, {"Content-Length": str(len(content))}, self.root / name)
+        self.overrides[path] = lambda real: Reply(
+            200, {"Content-Length": str(len(content)), "Content-Type": real.headers["Content-Type"]}, self.root / name
+        )
 
 
 @contextmanager

@@ -18,12 +18,12 @@ _REPLACEMENTS = {
     b"new WebAssembly.Module(bytes)" + _WRAPPING: (
         b"(Module.wrappers??={})[sig]??=new WebAssembly.Module(bytes)" + _WRAPPING
     ),
-    # Those functions, which alone have a `sig`, cannot be in the wasm table, so the table need not be read for them.
+    # Those functions are known by their `sig`. They cannot be in the wasm table, so it need not be read for them.
     b"if(!functionsInTableMap){functionsInTableMap=new WeakMap;updateTableMap(0,wasmTable.length)}": (
         b"functionsInTableMap??=new WeakMap;"
         b"if(!func.sig&&!Module.tableIsRead){Module.tableIsRead=true;updateTableMap(0,wasmTable.length)}"
     ),
-    # Nor can Python's trampoline, which is made just before it is added.
+    # Nor can Python's trampoline, which is made just before it is added, so it is given a `sig` too.
     b"addFunction(%b)" % _TRAMPOLINE: b'addFunction(Object.assign(%b,{sig:"iiiiii"}))' % _TRAMPOLINE,
     # Text on its way to Python passes through an array. For short text, making a new one is most of the work.
     b"let e=0,r=t.length,n=new Uint32Array(r),": (

@@ -21,5 +21,5 @@ def circle_in(graph):
 def test_there_is_no_import_circle():
     graph = grimp.build_graph("pagehand", cache_dir=None)
     assert circle_in(graph) is None
-    graph.add_import(importer="pagehand.actions.call", imported="pagehand.actions")
-    assert "pagehand.actions.call" in circle_in(graph)
+    graph.add_import(importer="pagehand.actions.calls.call", imported="pagehand.actions")
+    assert "pagehand.actions.calls.call" in circle_in(graph)

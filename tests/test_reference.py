@@ -20,7 +20,9 @@ EXPORTS = {
     if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__"
 }
 del EXPORTS["pagehand.model.http"]  # Its names are public through its package.
-del EXPORTS["pagehand.browser.page.fields"]  # Only the page actions use it.
+# These packages export names to other parts of pagehand, and not to its users.
+for inner in ("pagehand.assistant.engine", "pagehand.browser.page.fields"):
+    del EXPORTS[inner]
 
 
 def section(heading):

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from pagehand._shared import jsondata
 from pagehand.actions import ActionResponse
-from pagehand.actions.definition_checks import NAME
+from pagehand.gate.definition import NAME
 from pagehand.model.portable import portable_schema
 
 __all__ = ["Provider", "to_provider_result", "to_provider_tools"]

@@ -5,7 +5,9 @@ import time
 
 import pytest
 
-from pagehand.actions import ActionError, ActionRuntime, gates, hooks
+from pagehand.actions import ActionError, ActionRuntime
+from pagehand.actions.calls import gates
+from pagehand.gate import hooks
 
 
 def runtime_with(run=lambda *_: "ran", **fields):

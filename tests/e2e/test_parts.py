@@ -74,7 +74,7 @@ def test_modules_left_out_of_the_snapshot_come_back_whole(tab):
 def test_a_servers_panel_carries_no_engine(tab):
     tab.js('await api.mountAssistant("body", {endpoint: "/assistant"})')
     loaded = tab.js(f"return {INTERPRETER}.runPython(arg)", "import sys; ' '.join(sys.modules)")
-    assert set(re.findall(r"pagehand\.assistant\.(\w+)", loaded)) == {"_client", "_protocol"}
+    assert set(re.findall(r"pagehand\.assistant\.(\w+)", loaded)) == {"client", "protocol"}
 
 
 def test_no_module_that_was_left_out_is_still_held_in_memory(tab):

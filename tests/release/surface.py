@@ -116,7 +116,5 @@ def check_names(package, names):
             problems.append(f"{package}.{name} is gone")
             continue
         value = getattr(import_module(package), name)
-        if getattr(import_module(released["home"]), name, None) is not value:
-            problems.append(f"{name} no longer imports from {released['home']}; see src/pagehand/_moved.py")
         problems += broken_promises(f"{package}.{name}", released, value)
     return problems

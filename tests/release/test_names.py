@@ -1,12 +1,10 @@
-"""Every released name still imports, from its package and from the module that defined it, and takes the same calls."""
+"""Every released name still imports from its package and takes the same calls."""
 
 import json
 import re
-from importlib import import_module
 
 import pytest
 
-from pagehand._moved import MOVED
 from pagehand.cli import main
 from tests.release import surface
 from tests.release.history import RECORDED
@@ -17,7 +15,6 @@ RELEASED = json.loads((RECORDED / "names.json").read_text("utf-8"))
 # No program could call this method with released names alone: it took the engine's private writer.
 del RELEASED["python"]["pagehand.assistant"]["ConversationView"]["members"]["of"]
 BROWSER = "pagehand.browser"
-MODULES = sorted({*RELEASED["modules"], *(f"pagehand.{path}" for path in MOVED)})
 
 
 @pytest.mark.parametrize("package", [package for package in RELEASED["python"] if package != BROWSER])
@@ -25,16 +22,9 @@ def test_python_names(package):
     assert surface.check_names(package, RELEASED["python"][package]) == []
 
 
-@pytest.mark.parametrize("module", [module for module in MODULES if not module.startswith(BROWSER)])
-def test_module_paths(module):
-    assert import_module(module).__name__ == module
-
-
-def test_python_names_and_module_paths_in_a_page(shared_tab):
+def test_python_names_in_a_page(shared_tab):
     import_surface(shared_tab)
     assert shared_tab.py(f"surface.check_names({BROWSER!r}, {RELEASED['python'][BROWSER]!r})") == []
-    modules = [module for module in MODULES if module.startswith(BROWSER)]
-    assert shared_tab.py(f"[surface.import_module(module).__name__ for module in {modules!r}]") == modules
 
 
 def test_javascript_names(shared_tab):

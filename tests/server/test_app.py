@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse
 
 import pagehand.server
 from pagehand.assistant import AssistantController, AssistantError, ServerBackend, TurnRequest
-from pagehand.assistant._client import server_backend
+from pagehand.assistant.client import server_backend
 from pagehand.server import HttpxClient, stream
 from pagehand.server.routes import ROUTES
 from pagehand.server.serve import create_loopback_app, model_from_environment

@@ -26,7 +26,7 @@ PARTS = {
     "panel": Part(("pagehand.browser.panel", "pagehand.browser.launcher")),
     "engine": Part(
         (
-            "pagehand.assistant._engine",
+            "pagehand.assistant.engine",
             "pagehand.assistant.agui",
             "pagehand.model",
             "pagehand.browser._adapters.indexeddb",

@@ -9,12 +9,12 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.platform import platform
 from pagehand._shared.schema.wording import clip
-from pagehand.actions.call import Call
-from pagehand.actions.feedback import Feedback, GuardedFeedback
-from pagehand.actions.observers import StepProgress, notify
-from pagehand.actions.reversal import ReversalCall
+from pagehand.actions.calls.call import Call
 from pagehand.actions.undo import History, RecordedStep, Reversal, UndoableStep
-from pagehand.actions.waiting import DEFAULT_WAIT_MS, NameWaiter
+from pagehand.actions.views.waiting import DEFAULT_WAIT_MS, NameWaiter
+from pagehand.actions.watching.feedback import Feedback, GuardedFeedback
+from pagehand.actions.watching.observers import StepProgress, notify
+from pagehand.gate.reversal import ReversalCall
 
 MAX_PROGRESS_CHARACTERS = 500
 

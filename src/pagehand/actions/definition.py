@@ -7,11 +7,11 @@ from typing import Any, Literal
 from pagehand._shared import jsondata
 from pagehand._shared.checks import check_keys, check_milliseconds
 from pagehand._shared.schema import Schema, SchemaError, compile_schema, compile_schema_text
-from pagehand.actions.call import Call
+from pagehand.actions.calls.call import Call
 from pagehand.actions.context import ActionContext
-from pagehand.actions.definition_checks import Arguments as Arguments
-from pagehand.actions.definition_checks import Wording as Wording
-from pagehand.actions.definition_checks import check_name, check_reversal_fields, mistakes_in, mistakes_in_schema
+from pagehand.gate.definition import Arguments as Arguments
+from pagehand.gate.definition import Wording as Wording
+from pagehand.gate.definition import check_name, check_reversal_fields, mistakes_in, mistakes_in_schema
 
 #: Whether a call asks the user first. A function decides for each call, and anything but "auto" from it asks.
 Policy = Literal["auto", "confirm"] | Callable[[Arguments], str | Awaitable[str]]

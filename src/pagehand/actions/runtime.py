@@ -8,24 +8,24 @@ from typing import Any
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_function, check_keys, check_milliseconds
-from pagehand.actions import responses
-from pagehand.actions.call import Call, Later, run_soon
-from pagehand.actions.call_memory import CallMemory, key_of
-from pagehand.actions.confirmation import Confirmation
+from pagehand.actions.calls import responses
+from pagehand.actions.calls.call import Call, Later, run_soon
+from pagehand.actions.calls.confirmation import Confirmation
+from pagehand.actions.calls.gates import Gates
+from pagehand.actions.calls.memory import CallMemory, key_of
+from pagehand.actions.calls.question import Change, Confirm
+from pagehand.actions.calls.responses import ActionResponse
+from pagehand.actions.calls.reverser import Reverser
+from pagehand.actions.calls.runner import Runner
 from pagehand.actions.definition import Action
-from pagehand.actions.feedback import NO_FEEDBACK, Feedback, Target
-from pagehand.actions.gates import Gates
-from pagehand.actions.observers import AuditEvent, Observers, StepEvent, StepProgress, notify
-from pagehand.actions.page import Page, Suggestion
-from pagehand.actions.presence import Presence
-from pagehand.actions.question import Change, Confirm
-from pagehand.actions.registry import Registration, Registry
-from pagehand.actions.responses import ActionResponse
-from pagehand.actions.reversal import ReversalCall
-from pagehand.actions.reverser import Reverser
-from pagehand.actions.runner import Runner
 from pagehand.actions.undo import History, UndoableStep, UndoRefusal, UndoResult
-from pagehand.actions.waiting import DEFAULT_WAIT_MS, NameWaiter
+from pagehand.actions.views.page import Page, Suggestion
+from pagehand.actions.views.registry import Registration, Registry
+from pagehand.actions.views.waiting import DEFAULT_WAIT_MS, NameWaiter
+from pagehand.actions.watching.feedback import NO_FEEDBACK, Feedback, Target
+from pagehand.actions.watching.observers import AuditEvent, Observers, StepEvent, StepProgress, notify
+from pagehand.actions.watching.presence import Presence
+from pagehand.gate.reversal import ReversalCall
 
 logger = logging.getLogger("pagehand")
 

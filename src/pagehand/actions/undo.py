@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from pagehand._shared.abort import AbortSignal
-from pagehand.actions.hooks import await_hook
-from pagehand.actions.observers import AuditEvent, Observers
-from pagehand.actions.reversal import ReversalCall
+from pagehand.actions.watching.observers import AuditEvent, Observers
+from pagehand.gate.hooks import await_hook
+from pagehand.gate.reversal import ReversalCall
 
 logger = logging.getLogger("pagehand")
 

@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from pagehand._shared.on_demand import import_name
-from pagehand.assistant._client.controller import AssistantController
-from pagehand.assistant._client.items import Question, Step
-from pagehand.assistant._client.server_backend import ServerBackend
-from pagehand.assistant._client.state import AssistantState
-from pagehand.assistant._protocol.approvals import Approval
-from pagehand.assistant._protocol.attachments import AttachedFile, Attachment
-from pagehand.assistant._protocol.backend import (
+from pagehand.assistant.client.controller import AssistantController
+from pagehand.assistant.client.items import Question, Step
+from pagehand.assistant.client.server_backend import ServerBackend
+from pagehand.assistant.client.state import AssistantState
+from pagehand.assistant.protocol.approvals import Approval
+from pagehand.assistant.protocol.attachments import AttachedFile, Attachment
+from pagehand.assistant.protocol.backend import (
     AttachmentBackend,
     Backend,
     RatingBackend,
@@ -17,22 +17,31 @@ from pagehand.assistant._protocol.backend import (
     ReversingBackend,
     WindowedBackend,
 )
-from pagehand.assistant._protocol.context import AssistantContext, Owner, assert_assistant_context
-from pagehand.assistant._protocol.errors import AssistantError, ModelError
-from pagehand.assistant._protocol.events import Event
-from pagehand.assistant._protocol.records import ConversationRecord, ConversationSummary, Message, ToolCall
-from pagehand.assistant._protocol.turn_request import ActionResult, ResumeApproval, TurnRequest
-from pagehand.assistant._protocol.view import ConversationView, MessageWindow
+from pagehand.assistant.protocol.context import AssistantContext, Owner, assert_assistant_context
+from pagehand.assistant.protocol.errors import AssistantError, ModelError
+from pagehand.assistant.protocol.events import Event
+from pagehand.assistant.protocol.records import ConversationRecord, ConversationSummary, Message, ToolCall
+from pagehand.assistant.protocol.turn_request import ActionResult, ResumeApproval, TurnRequest
+from pagehand.assistant.protocol.view import ConversationView, MessageWindow
 
 if TYPE_CHECKING:
-    from pagehand.assistant._engine.completion import Completion, CompletionRequest, ModelAdapter
-    from pagehand.assistant._engine.local_backend import LocalBackend
-    from pagehand.assistant._engine.run import run_agent_loop, run_assistant_turn
-    from pagehand.assistant._engine.tools import Tool, ToolContext, ToolSource, TurnToolSource, tool
-    from pagehand.assistant._engine.transport_model import TransportModel
-    from pagehand.assistant._storage.approvals import ApprovalAdapter, MemoryApprovals, PurgeableApprovals
-    from pagehand.assistant._storage.attachments import AttachmentStorage, MemoryAttachments, StoredAttachment
-    from pagehand.assistant._storage.conversations import (
+    from pagehand.assistant.engine import (
+        Completion,
+        CompletionRequest,
+        LocalBackend,
+        ModelAdapter,
+        Tool,
+        ToolContext,
+        ToolSource,
+        TransportModel,
+        TurnToolSource,
+        run_agent_loop,
+        run_assistant_turn,
+        tool,
+    )
+    from pagehand.assistant.storage.approvals import ApprovalAdapter, MemoryApprovals, PurgeableApprovals
+    from pagehand.assistant.storage.attachments import AttachmentStorage, MemoryAttachments, StoredAttachment
+    from pagehand.assistant.storage.conversations import (
         ConversationStorage,
         MemoryConversationStorage,
         PurgeableStorage,
@@ -40,27 +49,27 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that a page whose turns run on a server does not carry them.
 _ON_DEMAND = {
-    "ApprovalAdapter": "_storage.approvals",
-    "AttachmentStorage": "_storage.attachments",
-    "Completion": "_engine.completion",
-    "CompletionRequest": "_engine.completion",
-    "ConversationStorage": "_storage.conversations",
-    "LocalBackend": "_engine.local_backend",
-    "MemoryApprovals": "_storage.approvals",
-    "MemoryAttachments": "_storage.attachments",
-    "MemoryConversationStorage": "_storage.conversations",
-    "ModelAdapter": "_engine.completion",
-    "PurgeableApprovals": "_storage.approvals",
-    "PurgeableStorage": "_storage.conversations",
-    "StoredAttachment": "_storage.attachments",
-    "Tool": "_engine.tools",
-    "ToolContext": "_engine.tools",
-    "ToolSource": "_engine.tools",
-    "TransportModel": "_engine.transport_model",
-    "TurnToolSource": "_engine.tools",
-    "run_agent_loop": "_engine.run",
-    "run_assistant_turn": "_engine.run",
-    "tool": "_engine.tools",
+    "ApprovalAdapter": "storage.approvals",
+    "AttachmentStorage": "storage.attachments",
+    "Completion": "engine",
+    "CompletionRequest": "engine",
+    "ConversationStorage": "storage.conversations",
+    "LocalBackend": "engine",
+    "MemoryApprovals": "storage.approvals",
+    "MemoryAttachments": "storage.attachments",
+    "MemoryConversationStorage": "storage.conversations",
+    "ModelAdapter": "engine",
+    "PurgeableApprovals": "storage.approvals",
+    "PurgeableStorage": "storage.conversations",
+    "StoredAttachment": "storage.attachments",
+    "Tool": "engine",
+    "ToolContext": "engine",
+    "ToolSource": "engine",
+    "TransportModel": "engine",
+    "TurnToolSource": "engine",
+    "run_agent_loop": "engine",
+    "run_assistant_turn": "engine",
+    "tool": "engine",
 }
 
 __all__ = [

@@ -19,7 +19,7 @@ from django.utils import timezone, translation
 
 from pagehand._shared.abort import DeadlinePassed, bounded
 from pagehand.assistant import AssistantError, Owner
-from pagehand.assistant._protocol.errors import storage_failure
+from pagehand.assistant.protocol.errors import storage_failure
 from pagehand.server.threads import in_thread
 from pagehand.server.user import User
 

@@ -11,8 +11,7 @@ from django.views.decorators.csrf import csrf_protect
 
 from pagehand._shared.checks import check_function, check_milliseconds
 from pagehand.assistant import Event, ModelAdapter, Tool, ToolSource, TurnRequest
-from pagehand.assistant._engine.limits import Limits, with_defaults
-from pagehand.assistant._engine.tools import ToolExecutor
+from pagehand.assistant.engine import Limits, ToolExecutor, with_defaults
 from pagehand.django.orm import for_django
 from pagehand.django.storage import DjangoDatabase
 from pagehand.django.views import MountedAssistant, read_refusal

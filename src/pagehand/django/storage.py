@@ -18,9 +18,9 @@ from pagehand.assistant import (
     Owner,
     StoredAttachment,
 )
-from pagehand.assistant._protocol.errors import conflict
-from pagehand.assistant._protocol.fields import read_stored, write_stored
-from pagehand.assistant._storage.message_log import Write
+from pagehand.assistant.protocol.errors import conflict
+from pagehand.assistant.protocol.fields import read_stored, write_stored
+from pagehand.assistant.storage.message_log import Write
 from pagehand.django.models import AttachedFile as FileRow
 from pagehand.django.models import Conversation, Message, PendingApproval
 from pagehand.django.orm import digest, in_storage_thread, owned_by

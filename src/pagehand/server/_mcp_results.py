@@ -7,7 +7,7 @@ from typing import Any
 from mcp import MCPError, types
 
 from pagehand._shared import jsondata
-from pagehand.assistant._engine.calls import OutcomeUnknown
+from pagehand.assistant.engine import OutcomeUnknown
 
 _TEXT_TYPE = re.compile(r"text/|application/(.+\+)?(json|xml|yaml|javascript)\b")
 # The client gives these codes to an answer that it lost or could not read, so the tool may well have run.

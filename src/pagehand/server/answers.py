@@ -6,8 +6,8 @@ from functools import partial
 from urllib.parse import quote
 
 from pagehand.assistant import AssistantError, AttachedFile, ConversationView, Message
-from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.fields import write_stored
+from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.fields import write_stored
 from pagehand.server.threads import compute
 
 JSON_HEADERS = {"content-type": "application/json", "cache-control": "no-store", "x-content-type-options": "nosniff"}

@@ -18,9 +18,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pagehand._shared.checks import check_milliseconds
 from pagehand.assistant import ModelAdapter, Tool, ToolSource
-from pagehand.assistant._engine.limits import Limits, with_defaults
-from pagehand.assistant._engine.tools import ToolExecutor
-from pagehand.assistant._protocol.headers import USER_HEADER
+from pagehand.assistant.engine import Limits, ToolExecutor, with_defaults
+from pagehand.assistant.protocol.headers import USER_HEADER
 from pagehand.server.answers import Answer, HttpRefusal, Incoming, error_answer
 from pagehand.server.assistant import DRAIN_MS, Assistant
 from pagehand.server.assistant import Database as Database

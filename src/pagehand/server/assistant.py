@@ -12,14 +12,10 @@ from pagehand.assistant import (
     Tool,
     ToolSource,
 )
-from pagehand.assistant._engine.limits import Limits
-from pagehand.assistant._engine.model_responder import ModelResponder
-from pagehand.assistant._engine.service import AssistantService
-from pagehand.assistant._engine.toolbox import HostTools
-from pagehand.assistant._engine.tools import ToolExecutor
-from pagehand.assistant._protocol.errors import stored
-from pagehand.assistant._storage.approvals import PurgeableApprovals
-from pagehand.assistant._storage.conversations import PurgeableStorage
+from pagehand.assistant.engine import AssistantService, HostTools, Limits, ModelResponder, ToolExecutor
+from pagehand.assistant.protocol.errors import stored
+from pagehand.assistant.storage.approvals import PurgeableApprovals
+from pagehand.assistant.storage.conversations import PurgeableStorage
 from pagehand.server.audit import Audit
 from pagehand.server.guards import checked_origins
 from pagehand.server.host import Host

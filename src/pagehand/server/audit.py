@@ -7,7 +7,7 @@ from typing import Any
 
 from pagehand._shared.abort import AbortSignal, DeadlinePassed
 from pagehand.assistant import Event
-from pagehand.assistant._engine.host_code import HostError, run_host
+from pagehand.gate.host_code import HostError, run_host
 from pagehand.server.user import User
 
 logger = logging.getLogger("pagehand")

@@ -12,8 +12,8 @@ from itertools import islice
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.assistant._protocol.errors import TOO_LARGE, AssistantError
-from pagehand.assistant._protocol.fields import RECORD_DEPTH
+from pagehand.assistant.protocol.errors import TOO_LARGE, AssistantError
+from pagehand.assistant.protocol.fields import RECORD_DEPTH
 
 #: A megabyte of `[],[],…` has fewer. Many more would make the garbage collector hold up the event loop.
 MAX_CONTAINERS = 350_000

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from pagehand.assistant import AssistantError
-from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.turn_request import check_id
-from pagehand.assistant._protocol.view import MessageWindow
+from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.turn_request import check_id
+from pagehand.assistant.protocol.view import MessageWindow
 from pagehand.server.answers import HttpRefusal, Incoming
 from pagehand.server.body_json import parse_body
 from pagehand.server.threads import compute

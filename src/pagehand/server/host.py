@@ -9,8 +9,8 @@ from typing import Any
 
 from pagehand._shared.checks import check_function
 from pagehand.assistant import AssistantContext, AssistantError, Event, Owner, TurnRequest
-from pagehand.assistant._engine.host_code import ask_host
-from pagehand.assistant._protocol import errors
+from pagehand.assistant.protocol import errors
+from pagehand.gate.host_code import ask_host
 from pagehand.server.threads import Wrap, wrap_if_function
 from pagehand.server.user import User
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Protocol
 
 from pagehand.assistant import ConversationRecord, ConversationSummary, Owner
-from pagehand.assistant._storage.message_log import LogStart, MessageLogs, Position, Write
+from pagehand.assistant.storage.message_log import LogStart, MessageLogs, Position, Write
 from pagehand.server.threads import compute
 
 #: A worker remembers this much of the messages that it has read or written, so that it need not read them again.

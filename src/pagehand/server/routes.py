@@ -13,14 +13,14 @@ from typing import Literal, NamedTuple, cast, get_args
 
 from pagehand._shared.ids import new_id
 from pagehand.assistant import AssistantError, TurnRequest
-from pagehand.assistant._engine.host_code import HostError, ask_host
-from pagehand.assistant._engine.service import AssistantService
-from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.attachments import MAX_FILE_BYTES
-from pagehand.assistant._protocol.events import Rating
-from pagehand.assistant._protocol.fields import Fields
-from pagehand.assistant._protocol.headers import USER_HEADER
-from pagehand.assistant._protocol.turn_request import check_id
+from pagehand.assistant.engine import AssistantService
+from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.attachments import MAX_FILE_BYTES
+from pagehand.assistant.protocol.events import Rating
+from pagehand.assistant.protocol.fields import Fields
+from pagehand.assistant.protocol.headers import USER_HEADER
+from pagehand.assistant.protocol.turn_request import check_id
+from pagehand.gate.host_code import HostError, ask_host
 from pagehand.server.answers import Answer, Incoming, error_answer, file_answer, json_answer, view_answer
 from pagehand.server.audit import Audit, AuditTrail
 from pagehand.server.guards import check_origin, read_attachment_id, read_body, read_conversation_id, read_window

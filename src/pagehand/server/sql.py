@@ -8,9 +8,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from pagehand._shared.checks import check_milliseconds
 from pagehand.assistant import Approval, ConversationRecord, ConversationSummary, Owner
-from pagehand.assistant._protocol.errors import conflict
-from pagehand.assistant._protocol.fields import read_stored, write_stored
-from pagehand.assistant._storage.message_log import Position, Write
+from pagehand.assistant.protocol.errors import conflict
+from pagehand.assistant.protocol.fields import read_stored, write_stored
+from pagehand.assistant.storage.message_log import Position, Write
 from pagehand.server.log_store import LogStore, escaped, unescaped
 from pagehand.server.sql_attachments import SqlAttachments
 from pagehand.server.sql_transactions import Transactions

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import ColumnElement, and_, delete, insert, select, update
 
 from pagehand.assistant import AttachedFile, Attachment, Owner, StoredAttachment
-from pagehand.assistant._protocol.fields import read_stored, write_stored
+from pagehand.assistant.protocol.fields import read_stored, write_stored
 from pagehand.server.log_store import escaped, unescaped
 from pagehand.server.sql_transactions import Transactions
 from pagehand.server.tables import attachments, key, matching

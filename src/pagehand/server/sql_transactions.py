@@ -17,7 +17,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from pagehand._shared.abort import DeadlinePassed, bounded
 from pagehand.assistant import AssistantError
-from pagehand.assistant._protocol.errors import storage_failure
+from pagehand.assistant.protocol.errors import storage_failure
 from pagehand.server import tables
 from pagehand.server.sql_url import POOL_SIZE
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from pagehand.assistant import Event
-from pagehand.assistant._protocol.events import EventListener
-from pagehand.assistant._protocol.fields import write_stored
+from pagehand.assistant.protocol.events import EventListener
+from pagehand.assistant.protocol.fields import write_stored
 from pagehand.server.answers import JSON_HEADERS, Answer
 from pagehand.server.audit import AuditTrail
 

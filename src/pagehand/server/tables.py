@@ -19,7 +19,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from sqlalchemy.schema import CreateIndex, CreateTable
 
 from pagehand.assistant import Owner
-from pagehand.assistant._protocol.errors import refuse_newer
+from pagehand.assistant.protocol.errors import refuse_newer
 from pagehand.server.log_store import escaped
 
 TABLES_VERSION = 1

@@ -16,9 +16,9 @@ from pagehand.assistant import (
     Owner,
     ToolCall,
 )
-from pagehand.assistant._protocol import errors
-from pagehand.assistant._storage.approvals import PurgeableApprovals
-from pagehand.assistant._storage.conversations import PurgeableStorage
+from pagehand.assistant.protocol import errors
+from pagehand.assistant.storage.approvals import PurgeableApprovals
+from pagehand.assistant.storage.conversations import PurgeableStorage
 
 _RACERS = 20
 _AWKWARD = "NUL \x00, 'quotes', \"more\", \\u0041, 100%_, \u2028, \r\n, é and 😀"

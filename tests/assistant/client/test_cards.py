@@ -8,7 +8,7 @@ import pytest
 
 from pagehand.actions import ActionError
 from pagehand.assistant import Tool
-from pagehand.assistant._client import drive
+from pagehand.assistant.client import drive
 from tests.assistant.support import call, results
 from tests.assistant.tab import Tab, fill
 

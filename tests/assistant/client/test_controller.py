@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from pagehand.actions import gates
+from pagehand.actions.calls import gates
 from pagehand.assistant import ModelError, TransportModel
-from pagehand.assistant._engine import service
+from pagehand.assistant.engine import service
 from pagehand.model import TextBlock, TokenUsage, ToolTurn, create_root_budget
 from pagehand.testing.scripted_transport import ScriptedTransport
 from tests.assistant.support import call, forever, results, until

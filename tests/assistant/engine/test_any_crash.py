@@ -21,7 +21,7 @@ from pagehand.assistant import (
     ToolCall,
     TurnRequest,
 )
-from pagehand.assistant._protocol.history import open_calls
+from pagehand.assistant.protocol.history import open_calls
 from pagehand.testing.scripted_model import ScriptedModel
 from tests.assistant.support import check_well_formed, context_for, forever
 

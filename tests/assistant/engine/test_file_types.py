@@ -1,7 +1,7 @@
 import pytest
 
 from pagehand.assistant import AssistantError
-from pagehand.assistant._engine.file_types import judge, plain_name
+from pagehand.assistant.engine.files.file_types import judge, plain_name
 from tests.support.files import CSV, PDF, PNG
 
 

@@ -14,7 +14,7 @@ from pagehand.assistant import (
     ToolCall,
     assert_assistant_context,
 )
-from pagehand.assistant._protocol.fields import timestamp
+from pagehand.assistant.protocol.fields import timestamp
 from tests.assistant.support import context_for, statuses
 
 SAMPLES = {path.stem: path.read_text("utf-8") for path in (Path(__file__).parent / "conversations").glob("*.json")}

@@ -3,9 +3,9 @@
 import re
 from typing import get_args
 
-from pagehand.assistant._client.drive import Drive
-from pagehand.assistant._client.moves import NEXT_MOVE, Move, Situation
-from pagehand.assistant._protocol.statuses import TRANSITIONS, TurnStatus
+from pagehand.assistant.client.drive import Drive
+from pagehand.assistant.client.moves import NEXT_MOVE, Move, Situation
+from pagehand.assistant.protocol.statuses import TRANSITIONS, TurnStatus
 from tests.support.site import ROOT
 
 
@@ -21,7 +21,7 @@ def test_every_situation_has_a_move_and_every_move_a_method():
 
 def test_only_the_writer_assigns_a_stored_status():
     engine = ROOT / "src/pagehand/assistant"
-    sources = [path for folder in ("_engine", "agui") for path in (engine / folder).rglob("*.py")]
+    sources = [path for folder in ("engine", "agui") for path in (engine / folder).rglob("*.py")]
     assert [path.name for path in sources if re.search(r"state\.status(, [\w.]+)* = ", path.read_text("utf-8"))] == [
         "writer.py"
     ]

@@ -5,7 +5,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from pagehand.assistant._protocol.backend import CLAIM_MS
+from pagehand.assistant.protocol.backend import CLAIM_MS
 from pagehand.testing import ScriptedModel
 
 call = ScriptedModel.call

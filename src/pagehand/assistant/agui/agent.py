@@ -6,10 +6,10 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, Aborted, AbortSignal
 from pagehand._shared.platform import platform
-from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.errors import AssistantError, ModelError
-from pagehand.assistant._protocol.fields import write_stored
-from pagehand.assistant._protocol.headers import Headers, read_headers
+from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.errors import AssistantError, ModelError
+from pagehand.assistant.protocol.fields import write_stored
+from pagehand.assistant.protocol.headers import Headers, read_headers
 from pagehand.model import HttpClient, HttpResponse, TransportError
 from pagehand.model.http import checked_headers
 from pagehand.model.sse import read_events

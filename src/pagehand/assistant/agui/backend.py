@@ -3,17 +3,17 @@
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ReversalCall
 from pagehand.actions.undo import UndoRefusal
-from pagehand.assistant._engine.seam import Exchange, ResponderBackend, Turn
-from pagehand.assistant._protocol.approvals import Approval
-from pagehand.assistant._protocol.context import AssistantContext, Owner
-from pagehand.assistant._protocol.headers import Headers
-from pagehand.assistant._protocol.records import ConversationRecord
-from pagehand.assistant._protocol.turn_state import TurnState
-from pagehand.assistant._storage.attachments import AttachmentStorage
-from pagehand.assistant._storage.conversations import ConversationStorage, MemoryConversationStorage
 from pagehand.assistant.agui.agent import Agent
 from pagehand.assistant.agui.exchange import AgentExchange
 from pagehand.assistant.agui.thread import Thread
+from pagehand.assistant.engine import Exchange, ResponderBackend, Turn
+from pagehand.assistant.protocol.approvals import Approval
+from pagehand.assistant.protocol.context import AssistantContext, Owner
+from pagehand.assistant.protocol.headers import Headers
+from pagehand.assistant.protocol.records import ConversationRecord
+from pagehand.assistant.protocol.turn_state import TurnState
+from pagehand.assistant.storage.attachments import AttachmentStorage
+from pagehand.assistant.storage.conversations import ConversationStorage, MemoryConversationStorage
 from pagehand.model import HttpClient
 from pagehand.model._digest import sha256
 

@@ -7,14 +7,6 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
 from pagehand._shared.schema.wording import clip
-from pagehand.assistant._engine.seam import Awaited, Turn
-from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.approvals import Approval
-from pagehand.assistant._protocol.errors import AssistantError, ModelError
-from pagehand.assistant._protocol.fields import Fields, present
-from pagehand.assistant._protocol.history import Outcome, open_calls, unknown
-from pagehand.assistant._protocol.records import MAX_CALLS_PER_REPLY, Message
-from pagehand.assistant._protocol.turn_request import ResumeApproval
 from pagehand.assistant.agui.agent import Agent
 from pagehand.assistant.agui.files import RunFiles
 from pagehand.assistant.agui.interrupts import Interrupt
@@ -22,6 +14,14 @@ from pagehand.assistant.agui.messages import Wire, calls_of, name_of, unanswered
 from pagehand.assistant.agui.run import Run
 from pagehand.assistant.agui.thread import Thread
 from pagehand.assistant.agui.transcript import Transcript
+from pagehand.assistant.engine import Awaited, Turn
+from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.approvals import Approval
+from pagehand.assistant.protocol.errors import AssistantError, ModelError
+from pagehand.assistant.protocol.fields import Fields, present
+from pagehand.assistant.protocol.history import Outcome, open_calls, unknown
+from pagehand.assistant.protocol.records import MAX_CALLS_PER_REPLY, Message
+from pagehand.assistant.protocol.turn_request import ResumeApproval
 from pagehand.model.portable import portable_schema
 
 _MAX_QUOTED_CHARS = 500

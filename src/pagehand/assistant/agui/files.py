@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from pagehand.assistant._engine.seam import with_files_described
-from pagehand.assistant._protocol.records import Message
 from pagehand.assistant.agui.messages import Wire
+from pagehand.assistant.engine import with_files_described
+from pagehand.assistant.protocol.records import Message
 from pagehand.model import FilePart
 
 

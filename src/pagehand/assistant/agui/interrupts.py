@@ -7,8 +7,8 @@ from typing import Any
 
 from pagehand._shared.ids import new_id
 from pagehand._shared.schema import SchemaError, compile_schema
-from pagehand.assistant._protocol.errors import bad_request
-from pagehand.assistant._protocol.fields import Fields, has_passed, present
+from pagehand.assistant.protocol.errors import bad_request
+from pagehand.assistant.protocol.fields import Fields, has_passed, present
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.assistant._protocol.fields import Fields
+from pagehand.assistant.protocol.fields import Fields
 
 Wire = dict[str, Any]
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.assistant._protocol.fields import Fields
+from pagehand.assistant.protocol.fields import Fields
 
 _INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 

@@ -6,8 +6,6 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
-from pagehand.assistant._protocol.fields import Fields, present
-from pagehand.assistant._protocol.records import MAX_CALLS_PER_REPLY
 from pagehand.assistant.agui.messages import (
     Wire,
     add_result,
@@ -20,6 +18,8 @@ from pagehand.assistant.agui.messages import (
 )
 from pagehand.assistant.agui.patch import patched
 from pagehand.assistant.agui.resumed import Resumed
+from pagehand.assistant.protocol.fields import Fields, present
+from pagehand.assistant.protocol.records import MAX_CALLS_PER_REPLY
 
 
 class Run:

@@ -16,14 +16,14 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
-from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.approvals import Approval
-from pagehand.assistant._protocol.errors import AssistantError, damaged, refuse_newer
-from pagehand.assistant._protocol.fields import Fields, present
-from pagehand.assistant._protocol.history import not_run, open_calls, recorded_outcome, unknown
-from pagehand.assistant._protocol.records import ConversationRecord, Message
 from pagehand.assistant.agui.interrupts import Interrupt
 from pagehand.assistant.agui.messages import Wire, add_result, checked_message, name_of, unanswered
+from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.approvals import Approval
+from pagehand.assistant.protocol.errors import AssistantError, damaged, refuse_newer
+from pagehand.assistant.protocol.fields import Fields, present
+from pagehand.assistant.protocol.history import not_run, open_calls, recorded_outcome, unknown
+from pagehand.assistant.protocol.records import ConversationRecord, Message
 
 THREAD_VERSION = 2
 MAX_THREAD_BYTES = 8_000_000

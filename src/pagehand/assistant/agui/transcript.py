@@ -5,12 +5,12 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
-from pagehand.assistant._engine.seam import RecordWriter
-from pagehand.assistant._protocol.fields import Fields
-from pagehand.assistant._protocol.history import Outcome, last_reply_index, not_run, open_calls, unknown
-from pagehand.assistant._protocol.records import Message, ToolCall, read_arguments
 from pagehand.assistant.agui.interrupts import Interrupt
 from pagehand.assistant.agui.messages import Wire, text_of, unanswered
+from pagehand.assistant.engine import RecordWriter
+from pagehand.assistant.protocol.fields import Fields
+from pagehand.assistant.protocol.history import Outcome, last_reply_index, not_run, open_calls, unknown
+from pagehand.assistant.protocol.records import Message, ToolCall, read_arguments
 
 
 class Transcript:

@@ -19,9 +19,9 @@ from pagehand.assistant import (
     Owner,
     StoredAttachment,
 )
-from pagehand.assistant._protocol.errors import conflict
-from pagehand.assistant._protocol.fields import read_stored, write_stored
-from pagehand.assistant._storage.message_log import MessageLogs, Position
+from pagehand.assistant.protocol.errors import conflict
+from pagehand.assistant.protocol.fields import read_stored, write_stored
+from pagehand.assistant.storage.message_log import MessageLogs, Position
 from pagehand.browser._adapters.indexeddb_connection import Connection, Steps
 
 _FILES = ("descriptions", "contents")

@@ -13,8 +13,8 @@ import js
 from pyodide.ffi import JsException
 
 from pagehand._shared.abort import DeadlinePassed, bounded
-from pagehand.assistant._protocol import errors
-from pagehand.assistant._protocol.errors import AssistantError, storage_failure
+from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.errors import AssistantError, storage_failure
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none, to_js
 

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 import js
 from pyodide.ffi import JsException
 
-from pagehand.actions.observers import Channel
-from pagehand.assistant._client.tab import Tab
+from pagehand.actions.watching.observers import Channel
+from pagehand.assistant.client.tab import Tab
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.values import or_none
 

@@ -15,8 +15,8 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.jsondata import JsonText
 from pagehand._shared.platform import platform
+from pagehand.actions.calls.responses import detail_of
 from pagehand.actions.definition import ActionError, ScriptError
-from pagehand.actions.responses import detail_of
 from pagehand.browser._ffi.long_timers import LongTimers
 
 try:

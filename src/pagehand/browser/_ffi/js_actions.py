@@ -13,9 +13,9 @@ from pagehand._shared.abort import AbortSignal
 from pagehand._shared.schema import Schema, SchemaError, compile_schema_text
 from pagehand.actions import ActionContext, Change, ConfirmRequest, Feedback
 from pagehand.actions.definition import FIELDS
-from pagehand.actions.feedback import METHODS, GuardedFeedback, RelayedFeedback
-from pagehand.actions.observers import report_failure
-from pagehand.actions.page import PAGE_FIELDS, Page
+from pagehand.actions.views.page import PAGE_FIELDS, Page
+from pagehand.actions.watching.feedback import METHODS, GuardedFeedback, RelayedFeedback
+from pagehand.actions.watching.observers import report_failure
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.values import (

@@ -9,7 +9,7 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.jsondata import JsonText
 from pagehand.actions import ActionResponse, ActionRuntime, AuditEvent, ReversalCall, StepEvent
-from pagehand.actions.observers import notify
+from pagehand.actions.watching.observers import notify
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.js_actions import (
     WAIT_OPTIONS,

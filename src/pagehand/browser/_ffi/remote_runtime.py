@@ -24,19 +24,19 @@ from pagehand.actions import (
     StepProgress,
     UndoableStep,
     UndoResult,
-    responses,
 )
-from pagehand.actions.call import Later
-from pagehand.actions.hooks import await_hook
-from pagehand.actions.observers import notify
-from pagehand.actions.page import Page, Suggestion
-from pagehand.actions.question import Confirm
-from pagehand.actions.registry import Registry
+from pagehand.actions.calls import responses
+from pagehand.actions.calls.call import Later
+from pagehand.actions.calls.question import Confirm
 from pagehand.actions.runtime import Changes, Declarations, Steps, Suggestions
-from pagehand.actions.waiting import DEFAULT_WAIT_MS
+from pagehand.actions.views.page import Page, Suggestion
+from pagehand.actions.views.registry import Registry
+from pagehand.actions.views.waiting import DEFAULT_WAIT_MS
+from pagehand.actions.watching.observers import notify
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import JsFeedback, request_from_js
 from pagehand.browser._ffi.values import ExposedObject, camel, signal_from_js, signal_to_js, to_js
+from pagehand.gate.hooks import await_hook
 
 
 def _read_json(value: Any) -> Any:

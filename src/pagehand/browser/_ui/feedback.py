@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 import js
 
 from pagehand.actions import Feedback
-from pagehand.actions.feedback import Outcome, RegionState, Target
+from pagehand.actions.watching.feedback import Outcome, RegionState, Target
 from pagehand.browser._ffi.bridge import Owner, call_later
 from pagehand.browser._ui.dom import Live, current_value, element, merge_labels
 from pagehand.browser._ui.geometry import Box, Tracked, find_element, viewport_of

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import js
 from pyodide.ffi import JsException
 
-from pagehand.actions.feedback import Target
+from pagehand.actions.watching.feedback import Target
 from pagehand.browser._ffi.values import or_none, to_js
 
 _ELEMENT_NODE = 1

@@ -7,7 +7,7 @@ import js
 
 from pagehand._shared.ids import new_id
 from pagehand.actions import ActionRuntime, AuditEvent, StepEvent
-from pagehand.actions.feedback import Target
+from pagehand.actions.watching.feedback import Target
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.shared_runtime import as_python_runtime
 from pagehand.browser._ui.dom import button, element, merge_labels, on_single_press, shadow_host, stop_propagation

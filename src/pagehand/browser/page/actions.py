@@ -5,7 +5,7 @@ from typing import Any
 from pagehand._shared.checks import check_function
 from pagehand.actions import Action
 from pagehand.actions.definition import Arguments
-from pagehand.actions.feedback import Target
+from pagehand.actions.watching.feedback import Target
 from pagehand.browser._ffi.parts import load_part
 from pagehand.browser.page.filling import FillAction
 from pagehand.browser.page.gestures import GestureAction

@@ -9,7 +9,7 @@ from typing import Any
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_milliseconds
 from pagehand.actions import ActionError, Change, Feedback, noop_feedback
-from pagehand.actions.feedback import Target
+from pagehand.actions.watching.feedback import Target
 from pagehand.browser._ffi.parts import load_part
 from pagehand.browser._ui.geometry import find_element
 from pagehand.browser.page.controls import check_enabled, quoted

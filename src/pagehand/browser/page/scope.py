@@ -8,7 +8,7 @@ import js
 from pyodide.ffi import JsException
 
 from pagehand.actions import ActionError
-from pagehand.actions.feedback import Target
+from pagehand.actions.watching.feedback import Target
 from pagehand.browser._adapters.navigation import watch_navigation
 from pagehand.browser._ffi.values import to_js
 from pagehand.browser._ui.geometry import find_element

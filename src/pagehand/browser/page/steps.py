@@ -9,8 +9,8 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionError, Feedback
 from pagehand.actions.definition import Arguments
-from pagehand.actions.hooks import await_hook
 from pagehand.browser.page.controls import Control
+from pagehand.gate.hooks import await_hook
 
 logger = logging.getLogger("pagehand")
 

@@ -8,7 +8,7 @@ import js
 from pyodide.ffi import JsException
 
 from pagehand.assistant import AssistantController, Attachment
-from pagehand.assistant._protocol.attachments import refused_file
+from pagehand.assistant.protocol.attachments import refused_file
 from pagehand.browser._ffi.bridge import Owner, call_later
 from pagehand.browser._ffi.values import or_none, to_js
 from pagehand.browser._ui.dom import button, element, icon, on_single_press

@@ -6,9 +6,9 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
 from pagehand.actions import Change, ConfirmRequest
-from pagehand.actions.observers import notify
+from pagehand.actions.watching.observers import notify
 from pagehand.assistant import AssistantController, Question
-from pagehand.assistant._protocol.turn_request import MAX_REASON_CHARS
+from pagehand.assistant.protocol.turn_request import MAX_REASON_CHARS
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui import question as asking
 from pagehand.browser._ui.confirm import create_dom_confirm

@@ -5,7 +5,7 @@ from typing import Any
 
 import js
 
-from pagehand.actions.observers import notify
+from pagehand.actions.watching.observers import notify
 from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import button, element, icon

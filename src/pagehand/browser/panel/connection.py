@@ -9,7 +9,7 @@ import js
 
 from pagehand import assistant
 from pagehand._shared.checks import check_keys
-from pagehand.actions.observers import notify
+from pagehand.actions.watching.observers import notify
 from pagehand.assistant import AssistantController, Backend, ServerBackend, assert_assistant_context
 from pagehand.browser._adapters.fetch import FetchClient
 from pagehand.browser._adapters.tab import BrowserTab
@@ -151,7 +151,7 @@ def _database() -> "IndexedDbDatabase":
 
 def _in_page(model: Any, context: Any, headers: Any, budget: Mapping[str, int] | None) -> Backend:
     # The bundle leaves this import to the engine's part only if it names the engine's own module.
-    from pagehand.assistant._engine.local_backend import LocalBackend
+    from pagehand.assistant.engine import LocalBackend
 
     limits = limits_from_option(model)
     if isinstance(model, Mapping):

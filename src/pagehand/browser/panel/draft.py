@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pagehand._shared.ids import new_id
-from pagehand.actions.observers import notify
+from pagehand.actions.watching.observers import notify
 from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._adapters.tab import BrowserTab
 from pagehand.browser._ffi.bridge import Owner

@@ -9,7 +9,7 @@ from contextlib import suppress
 import js
 from pyodide.ffi import JsException
 
-from pagehand.actions.observers import Channel
+from pagehand.actions.watching.observers import Channel
 from pagehand.assistant import AssistantError, AssistantState
 from pagehand.browser._ffi.values import or_none
 

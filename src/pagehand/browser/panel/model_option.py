@@ -28,7 +28,7 @@ MODEL_FIELDS = ("base_url", *_ADAPTER_FIELDS, *_TRANSPORT_FIELDS, *_LIMIT_FIELDS
 
 def model_from_option(option: Mapping[str, Any], base_url: str, headers: Any) -> "ModelAdapter":
     """The model that the option describes. `base_url` is the option's own, made absolute."""
-    from pagehand.assistant._engine.transport_model import TransportModel
+    from pagehand.assistant.engine import TransportModel
     from pagehand.model.apis import create_transport
 
     check_keys(option, MODEL_FIELDS, "model")

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any, Literal, get_args
 
 from pagehand._shared.checks import check_function
-from pagehand.actions.feedback import Target
+from pagehand.actions.watching.feedback import Target
 from pagehand.assistant import AssistantController, Message, Question, Step
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner

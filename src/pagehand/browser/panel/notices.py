@@ -6,7 +6,7 @@ from typing import Any
 import js
 
 from pagehand.assistant import AssistantController, AssistantError, Question, Step
-from pagehand.assistant._protocol import errors
+from pagehand.assistant.protocol import errors
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import button, element, icon

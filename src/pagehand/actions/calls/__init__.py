@@ -1,0 +1,1 @@
+"""One call of an action, from its arrival to its response."""

@@ -1,0 +1,41 @@
+"""What a confirm handler is given when a call needs the user's yes."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from pagehand._shared.abort import AbortSignal
+from pagehand.actions.watching.observers import CallEvent
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One row of a preview: a thing's name, its value now, and its value once the call has run."""
+
+    label: str
+    before: Any = None
+    after: Any = None
+
+
+@dataclass(slots=True)
+class ConfirmRequest(CallEvent):
+    """A question for the user. With scope `turn`, a yes also covers the action for the rest of the turn.
+
+    `signal` aborts once the answer no longer matters, and the handler should then take its question down.
+    """
+
+    prompt: str
+    action_label: str | None
+    scope: Literal["call", "turn"]
+    preview: list[Change] | None
+    signal: AbortSignal
+
+    def _details(self) -> dict[str, Any]:
+        rows = None if self.preview is None else [asdict(row) for row in self.preview]
+        optional = {"actionLabel": self.action_label, "preview": rows}
+        question = {"prompt": self.prompt, "scope": self.scope}
+        return question | {key: value for key, value in optional.items() if value is not None}
+
+
+#: Asks the user. Only a literal True approves.
+Confirm = Callable[[ConfirmRequest], bool | Awaitable[bool]]

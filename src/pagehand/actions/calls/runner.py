@@ -1,0 +1,107 @@
+"""Runs an action that has passed the gates, under its deadline, and turns whatever comes of it into a response."""
+
+import logging
+from asyncio import Future
+from dataclasses import dataclass
+from inspect import isawaitable
+
+from pagehand._shared import jsondata
+from pagehand._shared.abort import Aborted, AbortSignal, DeadlinePassed
+from pagehand._shared.jsondata import JsonText
+from pagehand._shared.platform import platform
+from pagehand.actions.calls import responses
+from pagehand.actions.calls.call import Call
+from pagehand.actions.calls.responses import ActionResponse
+from pagehand.actions.context import ActionContext
+from pagehand.actions.definition import ActionError, ScriptError, text_for
+from pagehand.actions.undo import History
+from pagehand.actions.views.registry import Entry
+from pagehand.actions.views.waiting import NameWaiter
+from pagehand.actions.watching.feedback import Feedback
+from pagehand.actions.watching.observers import Observers, StepEvent
+from pagehand.actions.watching.presence import Presence
+from pagehand.gate.hooks import await_future, await_hook
+
+logger = logging.getLogger("pagehand")
+
+_NAVIGATION_POLL_SECONDS = 0.05
+
+
+@dataclass(slots=True)
+class Runner:
+    """Holds the parts of a runtime that a running action uses."""
+
+    presence: Presence
+    observers: Observers
+    history: History
+    feedback: Feedback
+    names: NameWaiter
+
+    async def run(self, call: Call, entry: Entry, seconds: float) -> ActionResponse:
+        """Announce the step, and run it. A stop does not end the wait: an action may ignore its signal and finish."""
+        label = label_of(call, entry)
+        if self.observers.step:
+            self.observers.step.emit(StepEvent(call.id, call.name, call.args_json, label))
+        context = ActionContext(call, self.feedback, self.history, label, entry.life, seconds, self.names)
+        self.presence.begin_run()
+        response = None
+        try:
+            call.ran = True
+            result = entry.action.run(call.args, context)
+            # The deadline starts here. Nothing could have interrupted the code so far, which may have asked the user.
+            if type(result) is Future:
+                result = await await_future(result, seconds)
+            elif type(result) is not JsonText and isawaitable(result):
+                result = await await_hook(result, seconds=seconds)
+            if call.may_end_page:
+                await await_hook(_until_page_stays(), seconds=seconds)
+            response = _success(call, result)
+        except DeadlinePassed:
+            call.controller.abort("timeout")
+            response = responses.timed_out(call.name, seconds * 1000)
+        except (Exception, SystemExit) as error:
+            response = _failure(call, entry, error)
+        finally:
+            self.presence.end_run(response)
+        return response
+
+
+async def _until_page_stays() -> None:
+    """Hold the result back while another page is loading, since that page is to answer the call."""
+    never = AbortSignal()
+    # The first pause is needed too: a submitted form starts its navigation in a later task.
+    await never.sleep(_NAVIGATION_POLL_SECONDS)
+    while platform.navigation_under_way():
+        await never.sleep(_NAVIGATION_POLL_SECONDS)
+
+
+def label_of(call: Call, entry: Entry) -> str:
+    """The step's line. It is the action's name if there is no label, or if that fails."""
+    try:
+        return text_for(call, entry.action.label) or call.name
+    except ActionError:  # It objects to the arguments, and `run` is about to say so to the model.
+        return call.name
+    except Exception:
+        logger.exception("The label of %s raised", call.name)
+        return call.name
+
+
+def _success(call: Call, result: object) -> ActionResponse:
+    try:
+        if isinstance(result, jsondata.JsonError):  # JavaScript could not write it as JSON, and this says why.
+            raise result
+        text = jsondata.checked_size(result) if type(result) is JsonText else jsondata.dumps(result, safe_integers=True)
+    except Exception as error:
+        return responses.bad_result(call.name, error)
+    return ActionResponse("ok", call.name, True, result_json=text)
+
+
+def _failure(call: Call, entry: Entry, error: BaseException) -> ActionResponse:
+    if call.signal.aborted:
+        return responses.interrupted(call.name)
+    if isinstance(error, ActionError):
+        return responses.failed(call.name, error, error.reason)
+    heeded_its_view = entry.life.aborted and isinstance(error, Aborted)
+    if not heeded_its_view and not isinstance(error, ScriptError):  # JavaScript logs its own, with their stacks.
+        logger.error("The action %s raised", call.name, exc_info=error)
+    return responses.view_gone(call.name, error) if entry.life.aborted else responses.failed(call.name, error)

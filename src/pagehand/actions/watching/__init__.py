@@ -1,0 +1,1 @@
+"""Who is told of a call: the host's listeners, and the user through drawings on the page."""

@@ -1,1 +1,0 @@
-"""Runs a turn: asks the model, runs the host's tools, and writes the record."""

@@ -1,0 +1,92 @@
+"""The items that a chat surface draws beside its messages: a step, a question, and a request that is being retried."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pagehand.actions import StepProgress
+from pagehand.assistant.protocol.approvals import Approval
+from pagehand.assistant.protocol.history import OutcomeStatus
+
+#: The first three are those of a call that has no result yet.
+StepStatus = Literal["pending", "waiting", "running", "undone", OutcomeStatus]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One call, as the user sees it. `status` comes from the record, never from the model's words."""
+
+    id: str
+    message_id: str
+    name: str
+    args: Any
+    label: str
+    status: StepStatus
+    reason: str | None = None
+    #: What a running action last said of how far it has got.
+    progress: StepProgress | None = None
+    #: What the model was told of the call, which is JSON text for our own results, and how long it ran.
+    result: str | None = None
+    duration_ms: int | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        call = {"id": self.id, "messageId": self.message_id, "name": self.name, "args": self.args}
+        progress = self.progress and self.progress.to_json()
+        outcome = {"status": self.status, "reason": self.reason, "result": self.result, "durationMs": self.duration_ms}
+        return {**call, "label": self.label, **outcome, "progress": progress}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Question:
+    """What the user is asked.
+
+    `kind` is "approval" for a host's tool, "confirmation" for a page action, and "input" for the model's own question.
+    `schema` is that of the answer to an input. For the other two it is that of the arguments, if they can be edited.
+    """
+
+    id: str
+    kind: Literal["approval", "confirmation", "input"]
+    call_id: str
+    name: str
+    args: Any
+    prompt: str
+    action_label: str | None = None
+    scope: Literal["call", "turn"] = "call"
+    preview: list[dict[str, Any]] | None = None
+    expires_at: str | None = None
+    schema: dict[str, Any] | None = None
+
+    @property
+    def editable(self) -> bool:
+        """Whether the controller's `edit` can change the arguments."""
+        return self.kind != "input" and self.schema is not None
+
+    @classmethod
+    def about(cls, approval: Approval) -> "Question":
+        return cls(
+            id=approval.id,
+            kind="approval",
+            call_id=approval.call.id,
+            name=approval.call.name,
+            args=approval.call.arguments,
+            prompt=approval.prompt or approval.label or approval.call.name,
+            action_label=approval.action_label,
+            preview=approval.preview,
+            expires_at=approval.expires_at,
+            schema=approval.input_schema,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        call = {"id": self.id, "kind": self.kind, "callId": self.call_id, "name": self.name, "args": self.args}
+        card = {"prompt": self.prompt, "actionLabel": self.action_label, "scope": self.scope, "preview": self.preview}
+        return {**call, **card, "expiresAt": self.expires_at, "schema": self.schema, "editable": self.editable}
+
+
+@dataclass(frozen=True, slots=True)
+class Retrying:
+    """A request to the model has failed with `message`, and is being sent again. `attempt` counts the failures."""
+
+    attempt: int
+    message: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"attempt": self.attempt, "message": self.message}

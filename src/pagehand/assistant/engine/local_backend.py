@@ -1,0 +1,112 @@
+"""The backends that run turns in the same process as their controller."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Unpack
+
+from pagehand.actions import UndoResult
+from pagehand.assistant.engine.limits import Limits, with_defaults
+from pagehand.assistant.engine.replies.completion import ModelAdapter
+from pagehand.assistant.engine.replies.model_responder import ModelResponder
+from pagehand.assistant.engine.service import AssistantService
+from pagehand.assistant.engine.tools.definition import Tool, ToolExecutor, ToolSource
+from pagehand.assistant.engine.tools.toolbox import HostTools
+from pagehand.assistant.engine.turns.responder import Responder
+from pagehand.assistant.protocol.attachments import Attachment
+from pagehand.assistant.protocol.context import AssistantContext, assert_assistant_context
+from pagehand.assistant.protocol.events import EventListener
+from pagehand.assistant.protocol.records import ConversationSummary
+from pagehand.assistant.protocol.turn_request import TurnRequest
+from pagehand.assistant.protocol.view import ConversationView
+from pagehand.assistant.storage.approvals import ApprovalAdapter, MemoryApprovals
+from pagehand.assistant.storage.attachments import AttachmentStorage
+from pagehand.assistant.storage.conversations import ConversationStorage
+
+ContextData = AssistantContext | Mapping[str, Any]
+
+#: A reload ends a turn that runs in the page, and the next page must wait for the lease to be sure of that.
+_LEASE_MS = 3_000
+
+
+class ResponderBackend:
+    """The `Backend` for any `Responder`. `context` may be a function, which is read for each request."""
+
+    def __init__(
+        self,
+        responder: Responder,
+        context: ContextData | Callable[[], ContextData],
+        storage: ConversationStorage,
+        limits: Limits,
+        attachments: AttachmentStorage | None = None,
+    ) -> None:
+        limits = with_defaults(Limits(lease_ms=_LEASE_MS) | limits)
+        self._service = AssistantService(responder, storage, limits, attachments)
+        self._read_context = context if callable(context) else lambda: context
+        self._context()  # A context that is not complete is refused now, and not at the first message.
+
+    def _context(self) -> AssistantContext:
+        return assert_assistant_context(self._read_context())
+
+    async def turn(self, request: TurnRequest, on_event: EventListener) -> None:
+        await self._service.turn(self._context(), request, on_event)
+
+    async def claim(self, conversation_id: str, call_id: str, claim_id: str) -> bool:
+        return await self._service.claim(self._context().owner, conversation_id, call_id, claim_id)
+
+    async def stop(self, conversation_id: str) -> None:
+        await self._service.stop(self._context().owner, conversation_id)
+
+    async def note_undo(self, conversation_id: str, call_ids: Sequence[str]) -> None:
+        await self._service.note_undo(self._context().owner, conversation_id, call_ids)
+
+    async def reverse(self, conversation_id: str, call_id: str) -> UndoResult:
+        return await self._service.reverse(self._context(), conversation_id, call_id)
+
+    async def claim_reversal(self, conversation_id: str, call_id: str) -> UndoResult:
+        return await self._service.claim_reversal(self._context().owner, conversation_id, call_id)
+
+    async def rename(self, conversation_id: str, title: str) -> None:
+        await self._service.rename(self._context().owner, conversation_id, title)
+
+    async def conversations(self) -> list[ConversationSummary]:
+        return await self._service.conversations(self._context().owner)
+
+    async def load(self, conversation_id: str) -> ConversationView | None:
+        return await self._service.load(self._context().owner, conversation_id)
+
+    async def delete(self, conversation_id: str) -> None:
+        await self._service.delete(self._context().owner, conversation_id)
+
+    async def upload(self, conversation_id: str, name: str, data: bytes) -> Attachment:
+        return await self._service.attachments.upload(self._context().owner, conversation_id, name, data)
+
+    async def download(self, conversation_id: str, attachment_id: str) -> bytes:
+        return (await self._service.attachments.download(self._context().owner, conversation_id, attachment_id)).data
+
+    async def discard_upload(self, conversation_id: str, attachment_id: str) -> None:
+        await self._service.attachments.discard(self._context().owner, conversation_id, attachment_id)
+
+
+class LocalBackend(ResponderBackend):
+    """Runs turns with a model and tools in this process, such as in the page itself.
+
+    `context` may be a function, which is read for each request. `limits` are `budget`, `max_iterations`,
+    `max_retries`, `approval_ttl_ms`, `undo_ttl_ms`, `lease_ms` and `attachment_quota_bytes`.
+    Without a store for `attachments`, it takes no files.
+    """
+
+    def __init__(
+        self,
+        *,
+        context: ContextData | Callable[[], ContextData],
+        model: ModelAdapter,
+        storage: ConversationStorage,
+        approvals: ApprovalAdapter | None = None,
+        tools: Sequence[Tool | ToolSource] = (),
+        execute_tool: ToolExecutor | None = None,
+        attachments: AttachmentStorage | None = None,
+        **limits: Unpack[Limits],
+    ) -> None:
+        with_defaults(limits)  # A misspelt option is named before it can cause a stranger error.
+        host_tools = HostTools(tools, execute_tool, can_ask=approvals is not None)
+        responder = ModelResponder(model, host_tools, MemoryApprovals() if approvals is None else approvals)
+        super().__init__(responder, context, storage, limits, attachments)

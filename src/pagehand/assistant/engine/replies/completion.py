@@ -1,0 +1,65 @@
+"""The seam between the engine and a model: one request in, one completion out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from pagehand._shared.abort import AbortSignal
+from pagehand.assistant.engine.tools.definition import Tool
+from pagehand.assistant.protocol.context import AssistantContext
+from pagehand.assistant.protocol.fields import Fields, present
+from pagehand.assistant.protocol.records import Message, ToolCall
+from pagehand.model import Receipt, RootBudget
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CompletionRequest:
+    """What a model adapter is asked to complete.
+
+    In `messages`, every call is directly followed by its one result. `page` is what the page says of itself.
+    """
+
+    context: AssistantContext
+    messages: Sequence[Message]
+    tools: Sequence[Tool]
+    page: Mapping[str, Any] | None
+    signal: AbortSignal
+    budget: RootBudget
+    on_delta: Callable[[str], object]
+    on_receipt: Callable[[Receipt], object]
+    #: Takes each piece of the reasoning that the user may read.
+    on_reasoning: Callable[[str], object] = field(default=lambda delta: None)
+    #: The content of each message's `attachments`, by id. These are images and PDFs: text files are in its text.
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """A model's reply. `metadata` is stored unread, and comes back on the message. A call's `id` may be empty."""
+
+    content: str | None = None
+    tool_calls: Sequence[ToolCall] = ()
+    finish_reason: str | None = None
+    metadata: object = None
+
+    def to_json(self) -> dict[str, Any]:
+        calls = [call.to_json() for call in self.tool_calls] or None
+        return present(content=self.content, toolCalls=calls, finishReason=self.finish_reason, metadata=self.metadata)
+
+    @classmethod
+    def from_json(cls, data: object) -> "Completion":
+        fields = Fields(data, "completion")
+        calls = [ToolCall.from_json({"id": "", **call}) for call in fields.optional("toolCalls", list) or ()]
+        reason = fields.optional("finishReason", str)
+        return cls(fields.optional("content", str), calls, reason, fields.rest.get("metadata"))
+
+
+class ModelAdapter(Protocol):
+    """A model, as the engine sees it.
+
+    An adapter with a `max_output_tokens` attribute is charged that much for a request that a crash cuts off. Users
+    can attach images and PDFs only if it has a true `takes_files` attribute.
+    """
+
+    async def complete(self, request: CompletionRequest) -> Completion:
+        """Ask the model once. Raise `ModelError` to word a failure; any other error is logged and tried again."""

@@ -1,0 +1,1 @@
+"""The rules of a turn: which requests it accepts, and how each change reaches the record."""

@@ -1,0 +1,73 @@
+"""A recorded call that waits for its owner's decision."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pagehand.assistant.protocol.errors import refuse_newer
+from pagehand.assistant.protocol.fields import Fields, has_passed, present
+from pagehand.assistant.protocol.records import ToolCall
+
+APPROVAL_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Approval:
+    """The question that a turn waits on, with the call that a yes would run and the words for its card."""
+
+    id: str
+    conversation_id: str
+    call: ToolCall
+    arguments_canonical: str
+    created_at: str
+    expires_at: str
+    label: str | None = None
+    prompt: str | None = None
+    action_label: str | None = None
+    preview: list[dict[str, Any]] | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    #: Present if the user may edit the arguments.
+    input_schema: dict[str, Any] | None = None
+
+    @property
+    def has_expired(self) -> bool:
+        """An agent's question may have no expiry."""
+        return bool(self.expires_at) and has_passed(self.expires_at)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.extra,
+            **present(
+                version=APPROVAL_VERSION,
+                id=self.id,
+                conversationId=self.conversation_id,
+                call=self.call.to_json(),
+                argumentsCanonical=self.arguments_canonical,
+                createdAt=self.created_at,
+                expiresAt=self.expires_at,
+                label=self.label,
+                prompt=self.prompt,
+                actionLabel=self.action_label,
+                preview=self.preview,
+                inputSchema=self.input_schema,
+            ),
+        }
+
+    @classmethod
+    def from_json(cls, data: object) -> "Approval":
+        fields = Fields(data, "approval")
+        refuse_newer("The approval's version", fields.optional("version", int) or 1, APPROVAL_VERSION)
+        return cls(
+            id=fields.take("id", str),
+            conversation_id=fields.take("conversationId", str),
+            call=ToolCall.from_json(fields.take("call", dict)),
+            arguments_canonical=fields.take("argumentsCanonical", str),
+            created_at=fields.take("createdAt", str),
+            expires_at=fields.take("expiresAt", str),
+            label=fields.optional("label", str),
+            prompt=fields.optional("prompt", str),
+            action_label=fields.optional("actionLabel", str),
+            preview=fields.optional("preview", list),
+            input_schema=fields.optional("inputSchema", dict),
+            extra=fields.rest,
+        )

@@ -1,0 +1,65 @@
+"""A file that the user attaches to a message. The record holds this description, and the content is stored apart."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.errors import AssistantError
+from pagehand.assistant.protocol.fields import Fields
+
+MAX_FILE_BYTES = 5_000_000
+MAX_FILES_PER_MESSAGE = 5
+#: Every text file is stored as UTF-8 under this type, whatever its name says.
+TEXT_TYPE = "text/plain"
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """`media_type` was judged from the content, and `size` is in bytes."""
+
+    id: str
+    name: str
+    media_type: str
+    size: int
+
+    @property
+    def is_text(self) -> bool:
+        """False for an image or a PDF."""
+        return self.media_type == TEXT_TYPE
+
+    def to_json(self) -> dict[str, Any]:
+        """The same data with camelCase keys."""
+        return {"id": self.id, "name": self.name, "mediaType": self.media_type, "size": self.size}
+
+    @classmethod
+    def from_json(cls, data: object) -> "Attachment":
+        """Read what `to_json` wrote."""
+        fields = Fields(data, "attachment")
+        return cls(
+            fields.take("id", str), fields.take("name", str), fields.take("mediaType", str), fields.take("size", int)
+        )
+
+
+class AttachedFile(NamedTuple):
+    """An attachment with its content."""
+
+    attachment: Attachment
+    data: bytes
+
+
+def refused_file(name: str, because: str, code: str = errors.BAD_REQUEST) -> AssistantError:
+    """The error for a file that cannot be attached. `because` is one or more whole sentences."""
+    return AssistantError(code, f"“{name[:100]}” was not attached. {because}")
+
+
+def check_size(name: str, size: int) -> None:
+    """Raise for a file that is empty or too large. A page asks this before it reads the file."""
+    if size > MAX_FILE_BYTES:
+        raise refused_file(name, f"It is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB.", errors.TOO_LARGE)
+    if not size:
+        raise refused_file(name, "It is empty.")
+
+
+def no_such_file() -> AssistantError:
+    """The error for an id under which this user's conversation has no file."""
+    return AssistantError(errors.NOT_FOUND, "The file is no longer stored. Remove it, and attach it again.")

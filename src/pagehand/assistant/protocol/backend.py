@@ -1,0 +1,83 @@
+"""What a controller talks to. The methods mirror the server's routes, and raise only AssistantError."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from pagehand.actions import UndoResult
+from pagehand.assistant.protocol.attachments import Attachment
+from pagehand.assistant.protocol.events import EventListener, Rating
+from pagehand.assistant.protocol.records import ConversationSummary
+from pagehand.assistant.protocol.turn_request import TurnRequest
+from pagehand.assistant.protocol.view import ConversationView, MessageWindow
+
+#: A tab renews its claim while the action runs. Once a claim is this old, the tab is taken to be gone.
+CLAIM_MS = 3_000
+
+
+class Backend(Protocol):
+    """Runs one user's turns and keeps their conversations, in this process or somewhere else."""
+
+    async def turn(self, request: TurnRequest, on_event: EventListener) -> None:
+        """Return when the turn is over or must wait. `turn_started` says that the request was accepted and stored."""
+
+    async def claim(self, conversation_id: str, call_id: str, claim_id: str) -> bool:
+        """True for one claim id only, however many tabs ask. Asking again with that id renews the claim."""
+
+    async def stop(self, conversation_id: str) -> None:
+        """End the turn, whether it is running or waiting."""
+
+    async def note_undo(self, conversation_id: str, call_ids: Sequence[str]) -> None:
+        """Record that the user has undone these calls, so that the model hears of it."""
+
+    async def conversations(self) -> list[ConversationSummary]:
+        """The user's conversations, the latest first."""
+
+    async def load(self, conversation_id: str) -> ConversationView | None:
+        """The whole conversation, or None if the user has none with this id."""
+
+    async def delete(self, conversation_id: str) -> None:
+        """Stop the conversation's turn, and remove the conversation."""
+
+
+class WindowedBackend(Backend, Protocol):
+    """A backend that can give a part of a conversation. A controller then fetches only the messages that it lacks."""
+
+    async def load_window(self, conversation_id: str, window: MessageWindow) -> ConversationView | None:
+        """As `load`, cut down with `view.within(window)`."""
+
+
+class ReversingBackend(Backend, Protocol):
+    """A backend that stores reversals, so that Undo outlives the page. Each runs at most once, whoever asks."""
+
+    async def reverse(self, conversation_id: str, call_id: str) -> UndoResult:
+        """Run the reversal that a host's tool recorded for this call."""
+
+    async def claim_reversal(self, conversation_id: str, call_id: str) -> UndoResult:
+        """Ask to run the reversal that a page recorded for this call. Only the asker whose result is `ok` may."""
+
+
+class RenamingBackend(Backend, Protocol):
+    """A backend whose conversations the user can rename."""
+
+    async def rename(self, conversation_id: str, title: str) -> None:
+        """Give the conversation a new title."""
+
+
+class RatingBackend(Backend, Protocol):
+    """A backend that wants to hear what users think of its replies."""
+
+    async def rate(self, conversation_id: str, message_id: str, rating: Rating | None) -> None:
+        """None takes an earlier rating back."""
+
+
+class AttachmentBackend(Backend, Protocol):
+    """A backend that takes files. The conversation need not be stored yet."""
+
+    async def upload(self, conversation_id: str, name: str, data: bytes) -> Attachment:
+        """Store a file until a message names its id, or until it expires."""
+
+    async def download(self, conversation_id: str, attachment_id: str) -> bytes:
+        """The content of one of the conversation's files."""
+
+    async def discard_upload(self, conversation_id: str, attachment_id: str) -> None:
+        """Remove a file that no message has named. One that was sent stays."""

@@ -4,10 +4,10 @@ The question is a page call like any other, of an action that the controller its
 backend, and comes back after a reload. A form that a model wrote is not trusted: only plain fields pass.
 """
 
-import re
 from typing import Any
 
 from pagehand._shared.schema import SchemaError, compile_schema
+from pagehand._shared.secrets import sounds_secret
 from pagehand.actions import Action, ActionError, ActionRuntime
 
 ASK_USER = "ask_user"
@@ -41,11 +41,6 @@ _KEYWORDS = {
     *("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "uniqueItems"),
 }
 _TYPES = ("string", "number", "integer", "boolean", "array")
-_SECRET = re.compile(
-    r"\b(pass ?(word|wd|code|phrase)s?|pwd|secrets?|tokens?|(api|private|access) ?keys?"
-    r"|pin|otp|totp|2fa|mfa|cv[vc]2?|ssn"
-    r"|(one ?time|verification|security|sign ?in|login|recovery|auth\w*) codes?|(card|cc) ?(number|no|num))\b"
-)
 
 
 class Asker:
@@ -102,9 +97,7 @@ def _checked_field(name: str, field: object, question: str) -> dict[str, Any]:
         if not isinstance(choice["enum"], list) or not 1 <= len(choice["enum"]) <= MAX_CHOICES:
             raise ActionError(f"The field {name[:64]!r} must have 1 to {MAX_CHOICES} choices")
     elif field["type"] != "boolean":
-        words = " ".join(
-            map(str, (question, name, *(field.get(key, "") for key in ("title", "description", "format"))))
-        )
-        if _SECRET.search(re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", words).lower()):
+        texts = question, name, *(str(field.get(key, "")) for key in ("title", "description", "format"))
+        if any(map(sounds_secret, texts)):
             raise ActionError("A form may not ask for a secret. Tell the user to enter it in the page themselves")
     return field

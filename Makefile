@@ -4,10 +4,15 @@ WORKERS ?= 2
 # These tests often wait for servers, so more workers than cores finish sooner.
 FAST_WORKERS ?= 3
 
+CATALOGUE := src/pagehand/messages/locale/pagehand.pot
+# The catalogue is sorted, and has no date and no line numbers, so it changes only where a message does.
+EXTRACT := $(BIN)/pybabel --quiet extract -F pyproject.toml --ignore-dirs=__pycache__ --add-comments=Translators: \
+	--sort-output --omit-header --no-location --no-wrap src web
+
 # Some container images set this, and then every process that a test starts compiles the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-fast test-peers check format bench browser
+.PHONY: demo test test-fast test-peers check format messages bench browser
 
 demo: .venv/.installed
 	$(BIN)/pagehand demo
@@ -26,12 +31,16 @@ check: .venv/.installed node_modules/.package-lock.json
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(EXTRACT) -o /dev/stdout | diff $(CATALOGUE) - || { echo 'The catalogue is out of date. Run: make messages'; exit 1; }
 	npm run --silent check
 
 format: .venv/.installed node_modules/.package-lock.json
 	$(BIN)/ruff check --fix --exit-zero --quiet .
 	$(BIN)/ruff format .
 	npm run --silent format
+
+messages: .venv/.installed
+	$(EXTRACT) -o $(CATALOGUE)
 
 bench: browser node_modules/.package-lock.json
 	$(BIN)/python -m benchmarks

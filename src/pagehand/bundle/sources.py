@@ -33,7 +33,7 @@ def own_files() -> dict[str, bytes]:
     package, files = Path(pagehand.__file__).parent, {}
     for path in package.rglob("*"):
         parts = path.relative_to(package).parts
-        if path.is_file() and parts[0] not in _NOT_FOR_THE_PAGE and "__pycache__" not in parts:
+        if path.is_file() and parts[0] not in _NOT_FOR_THE_PAGE and not {"__pycache__", "locale"} & set(parts):
             files["/".join(("pagehand", *parts))] = path.read_bytes()
     return files | {f"pagehand/_web/styles/{path.name}": path.read_bytes() for path in (WEB / "styles").iterdir()}
 

@@ -15,6 +15,7 @@ from pagehand.browser._ui.dom import button, element, icon, on_single_press
 from pagehand.browser.panel.controls import icon_button
 from pagehand.browser.panel.labels import fill
 from pagehand.browser.panel.memory import TabMemory
+from pagehand.messages import gettext
 
 _CLIP_ICON = "m20 11-8.5 8.5a5 5 0 0 1-7-7L13 4a3.3 3.3 0 0 1 4.7 4.7L9.2 17.2a1.7 1.7 0 0 1-2.4-2.4L14.5 7"
 _FILE_ICON = "M14 3H6v18h12V7zm0 0v4h4"
@@ -30,7 +31,8 @@ def attach_file(controller: AssistantController, file: Any) -> Awaitable[bool]:
         try:
             return bytes((await file.arrayBuffer()).to_bytes())
         except JsException:
-            raise refused_file(file.name, "It could not be read. If it is a folder, attach the files in it.") from None
+            because = gettext("It could not be read. If it is a folder, attach the files in it.")
+            raise refused_file(file.name, because) from None
 
     return controller.attach(file.name, (file.size, read))
 

@@ -6,7 +6,7 @@ import shutil
 import httpx
 import pytest
 
-from pagehand.server.routes import ROUTES
+from pagehand.server.routes.handlers import ROUTES
 from tests.assistant.support import until
 from tests.django.support import Site, approve, calling, leave_once_started, signed_in
 from tests.server.support import HELLO, events_of, refusal

@@ -11,8 +11,9 @@ from starlette.responses import HTMLResponse
 import pagehand.server
 from pagehand.assistant import AssistantController, AssistantError, ServerBackend, TurnRequest
 from pagehand.assistant.client import server_backend
-from pagehand.server import HttpxClient, stream
-from pagehand.server.routes import ROUTES
+from pagehand.server import HttpxClient
+from pagehand.server.routes import stream
+from pagehand.server.routes.handlers import ROUTES
 from pagehand.server.serve import create_loopback_app, model_from_environment
 from tests.assistant.support import call, until
 from tests.server.support import HELLO, client_for, events_of, post_turn, refusal, running

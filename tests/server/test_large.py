@@ -11,7 +11,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from pagehand._shared import jsondata
 from pagehand.assistant import AssistantController, ConversationRecord, Message, ServerBackend, TurnRequest
 from pagehand.server import HttpxClient, SqlDatabase, log_store
-from pagehand.server.body_json import parse_body
+from pagehand.server.routes.body import parse_body
 from tests.assistant.support import Host, call
 from tests.server.support import HELLO, client_for, refusal, running
 

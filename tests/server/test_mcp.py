@@ -189,7 +189,7 @@ async def test_a_session_that_the_server_has_ended_during_a_question_is_replaced
     ("limit", "value", "left"), [("IDLE_SECONDS", 0, set()), ("MAX_IDLE_SESSIONS", 1, {"session-2"})]
 )
 async def test_the_session_of_a_turn_that_never_goes_on_is_ended(monkeypatch, limit, value, left):
-    monkeypatch.setattr(f"pagehand.server.mcp.{limit}", value)
+    monkeypatch.setattr(f"pagehand.server.mcp.tools.{limit}", value)
     async with with_sessions() as (host, server):
         for conversation in ("c1", "c2"):
             await host.script(call("work")).turn("Go", conversation_id=conversation)

@@ -8,7 +8,7 @@ from sqlalchemy import make_url, text
 
 from pagehand.assistant import AssistantError, tool
 from pagehand.server import SqlDatabase
-from pagehand.server.sql_url import open_engine
+from pagehand.server.sql.url import open_engine
 from tests.assistant.support import Host, call, context_for, forever
 from tests.server.support import listening_socket
 

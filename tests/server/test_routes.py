@@ -64,5 +64,5 @@ async def test_a_page_that_names_no_route_is_not_said_to_be_the_home_page(host, 
 
 
 def test_the_routes_import_without_starlette_or_sqlalchemy():
-    script = "import sys; sys.modules.update(starlette=None, sqlalchemy=None); import pagehand.server.routes"
+    script = "import sys; sys.modules.update(starlette=None, sqlalchemy=None); import pagehand.server.routes.handlers"
     subprocess.run([sys.executable, "-c", f"{script}; from pagehand.server import User, in_thread"], check=True)

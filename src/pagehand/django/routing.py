@@ -17,7 +17,7 @@ from pagehand.django.storage import DjangoDatabase
 from pagehand.django.views import MountedAssistant, read_refusal
 from pagehand.server.assistant import DRAIN_MS, Assistant
 from pagehand.server.host import Host, Json
-from pagehand.server.routes import ROUTES, Route
+from pagehand.server.routes.handlers import ROUTES, Route
 
 DEFAULT_APP_KEY = "pagehand"
 

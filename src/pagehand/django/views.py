@@ -11,9 +11,9 @@ from django.utils import timezone, translation
 
 from pagehand.django import background
 from pagehand.django.orm import request_locale
-from pagehand.server.answers import Answer, HttpRefusal, Incoming, error_answer
 from pagehand.server.assistant import Assistant
-from pagehand.server.routes import Route
+from pagehand.server.routes.answers import Answer, HttpRefusal, Incoming, error_answer
+from pagehand.server.routes.handlers import Route
 from pagehand.server.shutdown import Shutdown
 from pagehand.server.threads import in_thread
 from pagehand.server.user import User

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, get_args
 
-from pagehand.model._transport.base import Headers, ProviderTransport
-from pagehand.model._transport.config import FlowAiConfig
-from pagehand.model._transport.endpoint import Api, Endpoint
 from pagehand.model.http import HttpClient
+from pagehand.model.transport.base import Headers, ProviderTransport
+from pagehand.model.transport.config import FlowAiConfig
+from pagehand.model.transport.endpoint import Api, Endpoint
 
 __all__ = ["Api", "create_transport"]
 

@@ -1,4 +1,9 @@
-"""CPython only: the ASGI app, SQL storage, models, MCP tools and an HTTP client. Each name loads only what it needs."""
+"""CPython only: the ASGI app, SQL storage, models, MCP tools and an HTTP client. Each name loads only what it needs.
+
+`app.py` is the Starlette face, and `serve.py` sets it up for one person's machine. Behind it, `assistant.py` puts the
+engine together with the host's hooks (`host.py`, `audit.py`) and the `routes/`. Django's face uses those too. What a
+host plugs in has a folder each: `sql/`, `models/` and `mcp/`.
+"""
 
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -8,10 +13,10 @@ from pagehand._shared.on_demand import import_name
 if TYPE_CHECKING:
     from pagehand.server.app import AssistantApp, create_app
     from pagehand.server.http import HttpxClient
-    from pagehand.server.mcp import McpTools
-    from pagehand.server.models import connect_model
-    from pagehand.server.pydantic_ai import pydantic_ai_model
-    from pagehand.server.sql import SqlDatabase
+    from pagehand.server.mcp.tools import McpTools
+    from pagehand.server.models.connect import connect_model
+    from pagehand.server.models.pydantic_ai import pydantic_ai_model
+    from pagehand.server.sql.database import SqlDatabase
     from pagehand.server.threads import in_thread
     from pagehand.server.user import User
 
@@ -30,13 +35,13 @@ __all__ = [
 _MODULES = {
     "AssistantApp": "app",
     "HttpxClient": "http",
-    "McpTools": "mcp",
-    "SqlDatabase": "sql",
+    "McpTools": "mcp.tools",
+    "SqlDatabase": "sql.database",
     "User": "user",
-    "connect_model": "models",
+    "connect_model": "models.connect",
     "create_app": "app",
     "in_thread": "threads",
-    "pydantic_ai_model": "pydantic_ai",
+    "pydantic_ai_model": "models.pydantic_ai",
 }
 _EXTRAS = {"McpTools": "mcp", "pydantic_ai_model": "pydantic-ai"}
 

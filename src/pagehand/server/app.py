@@ -1,4 +1,4 @@
-"""The ASGI app: Starlette as a thin face on the routes of `routes.py`."""
+"""The ASGI app: Starlette as a thin face on the routes of `routes/`."""
 
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -20,13 +20,13 @@ from pagehand._shared.checks import check_milliseconds
 from pagehand.assistant import ModelAdapter, Tool, ToolSource
 from pagehand.assistant.engine import Limits, ToolExecutor, with_defaults
 from pagehand.assistant.protocol.headers import USER_HEADER
-from pagehand.server.answers import Answer, HttpRefusal, Incoming, error_answer
 from pagehand.server.assistant import DRAIN_MS, Assistant
 from pagehand.server.assistant import Database as Database
 from pagehand.server.host import BeforeMessage, Host, OnEvent, SelectedEntity, SystemPrompt, Transport
-from pagehand.server.routes import ROUTES, Route
+from pagehand.server.routes.answers import Answer, HttpRefusal, Incoming, error_answer
+from pagehand.server.routes.handlers import ROUTES, Route
 from pagehand.server.shutdown import Shutdown
-from pagehand.server.sql import SqlDatabase
+from pagehand.server.sql.database import SqlDatabase
 from pagehand.server.threads import in_thread
 from pagehand.server.user import User as User
 

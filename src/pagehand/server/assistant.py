@@ -17,9 +17,9 @@ from pagehand.assistant.protocol.errors import stored
 from pagehand.assistant.storage.approvals import PurgeableApprovals
 from pagehand.assistant.storage.conversations import PurgeableStorage
 from pagehand.server.audit import Audit
-from pagehand.server.guards import checked_origins
 from pagehand.server.host import Host
-from pagehand.server.routes import Routes
+from pagehand.server.routes.guards import checked_origins
+from pagehand.server.routes.handlers import Routes
 from pagehand.server.threads import Wrap, wrap_if_function, wrap_tool
 from pagehand.server.user import User
 

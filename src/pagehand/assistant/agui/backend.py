@@ -1,6 +1,9 @@
 """The backend for an AG-UI agent. The agent is only a responder: claims, stops and storage are the engine's."""
 
+from hashlib import sha256
+
 from pagehand._shared.abort import AbortSignal
+from pagehand._shared.jsondata import mend
 from pagehand.actions import ReversalCall
 from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant.agui.agent import Agent
@@ -15,7 +18,6 @@ from pagehand.assistant.protocol.turn_state import TurnState
 from pagehand.assistant.storage.attachments import AttachmentStorage
 from pagehand.assistant.storage.conversations import ConversationStorage, MemoryConversationStorage
 from pagehand.model import HttpClient
-from pagehand.model._digest import sha256
 
 
 class AguiBackend(ResponderBackend):
@@ -38,7 +40,7 @@ class AguiBackend(ResponderBackend):
         responder = _AgentResponder(Agent(url, http, headers))
         # The engine reads only the owner from this. The agent has its own prompt, model and permissions.
         context = AssistantContext(
-            app_key=f"agui:{sha256(url)[:32]}",
+            app_key=f"agui:{sha256(mend(url).encode()).hexdigest()[:32]}",
             identity={"userId": user_id},
             system_prompt_fragment="unused",
             current_page="unused",

@@ -9,14 +9,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.model._transport.base import Headers, ProviderTransport
-from pagehand.model._transport.endpoint import Endpoint
-from pagehand.model._transport.prompt import Prompt
 from pagehand.model.anthropic._reply import AnthropicReply, opaque_provider
 from pagehand.model.anthropic._schema_limits import exceeded_limit
 from pagehand.model.http import HttpClient
 from pagehand.model.messages import AssistantMessage, Block, ToolMessage, ToolResult, ToolSpec, UserMessage
 from pagehand.model.request import JsonResponseSchema
+from pagehand.model.transport.base import Headers, ProviderTransport
+from pagehand.model.transport.endpoint import Endpoint
+from pagehand.model.transport.prompt import Prompt
 
 _MAX_STRICT_TOOLS = 20
 _CACHE_MARK = {"cache_control": {"type": "ephemeral"}}

@@ -6,8 +6,8 @@ A known host starts with the right dialect. Behind a proxy the host is unknown, 
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from pagehand.model._transport.endpoint import Host
-from pagehand.model._transport.errors import ReportedError
+from pagehand.model.transport.endpoint import Host
+from pagehand.model.transport.errors import ReportedError
 
 TokenField = Literal["max_tokens", "max_completion_tokens"]
 

@@ -7,13 +7,13 @@ from itertools import groupby
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.model._transport.prompt import Prompt
-from pagehand.model._transport.reply import Reply, StreamedCall, StreamedText, ended_early, read, read_objects
 from pagehand.model.chat_completions._think_tags import ThinkTags
 from pagehand.model.messages import Block, OpaqueBlock, Refusal, StopReason, TextBlock, ToolTurn
 from pagehand.model.outcomes import TransportError
 from pagehand.model.request import ModelCall
 from pagehand.model.tool_turn import ToolTurnCall
+from pagehand.model.transport.prompt import Prompt
+from pagehand.model.transport.reply import Reply, StreamedCall, StreamedText, ended_early, read, read_objects
 from pagehand.model.usage import TokenUsage, chat_completions_usage
 
 _CUT_SHORT: dict[str | None, StopReason] = {"length": "max_tokens", "content_filter": "refusal"}

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.model._transport.base import Headers, ProviderTransport
-from pagehand.model._transport.config import FlowAiConfig
-from pagehand.model._transport.endpoint import Endpoint
-from pagehand.model._transport.errors import ReportedError
-from pagehand.model._transport.prompt import Prompt
 from pagehand.model.chat_completions._dialect import Dialect, TokenField, corrected, dialect_of
 from pagehand.model.chat_completions._reply import ChatReply, opaque_provider
 from pagehand.model.http import HttpClient
 from pagehand.model.messages import AssistantMessage, ToolMessage, ToolSpec, UserMessage, text_of
+from pagehand.model.transport.base import Headers, ProviderTransport
+from pagehand.model.transport.config import FlowAiConfig
+from pagehand.model.transport.endpoint import Endpoint
+from pagehand.model.transport.errors import ReportedError
+from pagehand.model.transport.prompt import Prompt
 
 # Google documents this stand-in for the signature of a call that Gemini did not make.
 _NO_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}

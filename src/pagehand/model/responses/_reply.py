@@ -3,12 +3,12 @@
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.model._transport.errors import ReportedError
-from pagehand.model._transport.prompt import Prompt
-from pagehand.model._transport.reply import Reply, StreamedCall, StreamedText, ended_early, read, read_objects
 from pagehand.model.messages import Block, OpaqueBlock, Refusal, StopReason, TextBlock, ToolCallBlock, ToolTurn
 from pagehand.model.request import ModelCall
 from pagehand.model.tool_turn import ToolTurnCall
+from pagehand.model.transport.errors import ReportedError
+from pagehand.model.transport.prompt import Prompt
+from pagehand.model.transport.reply import Reply, StreamedCall, StreamedText, ended_early, read, read_objects
 from pagehand.model.usage import TokenUsage, responses_usage
 
 Item = dict[str, Any]

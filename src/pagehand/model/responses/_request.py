@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.model._transport.base import Headers, ProviderTransport
-from pagehand.model._transport.endpoint import Endpoint
-from pagehand.model._transport.prompt import Prompt
 from pagehand.model.http import HttpClient
 from pagehand.model.messages import AssistantMessage, TextBlock, ToolCallBlock, ToolMessage, ToolSpec, UserMessage
 from pagehand.model.responses._reply import ResponsesReply, opaque_provider
+from pagehand.model.transport.base import Headers, ProviderTransport
+from pagehand.model.transport.endpoint import Endpoint
+from pagehand.model.transport.prompt import Prompt
 
 Item = dict[str, Any]
 

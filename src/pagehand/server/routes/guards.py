@@ -9,8 +9,8 @@ from pagehand.assistant import AssistantError
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.turn_request import check_id
 from pagehand.assistant.protocol.view import MessageWindow
-from pagehand.server.answers import HttpRefusal, Incoming
-from pagehand.server.body_json import parse_body
+from pagehand.server.routes.answers import HttpRefusal, Incoming
+from pagehand.server.routes.body import parse_body
 from pagehand.server.threads import compute
 
 T = TypeVar("T")

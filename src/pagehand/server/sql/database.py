@@ -12,10 +12,10 @@ from pagehand.assistant.protocol.errors import conflict
 from pagehand.assistant.protocol.fields import read_stored, write_stored
 from pagehand.assistant.storage.message_log import Position, Write
 from pagehand.server.log_store import LogStore, escaped, unescaped
-from pagehand.server.sql_attachments import SqlAttachments
-from pagehand.server.sql_transactions import Transactions
-from pagehand.server.sql_url import open_engine
-from pagehand.server.tables import approvals, conversations, key, matching, messages
+from pagehand.server.sql.attachments import SqlAttachments
+from pagehand.server.sql.tables import approvals, conversations, key, matching, messages
+from pagehand.server.sql.transactions import Transactions
+from pagehand.server.sql.url import open_engine
 
 _ROWS_A_STATEMENT = 500
 

@@ -10,10 +10,6 @@ from typing import Any, ClassVar
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import DeadlinePassed, bounded
-from pagehand.model._transport.endpoint import Api, Endpoint
-from pagehand.model._transport.errors import ReportedError, Secrets, error_in
-from pagehand.model._transport.prompt import Prompt
-from pagehand.model._transport.reply import Reply
 from pagehand.model.http import HttpClient, HttpResponse, checked_headers
 from pagehand.model.json_output import MAX_NESTING
 from pagehand.model.messages import ToolTurn
@@ -21,6 +17,10 @@ from pagehand.model.outcomes import TransportError
 from pagehand.model.request import ModelCall
 from pagehand.model.sse import MAX_LINE_BYTES, read_events
 from pagehand.model.tool_turn import ToolTurnCall
+from pagehand.model.transport.endpoint import Api, Endpoint
+from pagehand.model.transport.errors import ReportedError, Secrets, error_in
+from pagehand.model.transport.prompt import Prompt
+from pagehand.model.transport.reply import Reply
 
 Headers = Mapping[str, str] | Callable[[], Mapping[str, str] | Awaitable[Mapping[str, str]]]
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from pagehand._shared.jsondata import to_data
 from pagehand.model._digest import sha256
-from pagehand.model._transport.tools import OfferedTools
 from pagehand.model.json_output import MAX_NESTING
 from pagehand.model.messages import AssistantMessage, Block, Message, ToolMessage, UserMessage
 from pagehand.model.request import ModelCall
 from pagehand.model.tool_turn import ToolTurnCall
+from pagehand.model.transport.tools import OfferedTools
 
 
 class Prompt:

@@ -1,7 +1,7 @@
 """What each route checks and answers. Nothing here knows a web framework.
 
-A face, such as `app.py` for Starlette, serves each row of `ROUTES`: it makes an `Incoming` of its own request, calls
-`Routes.answer`, and sends the `Answer`. The origin and the user are checked here, so no face can leave them out.
+A face serves each row of `ROUTES`: it makes an `Incoming` of its framework's request, calls `Routes.answer`,
+and sends the `Answer`. The origin and the user are checked here, so no face can leave them out.
 """
 
 import base64
@@ -21,11 +21,11 @@ from pagehand.assistant.protocol.fields import Fields
 from pagehand.assistant.protocol.headers import USER_HEADER
 from pagehand.assistant.protocol.turn_request import check_id
 from pagehand.gate.host_code import HostError, ask_host
-from pagehand.server.answers import Answer, Incoming, error_answer, file_answer, json_answer, view_answer
 from pagehand.server.audit import Audit, AuditTrail
-from pagehand.server.guards import check_origin, read_attachment_id, read_body, read_conversation_id, read_window
 from pagehand.server.host import Host
-from pagehand.server.stream import stream_turn
+from pagehand.server.routes.answers import Answer, Incoming, error_answer, file_answer, json_answer, view_answer
+from pagehand.server.routes.guards import check_origin, read_attachment_id, read_body, read_conversation_id, read_window
+from pagehand.server.routes.stream import stream_turn
 from pagehand.server.user import User, key_of
 
 logger = logging.getLogger("pagehand")

@@ -9,8 +9,8 @@ from typing import Any
 from pagehand.assistant import Event
 from pagehand.assistant.protocol.events import EventListener
 from pagehand.assistant.protocol.fields import write_stored
-from pagehand.server.answers import JSON_HEADERS, Answer
 from pagehand.server.audit import AuditTrail
+from pagehand.server.routes.answers import JSON_HEADERS, Answer
 
 logger = logging.getLogger("pagehand")
 

@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, and_, delete, insert, select, update
 from pagehand.assistant import AttachedFile, Attachment, Owner, StoredAttachment
 from pagehand.assistant.protocol.fields import read_stored, write_stored
 from pagehand.server.log_store import escaped, unescaped
-from pagehand.server.sql_transactions import Transactions
-from pagehand.server.tables import attachments, key, matching
+from pagehand.server.sql.tables import attachments, key, matching
+from pagehand.server.sql.transactions import Transactions
 
 
 class SqlAttachments:

@@ -16,8 +16,8 @@ from pagehand._shared.schema import SchemaError, compile_schema
 from pagehand.assistant import AssistantContext, Owner, Tool, ToolContext
 from pagehand.model.http import checked_headers
 from pagehand.model.portable import ToolNames
-from pagehand.server._mcp_results import error_for, value_of
-from pagehand.server._mcp_session import McpSession
+from pagehand.server.mcp.results import error_for, value_of
+from pagehand.server.mcp.session import McpSession
 
 logger = logging.getLogger("pagehand")
 

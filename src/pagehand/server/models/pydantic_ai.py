@@ -28,10 +28,10 @@ from pagehand.model import (
     TransportError,
     UserMessage,
 )
-from pagehand.model._transport.errors import ReportedError, Secrets
-from pagehand.model._transport.prompt import Prompt
-from pagehand.model._transport.reply import StreamedCall
 from pagehand.model.messages import StopReason
+from pagehand.model.transport.errors import ReportedError, Secrets
+from pagehand.model.transport.prompt import Prompt
+from pagehand.model.transport.reply import StreamedCall
 
 _RESPONSE = TypeAdapter(parts.ModelResponse)
 # What pydantic-ai reads from an earlier reply in order to send its signatures back.

@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
-from pagehand.model._transport.prompt import Prompt
-from pagehand.model._transport.tools import OfferedTools
 from pagehand.model.messages import ToolCallBlock, ToolTurn
 from pagehand.model.outcomes import TransportError
 from pagehand.model.request import ModelCall
 from pagehand.model.tool_turn import ToolTurnCall
+from pagehand.model.transport.prompt import Prompt
+from pagehand.model.transport.tools import OfferedTools
 
 T = TypeVar("T")
 

@@ -18,8 +18,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from pagehand._shared.abort import DeadlinePassed, bounded
 from pagehand.assistant import AssistantError
 from pagehand.assistant.protocol.errors import storage_failure
-from pagehand.server import tables
-from pagehand.server.sql_url import POOL_SIZE
+from pagehand.server.sql import tables
+from pagehand.server.sql.url import POOL_SIZE
 
 T = TypeVar("T")
 Work = Callable[[AsyncConnection], Awaitable[T]]

@@ -1,0 +1,1 @@
+"""`McpTools`: the tools of an MCP server, through the official client."""

@@ -1,0 +1,1 @@
+"""`SqlDatabase`: conversations, approvals and files in SQLite or PostgreSQL, through SQLAlchemy."""

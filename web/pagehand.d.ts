@@ -44,6 +44,8 @@ export interface ActionContext {
   /** Aborts when the view that registered the action goes. Check it after a wait, before changing anything. */
   viewSignal: AbortSignal;
   readonly feedback: Feedback;
+  /** The `basis` that the action's `prepare` gave, as the gate last read it. */
+  readonly basis: Json;
   /** Tells the user how far a long action has got: in words, as a fraction from 0 to 1, or both. */
   progress(message?: string | null, fraction?: number | null): void;
   /** If `isCurrent` gives false, the user has edited since and the step is kept. */
@@ -67,6 +69,21 @@ export interface Change {
   after?: unknown;
 }
 
+/** What an action's `prepare` has found out about one call. Its other fields fill in what this leaves out. */
+export interface Draft {
+  /** True asks the user, whatever the policy. */
+  asks?: boolean;
+  label?: string | null;
+  prompt?: string | null;
+  /** The words on the button that says yes. */
+  button?: string | null;
+  changes?: Change[] | null;
+  /** False makes the card say that the step cannot be undone. */
+  undoable?: boolean | null;
+  /** What must be the same when the step runs, such as a record's version. */
+  basis?: Json;
+}
+
 export interface Action<Args = any> {
   name: string;
   description?: string;
@@ -82,6 +99,7 @@ export interface Action<Args = any> {
   confirmPrompt?: Wording<Args>;
   confirmLabel?: Wording<Args>;
   preview?(args: Args): Change[] | Promise<Change[]>;
+  prepare?(args: Args): Draft | Promise<Draft>;
   /** For an action that reverses another: what it would find now, to compare with what the reversal expects. */
   currentState?(args: Args): unknown;
   /** Only an undo can run it. No model is offered it, and `execute` refuses it. */
@@ -248,6 +266,8 @@ export interface ConfirmRequest extends CallEvent {
   actionLabel?: string;
   scope: "call" | "turn";
   preview?: Change[];
+  /** False if the step cannot be undone. */
+  undoable?: boolean;
   /** Aborts once the question is moot. */
   signal: AbortSignal;
 }

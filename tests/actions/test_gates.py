@@ -6,8 +6,8 @@ import time
 import pytest
 
 from pagehand.actions import ActionError, ActionRuntime
-from pagehand.actions.calls import gates
-from pagehand.gate import hooks
+from pagehand.actions.calls import step
+from pagehand.gate import deadlines
 
 
 def runtime_with(run=lambda *_: "ran", **fields):
@@ -69,7 +69,7 @@ async def test_a_reason_is_cut_to_what_a_server_will_save(hook):
 async def test_a_claim_has_its_own_deadline(monkeypatch):
     runtime, _ = runtime_with(timeout_ms=1)
     assert (await runtime.execute(name="act", before_run=lambda: asyncio.sleep(0.05, True))).result == "ran"
-    monkeypatch.setattr(gates, "BEFORE_RUN_SECONDS", 0.01)
+    monkeypatch.setattr(step, "BEFORE_RUN_SECONDS", 0.01)
     assert (await runtime.execute(name="act", before_run=asyncio.Event().wait)).reason == "not_claimed"
 
 
@@ -78,8 +78,16 @@ async def test_a_claim_has_its_own_deadline(monkeypatch):
 )
 async def test_an_action_that_blocks_past_its_deadline_gets_time_to_finish(then, status):
     async def run(args, ctx):
-        time.sleep(0.2 + 2 * hooks.BLOCKED_SECONDS)  # noqa: ASYNC251
+        time.sleep(0.2 + 2 * deadlines.BLOCKED_SECONDS)  # noqa: ASYNC251
         await then()
 
     runtime, _ = runtime_with(run, timeout_ms=200)
     assert (await runtime.execute(name="act")).status == status
+
+
+async def test_a_stale_refusal_tells_the_model_so_its_next_call_runs():
+    page, runtime = {"text": "Hello"}, ActionRuntime()
+    runtime.register([{"name": "act", "run": lambda *_: None}], {"title": "Draft", "revision": lambda: page})
+    runtime.manifest()
+    page["text"] = "Hello, you"
+    assert [(await runtime.execute(name="act")).status for _ in range(2)] == ["declined", "ok"]

@@ -23,6 +23,7 @@ def test_exported_names():
         *("Action", "ActionContext", "ActionError", "ActionResponse", "ActionRuntime", "AuditEvent", "Change"),
         *(
             "ConfirmRequest",
+            "Draft",
             "Feedback",
             "ReversalCall",
             "StepEvent",

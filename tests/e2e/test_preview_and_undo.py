@@ -144,3 +144,18 @@ def test_history_is_bounded_and_fires_on_change(scene):
         await runtime.undo();
         return [runtime.undoable().length, changes];
     """) == [99, 121]
+
+
+def test_prepare_words_the_question_and_gives_the_basis(scene):
+    outcome = scene("""
+        const draft = {asks: true, prompt: "Refund it?", undoable: false, basis: {version: 1}};
+        register({prepare: async () => draft, run: (args, ctx) => ctx.basis});
+        const first = call();
+        const {prompt, undoable, answer} = await asked();
+        answer(true);
+        const {result} = await first, second = call(), again = await asked(2);
+        draft.basis.version++;
+        again.answer(true);
+        return [prompt, undoable, result, brief(await second)];
+    """)
+    assert outcome == ["Refund it?", False, {"version": 1}, "declined stale false"]

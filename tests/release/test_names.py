@@ -14,6 +14,9 @@ from tests.support.site import ROOT
 RELEASED = json.loads((RECORDED / "names.json").read_text("utf-8"))
 # No program could call this method with released names alone: it took the engine's private writer.
 del RELEASED["python"]["pagehand.assistant"]["ConversationView"]["members"]["of"]
+# The docs never showed these.
+del RELEASED["python"]["pagehand.assistant"]["Tool"]["members"]["from_json"]
+RELEASED["python"]["pagehand.actions"]["ActionContext"]["signature"] = None
 BROWSER = "pagehand.browser"
 
 

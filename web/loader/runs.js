@@ -25,6 +25,9 @@ export function createRuns(boundary, methodsOf) {
       callId,
       signal,
       viewSignal,
+      get basis() {
+        return inPython("basis")() ?? null;
+      },
       get feedback() {
         return (feedback ??= methodsOf({ handle }, FEEDBACK_METHODS));
       },

@@ -14,11 +14,10 @@ from pagehand.actions.undo import History, RecordedStep, Reversal, UndoableStep
 from pagehand.actions.views.waiting import DEFAULT_WAIT_MS, NameWaiter
 from pagehand.actions.watching.feedback import Feedback, GuardedFeedback
 from pagehand.actions.watching.observers import StepProgress, notify
+from pagehand.gate.plan import Plan
 from pagehand.gate.reversal import ReversalCall
 
 MAX_PROGRESS_CHARACTERS = 500
-
-_NO_NAMES = NameWaiter(lambda name: False)
 
 
 class ActionContext:
@@ -27,26 +26,31 @@ class ActionContext:
     The runtime makes one for each run. `life` aborts when the action's registration is disposed.
     """
 
-    __slots__ = ("_call", "_feedback", "_history", "_label", "_life", "_names", "_seconds", "_turn", "_undo_step")
+    __slots__ = ("_call", "_feedback", "_history", "_life", "_names", "_plan", "_seconds", "_turn", "_undo_step")
 
     def __init__(
         self,
         call: Call,
         feedback: Feedback,
         history: History,
-        label: str,
+        plan: Plan,
         life: AbortSignal,
         seconds: float,
-        names: NameWaiter = _NO_NAMES,
+        names: NameWaiter,
     ) -> None:
         self._call, self._feedback, self._history, self._names = call, feedback, history, names
-        self._label, self._life, self._seconds, self._turn = label, life, seconds, history.turn
+        self._plan, self._life, self._seconds, self._turn = plan, life, seconds, history.turn
         self._undo_step: RecordedStep | None = None
 
     @property
     def call_id(self) -> str:
         """The id that the model gave the call, or one made up if it gave none."""
         return self._call.id
+
+    @property
+    def basis(self) -> Any:
+        """The `basis` that the action's `prepare` gave, as the gate last read it."""
+        return self._plan.basis
 
     @property
     def signal(self) -> AbortSignal:
@@ -81,7 +85,7 @@ class ActionContext:
         if not callable(undo) or not (is_current is None or callable(is_current)):
             raise TypeError("An undo, and its check, must be functions")
         if self._undo_step is None:
-            listing = UndoableStep(self._call.id, self._call.name, self._label)
+            listing = UndoableStep(self._call.id, self._call.name, self._plan.label or self._call.name)
             self._undo_step = RecordedStep(listing, self._call.args_json, self._turn, self._life, self._seconds)
         if not self._life.aborted:
             self._undo_step.reversals.append(Reversal(undo, is_current))

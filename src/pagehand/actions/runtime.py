@@ -11,21 +11,23 @@ from pagehand._shared.checks import check_function, check_keys, check_millisecon
 from pagehand.actions.calls import responses
 from pagehand.actions.calls.call import Call, Later, run_soon
 from pagehand.actions.calls.confirmation import Confirmation
-from pagehand.actions.calls.gates import Gates
 from pagehand.actions.calls.memory import CallMemory, key_of
-from pagehand.actions.calls.question import Change, Confirm
+from pagehand.actions.calls.question import Confirm
 from pagehand.actions.calls.responses import ActionResponse
-from pagehand.actions.calls.reverser import Reverser
 from pagehand.actions.calls.runner import Runner
+from pagehand.actions.calls.step import ActionStep, ReversalStep, RuntimeParts
 from pagehand.actions.definition import Action
-from pagehand.actions.undo import History, UndoableStep, UndoRefusal, UndoResult
+from pagehand.actions.undo import History, UndoableStep, audit_of_undo
 from pagehand.actions.views.page import Page, Suggestion
 from pagehand.actions.views.registry import Registration, Registry
 from pagehand.actions.views.waiting import DEFAULT_WAIT_MS, NameWaiter
 from pagehand.actions.watching.feedback import NO_FEEDBACK, Feedback, Target
 from pagehand.actions.watching.observers import AuditEvent, Observers, StepEvent, StepProgress, notify
 from pagehand.actions.watching.presence import Presence
-from pagehand.gate.reversal import ReversalCall
+from pagehand.gate.pipeline import as_text, prepare, take
+from pagehand.gate.plan import Change
+from pagehand.gate.refusals import Refusal
+from pagehand.gate.reversal import ReversalCall, UndoRefusal, UndoResult, reverse, why_not_undone
 
 logger = logging.getLogger("pagehand")
 
@@ -37,7 +39,7 @@ Suggestions = list[Suggestion]
 
 
 class ActionRuntime:
-    """A registry of actions, and the gates that a call passes on its way to one."""
+    """A registry of actions, each of which a call reaches through the gate."""
 
     def __init__(
         self,
@@ -82,8 +84,7 @@ class ActionRuntime:
         self._options, self._presence = options, presence
         self._confirmation = Confirmation(options["confirm"], presence)
         runner = Runner(presence, self._observers, self._history, feedback, self._names)
-        self._gates = Gates(self._registry, self._confirmation, runner, options["timeout_ms"])
-        self._reverser = Reverser(self._registry, runner, options["timeout_ms"])
+        self._parts = RuntimeParts(self._registry, self._confirmation, runner, options["timeout_ms"])
 
     def register(self, actions: Iterable[Action | Mapping[str, Any]], page: Page | None = None) -> Callable[[], None]:
         """Register all of `actions` or, raising, none. Gives a disposer that is safe to call twice."""
@@ -166,14 +167,18 @@ class ActionRuntime:
         try:
             if signal is not None:
                 detach = signal.on_abort(call.controller.abort)
-            response = await (self._gates.answer(call) if is_first else self._memory.replay(key))
+            response = await (take(ActionStep(self._parts, call)) if is_first else self._memory.replay(key))
+        except Refusal as refusal:
+            response = responses.refused(call.name, refusal)
+            if refusal.kind == "stale" and (entry := self._registry.find(call.name)):
+                entry.granted_in = None
         except Exception as error:
             logger.exception("Answering %s failed", call.name)
             response = responses.failed(call.name, error, ran=call.ran)
         finally:
             if response is None:  # Our own task was cancelled. Repeats and the audit still get their answer.
                 call.controller.abort()
-                response = responses.interrupted(call.name) if call.ran else responses.declined(call.name, "stopped")
+                response = responses.stopped(call.name, call.ran)
             call.settled = True
             self._in_flight.discard(call)
             if detach:
@@ -199,11 +204,22 @@ class ActionRuntime:
 
     async def preview(self, *, name: str, args: Mapping[str, Any] | str | None = None) -> Changes | None:
         """What that call would change. None if it is not valid, or its action cannot say. Nothing runs."""
-        return await self._gates.preview(Call(None, name, args, None))
+        try:
+            return (await prepare(ActionStep(self._parts, Call(None, name, args, None)), "policy")).changes
+        except Refusal:
+            return None
 
     def label(self, *, name: str, args: Mapping[str, Any] | str | None = None) -> str | None:
-        """The line that this call's step would have. None if the call is not valid. Nothing runs."""
-        return self._gates.label(Call(None, name, args, None))
+        """What the action's `label` says of this call, for a step that never ran. None if the call is not valid."""
+        call = Call(None, name, args, None)
+        entry = self._registry.find(call.name)
+        if entry is None or entry.action.reversal_only or call.fault or entry.schema.problems(call.args):
+            return None
+        label = entry.action.label
+        try:
+            return as_text(label(call.args) if callable(label) else label) or call.name
+        except Exception:  # The gate has reported this already.
+            return call.name
 
     def observe(
         self,
@@ -232,10 +248,24 @@ class ActionRuntime:
         self, call_id: str, reversal: ReversalCall, *, before_run: Callable[[], object] | None = None
     ) -> UndoResult:
         """Run a stored reversal of that call. Whoever stores it must see, in `before_run`, that it runs once."""
-        return await self._reverser.reverse(call_id, reversal, before_run)
+        started_at, started = time.time(), time.monotonic()
+        call = Call(call_id, reversal.name, reversal.args, None)
+        call.before_run = before_run
+        refusal = await self._run_reversal(call, reversal)
+        self._observers.audit.emit(
+            audit_of_undo(call.id, call.name, call.args_json, refusal, call.ran, started_at, started)
+        )
+        return UndoResult([] if refusal else [call.id], refusal)
 
-    async def _run_reversal(self, call_id: str, reversal: ReversalCall) -> UndoRefusal | None:
-        return await self._reverser.attempt(Call(call_id, reversal.name, reversal.args, None), reversal)
+    async def _run_reversal(self, call: Call, reversal: ReversalCall) -> UndoRefusal | None:
+        try:
+            response = await reverse(ReversalStep(self._parts, call), reversal)
+        except Refusal as refusal:
+            return why_not_undone(reversal, refusal)
+        call.settled = True
+        for later in call.after_response if response.ok else ():
+            run_soon(later)
+        return None if response.ok else "failed"
 
     def stop(self) -> None:
         """Stop every call in flight, and end turn grants."""

@@ -5,21 +5,20 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from pagehand._shared.abort import AbortSignal
+from pagehand.actions.calls.call import Call
 from pagehand.actions.watching.observers import AuditEvent, Observers
-from pagehand.gate.hooks import await_hook
-from pagehand.gate.reversal import ReversalCall
+from pagehand.gate.deadlines import await_hook
+from pagehand.gate.reversal import ReversalCall, UndoRefusal, UndoResult
 
 logger = logging.getLogger("pagehand")
 
 MAX_STEPS = 100
 MAX_ARGUMENT_CHARACTERS = 2_000_000
 
-#: Only a reversal that was stored can be "expired", or belong to a page that is "elsewhere".
-UndoRefusal = Literal["edited", "gone", "nothing", "failed", "expired", "elsewhere"]
-RunReversal = Callable[[str, ReversalCall], Awaitable[UndoRefusal | None]]
+RunReversal = Callable[[Call, ReversalCall], Awaitable[UndoRefusal | None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,28 +32,6 @@ class UndoableStep:
     def to_json(self) -> dict[str, Any]:
         """The step as JavaScript gets it."""
         return {"callId": self.call_id, "action": self.action, "label": self.label}
-
-
-@dataclass(frozen=True, slots=True)
-class UndoResult:
-    """The ids of the calls that were undone and, if the undo stopped short, the reason."""
-
-    undone: list[str]
-    reason: UndoRefusal | None = None
-
-    @property
-    def ok(self) -> bool:
-        """Whether all that was asked for was undone."""
-        return self.reason is None
-
-    def to_json(self) -> dict[str, Any]:
-        """The result as JavaScript gets it."""
-        return {"ok": self.ok, "undone": self.undone} | ({"reason": self.reason} if self.reason else {})
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "UndoResult":
-        """Read what `to_json` gave."""
-        return cls(data["undone"], data.get("reason"))
 
 
 class UndoRefused(Exception):
@@ -113,7 +90,8 @@ class History:
 
     async def run_reversal(self, call_id: str, reversal: ReversalCall) -> None:
         """The undo function of a step whose reversal is data that no host has taken to store."""
-        if refusal := await self._run_reversal(call_id, reversal) if self._run_reversal else "gone":
+        call = Call(call_id, reversal.name, reversal.args, None)
+        if refusal := await self._run_reversal(call, reversal) if self._run_reversal else "gone":
             raise UndoRefused(refusal)
 
     def undoable(self) -> list[UndoableStep]:

@@ -10,21 +10,32 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from pagehand._shared import jsondata
-from pagehand._shared.abort import AbortSignal, bounded
+from pagehand._shared.abort import AbortSignal
+from pagehand._shared.schema.wording import clip
+from pagehand.gate.deadlines import await_hook
 
 T = TypeVar("T")
 
-_MAX_DETAIL_CHARS = 2_000
+#: The most characters of an error's message that are passed on. A server refuses to save a longer reason.
+MAX_DETAIL = 2000
+
+
+def detail_of(error: BaseException) -> str:
+    """An error's message, made safe to send: of bounded length, and with no traceback."""
+    text = ""
+    with suppress(Exception):
+        if isinstance(error, SystemExit):
+            text = f"It exited with the status {error.code}"
+        else:
+            text = f"KeyError: {error}" if type(error) is KeyError else str(error)  # Its message is only the key.
+    return jsondata.mend(clip(text or type(error).__name__, MAX_DETAIL))
 
 
 class HostError(Exception):
     """The host's code raised `__cause__`. The message is that error's own, short enough to store."""
 
     def __init__(self, error: BaseException) -> None:
-        text = ""
-        with suppress(Exception):
-            text = f"It exited with the status {error.code}" if isinstance(error, SystemExit) else str(error)
-        super().__init__(jsondata.mend((text or type(error).__name__)[:_MAX_DETAIL_CHARS]))
+        super().__init__(detail_of(error))
 
 
 def call_host(function: Callable[[], T]) -> T:
@@ -39,7 +50,7 @@ async def run_host(function: Callable[[], Any], *, signal: AbortSignal, seconds:
     result = call_host(function)
     if not inspect.isawaitable(result):
         return result
-    return await bounded(_await_host(result), signal=signal, seconds=seconds)
+    return await await_hook(_await_host(result), signal=signal, seconds=seconds)
 
 
 async def ask_host(function: Callable[[], Any]) -> Any:

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from pagehand.actions.calls import gates
+from pagehand.actions.calls import step as gates
 from pagehand.assistant import ModelError, TransportModel
 from pagehand.assistant.engine import service
 from pagehand.model import TextBlock, TokenUsage, ToolTurn, create_root_budget

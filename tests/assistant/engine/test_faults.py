@@ -62,7 +62,7 @@ async def test_a_preview_can_tell_the_model_what_to_correct(host):
     [answer] = results((await host.script(call("edit"), "Sorry").turn("Go", tools=[tool])).record.messages)
     assert (answer["reason"], answer["message"]) == (
         "invalid_args",
-        "Nothing ran: There is no row 9. Correct this and call again.",
+        "edit did not run: There is no row 9. Correct this and call it again.",
     )
 
 

@@ -74,13 +74,13 @@ async def test_a_tools_error_goes_back_to_the_model(host):
     tools = [free("boom", lambda args, ctx: {}["note 9"]), free("nan", lambda args, ctx: float("nan"))]
     result = await host.script([call("boom"), call("nan")], "Sorry").turn("Go", tools=tools)
     error, bad = results(host.model.requests[1].messages)
-    assert (result.status, error["detail"], bad["reason"]) == ("completed", "'note 9'", "bad_result")
+    assert (result.status, error["detail"], bad["reason"]) == ("completed", "KeyError: 'note 9'", "bad_result")
 
 
 @pytest.mark.parametrize(
     ("bad", "named"),
     [
-        (call("nonsense"), "no tool named 'nonsense'"),
+        (call("nonsense"), "nonsense is not available"),
         (call("delete_note", id="3"), "id"),
         (ToolCall("", "delete_note", '{"id":12'), "not valid JSON"),
         (ToolCall("", "delete_note", "[" * 8000), "nested more than"),
@@ -322,7 +322,7 @@ async def test_misuse_raises_before_anything_is_stored(host):
         ({"approval_adapter": None}, "delete_note needs approval"),
         ({"tools": [Tool("a")]}, "no run function"),
         ({"tools": host.tools * 2}, "Two tools"),
-        ({"tools": [free("a", print, input_schema={"type": "object", "required": 1})]}, "^a: "),
+        ({"tools": [Tool("a", "", {"required": 1})], "execute_tool": print}, "^Tool 'a' has a bad input schema"),
         ({"max_iterations": 0}, "max_iterations"),
         ({"resume_approval": ResumeApproval("a1", "approve")}, "exactly one"),
     ]:

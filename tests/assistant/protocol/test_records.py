@@ -121,6 +121,6 @@ def test_a_context_keeps_the_legacy_endpoint_and_unknown_fields():
 
 def test_tools_and_completions_have_a_json_form():
     declared = {"name": "a", "description": "b", "inputSchema": {"type": "object"}, "approvalRequired": False}
-    assert Tool.from_json(declared).to_json() == declared
+    assert Tool("a", "b", {"type": "object"}, approval_required=False).to_json() == declared
     completion = Completion("Hi", [ToolCall("t1", "a", {"n": 1})], "stop", {"thinking": []})
     assert Completion.from_json(completion.to_json()) == completion

@@ -6,15 +6,7 @@ from typing import Any, Literal
 
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions.watching.observers import CallEvent
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    """One row of a preview: a thing's name, its value now, and its value once the call has run."""
-
-    label: str
-    before: Any = None
-    after: Any = None
+from pagehand.gate.plan import Change
 
 
 @dataclass(slots=True)
@@ -29,10 +21,12 @@ class ConfirmRequest(CallEvent):
     scope: Literal["call", "turn"]
     preview: list[Change] | None
     signal: AbortSignal
+    #: False if the step cannot be undone.
+    undoable: bool | None = None
 
     def _details(self) -> dict[str, Any]:
         rows = None if self.preview is None else [asdict(row) for row in self.preview]
-        optional = {"actionLabel": self.action_label, "preview": rows}
+        optional = {"actionLabel": self.action_label, "preview": rows, "undoable": self.undoable}
         question = {"prompt": self.prompt, "scope": self.scope}
         return question | {key: value for key, value in optional.items() if value is not None}
 

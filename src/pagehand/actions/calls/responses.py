@@ -5,23 +5,10 @@ from typing import Any, Literal
 
 from pagehand._shared import jsondata
 from pagehand._shared.schema.wording import clip
+from pagehand.gate.host_code import MAX_DETAIL, detail_of
+from pagehand.gate.refusals import Refusal
 
 Status = Literal["ok", "unsupported", "invalid_args", "declined", "timeout", "failed"]
-DeclineReason = Literal["user", "stopped", "no_handler", "confirm_failed", "not_claimed", "stale"]
-
-#: The most characters of a `detail` or a `reason`. A server refuses to save a longer reason.
-MAX_DETAIL = 2000
-
-_DECLINES: dict[DeclineReason, str] = {
-    "user": "The user declined {}, so it did not run. Do not try it again unless they ask.",
-    "stopped": "The user stopped {} before it ran. Nothing was done. Wait for their next instruction.",
-    "no_handler": "{} needs the user's confirmation and this page cannot ask for it, so it did not run. "
-    "Tell the user how to do it themselves.",
-    "confirm_failed": "Asking the user about {} failed, so it did not run. Tell the user.",
-    "not_claimed": "{} did not run here, because this page could not claim the call; another tab may have it. "
-    "Check the current state before trying again.",
-    "stale": "{} did not run, because the page changed after it was planned. Read its state, then decide again.",
-}
 
 
 @dataclass(slots=True)
@@ -55,65 +42,23 @@ class ActionResponse:
         return head | outcome | {key: value for key, value in notes.items() if value not in (None, False)}
 
 
-class Refusal(Exception):
-    """Raised by a gate that does not let the call through."""
-
-    def __init__(self, response: ActionResponse) -> None:
-        self.response = response
-
-
-def detail_of(error: BaseException) -> str:
-    """An error's message, made safe to send: of bounded length, and with no traceback."""
-    try:
-        text = f"KeyError: {error}" if type(error) is KeyError else str(error)  # Its message is only the key.
-    except Exception:
-        text = ""
-    return jsondata.mend(clip(text or type(error).__name__, MAX_DETAIL))
-
-
 def _reason_text(reason: object) -> str | None:
     return jsondata.mend(clip(reason, MAX_DETAIL)) if isinstance(reason, str) else None
 
 
-def unsupported(name: str) -> ActionResponse:
-    """No action of that name is registered now."""
-    advice = "Use an action that is listed now, or tell the user how to do it themselves."
-    what = f"{name} is not available on this page" if name else "The call names no action"
-    return ActionResponse("unsupported", name, message=f"{what}, so nothing ran. {advice}")
+def refused(name: str, refusal: Refusal) -> ActionResponse:
+    """The gate did not let the call through."""
+    message, kind = refusal.message(name), refusal.kind
+    if kind == "unsupported" or kind == "invalid_args":
+        reason = _reason_text(getattr(refusal.cause, "reason", None))
+        return ActionResponse(kind, name, False, message, reason, refusal.detail)
+    return ActionResponse("declined", name, False, message, kind, refusal.detail)
 
 
-def invalid_args(name: str, problems: list[str]) -> ActionResponse:
-    """The arguments cannot be read, or do not fit the schema."""
-    listed = jsondata.mend("; ".join(problems))
-    return ActionResponse(
-        "invalid_args", name, message=f"{name} did not run: {listed}. Correct this and call it again."
-    )
-
-
-def declined(name: str, reason: DeclineReason, error: BaseException | None = None) -> ActionResponse:
-    """The call was not allowed to run."""
-    detail = None if error is None else detail_of(error)
-    return ActionResponse("declined", name, False, _DECLINES[reason].format(name), reason, detail)
-
-
-def stale(name: str, error: BaseException | None = None) -> ActionResponse:
-    """The page is no longer as the model or the user saw it. `error` says how, if the action knows."""
-    response = declined(name, "stale", error)
-    if response.detail:
-        response.message = f"{response.message} What changed: {response.detail}"
-    return response
-
-
-def needs_correcting(name: str, error: BaseException, reason: object) -> ActionResponse:
-    """The arguments fit the schema, but the action has found before running that they do not fit the page."""
-    detail = detail_of(error)
-    response = invalid_args(name, [detail.rstrip(".")])
-    response.reason, response.detail = _reason_text(reason), detail
-    return response
-
-
-def interrupted(name: str) -> ActionResponse:
-    """The action raised after the user stopped it."""
+def stopped(name: str, ran: bool) -> ActionResponse:
+    """The user stopped the call, and it gave no result."""
+    if not ran:
+        return refused(name, Refusal("stopped"))
     message = f"The user stopped {name} while it was running. It may be partly done. Wait for their next instruction."
     return ActionResponse("declined", name, True, message, "stopped")
 

@@ -1,4 +1,4 @@
-"""Runs an action that has passed the gates, under its deadline, and turns whatever comes of it into a response."""
+"""Runs an action that has passed the gate, under its deadline, and turns whatever comes of it into a response."""
 
 import logging
 from asyncio import Future
@@ -13,14 +13,16 @@ from pagehand.actions.calls import responses
 from pagehand.actions.calls.call import Call
 from pagehand.actions.calls.responses import ActionResponse
 from pagehand.actions.context import ActionContext
-from pagehand.actions.definition import ActionError, ScriptError, text_for
+from pagehand.actions.definition import ScriptError
 from pagehand.actions.undo import History
 from pagehand.actions.views.registry import Entry
 from pagehand.actions.views.waiting import NameWaiter
 from pagehand.actions.watching.feedback import Feedback
 from pagehand.actions.watching.observers import Observers, StepEvent
 from pagehand.actions.watching.presence import Presence
-from pagehand.gate.hooks import await_future, await_hook
+from pagehand.gate.deadlines import await_future, await_hook
+from pagehand.gate.definition import ActionError
+from pagehand.gate.plan import Plan
 
 logger = logging.getLogger("pagehand")
 
@@ -37,12 +39,12 @@ class Runner:
     feedback: Feedback
     names: NameWaiter
 
-    async def run(self, call: Call, entry: Entry, seconds: float) -> ActionResponse:
+    async def run(self, call: Call, entry: Entry, plan: Plan, seconds: float) -> ActionResponse:
         """Announce the step, and run it. A stop does not end the wait: an action may ignore its signal and finish."""
-        label = label_of(call, entry)
+        label = plan.label or call.name
         if self.observers.step:
             self.observers.step.emit(StepEvent(call.id, call.name, call.args_json, label))
-        context = ActionContext(call, self.feedback, self.history, label, entry.life, seconds, self.names)
+        context = ActionContext(call, self.feedback, self.history, plan, entry.life, seconds, self.names)
         self.presence.begin_run()
         response = None
         try:
@@ -75,17 +77,6 @@ async def _until_page_stays() -> None:
         await never.sleep(_NAVIGATION_POLL_SECONDS)
 
 
-def label_of(call: Call, entry: Entry) -> str:
-    """The step's line. It is the action's name if there is no label, or if that fails."""
-    try:
-        return text_for(call, entry.action.label) or call.name
-    except ActionError:  # It objects to the arguments, and `run` is about to say so to the model.
-        return call.name
-    except Exception:
-        logger.exception("The label of %s raised", call.name)
-        return call.name
-
-
 def _success(call: Call, result: object) -> ActionResponse:
     try:
         if isinstance(result, jsondata.JsonError):  # JavaScript could not write it as JSON, and this says why.
@@ -98,7 +89,7 @@ def _success(call: Call, result: object) -> ActionResponse:
 
 def _failure(call: Call, entry: Entry, error: BaseException) -> ActionResponse:
     if call.signal.aborted:
-        return responses.interrupted(call.name)
+        return responses.stopped(call.name, ran=True)
     if isinstance(error, ActionError):
         return responses.failed(call.name, error, error.reason)
     heeded_its_view = entry.life.aborted and isinstance(error, Aborted)

@@ -5,7 +5,6 @@ from hashlib import sha256
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.jsondata import mend
 from pagehand.actions import ReversalCall
-from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant.agui.agent import Agent
 from pagehand.assistant.agui.exchange import AgentExchange
 from pagehand.assistant.agui.thread import Thread
@@ -17,6 +16,7 @@ from pagehand.assistant.protocol.records import ConversationRecord
 from pagehand.assistant.protocol.turn_state import TurnState
 from pagehand.assistant.storage.attachments import AttachmentStorage
 from pagehand.assistant.storage.conversations import ConversationStorage, MemoryConversationStorage
+from pagehand.gate.reversal import UndoRefusal
 from pagehand.model import HttpClient
 
 

@@ -3,13 +3,13 @@
 from typing import cast
 
 from pagehand.actions import ReversalCall, UndoResult
-from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant.client import delivery
 from pagehand.assistant.client.items import Step
 from pagehand.assistant.client.session import Session
 from pagehand.assistant.protocol.backend import ReversingBackend
 from pagehand.assistant.protocol.errors import AssistantError
 from pagehand.assistant.protocol.statuses import OVER
+from pagehand.gate.reversal import UndoRefusal
 
 
 async def undo_steps(session: Session, steps: list[Step]) -> None:

@@ -9,7 +9,6 @@ from typing import TypeVar, cast
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal, DeadlinePassed, bounded, sleep
 from pagehand.actions import ReversalCall, UndoResult
-from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant.engine.files.attachments import Attachments
 from pagehand.assistant.engine.limits import Limits
 from pagehand.assistant.engine.turns import undo
@@ -31,6 +30,7 @@ from pagehand.assistant.protocol.turn_request import TurnRequest
 from pagehand.assistant.protocol.view import ConversationView
 from pagehand.assistant.storage.attachments import AttachmentStorage
 from pagehand.assistant.storage.conversations import ConversationStorage
+from pagehand.gate.reversal import UndoRefusal
 
 T = TypeVar("T")
 

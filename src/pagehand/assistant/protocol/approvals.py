@@ -1,12 +1,14 @@
 """A recorded call that waits for its owner's decision."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pagehand._shared import jsondata
 from pagehand.assistant.protocol.errors import refuse_newer
 from pagehand.assistant.protocol.fields import Fields, has_passed, present
 from pagehand.assistant.protocol.records import ToolCall
+from pagehand.gate.plan import Plan
 
 APPROVAL_VERSION = 1
 
@@ -28,6 +30,36 @@ class Approval:
     extra: Mapping[str, Any] = field(default_factory=dict)
     #: Present if the user may edit the arguments.
     input_schema: dict[str, Any] | None = None
+    #: False if the step cannot be undone.
+    undoable: bool | None = None
+    #: What must still be true when the step runs.
+    basis: Any = None
+
+    def showing(self, plan: Plan) -> "Approval":
+        """This approval, with the card and the basis of a Plan."""
+        return replace(
+            self,
+            label=plan.label,
+            prompt=plan.prompt,
+            action_label=plan.button,
+            preview=jsondata.decode(plan.changes_json or "null"),
+            undoable=plan.undoable,
+            basis=plan.basis,
+        )
+
+    @property
+    def plan(self) -> Plan:
+        """The Plan that a yes names."""
+        return Plan(
+            *(self.call.id, self.call.name, self.arguments_canonical),
+            label=self.label,
+            basis_json=jsondata.encode(self.basis),
+            why="policy",
+            prompt=self.prompt,
+            button=self.action_label,
+            changes_json=jsondata.encode(self.preview),
+            undoable=self.undoable,
+        )
 
     @property
     def has_expired(self) -> bool:
@@ -50,6 +82,8 @@ class Approval:
                 actionLabel=self.action_label,
                 preview=self.preview,
                 inputSchema=self.input_schema,
+                undoable=self.undoable,
+                basis=self.basis,
             ),
         }
 
@@ -69,5 +103,7 @@ class Approval:
             action_label=fields.optional("actionLabel", str),
             preview=fields.optional("preview", list),
             input_schema=fields.optional("inputSchema", dict),
+            undoable=fields.optional("undoable", bool),
+            basis=fields.rest.pop("basis", None),
             extra=fields.rest,
         )

@@ -7,6 +7,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
 from pagehand.assistant.protocol.fields import present
 from pagehand.assistant.protocol.records import Message, ToolCall
+from pagehand.gate.refusals import Refusal
 
 #: How a call ended. "declined" is the user's own no. "answered" is a result that another program stored, which does
 #: not say how the call went.
@@ -56,25 +57,9 @@ def unknown(reason: str, because: str) -> Outcome:
     return Outcome.error("unknown", reason, f"Outcome unknown: this call was started, but {because}. {advice}")
 
 
-def unsupported(call: ToolCall) -> Outcome:
-    message = f"There is no tool named {call.name[:64]!r} now. Nothing ran. Use only the tools you are offered."
-    return Outcome.error("not_run", "unsupported", message)
-
-
-def invalid_arguments(problems: str) -> Outcome:
-    return Outcome.error("not_run", "invalid_args", f"Nothing ran: {problems}. Correct this and call again.")
-
-
-def arguments_fault(call: ToolCall) -> Outcome | None:
-    """The answer to a call whose arguments are not a JSON object."""
-    if isinstance(call.arguments, dict):
-        return None
-    try:
-        if isinstance(call.arguments, str):
-            jsondata.loads(call.arguments)
-    except jsondata.JsonError as error:
-        return invalid_arguments(f"the text of the arguments {error}")
-    return invalid_arguments("the arguments must be a JSON object")
+def refused(call: ToolCall, refusal: Refusal) -> Outcome:
+    """The gate did not let the call through."""
+    return Outcome.error("not_run", refusal.kind, refusal.message(call.name[:64]), detail=refusal.detail)
 
 
 def result_message(

@@ -15,9 +15,10 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.jsondata import JsonText
 from pagehand._shared.platform import platform
-from pagehand.actions.calls.responses import detail_of
-from pagehand.actions.definition import ActionError, ScriptError
+from pagehand.actions.definition import ScriptError
 from pagehand.browser._ffi.long_timers import LongTimers
+from pagehand.gate.definition import ActionError
+from pagehand.gate.host_code import detail_of
 
 try:
     from pyodide.ffi import JsProxy, create_proxy

@@ -37,7 +37,7 @@ _PAGE = Fields("The page", PAGE_FIELDS)
 _UNDO_OPTIONS = Fields("The second argument of onUndo", ("is_current",))
 _REVERSAL_OPTIONS = Fields("The third argument of undoWith", ("expect", "route"))
 WAIT_OPTIONS = Fields("The second argument of waitFor", ("timeout_ms",))
-_DATA_FUNCTIONS = frozenset({"policy", "label", "confirm_prompt", "confirm_label", "preview", "current_state"})
+_DATA_FUNCTIONS = {"policy", "label", "confirm_prompt", "confirm_label", "preview", "prepare", "current_state"}
 
 
 def actions_from_js(actions: Any, registration: Owner) -> list[dict[str, Any]]:
@@ -97,6 +97,8 @@ class _Running:
         if method == "settle":
             self.end()
             bridge.settle(self.future, bridge.read_text, first)
+        elif method == "basis":
+            return context.basis
         elif method == "onUndo":
             is_current = wrap_data_function(_UNDO_OPTIONS.read(second).get("is_current"))
             context.on_undo(wrap_callback(first), is_current=is_current)
@@ -221,5 +223,6 @@ def request_from_js(js_request: Any, owner: Owner) -> ConfirmRequest:
         action_label=field("actionLabel"),
         scope=field("scope") or "call",
         preview=rows and [Change(**row) for row in rows],
+        undoable=field("undoable"),
         signal=AbortSignal() if js_signal is None else signal_from_js(js_signal, owner),
     )

@@ -35,8 +35,9 @@ from pagehand.actions.views.waiting import DEFAULT_WAIT_MS
 from pagehand.actions.watching.observers import notify
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import JsFeedback, request_from_js
-from pagehand.browser._ffi.values import ExposedObject, camel, signal_from_js, signal_to_js, to_js
-from pagehand.gate.hooks import await_hook
+from pagehand.browser._ffi.values import ExposedObject, camel, data_of, signal_from_js, signal_to_js, to_js
+from pagehand.gate.deadlines import await_hook
+from pagehand.gate.refusals import Refusal
 
 
 def _read_json(value: Any) -> Any:
@@ -89,6 +90,10 @@ class _RemoteContext:
 
         owner.listen(js_context.signal, "abort", follow)
         follow()
+
+    @property
+    def basis(self) -> Any:
+        return data_of(self._js.basis)
 
     def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
         self._js.onUndo(_kept_by_js(undo), to_js({}, isCurrent=is_current and _kept_by_js(is_current)))
@@ -251,7 +256,7 @@ class RemoteRuntime:
                 stop.abort()
                 raise
         if fault and reply["status"] == "invalid_args":
-            return responses.invalid_args(reply["action"], [f"the input {fault}"])
+            return responses.refused(reply["action"], Refusal("invalid_args", problems=f"the input {fault}"))
         notes = {key: reply[key] for key in ("message", "reason", "detail", "replayed") if key in reply}
         result = jsondata.encode(reply.get("result"))
         return ActionResponse(reply["status"], reply["action"], reply.get("ran", True), result_json=result, **notes)

@@ -4,7 +4,6 @@ from typing import Any
 
 from pagehand._shared.checks import check_function
 from pagehand.actions import Action
-from pagehand.actions.definition import Arguments
 from pagehand.actions.watching.feedback import Target
 from pagehand.browser._ffi.parts import load_part
 from pagehand.browser.page.filling import FillAction
@@ -15,6 +14,7 @@ from pagehand.browser.page.rules import KEYS, WAYS_TO_CLICK
 from pagehand.browser.page.scope import Scope, Selectors
 from pagehand.browser.page.scrolling import DIRECTIONS, scroll
 from pagehand.browser.page.steps import Ask, StepContext
+from pagehand.gate.definition import Arguments
 
 MOST_FIELDS = 50
 #: Long, since a step may wait for a slow page, or for the user to answer the browser's own `confirm()`.

@@ -8,7 +8,6 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionError, Change
-from pagehand.actions.definition import Arguments
 from pagehand.browser.page import cards, rules
 from pagehand.browser.page.controls import check_enabled, check_in_reach, describe, quoted, wait_until_uncovered
 from pagehand.browser.page.fields import (
@@ -25,6 +24,7 @@ from pagehand.browser.page.scope import Scope
 from pagehand.browser.page.script import dom
 from pagehand.browser.page.steps import Ask, PageStep, Plans, StepContext, check_same_meaning, site_asks
 from pagehand.browser.page.waiting import until
+from pagehand.gate.definition import Arguments
 
 #: How long a field may take to be enabled by the one before it, as a city is by its country.
 _ENABLING_SECONDS = 2

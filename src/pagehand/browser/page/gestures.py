@@ -7,7 +7,6 @@ from typing import Any, Literal
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionError, Change
-from pagehand.actions.definition import Arguments
 from pagehand.browser.page import cards, rules
 from pagehand.browser.page.controls import (
     Control,
@@ -22,6 +21,7 @@ from pagehand.browser.page.refs import refs
 from pagehand.browser.page.scope import Scope
 from pagehand.browser.page.script import dom
 from pagehand.browser.page.steps import Ask, PageStep, Plans, StepContext, check_same_meaning, site_asks
+from pagehand.gate.definition import Arguments
 
 
 @dataclass(frozen=True, slots=True)

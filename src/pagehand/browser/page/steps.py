@@ -8,9 +8,9 @@ from typing import Any, Literal, Protocol
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionError, Feedback
-from pagehand.actions.definition import Arguments
 from pagehand.browser.page.controls import Control
-from pagehand.gate.hooks import await_hook
+from pagehand.gate.deadlines import await_hook
+from pagehand.gate.definition import Arguments
 
 logger = logging.getLogger("pagehand")
 

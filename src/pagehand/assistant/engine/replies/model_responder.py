@@ -5,11 +5,10 @@ from collections.abc import Callable
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ReversalCall
-from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant.engine.replies.completion import ModelAdapter
 from pagehand.assistant.engine.replies.rounds import Rounds
 from pagehand.assistant.engine.tools.calls import Calls
-from pagehand.assistant.engine.tools.reversal import reverse_with_tool
+from pagehand.assistant.engine.tools.step import reverse_with_tool
 from pagehand.assistant.engine.tools.toolbox import HostTools, Toolbox
 from pagehand.assistant.engine.turns.responder import Awaited, Exchange, Turn
 from pagehand.assistant.protocol import errors
@@ -23,6 +22,7 @@ from pagehand.assistant.protocol.records import ConversationRecord, Message
 from pagehand.assistant.protocol.turn_request import ResumeApproval
 from pagehand.assistant.protocol.turn_state import TurnState
 from pagehand.assistant.storage.approvals import ApprovalAdapter
+from pagehand.gate.reversal import UndoRefusal
 
 
 class ModelResponder:

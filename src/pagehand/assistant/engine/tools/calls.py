@@ -1,35 +1,29 @@
-"""The gates of one call. A tool is marked started, durably, before it runs, so that nothing can run it again."""
+"""The calls of a model's reply. A tool is marked started, durably, before it runs, so that nothing runs it again."""
 
 import logging
 import time
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import DeadlinePassed
 from pagehand._shared.ids import new_id
-from pagehand.actions import ActionError, Change, ReversalCall
-from pagehand.actions.definition import Wording
-from pagehand.assistant.engine.tools.definition import Tool, with_context
+from pagehand.assistant.engine.tools.step import ToolStep
 from pagehand.assistant.engine.tools.toolbox import Toolbox
-from pagehand.assistant.engine.turns.responder import Awaited, Turn
+from pagehand.assistant.engine.turns.responder import Awaited, Turn, check_callable
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.approvals import Approval
 from pagehand.assistant.protocol.errors import AssistantError, stored
 from pagehand.assistant.protocol.fields import timestamp
-from pagehand.assistant.protocol.history import (
-    Outcome,
-    arguments_fault,
-    invalid_arguments,
-    not_run,
-    unknown,
-    unsupported,
-)
+from pagehand.assistant.protocol.history import Outcome, refused, unknown
 from pagehand.assistant.protocol.records import ToolCall
 from pagehand.assistant.protocol.reversals import reversal_notes
 from pagehand.assistant.protocol.turn_state import Mark
 from pagehand.assistant.storage.approvals import ApprovalAdapter
 from pagehand.gate.host_code import HostError, call_host
+from pagehand.gate.pipeline import prepare, take
+from pagehand.gate.plan import Plan
+from pagehand.gate.refusals import Refusal
 
 logger = logging.getLogger("pagehand")
 
@@ -38,11 +32,12 @@ class OutcomeUnknown(Exception):
     """For a tool that sent its request and lost the answer. The message completes "it was started, but ..."."""
 
 
-class _Refused(Exception):
-    """A gate has decided the call's outcome, and the call does not run."""
+class _Ended(NamedTuple):
+    """How a call ended, with the notes for its result."""
 
-    def __init__(self, outcome: Outcome) -> None:
-        self.outcome = outcome
+    outcome: Outcome
+    label: str | None
+    notes: dict[str, Any]
 
 
 class Calls:
@@ -50,127 +45,92 @@ class Calls:
 
     def __init__(self, turn: Turn, toolbox: Toolbox, approvals: ApprovalAdapter) -> None:
         self._turn, self._toolbox, self._approvals = turn, toolbox, approvals
-        self._writer, self._signal = turn.writer, turn.signal
 
     async def take(self, call: ToolCall, approved: Approval | None = None) -> Awaited:
         """Answer the call, or give what the turn must wait for: an approval, or the call itself for the page."""
         if call.name in self._toolbox.actions and not approved:
             return self._turn.offer_to_page(call)
-        self._signal.raise_if_aborted()
-        label, notes = None, dict[str, Any]()
         try:
-            tool = self._valid_tool(call)
-            label = await self._word(tool, tool.label, call)
-            if approved and await self._preview(tool, call) != approved.preview:
-                raise _Refused(not_run("stale", "what it would change is no longer what the user approved"))
-            if not approved and self._toolbox.host_tools.needs_approval(tool):
-                return await self.ask(await self._approval_for(tool, call, label))
-            outcome, notes = await self._run(tool, call, label)
-        except _Refused as refused:
-            outcome = refused.outcome
-        self._writer.answer_in_order(call, outcome, label, **notes)
+            result = await take(await self._step(call), approved.plan if approved else None)
+        except Refusal as refusal:
+            result = _Ended(refused(call, refusal), refusal.label or (approved.label if approved else None), {})
+        if isinstance(result, Approval):
+            return await self.ask(result)
+        self._turn.writer.answer_in_order(call, result.outcome, result.label, **result.notes)
         return None
 
     async def edited(self, question: Approval, arguments: dict[str, Any]) -> Approval:
-        """The approval for the user's own arguments, validated and previewed. Raises AssistantError if they fail."""
-        call = replace(question.call, arguments=arguments)
+        """The approval for the user's own arguments, which have a Plan of their own. Raises AssistantError if not."""
         try:
-            tool = self._valid_tool(call)
-            approval = await self._approval_for(tool, call, await self._word(tool, tool.label, call))
-        except _Refused as refused:
-            raise AssistantError(errors.BAD_REQUEST, jsondata.decode(refused.outcome.content)["message"]) from None
-        return replace(approval, expires_at=question.expires_at)
+            step = await self._step(replace(question.call, arguments=arguments))
+            return replace(await step.ask(await prepare(step, "edited")), expires_at=question.expires_at)
+        except Refusal as refusal:
+            raise AssistantError(errors.BAD_REQUEST, refusal.problems or refusal.message(question.call.name)) from None
 
     async def ask(self, approval: Approval) -> Approval:
         """Store the approval, once the record holds its call."""
-        await self._writer.flush()
+        await self._turn.writer.flush()
         await stored(self._approvals.create(self._turn.context.owner, approval))
         return approval
 
-    def _valid_tool(self, call: ToolCall) -> Tool:
-        if fault := arguments_fault(call):
-            raise _Refused(fault)
-        if call.name not in self._toolbox.tools or self._toolbox.tools[call.name][0].reversal_only:
-            raise _Refused(unsupported(call))
-        tool, schema = self._toolbox.tools[call.name]
-        if problems := schema.problems(call.arguments):
-            raise _Refused(invalid_arguments("; ".join(problems)))
-        return tool
+    async def _step(self, call: ToolCall) -> "_TurnStep":
+        self._turn.signal.raise_if_aborted()
+        known = self._toolbox.tools.get(call.name)
+        check_callable(call, is_offered=known is not None and not known[0].reversal_only)
+        step = _TurnStep(self._turn, self._toolbox, call)
+        if step.tool.preview or step.tool.prepare:
+            await self._turn.writer.flush()  # These may be slow, and the reply should not wait for them to be stored.
+        return step
 
-    async def _approval_for(self, tool: Tool, call: ToolCall, label: str | None) -> Approval:
+
+class _TurnStep(ToolStep[Approval | _Ended]):
+    """Its question waits in a store, and its record says that it has started."""
+
+    def __init__(self, turn: Turn, toolbox: Toolbox, call: ToolCall) -> None:
+        super().__init__(toolbox, call, turn.signal)
+        self._turn = turn
+
+    async def ask(self, plan: Plan) -> Approval:
+        if not self._toolbox.host_tools.can_ask:
+            raise Refusal("no_handler")
         return Approval(
             id=new_id("approval_"),
-            conversation_id=self._writer.record.id,
-            call=call,
-            arguments_canonical=jsondata.encode_sorted(call.arguments),
+            conversation_id=self._turn.writer.record.id,
+            call=self.call,
+            arguments_canonical=jsondata.encode_sorted(self.args),
             created_at=timestamp(),
             expires_at=timestamp(self._turn.limits["approval_ttl_ms"]),
-            label=label,
-            prompt=await self._word(tool, tool.confirm_prompt, call),
-            action_label=await self._word(tool, tool.confirm_label, call),
-            preview=await self._preview(tool, call),
-            input_schema=jsondata.to_data(tool.input_schema or {"type": "object"}),
-        )
+            input_schema=jsondata.to_data(self.tool.input_schema or {"type": "object"}),
+        ).showing(plan)
 
-    async def _preview(self, tool: Tool, call: ToolCall) -> list[dict[str, Any]] | None:
-        if (preview := tool.preview) is None:
-            return None
-        await self._writer.flush()
-        try:
-            given = await self._toolbox.invoke(tool, call, with_context(preview), self._signal)
-            return call_host(lambda: [asdict(Change(**row)) for row in jsondata.to_data(given)])
-        except (HostError, DeadlinePassed) as error:
-            self._signal.raise_if_aborted()
-            if isinstance(error.__cause__, ActionError):  # The tool is telling the model what to correct.
-                raise _Refused(invalid_arguments(str(error).rstrip("."))) from None
-            logger.warning("The preview of %s failed", tool.name, exc_info=error.__cause__)
-            detail = str(error) or "it took too long"
-            raise _Refused(not_run("confirm_failed", f"its preview failed ({detail})")) from None
-
-    async def _run(self, tool: Tool, call: ToolCall, label: str | None) -> tuple[Outcome, dict[str, Any]]:
-        """Gives the outcome, and the notes for its result."""
-        writer = self._writer
-        writer.state.mark = Mark(call.id, "started", label)
+    async def run(self, plan: Plan) -> _Ended:
+        writer = self._turn.writer
+        writer.state.mark = Mark(self.call_id, "started", plan.label)
         try:
             await writer.save()
-            self._signal.raise_if_aborted()
+            self.check_wanted()
         except BaseException:
             writer.state.mark = None  # We know that the tool has not run, so the call can be closed as not run.
             raise
-        writer.emit("tool_started", callId=call.id, toolName=call.name, label=label)
-        started, reversals = time.monotonic(), list[ReversalCall]()
-        outcome = await self._outcome_of(tool, call, reversals)
-        notes = reversal_notes(next(iter(reversals), None), "server", self._turn.limits["undo_ttl_ms"])
-        return outcome, {"durationMs": round((time.monotonic() - started) * 1000), **notes}
+        writer.emit("tool_started", callId=self.call_id, toolName=plan.name, label=plan.label)
+        started = time.monotonic()
+        outcome = await self._outcome(plan)
+        notes = reversal_notes(next(iter(self.reversals), None), "server", self._turn.limits["undo_ttl_ms"])
+        return _Ended(outcome, plan.label, {"durationMs": round((time.monotonic() - started) * 1000), **notes})
 
-    async def _outcome_of(self, tool: Tool, call: ToolCall, reversals: list[ReversalCall]) -> Outcome:
+    async def _outcome(self, plan: Plan) -> Outcome:
         try:
-            result = await self._toolbox.invoke(
-                tool, call, self._toolbox.function_of(tool, call), self._signal, reversals
-            )
+            result = await self.call_tool(plan)
         except DeadlinePassed:
-            return unknown("timeout", f"it gave no answer within {tool.timeout_ms:,} ms")
+            return unknown("timeout", f"it gave no answer within {self.tool.timeout_ms:,} ms")
         except HostError as error:
-            self._signal.raise_if_aborted()
+            self.check_wanted()
             if isinstance(error.__cause__, OutcomeUnknown):
                 return unknown("lost", str(error))
-            logger.warning("The tool %s raised", tool.name, exc_info=error.__cause__)
+            logger.warning("The tool %s raised", plan.name, exc_info=error.__cause__)
             return Outcome.error("failed", "error", "The tool failed.", detail=str(error))
         try:
             return Outcome("ok", call_host(lambda: jsondata.dumps(result)))
         except HostError as error:
             fault = error if isinstance(error.__cause__, jsondata.JsonError) else f"could not be read ({error})"
             return Outcome.error("failed", "bad_result", f"The tool ran, but its result {fault}. Do not repeat it.")
-
-    async def _word(self, tool: Tool, wording: Wording, call: ToolCall) -> str | None:
-        """Words that fail are left out. A card without them still shows the call's name and arguments."""
-        try:
-            text = (
-                await self._toolbox.invoke(tool, call, lambda args, ctx: wording(args), self._signal)
-                if callable(wording)
-                else wording
-            )
-            return None if text is None else call_host(lambda: jsondata.mend(str(text)))
-        except (HostError, DeadlinePassed) as error:
-            logger.error("A label or prompt of %s failed", call.name, exc_info=error.__cause__)
-            return None

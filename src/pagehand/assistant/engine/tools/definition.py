@@ -1,27 +1,17 @@
 """Tools that run where the turn runs. One needs approval unless it says `approval_required=False`."""
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Protocol, overload, runtime_checkable
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_milliseconds
-from pagehand.actions import ReversalCall
-from pagehand.actions.decorator import asks_for_context, fields_from_function
 from pagehand.assistant.protocol.context import AssistantContext
-from pagehand.assistant.protocol.fields import Fields, present
+from pagehand.assistant.protocol.fields import present
 from pagehand.assistant.protocol.records import ToolCall
-from pagehand.gate.definition import (
-    NAME,
-    Wording,
-    check_name,
-    check_reversal_fields,
-    mistakes_in,
-    mistakes_in_schema,
-)
-
-TOOL_NAME = NAME
+from pagehand.gate.definition import Definition
+from pagehand.gate.from_function import fields_from_function
+from pagehand.gate.reversal import ReversalCall
 
 ToolExecutor = Callable[[ToolCall, AssistantContext, AbortSignal], Any]
 
@@ -33,6 +23,8 @@ class ToolContext:
     call_id: str
     context: AssistantContext
     signal: AbortSignal
+    #: The `basis` that the tool's `prepare` gave, as the gate last read it.
+    basis: Any = None
     _reversals: list[ReversalCall] = field(default_factory=list, repr=False, compare=False)
 
     def undo_with(self, name: str, args: Mapping[str, Any], *, expect: object = None) -> None:
@@ -48,44 +40,27 @@ class ToolContext:
         return self.context.host_user
 
 
-@dataclass(frozen=True)
-class Tool:
+@dataclass(frozen=True, kw_only=True)
+class Tool(Definition):
     """A function of the host's that a model may call. Without `run(args, ctx)`, the turn's `execute_tool` runs it.
 
-    `preview(args)` and `current_state(args)` may also ask for `ctx`.
+    `Definition` has the fields that an action has too. Here each of their functions may also ask for `ctx`.
     """
 
-    name: str
-    description: str = ""
-    input_schema: Mapping[str, Any] | None = None
-    _: KW_ONLY
     approval_required: bool | None = None
     run: Callable[[dict[str, Any], ToolContext], Any] | None = None
-    label: Wording = None
-    confirm_prompt: Wording = None
-    confirm_label: Wording = None
-    preview: Callable[..., Any] | None = None
     timeout_ms: int = 60_000
-    #: For a tool that reverses another: what it would find now, to compare with what the reversal expects.
-    current_state: Callable[..., Any] | None = None
-    #: Only an undo can run it. No model is offered it.
-    reversal_only: bool = False
 
     def __post_init__(self) -> None:
-        subject = f"Tool {self.name!r}"
-        check_name(self.name, subject)
-        check_reversal_fields(self, subject)
         if not isinstance(self.approval_required, bool | None):
-            raise ValueError(f"{self.name}: approval_required must be True or False")
-        check_milliseconds(self.timeout_ms, f"{self.name}: timeout_ms")
-        may_ask = self.approval_required is not False
-        mistakes = list(mistakes_in(self, subject, may_ask=may_ask, how_to_ask="remove approval_required=False"))
-        # A Tool with no `run` may only describe an action that a page declared, which the page has checked itself.
-        if self.run and self.input_schema:
-            mistakes += mistakes_in_schema(self.input_schema, subject)
-        for mistake in mistakes:
-            # An action with this mistake is refused. A tool is not, since version 0.1.0 accepted it.
-            warnings.warn(str(mistake), stacklevel=3)
+            raise ValueError(f"{self.subject}: approval_required must be True or False")
+        check_milliseconds(self.timeout_ms, f"{self.subject}: timeout_ms")
+        self.check_fields(
+            policy_may_ask=self.approval_required is not False, how_to_ask="remove approval_required=False"
+        )
+        # A Tool with no `run` may only describe an action that a page declared. A browser's schema is never compiled.
+        if self.run:
+            self.compile_schema()
 
     def to_json(self) -> dict[str, Any]:
         return present(
@@ -94,21 +69,6 @@ class Tool:
             inputSchema=self.input_schema,
             approvalRequired=self.approval_required,
         )
-
-    @classmethod
-    def from_json(cls, data: object) -> "Tool":
-        fields = Fields(data, "tool")
-        return cls(
-            fields.take("name", str),
-            fields.optional("description", str) or "",
-            fields.optional("inputSchema", dict),
-            approval_required=fields.optional("approvalRequired", bool),
-        )
-
-
-def with_context(hook: Callable[..., Any]) -> Callable[[Any, ToolContext], Any]:
-    """A hook of a tool's as a function of the arguments and the context, whether or not it asks for the context."""
-    return lambda args, ctx: hook(args, ctx=ctx) if asks_for_context(hook) else hook(args)
 
 
 class ToolSource(Protocol):

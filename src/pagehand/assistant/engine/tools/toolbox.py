@@ -1,23 +1,16 @@
 """What the model may call in one request: the host's tools, and the actions that the page declared."""
 
 import logging
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, cast
 
-from pagehand._shared import jsondata
-from pagehand._shared.abort import AbortController, Aborted, AbortSignal, DeadlinePassed
-from pagehand._shared.schema import Schema, SchemaError, compile_schema
-from pagehand.actions import ReversalCall
-from pagehand.assistant.engine.tools.definition import Tool, ToolContext, ToolExecutor, ToolSource, TurnToolSource
+from pagehand._shared.schema import Schema
+from pagehand.assistant.engine.tools.definition import Tool, ToolExecutor, ToolSource, TurnToolSource
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.context import AssistantContext
 from pagehand.assistant.protocol.errors import AssistantError, bad_request
-from pagehand.assistant.protocol.records import ToolCall
-from pagehand.gate.definition import mistakes_in_schema
-from pagehand.gate.host_code import ask_host, run_host
+from pagehand.gate.host_code import ask_host
 
 logger = logging.getLogger("pagehand")
 
@@ -37,7 +30,7 @@ class HostTools:
         can_ask: bool,
         ask_by_default: bool = True,
     ) -> None:
-        self.execute_tool, self._can_ask, self._ask_by_default = execute_tool, can_ask, ask_by_default
+        self.execute_tool, self.can_ask, self._ask_by_default = execute_tool, can_ask, ask_by_default
         self.sources = [each for each in tools if not isinstance(each, Tool)]
         for source in self.sources:
             if not hasattr(source, "list_tools"):
@@ -56,17 +49,11 @@ class HostTools:
                 raise ValueError(f"Two tools are named {tool.name}")
             if not tool.run and not self.execute_tool:
                 raise ValueError(f"{tool.name} has no run function; give it one, or pass execute_tool")
-            if self.needs_approval(tool) and not self._can_ask:
+            if self.needs_approval(tool) and not self.can_ask:
                 raise ValueError(
                     f"{tool.name} needs approval; pass an approval adapter, or set approval_required=False"
                 )
-            if not tool.run and tool.input_schema:  # One with a `run` of its own was checked when it was made.
-                for mistake in mistakes_in_schema(tool.input_schema, f"Tool {tool.name!r}"):
-                    warnings.warn(str(mistake), stacklevel=2)
-            try:
-                known[tool.name] = tool, compile_schema(tool.input_schema or {"type": "object"})
-            except SchemaError as error:
-                raise ValueError(f"{tool.name}: {error}") from None
+            known[tool.name] = tool, tool.compile_schema()
 
 
 class Toolbox:
@@ -85,7 +72,7 @@ class Toolbox:
             action["name"]: Tool(action["name"], action.get("description") or "", action.get("inputSchema"))
             for action in actions
         }
-        self.host_tools, self._context, self._unlisted = host_tools, context, list(host_tools.sources)
+        self.host_tools, self.context, self._unlisted = host_tools, context, list(host_tools.sources)
         self._conversation_id = conversation_id
 
     @property
@@ -103,50 +90,19 @@ class Toolbox:
                 raise AssistantError(errors.TOOLS_UNAVAILABLE, message, retryable=True) from error
             self._refuse_shadowing()
 
-    def function_of(self, tool: Tool, call: ToolCall) -> Callable[[Any, ToolContext], Any]:
-        """The tool's own `run`, or else the host's `execute_tool`."""
-        execute = self.host_tools.execute_tool
-        return tool.run or (
-            lambda args, ctx: execute and execute(replace(call, arguments=args), ctx.context, ctx.signal)
-        )
-
-    async def invoke(
-        self,
-        tool: Tool,
-        call: ToolCall,
-        function: Callable[[Any, ToolContext], Any],
-        signal: AbortSignal,
-        reversals: list[ReversalCall] | None = None,
-    ) -> Any:
-        """Host code gets its own copy of the arguments, and a signal that also aborts at the deadline.
-
-        What it gives to `ctx.undo_with` is left in `reversals`.
-        """
-        scope = AbortController()
-        unlink = signal.on_abort(scope.abort)
-        args = jsondata.to_data(call.arguments)
-        ctx = ToolContext(call.id, self._context, scope.signal, [] if reversals is None else reversals)
-        try:
-            return await run_host(lambda: function(args, ctx), signal=signal, seconds=tool.timeout_ms / 1000)
-        except (DeadlinePassed, Aborted):
-            scope.abort("timeout")
-            raise
-        finally:
-            unlink()
-
     async def end_turn(self) -> None:
         """Tell the sources that keep something for a turn that it is over. A failure here changes no outcome."""
         for source in self.host_tools.sources:
             try:
                 if lasting := _as_turn_source(source):
-                    await ask_host(partial(lasting.end_turn, self._context, self._conversation_id))
+                    await ask_host(partial(lasting.end_turn, self.context, self._conversation_id))
             except Exception:
                 logger.exception("A tool source could not end its turn")
 
     async def _list(self, source: ToolSource) -> Sequence[Tool]:
         if lasting := _as_turn_source(source):
-            return await lasting.list_turn_tools(self._context, self._conversation_id)
-        return await source.list_tools(self._context)
+            return await lasting.list_turn_tools(self.context, self._conversation_id)
+        return await source.list_tools(self.context)
 
     def _refuse_shadowing(self) -> None:
         if shared := self.actions.keys() & self.tools.keys():

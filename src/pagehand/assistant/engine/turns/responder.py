@@ -8,19 +8,21 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ReversalCall
-from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant.engine.files.attachments import Attachments
 from pagehand.assistant.engine.limits import Limits
 from pagehand.assistant.engine.turns.writer import RecordWriter
 from pagehand.assistant.protocol.approvals import Approval
 from pagehand.assistant.protocol.context import AssistantContext, Owner
 from pagehand.assistant.protocol.errors import budget_exhausted
-from pagehand.assistant.protocol.history import Outcome, arguments_fault, unsupported
+from pagehand.assistant.protocol.history import Outcome, refused
 from pagehand.assistant.protocol.records import ConversationRecord, Message, ToolCall
 from pagehand.assistant.protocol.turn_request import ResumeApproval, TurnRequest
 from pagehand.assistant.protocol.turn_state import Mark, TurnState
+from pagehand.gate.refusals import Refusal
+from pagehand.gate.reversal import UndoRefusal
 
 #: What a turn waits for: the user's decision on an approval, or the page's result of a call. None if it is complete.
 Awaited = Approval | ToolCall | None
@@ -52,9 +54,10 @@ class Turn:
     def offer_to_page(self, call: ToolCall) -> ToolCall | None:
         """Mark the call as the page's to run, and give it. One that the page could not run is answered here."""
         self.signal.raise_if_aborted()
-        is_declared = any(action["name"] == call.name for action in self.request.actions)
-        if refusal := arguments_fault(call) or (None if is_declared else unsupported(call)):
-            self.writer.answer(call, refusal)
+        try:
+            check_callable(call, is_offered=any(action["name"] == call.name for action in self.request.actions))
+        except Refusal as refusal:
+            self.writer.answer(call, refused(call, refusal))
             return None
         self.writer.state.mark = Mark(call.id, "offered")
         return call
@@ -64,6 +67,19 @@ class Turn:
         message = "The user rejected this call, so it was not run and nothing was changed. Do not try it again unasked."
         self.writer.emit_once_saved("approval_rejected", approvalId=approval.id, callId=call.id, toolName=call.name)
         self.writer.answer(call, Outcome.error("declined", "user", message, userReason=reason or None), approval.label)
+
+
+def check_callable(call: ToolCall, *, is_offered: bool) -> None:
+    """Refuse a call whose arguments are not a JSON object, or that names nothing which the model was offered."""
+    if not isinstance(call.arguments, dict):
+        try:
+            if isinstance(call.arguments, str):
+                jsondata.loads(call.arguments)
+        except jsondata.JsonError as error:
+            raise Refusal("invalid_args", problems=f"the text of the arguments {error}") from None
+        raise Refusal("invalid_args", problems="the arguments must be a JSON object")
+    if not is_offered:
+        raise Refusal("unsupported")
 
 
 class Exchange(Protocol):

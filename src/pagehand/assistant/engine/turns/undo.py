@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pagehand._shared.abort import AbortController
 from pagehand._shared.ids import new_id
 from pagehand.actions import ReversalCall, UndoResult
-from pagehand.actions.undo import UndoRefusal
 from pagehand.assistant.engine.turns.responder import Responder
 from pagehand.assistant.engine.turns.runner import view_of
 from pagehand.assistant.engine.turns.writer import RecordWriter
@@ -15,6 +14,7 @@ from pagehand.assistant.protocol.history import FAILED, INTERRUPTED
 from pagehand.assistant.protocol.records import Message
 from pagehand.assistant.protocol.reversals import Place, StoredReversal, unspent_reversals
 from pagehand.assistant.protocol.statuses import OVER
+from pagehand.gate.reversal import UndoRefusal
 
 
 async def note_undone(responder: Responder, writer: RecordWriter, call_ids: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ import unicodedata
 from typing import TypeAlias
 
 from pagehand._shared import jsondata
-from pagehand.actions.definition import ActionError
+from pagehand.gate.definition import ActionError
 
 #: What a person would say: text, a number, yes or no, or the labels of a whole selection.
 Value: TypeAlias = str | int | float | bool | list[str] | None

@@ -22,17 +22,17 @@ def rename(user_id: str, name: str = "Untitled") -> list:
         ({"input_schema": {"type": ["array", "null"]}}, "arguments are an object"),
         ({"label": 7}, "text or a function"),
         ({"preview": "rows"}, "preview must be a function"),
+        ({"prepare": {}}, "prepare must be a function"),
         ({"description": ["Rename"]}, "description must be text"),
     ],
 )
-def test_what_is_refused_in_an_action_is_warned_of_in_a_tool(options, cause):
+def test_what_is_refused_in_an_action_is_refused_in_a_tool(options, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         action(rename, **options)
-    with pytest.warns(UserWarning, match=f"Tool 'rename'.*{cause}"):
-        assert tool(rename, approval_required=False, **options).name == "rename"
+    with pytest.raises((TypeError, ValueError), match=f"Tool 'rename'.*{cause}"):
+        tool(rename, approval_required=False, **options)
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("decorator", [action, tool])
 def test_a_partial_keeps_what_it_has_bound_from_the_model(decorator):
     made = decorator(partial(rename, user_id="ada"))

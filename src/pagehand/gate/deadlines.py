@@ -1,4 +1,4 @@
-"""Waiting for the host's code, which may be synchronous or not, and may never finish."""
+"""Deadlines for the host's code, which may be synchronous or not, and may never finish."""
 
 import asyncio
 import time

@@ -1,0 +1,98 @@
+"""A call of an action, as a step of the gate. Its question waits in the page, and `before_run` claims it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pagehand._shared.abort import Aborted, DeadlinePassed
+from pagehand.actions.calls.call import Call
+from pagehand.actions.calls.confirmation import Confirmation
+from pagehand.actions.calls.responses import ActionResponse
+from pagehand.actions.calls.runner import Runner
+from pagehand.actions.undo import History
+from pagehand.actions.views.registry import Registry
+from pagehand.actions.watching.observers import Observers
+from pagehand.gate.host_code import HostError, run_host
+from pagehand.gate.pipeline import refusal_for
+from pagehand.gate.plan import Plan
+from pagehand.gate.refusals import Refusal
+from pagehand.gate.step import Step
+
+#: The least time that `before_run` gets. It often waits for a server, however quick the action itself is.
+BEFORE_RUN_SECONDS = 30
+
+
+@dataclass(slots=True)
+class RuntimeParts:
+    """What a step uses of its runtime. `timeout_ms` is the default deadline."""
+
+    registry: Registry
+    confirmation: Confirmation
+    runner: Runner
+    timeout_ms: float
+
+
+class ActionStep(Step[ActionResponse]):
+    """Raises a Refusal if no action of the call's name is registered."""
+
+    _is_reversal = False
+
+    def __init__(self, parts: RuntimeParts, call: Call) -> None:
+        entry = parts.registry.find(call.name)
+        if entry is None or (entry.action.reversal_only and not self._is_reversal):
+            raise Refusal("unsupported")
+        self._parts, self._call, self._entry, self._period = parts, call, entry, parts.confirmation.period
+        self._seconds = (entry.action.timeout_ms or parts.timeout_ms) / 1000
+        self.definition, self.schema, self.policy = entry.action, entry.schema, entry.action.policy
+        self.call_id, self.args, self.args_json, self.fault = call.id, call.args, call.args_json, call.fault
+        self.is_granted = call.grants and entry.granted_in == self._period
+        self.needs_claim = call.before_run is not None
+
+    def check_wanted(self) -> None:
+        if self._call.signal.aborted:
+            raise Refusal("stopped")
+        if self._parts.registry.find(self._call.name) is not self._entry:
+            raise Refusal("unsupported")
+
+    def call_hook(self, hook: Callable[..., Any]) -> Awaitable[Any]:
+        return run_host(lambda: hook(self._call.copy_args()), signal=self._call.signal, seconds=self._seconds)
+
+    async def ask(self, plan: Plan) -> None:
+        try:
+            await self._parts.confirmation.ask(self._call, self._entry, plan, self._period)
+        except (HostError, Aborted) as error:
+            self.check_wanted()
+            raise refusal_for(self, error) from None
+
+    async def claim(self) -> None:
+        self.check_wanted()
+        before_run, failure = self._call.before_run, None
+        try:
+            seconds = max(self._seconds, BEFORE_RUN_SECONDS)
+            if before_run and await run_host(before_run, signal=self._call.signal, seconds=seconds) is True:
+                return
+        except (HostError, DeadlinePassed, Aborted) as error:
+            failure = error.__cause__ or error
+        self.check_wanted()
+        raise Refusal("not_claimed", failure)
+
+    def run(self, plan: Plan) -> Awaitable[ActionResponse]:
+        """The call is stale if the user has edited its own view since the model was last told of that."""
+        self.check_wanted()
+        edited = self._parts.registry.edited()
+        if self._entry.registration in edited:
+            raise Refusal("stale")
+        self._call.edited_views = edited
+        return self._parts.runner.run(self._call, self._entry, plan, self._seconds)
+
+
+class ReversalStep(ActionStep):
+    """A reversal goes by the state that it expects, and not by the page's revision."""
+
+    _is_reversal = True
+
+    def run(self, plan: Plan) -> Awaitable[ActionResponse]:
+        self.check_wanted()
+        # The action may record an undo of its own, as when it is called in the usual way. That goes nowhere here.
+        runner = replace(self._parts.runner, history=History(Observers()))
+        return runner.run(self._call, self._entry, plan, self._seconds)

@@ -1,0 +1,102 @@
+"""The rule: a card draws a Plan, a yes names that Plan, and a step runs only while its Plan is still true."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from pagehand._shared import jsondata
+
+#: Why a step needs the user's yes: its policy says so, its `prepare` found that it does, or the user edited it.
+#: For a reversal, the press of Undo is that yes.
+Why = Literal["policy", "effect", "edited", "undo"]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One row of a preview: a thing's name, its value now, and its value once the call has run."""
+
+    label: str
+    before: Any = None
+    after: Any = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Draft:
+    """What a definition's `prepare` has found out about one call. Its other hooks fill in what this leaves out."""
+
+    #: True asks the user, whatever the policy. False leaves that to the policy.
+    asks: bool = False
+    label: str | None = None
+    prompt: str | None = None
+    #: The words on the button that says yes.
+    button: str | None = None
+    changes: Sequence[Change | Mapping[str, Any]] | None = None
+    #: False makes the card say that the step cannot be undone.
+    undoable: bool | None = None
+    #: JSON data that must be the same when the step runs, such as a record's version. The user's page can read it.
+    basis: Any = None
+
+    @classmethod
+    def read(cls, given: object) -> "Draft":
+        """A checked copy of what a hook gave: a Draft, or a mapping of its fields."""
+        draft = cls(**jsondata.to_data(given))
+        if not isinstance(draft.asks, bool) or not isinstance(draft.undoable, bool | None):
+            raise TypeError("A draft's asks and undoable must be true or false")
+        if not all(isinstance(text, str | None) for text in (draft.label, draft.prompt, draft.button)):
+            raise TypeError("A draft's label, prompt and button must be text")
+        if draft.changes is not None:
+            changes_as_text(draft.changes)
+        return draft
+
+
+class Plan(NamedTuple):
+    """A checked step. Its data is held as JSON text, which no hook can alter."""
+
+    call_id: str
+    name: str
+    args_json: str
+    #: The step's line in the transcript.
+    label: str | None = None
+    #: What must still be true when it runs.
+    basis_json: str | None = None
+    #: None if it runs without a question. It then has no card, and so none of the fields below.
+    why: Why | None = None
+    prompt: str | None = None
+    button: str | None = None
+    changes_json: str | None = None
+    undoable: bool | None = None
+
+    @property
+    def basis(self) -> Any:
+        return None if self.basis_json is None else jsondata.decode(self.basis_json)
+
+    @property
+    def changes(self) -> list[Change] | None:
+        return None if self.changes_json is None else [Change(**row) for row in jsondata.decode(self.changes_json)]
+
+    def covers(self, now: "Plan") -> bool:
+        """Whether a yes to this Plan, or its needing none, also holds for the same call as it is prepared now."""
+        return (
+            self.why == now.why
+            and self.undoable == now.undoable
+            and (self.prompt or self.label if self.why else None) in (None, now.prompt or now.label)
+            and _same(self.changes_json, now.changes_json)
+            and _same(self.basis_json, now.basis_json)
+        )
+
+
+def changes_as_text(given: object) -> str:
+    """The rows of a preview, as a Plan holds them. Raises TypeError or JsonError if they are anything else."""
+    rows = jsondata.to_data(given)
+    if not isinstance(rows, list) or not all(map(_is_change, rows)):
+        raise TypeError("A preview must be a list of {label, before, after}")
+    return jsondata.dumps([{"label": None, "before": None, "after": None} | row for row in rows])
+
+
+def _is_change(row: object) -> bool:
+    return isinstance(row, dict) and isinstance(row.get("label"), str) and row.keys() <= {"label", "before", "after"}
+
+
+def _same(left: str | None, right: str | None) -> bool:
+    """A stored Plan may have its keys in another order, or 1 for 1.0, so texts that differ are compared as data."""
+    return left == right or jsondata.same(jsondata.decode(left or "null"), jsondata.decode(right or "null"))

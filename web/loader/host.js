@@ -53,7 +53,7 @@ export function createHost(boundary, pinKey) {
       const { callId, args, requestId } = call ?? {};
       name = call?.name;
       // Text past the limit is refused anyway, and the wasm heap would keep the room it took for good.
-      const input = typeof args === "string" ? `=${args.slice(0, MAX_LENGTH + 1)}` : encode(args);
+      const input = typeof args === "string" ? `"${args.slice(0, MAX_LENGTH + 1)}` : encode(args);
       const checkedInput = misnamed(call) ?? input;
       reachedPython = !boundary.death;
       return await boundary.call(link.handle, "execute", callId, name, checkedInput, requestId, options);

@@ -7,6 +7,7 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
 from pagehand._shared.ids import new_id
+from pagehand._shared.jsondata import JsonText
 from pagehand._shared.platform import platform
 from pagehand._shared.schema.wording import clip
 from pagehand.actions.calls.question import Confirm
@@ -79,7 +80,7 @@ class Call:
             if isinstance(args, jsondata.JsonError):  # JavaScript could not write them as JSON, and this says why.
                 raise args
             if args is not None and not isinstance(args, str):
-                args = jsondata.dumps(args, safe_integers=True)
+                args = JsonText(jsondata.dumps(args, safe_integers=True))
             data = jsondata.loads(args, safe_integers=True) if args and not args.isspace() else None
         except jsondata.JsonError as error:
             self.fault = f"the input {error}"
@@ -87,7 +88,8 @@ class Call:
             return
         if data is None:
             data = {}
-        self.args_json = jsondata.encode(data)
+        # A model's text is written again, so that spacing and escapes make no difference. Our own is compact already.
+        self.args_json = str(args) if data and type(args) is JsonText else jsondata.encode(data)
         if isinstance(data, dict):
             self.args = data
         else:

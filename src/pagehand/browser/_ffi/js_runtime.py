@@ -10,7 +10,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.jsondata import JsonText
 from pagehand.actions import ActionResponse, ActionRuntime, AuditEvent, ReversalCall, StepEvent
 from pagehand.actions.watching.observers import notify
-from pagehand.browser._ffi.bridge import Owner, host
+from pagehand.browser._ffi.bridge import Owner, host, read_text
 from pagehand.browser._ffi.js_actions import (
     WAIT_OPTIONS,
     actions_from_js,
@@ -161,7 +161,8 @@ class ExposedRuntime(ExposedObject):
         return subscription.disposer()
 
     async def _execute(self, call_id: Any, name: Any, input_reply: str, request_id: Any, js_options: Any) -> JsonText:
-        args: Any = input_reply[1:] if input_reply[0] == "=" else jsondata.JsonError("not-json", input_reply[1:])
+        # The arguments are the caller's own text after a quote, and otherwise what the loader made of their value.
+        args: Any = input_reply[1:] if input_reply[0] == '"' else read_text(input_reply)
         call_id, request_id = or_none(call_id), or_none(request_id)
         if js_options is None:
             return _as_text(await self.runtime.execute(name=name, call_id=call_id, args=args, request_id=request_id))

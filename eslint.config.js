@@ -22,8 +22,8 @@ export default [
     rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^[A-Z]", argsIgnorePattern: "^[A-Z]" }] },
   },
   {
-    // `pagehand bundle` defines BUILD at the top of each entry.
-    files: ["web/entries/**"],
+    // `pagehand bundle` puts its facts in place of BUILD.
+    files: ["web/entries/**", "web/loader/index.js"],
     languageOptions: { globals: { BUILD: "readonly" } },
   },
 ];

@@ -38,7 +38,7 @@ def serve_stock_pyodide(site):
     cached = {"Cache-Control": "public, max-age=31536000, immutable"}
     for path in (*get_pyodide(print).iterdir(), *wheels):
         name, content = f"stock/{path.name}", path.read_bytes()
-        copies = {} if path in wheels else compressed_copies(name, content, has_node=True, quick=False)
+        copies = {} if path in wheels else compressed_copies(name, content, quick=False)
         for copy in ({name: content} | copies).items():
             site.file(*copy)
         site.overrides[f"/{name}"] = lambda reply: reply._replace(headers=reply.headers | cached)

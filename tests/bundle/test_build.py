@@ -35,7 +35,7 @@ CALLS = """
 @pytest.fixture(scope="session")
 def first(new_cache, tmp_path_factory):
     """A build with nothing cached but the downloads, into a new folder with an awkward, relative name."""
-    cache, site = new_cache("pyodide", "wheels"), tmp_path_factory.mktemp("first")
+    cache, site = new_cache("npm", "wheels"), tmp_path_factory.mktemp("first")
     done = succeeds("bundle", "--quick", "my site/naïve 手", cwd=site, PAGEHAND_CACHE=cache)
     folder = site / "my site/naïve 手"
     return SimpleNamespace(done=done, cache=cache, site=site, folder=folder, files=contents(folder))
@@ -112,15 +112,11 @@ def test_rebuilding_keeps_the_users_files_and_drops_stale_ones_of_ours(first, bu
     assert list(tmp_path.glob(".pagehand*")) == []
 
 
-def test_a_ready_pyodide_needs_no_node(first, build, pyodide, new_tab, tmp_path):
-    # Over a full bundle, whose brotli loaders would otherwise be served in place of the new ones.
-    folder = shutil.copytree(first.folder, tmp_path / "site/pagehand")
-    shutil.copytree(pyodide, tmp_path / "my Pyodide")
-    said = build(folder, "--pyodide", "my Pyodide", cwd=tmp_path, PATH=tmp_path).stderr
-    assert said.count("no snapshot") == 1
-    assert [name for name in contents(folder) if "snapshot" in name or name.endswith(".br")] == []
-    with serving(folder.parent) as site:
-        assert new_tab().open(site.page(csp=STRICT_CSP)).js(CALLS) == [42, "invalid_args", "1/3"]
+def test_a_ready_pyodide_is_used_in_place_of_npms(first, build, pyodide, tmp_path):
+    script = shutil.copytree(pyodide, tmp_path / "my Pyodide") / "pyodide.mjs"
+    script.write_bytes(b"/* mine */" + script.read_bytes())
+    build("out", "--pyodide", "my Pyodide", cwd=tmp_path)
+    assert next(tmp_path.glob("out/*/pyodide-*.js")).read_bytes().startswith(b"/* mine */")
 
 
 @pytest.mark.parametrize(

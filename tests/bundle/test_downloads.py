@@ -8,7 +8,8 @@ import zipfile
 
 import pytest
 
-from pagehand.bundle.downloads import PYODIDE_FILES, PYODIDE_VERSION, get_wheels
+from pagehand.bundle.downloads import PYODIDE_VERSION, get_wheels
+from pagehand.bundle.sources import WEB
 from tests.bundle.command import contents, refusal
 from tests.support.site import serving
 
@@ -36,38 +37,41 @@ def registry(tmp_path):
         yield site
 
 
-def test_neither_npm_nor_a_ready_copy(fails, tmp_path):
-    said = fails(PATH=tmp_path)
-    assert "Install Node 20+" in said
-    assert "--pyodide" in said
+@pytest.mark.parametrize("cached", [[], ["npm", "wheels"]], ids=["first build", "all downloaded"])
+def test_no_node(fails, tmp_path, cached):
+    assert "needs `node`, which is not on PATH. Install Node 20+" in fails(cached=cached, PATH=tmp_path)
 
 
-def test_npm_cannot_find_pyodide(fails, registry):
+def test_node_without_npm(fails, tmp_path):
+    (tmp_path / "node").symlink_to(shutil.which("node"))
+    assert "needs `npm`, which is not on PATH" in fails(PATH=tmp_path)
+
+
+def test_npm_cannot_find_the_packages(fails, registry):
     said = fails(**registry.settings)
-    assert [words for words in ("npm settings", "--pyodide", "404") if words not in said] == []
+    assert [words for words in ("npm settings", "404") if words not in said] == []
 
 
-@pytest.mark.parametrize("destination", [{}, {"npm_config_pack_destination": ".."}], ids=["plain", "pack-destination"])
-def test_a_pyodide_that_fails_its_hash(fails, registry, destination):
-    package = {"name": "pyodide", "version": PYODIDE_VERSION}
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
-        for name in ("package.json", *PYODIDE_FILES):
-            member, content = tarfile.TarInfo(f"package/{name}"), json.dumps(package).encode()
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    release = package | {"dist": {"tarball": registry.file("other.tgz", packed.getvalue())}}
-    registry.file("pyodide", json.dumps({"name": "pyodide", "versions": {PYODIDE_VERSION: release}}))
-    said = fails(**registry.settings, **destination)
-    assert "/other.tgz" in registry.requests
-    assert said.startswith(f"Downloading Pyodide {PYODIDE_VERSION}\n")
-    assert [words for words in ("pinned hash", "which registry", "--pyodide") if words not in said] == []
+def test_npm_packages_that_fail_their_hashes(fails, registry):
+    for path, pin in json.loads((WEB / "package-lock.json").read_bytes())["packages"].items():
+        if name := path.removeprefix("node_modules/"):
+            package = {"name": name, "version": pin["version"]}
+            with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
+                member, content = tarfile.TarInfo("package/package.json"), json.dumps(package).encode()
+                member.size = len(content)
+                archive.addfile(member, io.BytesIO(content))
+            release = package | {"dist": {"tarball": registry.file(f"{name}.tgz", packed.getvalue())}}
+            registry.file(name, json.dumps({"name": name, "versions": {pin["version"]: release}}))
+    said = fails(**registry.settings)
+    assert said.startswith("Downloading Pyodide")
+    assert [words for words in ("pinned hashes", "EINTEGRITY") if words not in said] == []
 
 
 def test_a_wheel_that_fails_its_hash(fails, tmp_path):
     wheels = shutil.copytree(get_wheels(print)[0].parent, tmp_path / "wheels")
     with zipfile.ZipFile(next(wheels.glob("mdurl-*")), "a") as wheel:
         wheel.writestr("mdurl/extra.py", "")
-    said = fails(cached=["pyodide", "tuned"], PIP_FIND_LINKS=wheels)
+    said = fails(cached=["npm", "tuned"], PIP_FIND_LINKS=wheels)
     assert said.startswith("Downloading the page's Python packages\n")
     assert [words for words in ("pip settings", "DO NOT MATCH THE HASHES", "mdurl") if words not in said] == []
 
@@ -81,8 +85,8 @@ def test_a_ready_copy_that_is_missing_or_of_another_version(fails, pyodide, tmp_
     assert PYODIDE_VERSION in said
 
 
-def test_a_node_that_cannot_take_the_snapshot(fails):
-    said = fails(cached=["pyodide", "tuned", "wheels"], NODE_OPTIONS="--no-such-option")
+def test_a_node_that_cannot_run_the_build(fails):
+    said = fails(cached=["npm", "tuned", "wheels"], NODE_OPTIONS="--no-such-option")
     assert "Node 20+" in said
     assert "--no-such-option" in said
 

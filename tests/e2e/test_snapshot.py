@@ -73,7 +73,7 @@ def test_unusable_snapshot_gives_an_ordinary_start_and_one_warning(site, new_tab
     if damage == "missing":
         site.remove(path)
     elif damage == "another build":
-        changed = site.content("loader_script").replace(b'"checksum": ', b'"checksum": 1 + ')
+        changed = site.content("loader_script").replace(b"checksum:", b"checksum:1+")
         site.replace(site.asset("loader_script"), changed)
     else:
         content[3 if damage == "header" else -5000] ^= 0x40

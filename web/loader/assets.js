@@ -9,7 +9,7 @@ import { keep, readKept } from "./kept-files.js";
  * @property {string} version
  * @property {Record<string, {path: string, size: number, sha256?: string}>} files those with a hash may be kept
  * @property {object} lockInfo
- * @property {Record<string, SnapshotFacts>} snapshots by the name of the file; none without Node
+ * @property {Record<string, SnapshotFacts>} snapshots by the name of the file
  * @property {Record<string, string | null>} buildsOn for each part, the part that must be loaded with it
  */
 

@@ -1,3 +1,58 @@
-// The half of the loader that is needed only once Python starts. Fetching it then keeps the entry scripts small.
+// Starts an interpreter for `load()`: chooses the files that this page needs, and asks for them all at once.
+// This half of the loader is fetched only when Python starts, which keeps the entry scripts small.
 
-export { start } from "./start.js";
+import { connect } from "./api.js";
+import { Assets } from "./assets.js";
+import { adopt, startInterpreter } from "./interpreter.js";
+
+/**
+ * @typedef {object} Request
+ * @property {string} folder where the bundle is served
+ * @property {import("./load.js").Watchers} watchers
+ * @property {any} [pyodide] the host's own interpreter, to use in place of ours
+ * @property {Set<string>} [wantedParts] parts of the bundle that the page is sure to need
+ * @property {Promise<unknown>} [wanted] settles when a visitor who has only pointed at the assistant opens it
+ * @property {symbol} pinKey where the page's shared runtime is kept
+ * @property {() => void} onDeath
+ */
+
+const EMPTY_WASM = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]);
+/** Writing the files any sooner would slow the page's first use of Python, such as mounting the panel. */
+const KEEP_AFTER_MS = 1000;
+
+/** @param {Request} request */
+export async function start({ folder, watchers, pyodide, wantedParts = new Set(), wanted, pinKey, onDeath }) {
+  const assets = new Assets(BUILD, folder, watchers);
+  const interpreter = pyodide
+    ? adopt(assets, pyodide, await assets.bytes("sources"))
+    : await startOwnInterpreter(assets, wantedParts);
+  Promise.resolve(wanted).then(() => setTimeout(() => assets.keepDownloads(), KEEP_AFTER_MS));
+  return connect(interpreter, BUILD.version, pinKey, onDeath);
+}
+
+/** @param {Assets} assets @param {Set<string>} wantedParts */
+async function startOwnInterpreter(assets, wantedParts) {
+  try {
+    new WebAssembly.Module(EMPTY_WASM);
+  } catch (cause) {
+    throw new Error("This page may not run WebAssembly. Add 'wasm-unsafe-eval' to its CSP's script-src.", { cause });
+  }
+  const wasm = assets.wasm("wasm");
+  wasm.catch(() => {}); // The interpreter hears of it when it needs the module.
+  // The snapshots are listed from the smallest up, and the last that holds no unwanted part is the best.
+  const [name, facts] = Object.entries(assets.build.snapshots)
+    .filter(([, { parts }]) => parts.every((part) => wantedParts.has(part)))
+    .reverse()[0];
+  const snapshot = { facts, bytes: assets.bytes(name) };
+  snapshot.bytes.catch(() => {}); // The interpreter hears of it later, and starts the slow way.
+  for (const part of wantedParts) {
+    if (!facts.parts.includes(part)) assets.prefetch(`${part}_python`);
+    if (`${part}_script` in assets.build.files) assets.module(`${part}_script`).catch(() => {});
+  }
+  const [{ loadPyodide }, { default: createModule }] = await Promise.all([
+    assets.module("pyodide"),
+    assets.module("emscripten"),
+    assets.checkWasmType(),
+  ]);
+  return startInterpreter(assets, { loadPyodide, createModule, wasm, snapshot });
+}

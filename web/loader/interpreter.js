@@ -13,18 +13,16 @@ import { restoreMemory } from "./snapshot.js";
  * @property {Function} loadPyodide
  * @property {Function} createModule Emscripten's
  * @property {Promise<WebAssembly.Module>} wasm it may still be arriving, while Emscripten sets itself up
- * @property {Snapshot} [snapshot] so may this
+ * @property {Snapshot} snapshot so may this
  */
 
 /** Start the page's own interpreter. @param {Assets} assets @param {Downloads} downloads @returns {Promise<Interpreter>} */
 export async function startInterpreter(assets, downloads) {
-  if (downloads.snapshot) {
-    try {
-      return await fromSnapshot(assets, downloads, downloads.snapshot);
-    } catch (error) {
-      await downloads.wasm; // If that is what failed, there is no slow way either.
-      console.warn(`pagehand: starting the slow way, since the snapshot is unusable. ${messageOf(error)}`);
-    }
+  try {
+    return await fromSnapshot(assets, downloads);
+  } catch (error) {
+    await downloads.wasm; // If that is what failed, there is no slow way either.
+    console.warn(`pagehand: starting the slow way, since the snapshot is unusable. ${messageOf(error)}`);
   }
   const [, packages] = await Promise.all([assets.bytes("stdlib"), assets.bytes("packages")]);
   assets.report("start");
@@ -111,8 +109,9 @@ function restore(module, env, bytes, checksum) {
   env._tzset_js(module._timezone, module._daylight, standardName, summerName);
 }
 
-/** @param {Assets} assets @param {Downloads} downloads @param {Snapshot} snapshot @returns {Promise<Interpreter>} */
-async function fromSnapshot(assets, downloads, snapshot) {
+/** @param {Assets} assets @param {Downloads} downloads @returns {Promise<Interpreter>} */
+async function fromSnapshot(assets, downloads) {
+  const { snapshot } = downloads;
   // Pyodide is given its header alone, since the memory is already in place by the time it looks.
   const header = Uint8Array.from(atob(snapshot.facts.header), (character) => character.charCodeAt(0));
   // It is also given an empty standard library. What a snapshot lacks is fetched when something asks for it.

@@ -51,8 +51,8 @@ export function createLoad(build, ownUrl) {
     };
     const { wanted } = state;
     const connection = importOrExplain(new URL(build.loader, folder).href).then(
-      (/** @type {{default: typeof import("./index.js"), BUILD: import("./assets.js").Build}} */ loader) =>
-        loader.default.start(loader.BUILD, {
+      (/** @type {typeof import("./index.js")} */ loader) =>
+        loader.start({
           folder,
           watchers: assets,
           pyodide,

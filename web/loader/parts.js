@@ -53,7 +53,7 @@ export class Parts {
       base ? this.load(base) : undefined,
     ]);
     if (archive) this.#pyodide.FS.writeFile(`${PARTS_FOLDER}/${name}.zip`, archive, { canOwn: true });
-    if (module) this.scripts.set(name, module.default);
+    if (module) this.scripts.set(name, module);
   }
 
   async #loadLibrary() {

@@ -4,30 +4,21 @@ import gzip
 import hashlib
 import json
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from pagehand import __version__
 from pagehand.bundle.cache import Progress, cached, digest, run
-from pagehand.bundle.downloads import PYODIDE_VERSION, check_pyodide, get_pyodide, get_wheels
+from pagehand.bundle.downloads import PYODIDE_VERSION, check_pyodide, get_node_modules, get_wheels, require_program
 from pagehand.bundle.publish import ASSETS, check_target, publish
+from pagehand.bundle.scripts import entry_files, loader_script, part_scripts
 from pagehand.bundle.snapshot import take_snapshots
-from pagehand.bundle.sources import (
-    WEB,
-    dependency_files,
-    entry_files,
-    importable_zip,
-    on_demand_scripts,
-    own_files,
-    with_build,
-)
+from pagehand.bundle.sources import WEB, dependency_files, importable_zip, own_files
 from pagehand.bundle.tuning import tuned
 
 _EMPTY_WASM = b"\0asm\1\0\0\0"
 _SMALLEST_COMPRESSED = 1000
-_NO_NODE = "Node is not on PATH, so this bundle has no snapshot and no brotli copies. It works, but starts slower."
 
 
 def build_bundle(
@@ -44,23 +35,24 @@ def build_bundle(
     """
     target = Path(target)
     check_target(target)
-    interpreter = tuned(get_pyodide(progress) if pyodide is None else check_pyodide(Path(pyodide)))
-    has_node = shutil.which("node") is not None
-    if not has_node:
-        progress(_NO_NODE)
-    files = _uncompressed_files(interpreter, has_node, cache_storage, progress)
+    require_program("node")
+    ready_copy = None if pyodide is None else check_pyodide(Path(pyodide))
+    node_modules = get_node_modules(progress)
+    files = _uncompressed_files(tuned(ready_copy or node_modules / "pyodide"), node_modules, cache_storage, progress)
 
     progress("Compressing" if quick else "Compressing (a minute or two the first time; --quick skips most of it)")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        copies = list(pool.map(partial(compressed_copies, has_node=has_node, quick=quick), files, files.values()))
+        copies = list(pool.map(partial(compressed_copies, quick=quick), files, files.values()))
     publish(files | {name: content for made in copies for name, content in made.items()}, target)
     return target
 
 
-def _uncompressed_files(interpreter: Path, has_node: bool, cache_storage: bool, progress: Progress) -> dict[str, bytes]:
+def _uncompressed_files(
+    interpreter: Path, node_modules: Path, cache_storage: bool, progress: Progress
+) -> dict[str, bytes]:
     dependencies, own = dependency_files(get_wheels(progress)), own_files()
     # Modules are named .js, which every host serves with the right type; not all know .mjs.
-    assets = on_demand_scripts() | {
+    assets = part_scripts(node_modules) | {
         "pyodide.js": (interpreter / "pyodide.mjs").read_bytes().partition(b"//# sourceMappingURL")[0],
         "emscripten.js": (interpreter / "pyodide.asm.mjs").read_bytes(),
         "wasm.wasm": (interpreter / "pyodide.asm.wasm").read_bytes(),
@@ -69,26 +61,23 @@ def _uncompressed_files(interpreter: Path, has_node: bool, cache_storage: bool, 
         "sources.zip": importable_zip(dependencies | own),
     }
     lock_info = json.loads((interpreter / "pyodide-lock.json").read_bytes())["info"]
-    build: dict[str, object] = {"version": __version__, "lockInfo": lock_info, "snapshots": {}, "buildsOn": {}}
-    if has_node:
-        made = {
-            path.name: path.read_bytes() for path in take_snapshots(interpreter, dependencies, own, progress).iterdir()
-        }
-        build |= json.loads(made.pop("facts.json"))
-        assets |= made
+    assets |= {
+        path.name: path.read_bytes() for path in take_snapshots(interpreter, dependencies, own, progress).iterdir()
+    }
+    build = {"version": __version__, "lockInfo": lock_info} | json.loads(assets.pop("facts.json"))
 
-    loader, files, listing = assets.pop("loader_script.js"), {}, {}
+    files, listing = {}, {}
     for name, content in sorted(assets.items()):
         role, path = name.split(".")[0], _hashed_path(name, content)
         files[path], listing[role] = content, {"path": path, "size": len(content)}
         # A browser keeps a file only if it has a hash to check its copy against.
         if cache_storage and (role == "wasm" or role.endswith("snapshot")):
             listing[role]["sha256"] = hashlib.sha256(content).hexdigest()
-    listing.setdefault("packages", listing["sources"])
-    loader = with_build(loader, build | {"files": listing})
+    loader = loader_script(node_modules, build | {"files": listing})
     loader_path = _hashed_path("loader_script.js", loader)
     notice = (WEB / "build" / "NOTICE.txt").read_text("utf-8").format(pyodide=PYODIDE_VERSION)
-    return files | {loader_path: loader, f"{ASSETS}/NOTICE.txt": notice.encode()} | entry_files(loader_path)
+    files |= {loader_path: loader, f"{ASSETS}/NOTICE.txt": notice.encode()}
+    return files | entry_files(node_modules, loader_path)
 
 
 def _hashed_path(name: str, content: bytes) -> str:
@@ -96,7 +85,7 @@ def _hashed_path(name: str, content: bytes) -> str:
     return f"{ASSETS}/{role}-{digest(content)}.{suffix}"
 
 
-def compressed_copies(name: str, content: bytes, has_node: bool, quick: bool) -> dict[str, bytes]:
+def compressed_copies(name: str, content: bytes, quick: bool) -> dict[str, bytes]:
     """The `.gz` and `.br` copies of a file, by name. A file that would gain nothing has none."""
     if len(content) < _SMALLEST_COMPRESSED or name.endswith((".zip", ".ts", ".txt")):
         return {}
@@ -104,10 +93,9 @@ def compressed_copies(name: str, content: bytes, has_node: bool, quick: bool) ->
 
     def make(folder: Path) -> None:
         (folder / "gz").write_bytes(gzip.compress(content, gzip_level, mtime=0))
-        if has_node:
-            (plain := folder / "plain").write_bytes(content)
-            run(["node", WEB / "build" / "compress.mjs", plain, folder / "br", str(brotli_quality)], "Brotli failed.")
-            plain.unlink()
+        (plain := folder / "plain").write_bytes(content)
+        run(["node", WEB / "build" / "compress.mjs", plain, folder / "br", str(brotli_quality)], "Brotli failed.")
+        plain.unlink()
 
-    made = cached(f"compressed-{digest(content, bytes([has_node, quick]))}", make)
+    made = cached(f"compressed-{digest(content, bytes([quick]))}", make)
     return {f"{name}.{copy.name}": copy.read_bytes() for copy in made.iterdir()}

@@ -52,10 +52,16 @@ def _scratch_in(cache: Path) -> tempfile.TemporaryDirectory[str]:
         raise BundleError(f"The cache cannot be written ({error}). Set PAGEHAND_CACHE to a folder that can.") from None
 
 
-def run(command: Sequence[str | Path], failure: str, folder: Path | None = None) -> None:
-    """Run a program in `folder`. If it fails, raise a BundleError with `failure` and the end of what it printed."""
+def run(command: Sequence[str | Path], failure: str, folder: Path | None = None, given: str = "") -> str:
+    """Run a program in `folder`, with `given` as its input, and give its output.
+
+    If it fails, raise a BundleError with `failure` and the end of what it reported.
+    """
     program = shutil.which(command[0]) or command[0]  # Windows finds npm.cmd only this way.
-    done = subprocess.run([program, *command[1:]], cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
+    done = subprocess.run(
+        [program, *command[1:]], cwd=folder, input=given, capture_output=True, encoding="utf-8", errors="replace"
+    )
     if done.returncode:
         lines = [line[:300] for line in done.stderr.strip().splitlines()]
         raise BundleError("\n".join([failure, *lines[-25:]]))
+    return done.stdout

@@ -1,17 +1,20 @@
-"""Pyodide and the page's wheels, through the user's own npm and pip settings, each checked against a pinned hash."""
+"""The npm packages and the wheels that a bundle is made from.
 
-import base64
-import hashlib
+They come through the user's own npm and pip settings, and each is checked against a pinned hash. npm's pins are in
+`web/package-lock.json`.
+"""
+
+import json
 import shutil
 import sys
-import tarfile
+import sysconfig
 from pathlib import Path
 
 from pagehand.bundle.cache import BundleError, Progress, cached, digest, run
+from pagehand.bundle.sources import WEB
 
 # The snapshot relies on private options of this exact version.
-PYODIDE_VERSION = "314.0.8"
-PYODIDE_SHA512 = "74Wq1kXOC+CCEzAfxuRAO701nAcCMLjf8NrwvWpu8S41dVMXwXmLQ05dYB+F4e46AdnGo0oq7YHSVUpHsoarLQ=="
+PYODIDE_VERSION: str = json.loads((WEB / "package.json").read_bytes())["dependencies"]["pyodide"]
 PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json")
 
 WHEELS = {
@@ -29,28 +32,32 @@ WHEELS = {
 _READY_COPY = f"pass --pyodide with a folder that holds Pyodide {PYODIDE_VERSION}"
 
 
+def get_node_modules(progress: Progress) -> Path:
+    """The cached folder of the packages that `web/package.json` names, which are downloaded the first time."""
+    manifests = {name: (WEB / name).read_bytes() for name in ("package.json", "package-lock.json")}
+
+    def install(folder: Path) -> None:
+        require_program("npm")
+        progress("Downloading Pyodide and the other npm packages")
+        for name, content in manifests.items():
+            (folder / name).write_bytes(content)
+        failure = "npm could not download the packages with pinned hashes. Check your connection and npm settings."
+        run(["npm", "ci", "--ignore-scripts", "--include=optional", "--no-audit", "--no-fund"], failure, folder)
+        # esbuild's program is an optional package, one for each system, and npm says nothing if it fails to get that.
+        run(["node", "node_modules/esbuild/bin/esbuild", "--version"], failure, folder)
+
+    return cached(f"npm-{digest(*manifests.values(), sysconfig.get_platform().encode())}", install) / "node_modules"
+
+
+def require_program(name: str) -> None:
+    """Refuse to go on without this program of Node's."""
+    if not shutil.which(name):
+        raise BundleError(f"Building the bundle needs `{name}`, which is not on PATH. Install Node 20+, with npm.")
+
+
 def get_pyodide(progress: Progress) -> Path:
-    """The cached folder of the pinned Pyodide, which is downloaded the first time."""
-
-    def download(folder: Path) -> None:
-        if not shutil.which("npm"):
-            raise BundleError(f"Pyodide comes through npm, which is not on PATH. Install Node 20+, or {_READY_COPY}.")
-        progress(f"Downloading Pyodide {PYODIDE_VERSION}")
-        failure = f"npm could not download Pyodide. Check your connection and npm settings, or {_READY_COPY}."
-        run(["npm", "pack", "--pack-destination=.", f"pyodide@{PYODIDE_VERSION}"], failure, folder)
-        tarball = folder / f"pyodide-{PYODIDE_VERSION}.tgz"
-        if base64.b64encode(hashlib.sha512(tarball.read_bytes()).digest()).decode() != PYODIDE_SHA512:
-            raise BundleError(
-                "The Pyodide download does not match its pinned hash, so it was discarded. "
-                f"Run `npm cache verify` and check which registry npm uses, or {_READY_COPY}."
-            )
-        with tarfile.open(tarball) as archive:
-            for name in PYODIDE_FILES:
-                if member := archive.extractfile(f"package/{name}"):
-                    (folder / name).write_bytes(member.read())
-        tarball.unlink()
-
-    return cached(f"pyodide-{PYODIDE_VERSION}", download)
+    """The cached folder of the pinned Pyodide."""
+    return get_node_modules(progress) / "pyodide"
 
 
 def check_pyodide(folder: Path) -> Path:

@@ -1,7 +1,6 @@
-"""What the page gets of this package: its Python as importable zips, and its JavaScript as a few linked files."""
+"""The Python that a page gets: this package and its dependencies, as importable zips."""
 
 import io
-import json
 import re
 import zipfile
 from collections.abc import Mapping
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import pagehand
 from pagehand._shared.webfiles import web_folder
-from pagehand.bundle.linker import link_entry, link_module
 
 WEB = Path(str(web_folder()))
 
@@ -45,28 +43,3 @@ def importable_zip(files: Mapping[str, bytes], compression: int = zipfile.ZIP_DE
         for name in sorted({*files, *folders}):
             archive.writestr(zipfile.ZipInfo(name), files.get(name, b""), compression)
     return buffer.getvalue()
-
-
-def on_demand_scripts() -> dict[str, bytes]:
-    """The JavaScript that is fetched only when it is needed: one file for each folder of `web` with an `index.js`."""
-    return {f"{index.parent.name}_script.js": link_module(index).encode() for index in sorted(WEB.glob("*/index.js"))}
-
-
-def with_build(loader_script: bytes, build: Mapping[str, object]) -> bytes:
-    """The loader's script, with the list of all the other assets."""
-    return f"export const BUILD = {json.dumps(build)};\n".encode() + loader_script
-
-
-def entry_files(loader_path: str) -> dict[str, bytes]:
-    """The files that a page names, and their types. Each script knows only where the loader's script is."""
-    facts = f"const BUILD = {json.dumps({'version': pagehand.__version__, 'loader': loader_path})};\n"
-    entries = {}
-    for path in sorted((WEB / "entries").iterdir()):
-        linked = facts + link_entry(path)
-        # A classic script would otherwise put its constants in the page's global scope.
-        entries[path.name] = f'(() => {{\n"use strict";\n{linked}}})();\n' if path.suffix == ".js" else linked
-    entries["pagehand.d.ts"] = (WEB / "pagehand.d.ts").read_text("utf-8")
-    # TypeScript looks for a module's types under the module's own name.
-    entries["pagehand.d.mts"] = 'export * from "./pagehand.js";\n'
-    entries["pagehand-loader.d.mts"] = 'export { load } from "./pagehand.js";\nexport type * from "./pagehand.js";\n'
-    return {name: text.encode() for name, text in entries.items()}

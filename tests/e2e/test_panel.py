@@ -141,7 +141,7 @@ def test_a_retry_and_a_long_wait_are_shown_and_the_text_so_far_stays(panel_page,
     chat.answered("Anew")
     expect(words).to_be_empty()
 
-    chat.tab.py("from pagehand.browser.panel import activity; activity.SLOW_SECONDS = 0.1")
+    chat.tab.py("from pagehand.browser.panel.transcript import activity; activity.SLOW_SECONDS = 0.1")
     chat.ask("And now?")
     expect(words).to_have_text("Still waiting for an answer.")
     chat.button("Stop").click()

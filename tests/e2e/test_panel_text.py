@@ -50,7 +50,7 @@ LONG = {
 }
 COMPARE = """
 import js, random
-from pagehand.browser.panel import markdown, prose
+from pagehand.browser.panel.markdown import prose, tree as markdown
 
 def drawn(text, seed):
     root, chance, at = js.document.createElement("div"), random.Random(seed), 0

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pagehand.browser.page.actions import create_page_actions
     from pagehand.browser.page.helpers import PageHelpers, create_page_helpers
     from pagehand.browser.page.steps import PageStep
-    from pagehand.browser.panel.connection import create_assistant
+    from pagehand.browser.panel.connection.create import create_assistant
     from pagehand.browser.panel.mount import Panel, mount_assistant
 
 # Imported on first use, so that a page with only actions does not carry them.
@@ -30,7 +30,7 @@ _ON_DEMAND = {
     "PageHelpers": "page.helpers",
     "PageStep": "page.steps",
     "Panel": "panel.mount",
-    "create_assistant": "panel.connection",
+    "create_assistant": "panel.connection.create",
     "create_page_actions": "page.actions",
     "create_page_helpers": "page.helpers",
     "mount_assistant": "panel.mount",

@@ -12,9 +12,9 @@ from pagehand.assistant.protocol.attachments import refused_file
 from pagehand.browser._ffi.bridge import Owner, call_later
 from pagehand.browser._ffi.values import or_none, to_js
 from pagehand.browser._ui.dom import button, element, icon, on_single_press
+from pagehand.browser.panel.connection.memory import TabMemory
 from pagehand.browser.panel.controls import icon_button
 from pagehand.browser.panel.labels import fill
-from pagehand.browser.panel.memory import TabMemory
 from pagehand.messages import gettext
 
 _CLIP_ICON = "m20 11-8.5 8.5a5 5 0 0 1-7-7L13 4a3.3 3.3 0 0 1 4.7 4.7L9.2 17.2a1.7 1.7 0 0 1-2.4-2.4L14.5 7"

@@ -18,8 +18,8 @@ from pagehand.browser._ffi.values import (
     wrap_data_function,
 )
 from pagehand.browser.panel.attachments import attach_file, read_as_blob
-from pagehand.browser.panel.connection import AGUI_FIELDS, create_assistant
-from pagehand.browser.panel.model_option import MODEL_FIELDS
+from pagehand.browser.panel.connection.create import AGUI_FIELDS, create_assistant
+from pagehand.browser.panel.connection.model_option import MODEL_FIELDS
 
 _CONNECTION = (
     "runtime",

@@ -16,16 +16,16 @@ from pagehand.browser._ui.dom import element, merge_labels, shadow_host
 from pagehand.browser._ui.geometry import require_element
 from pagehand.browser._ui.modals import lift_above_modals
 from pagehand.browser.panel.attachments import download_on_click
-from pagehand.browser.panel.composer import Composer
-from pagehand.browser.panel.connection import create_assistant, memory_of
+from pagehand.browser.panel.composer.view import Composer
+from pagehand.browser.panel.connection.create import create_assistant, memory_of
 from pagehand.browser.panel.frames import Frames
 from pagehand.browser.panel.gestures import ignore_repeated_presses
 from pagehand.browser.panel.labels import LABELS
-from pagehand.browser.panel.markdown import AllowImage
+from pagehand.browser.panel.markdown.tree import AllowImage
 from pagehand.browser.panel.options import DrawingOptions
-from pagehand.browser.panel.scrolling import FollowOutput
-from pagehand.browser.panel.surface import Surface
-from pagehand.browser.panel.transcript import Transcript
+from pagehand.browser.panel.surface.view import Surface
+from pagehand.browser.panel.transcript.scrolling import FollowOutput
+from pagehand.browser.panel.transcript.view import Transcript
 
 logger = logging.getLogger("pagehand")
 

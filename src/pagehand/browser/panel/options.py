@@ -6,7 +6,7 @@ from typing import Any
 
 from pagehand.assistant import Message, Question, Step
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser.panel.markdown import AllowImage
+from pagehand.browser.panel.markdown.tree import AllowImage
 
 
 @dataclass(frozen=True)

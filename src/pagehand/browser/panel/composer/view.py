@@ -10,10 +10,10 @@ from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import button, element, icon
 from pagehand.browser.panel.attachments import AttachmentTray
+from pagehand.browser.panel.composer.draft import Draft
+from pagehand.browser.panel.connection.memory import TabMemory
 from pagehand.browser.panel.controls import icon_button, is_key, keep_typing_inside
-from pagehand.browser.panel.draft import Draft
 from pagehand.browser.panel.labels import fill
-from pagehand.browser.panel.memory import TabMemory
 
 
 class Composer:

@@ -7,10 +7,10 @@ from pagehand.assistant import Message, Step
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element
 from pagehand.browser.panel.attachments import sent_files
+from pagehand.browser.panel.markdown.prose import Prose
 from pagehand.browser.panel.options import DrawingOptions
-from pagehand.browser.panel.prose import Prose
-from pagehand.browser.panel.reply_tools import ReplyTools
-from pagehand.browser.panel.steps import StepItem
+from pagehand.browser.panel.transcript.reply_tools import ReplyTools
+from pagehand.browser.panel.transcript.steps import StepItem
 
 
 class Row:

@@ -8,8 +8,8 @@ import js
 from pagehand.assistant import AssistantController, Question
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import button, element, shadow_host
+from pagehand.browser.panel.cards.form import Form
 from pagehand.browser.panel.controls import submit_on_enter
-from pagehand.browser.panel.form import Form
 from pagehand.browser.panel.gestures import ignore_repeated_presses
 
 

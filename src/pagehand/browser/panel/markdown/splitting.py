@@ -6,7 +6,7 @@ A block is a paragraph, list, table, quotation or fenced code. `prose.py` joins 
 import re
 from typing import NamedTuple
 
-from pagehand.browser.panel.markdown import Block
+from pagehand.browser.panel.markdown.tree import Block
 
 #: A block of more characters than this is split, if there is a place where that does not change how it is drawn.
 LONG_BLOCK = 1000

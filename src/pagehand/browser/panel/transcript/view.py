@@ -7,14 +7,14 @@ from typing import Any
 from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element
-from pagehand.browser.panel.activity import Activity
-from pagehand.browser.panel.earlier import EarlierMessages
-from pagehand.browser.panel.message_list import MessageList
-from pagehand.browser.panel.notices import Notices
 from pagehand.browser.panel.options import DrawingOptions
-from pagehand.browser.panel.reply_tools import ReplyTools
-from pagehand.browser.panel.scrolling import FollowOutput, ScrollKeeper, observe_size
-from pagehand.browser.panel.suggestions import Suggestions
+from pagehand.browser.panel.transcript.activity import Activity
+from pagehand.browser.panel.transcript.earlier import EarlierMessages
+from pagehand.browser.panel.transcript.message_list import MessageList
+from pagehand.browser.panel.transcript.notices import Notices
+from pagehand.browser.panel.transcript.reply_tools import ReplyTools
+from pagehand.browser.panel.transcript.scrolling import FollowOutput, ScrollKeeper, observe_size
+from pagehand.browser.panel.transcript.suggestions import Suggestions
 
 FRAME_BUDGET_SECONDS = 0.004
 

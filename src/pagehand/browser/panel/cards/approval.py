@@ -13,8 +13,8 @@ from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui import question as asking
 from pagehand.browser._ui.confirm import create_dom_confirm
 from pagehand.browser._ui.dom import button, element
+from pagehand.browser.panel.cards.form import Form
 from pagehand.browser.panel.controls import is_key, submit_on_enter
-from pagehand.browser.panel.form import Form
 from pagehand.browser.panel.options import DrawingOptions
 
 

@@ -9,8 +9,8 @@ from pagehand.assistant import AssistantState, Step
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element
 from pagehand.browser.panel.options import DrawingOptions
-from pagehand.browser.panel.reply_tools import ReplyTools
-from pagehand.browser.panel.rows import Row
+from pagehand.browser.panel.transcript.reply_tools import ReplyTools
+from pagehand.browser.panel.transcript.rows import Row
 
 
 class _Stream:

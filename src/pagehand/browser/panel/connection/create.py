@@ -15,8 +15,8 @@ from pagehand.browser._adapters.fetch import FetchClient
 from pagehand.browser._adapters.tab import BrowserTab
 from pagehand.browser._ffi.shared_runtime import as_python_runtime
 from pagehand.browser._ui.dom import current_value
-from pagehand.browser.panel.memory import TabMemory, is_worth_reopening
-from pagehand.browser.panel.model_option import limits_from_option, model_from_option
+from pagehand.browser.panel.connection.memory import TabMemory, is_worth_reopening
+from pagehand.browser.panel.connection.model_option import limits_from_option, model_from_option
 from pagehand.model import create_root_budget
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pagehand.browser._ffi.values import or_none
-from pagehand.browser.panel.dialect import add_dialect
+from pagehand.browser.panel.markdown.dialect import add_dialect
 
 AllowImage = Callable[[str], object] | None
 

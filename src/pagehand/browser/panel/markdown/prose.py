@@ -10,8 +10,8 @@ from typing import Any
 
 import js
 
-from pagehand.browser.panel.markdown import AllowImage, Block, Tree, link_definitions, parse
-from pagehand.browser.panel.splitting import split_long_block
+from pagehand.browser.panel.markdown.splitting import split_long_block
+from pagehand.browser.panel.markdown.tree import AllowImage, Block, Tree, link_definitions, parse
 
 CHARACTERS_PER_STEP = 400
 

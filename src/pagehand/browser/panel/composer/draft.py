@@ -13,7 +13,7 @@ from pagehand.actions.watching.observers import notify
 from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._adapters.tab import BrowserTab
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser.panel.memory import TabMemory, has_begun, is_worth_reopening
+from pagehand.browser.panel.connection.memory import TabMemory, has_begun, is_worth_reopening
 
 #: The names under which the tab's memory holds the open conversation's draft. Another's have `/` and its id added.
 _NAMES = ("draft", "queued", "sent-id", "sent-text")

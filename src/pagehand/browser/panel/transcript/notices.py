@@ -11,11 +11,11 @@ from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import button, element, icon
 from pagehand.browser._ui.modals import is_blocked_by_modal
-from pagehand.browser.panel.card import Card
-from pagehand.browser.panel.input_card import ask_for_input_above_modal, input_card
+from pagehand.browser.panel.cards.answer import ask_for_input_above_modal, input_card
+from pagehand.browser.panel.cards.approval import Card
 from pagehand.browser.panel.labels import count_changes, fill
 from pagehand.browser.panel.options import DrawingOptions
-from pagehand.browser.panel.steps import UNDO_ICON, step_label
+from pagehand.browser.panel.transcript.steps import UNDO_ICON, step_label
 
 _ERROR_LABELS = {errors.UNAUTHENTICATED: "sign_in", errors.BUDGET_EXHAUSTED: "budget", errors.NETWORK: "offline"}
 

@@ -1,0 +1,1 @@
+"""The text field, and what the user has written or attached but not sent yet."""

@@ -1,0 +1,1 @@
+"""Makes the controller that the panel draws, and remembers its conversation in the tab."""

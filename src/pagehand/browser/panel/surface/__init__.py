@@ -1,0 +1,1 @@
+"""The frame of the panel, with its header and the past conversations."""

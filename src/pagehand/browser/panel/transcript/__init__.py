@@ -1,0 +1,1 @@
+"""The messages and their steps, and the notices below them."""

@@ -1,22 +1,24 @@
 // Every word that the launcher shows.
 
+import { N_ } from "../loader/messages.js";
+
 /** The panel has labels of these names too, so a site's own wording goes to both. */
 const SHARED_WITH_PANEL = {
-  assistant: "Assistant",
-  placeholder: "Ask the assistant",
-  send: "Send",
-  retry: "Retry",
-  loadFailed: "The assistant could not be loaded.",
-  crashed: "The assistant stopped working.",
+  assistant: N_("Assistant"),
+  placeholder: N_("Ask the assistant"),
+  send: N_("Send"),
+  retry: N_("Retry"),
+  loadFailed: N_("The assistant could not be loaded."),
+  crashed: N_("The assistant stopped working."),
 };
 
 const OWN = {
-  launcher: "Assistant",
-  close: "Close",
-  starting: "Starting the assistant. You can type already.",
-  sendsWhenReady: "Your message will be sent in a moment.",
-  tryReloading: "Reloading the page may help.",
-  questionWaits: "Waiting for your answer",
+  launcher: N_("Assistant"),
+  close: N_("Close"),
+  starting: N_("Starting the assistant. You can type already."),
+  sendsWhenReady: N_("Your message will be sent in a moment."),
+  tryReloading: N_("Reloading the page may help."),
+  questionWaits: N_("Waiting for your answer"),
 };
 
 export const LABELS = { ...SHARED_WITH_PANEL, ...OWN };

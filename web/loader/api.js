@@ -3,6 +3,7 @@
 import { ActionError, Boundary } from "./boundary.js";
 import { failureNotice } from "./failure-notice.js";
 import { createHost } from "./host.js";
+import { N_ } from "./messages.js";
 
 /** In the snapshot, so they answer at once. */
 const IMMEDIATE = [
@@ -23,7 +24,7 @@ const ON_DEMAND = {
   createPageActions: "page",
   createPageHelpers: "page",
 };
-const LABELS = { loadFailed: "The assistant could not be loaded.", reload: "Reload the page" };
+const LABELS = { loadFailed: N_("The assistant could not be loaded."), reload: N_("Reload the page") };
 
 /** The part that an assistant with these options needs. Only a server's turns run without the engine. @param {any} options */
 const assistantPart = (options) => (options?.model || options?.agui ? "engine" : "panel");

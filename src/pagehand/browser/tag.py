@@ -6,13 +6,20 @@ from typing import Any
 from pagehand.browser._ffi.parts import import_if_fetched
 from pagehand.browser._ffi.shared_runtime import shared_runtime_with_fallbacks
 from pagehand.browser._ui.feedback import create_dom_feedback
+from pagehand.messages import gettext
 
-_BANNER = {"acting": "The assistant is working on this page", "done": "Done", "cancel": "Stop"}
+
+def _banner() -> dict[str, str]:
+    return {
+        "acting": gettext("The assistant is working on this page"),
+        "done": gettext("Done"),
+        "cancel": gettext("Stop"),
+    }
 
 
 def _bring_feedback() -> None:
     """Have the shared runtime show the assistant's steps, unless the site chooses a feedback of its own."""
-    shared_runtime_with_fallbacks(feedback=create_dom_feedback(banner=_BANNER), controlled_region="body")
+    shared_runtime_with_fallbacks(feedback=create_dom_feedback(banner=_banner), controlled_region="body")
 
 
 async def _mount_in_window(container: Any, options: Any, on_activity: Any) -> Any:

@@ -2,12 +2,15 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
 
 import js
 
+from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ConfirmRequest
 from pagehand.browser._ffi.bridge import Owner, host
-from pagehand.browser._ui.dom import Live, current_value, element, merge_labels, shadow_host
+from pagehand.browser._ui.dom import Live, current_value, element, shadow_host
+from pagehand.browser._ui.labels import merge_labels
 from pagehand.browser._ui.question import LABELS, answer_buttons, question_body
 
 # One for the page, so that two handlers do not stack dialogs either.
@@ -20,13 +23,24 @@ def create_dom_confirm(*, labels: Live[Mapping[str, str] | None] = None) -> Call
         merge_labels(LABELS, labels)
 
     async def confirm(request: ConfirmRequest) -> bool:
-        async with _one_at_a_time:
-            return not request.signal.aborted and await _ask(request, merge_labels(LABELS, current_value(labels)))
+        words = merge_labels(LABELS, current_value(labels))
+        body = question_body(
+            words,
+            name=request.action,
+            args=request.args,
+            prompt=request.prompt,
+            scope=request.scope,
+            preview=request.preview,
+        )
+        return await ask_in_dialog(words, body, request.action_label, request.signal)
 
     return confirm
 
 
-async def _ask(request: ConfirmRequest, labels: Mapping[str, str]) -> bool:
+async def ask_in_dialog(
+    labels: Mapping[str, str], body: list[Any], action_label: str | None, withdrawn: AbortSignal
+) -> bool:
+    """Put a question, once those before it are answered. `body` is what `question_body` gave."""
     answered: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
 
     def answer(approved: bool) -> None:
@@ -34,31 +48,27 @@ async def _ask(request: ConfirmRequest, labels: Mapping[str, str]) -> bool:
             answered.set_result(approved)
         owner.free()
 
-    with Owner() as owner:
-        body = question_body(
-            labels,
-            name=request.action,
-            args=request.args,
-            prompt=request.prompt,
-            scope=request.scope,
-            preview=request.preview,
-        )
-        answers = answer_buttons(owner, labels, request.action_label, answer)
-        title = element("h2", "title", labels["title"], id="title")
-        dialog = element(
-            *("dialog", "question", title, *body, answers),
-            role="alertdialog",
-            aria_labelledby="title",
-            aria_describedby="prompt",
-            part="dialog",
-        )
-        node = shadow_host("pagehand-confirm", owner, "theme", "question", "confirm")
-        node.shadowRoot.append(dialog)
-        js.document.documentElement.append(node)
-        owner.on_free(lambda: dialog.close())  # Closing, unlike removing, gives the focus back.
-        owner.listen(dialog, "close", lambda _: answer(False))
-        owner.listen(dialog, "cancel", host.spendGesture)  # A held Escape would go on to close the page's own dialog.
-        owner.on_free(request.signal.on_abort(lambda: answer(False)))
-        answers.firstChild.autofocus = True
-        dialog.showModal()
-        return await answered
+    async with _one_at_a_time:
+        if withdrawn.aborted:
+            return False
+        with Owner() as owner:
+            answers = answer_buttons(owner, labels, action_label, answer)
+            answers.firstChild.autofocus = True
+            parts = element("h2", "title", labels["title"], id="title"), *body, answers
+            described = {"aria_labelledby": "title", "aria_describedby": "prompt"}
+            dialog = element("dialog", "question", *parts, role="alertdialog", part="dialog", **described)
+            show_modal(owner, dialog)
+            owner.listen(dialog, "close", lambda _: answer(False))
+            # A held Escape would go on to close the page's own dialog.
+            owner.listen(dialog, "cancel", host.spendGesture)
+            owner.on_free(withdrawn.on_abort(lambda: answer(False)))
+            return await answered
+
+
+def show_modal(owner: Owner, dialog: Any, *stylesheets: str) -> None:
+    """Show a `<dialog>` of ours above everything on the page, until `owner` is freed."""
+    node = shadow_host("pagehand-confirm", owner, "theme", "question", *stylesheets, "confirm")
+    node.shadowRoot.append(dialog)
+    js.document.documentElement.append(node)
+    owner.on_free(lambda: dialog.close())  # Closing, unlike removing, gives the focus back.
+    dialog.showModal()

@@ -6,10 +6,8 @@ from typing import Any, TypeAlias, TypeVar
 
 import js
 
-from pagehand._shared.checks import check_keys
 from pagehand._shared.webfiles import web_folder
 from pagehand.browser._ffi.bridge import Owner, host
-from pagehand.browser._ffi.values import camel
 
 T = TypeVar("T")
 #: A value, or a function that is read each time the value is needed.
@@ -91,11 +89,26 @@ def on_single_press(owner: Owner, node: Any, act: Callable[[], object]) -> None:
     owner.listen(node, "keydown", lambda event: event.repeat and event.key != "Tab" and event.preventDefault())
 
 
-def merge_labels(defaults: Mapping[str, str], given: Mapping[str, str] | None) -> dict[str, str]:
-    """The default words with the host's own in their place. Keys may be spelt as in Python or as in JavaScript."""
-    labels = {} if given is None else given
-    if not isinstance(labels, Mapping) or not all(isinstance(text, str) for text in labels.values()):
-        raise TypeError("Labels must map names to text")
-    names = {camel(name): name for name in defaults}
-    check_keys([camel(key) for key in labels], names, "The labels")
-    return {**defaults, **{names[camel(key)]: text for key, text in labels.items()}}
+def observe_size(owner: Owner, node: Any, on_resize: Callable[[], object]) -> None:
+    """Call `on_resize` when `node` is first laid out, and whenever its size changes."""
+    observer = js.ResizeObserver.new(owner.callback(lambda *_: on_resize()))
+    observer.observe(node)
+    owner.on_free(observer.disconnect)
+
+
+def once_a_frame(owner: Owner, draw: Callable[[], object]) -> Callable[[], None]:
+    """Give a function that asks for `draw` to be called in the next frame. However often it asks, that is one call."""
+    pending = 0
+
+    def on_frame(_time: float) -> None:
+        nonlocal pending
+        pending = 0
+        draw()
+
+    def request() -> None:
+        nonlocal pending
+        pending = pending or js.requestAnimationFrame(callback)
+
+    callback = owner.callback(on_frame)
+    owner.on_free(lambda: js.cancelAnimationFrame(pending))
+    return request

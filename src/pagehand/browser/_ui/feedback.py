@@ -9,15 +9,17 @@ import js
 from pagehand.actions import Feedback
 from pagehand.actions.watching.feedback import Outcome, RegionState, Target
 from pagehand.browser._ffi.bridge import Owner, call_later
-from pagehand.browser._ui.dom import Live, current_value, element, merge_labels
+from pagehand.browser._ui.dom import Live, current_value, element
 from pagehand.browser._ui.geometry import Box, Tracked, find_element, viewport_of
+from pagehand.browser._ui.labels import merge_labels
 from pagehand.browser._ui.overlay import Overlay
+from pagehand.messages import N_
 
 # These match the durations in overlay.css.
 GLIDE_SECONDS = 0.42
 PRESS_SECONDS = 0.22
 
-_BANNER_WORDS = {"acting": "", "done": "", "failed": "Did not finish", "stopped": "Stopped", "cancel": ""}
+_BANNER_WORDS = {"acting": "", "done": "", "failed": N_("Did not finish"), "stopped": N_("Stopped"), "cancel": ""}
 _TRIPLE = re.compile(r"[\d.\s,]+")
 
 

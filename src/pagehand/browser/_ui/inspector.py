@@ -10,28 +10,30 @@ from pagehand.actions import ActionRuntime, AuditEvent, StepEvent
 from pagehand.actions.watching.feedback import Target
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.shared_runtime import as_python_runtime
-from pagehand.browser._ui.dom import button, element, merge_labels, on_single_press, shadow_host, stop_propagation
+from pagehand.browser._ui.dom import button, element, on_single_press, shadow_host, stop_propagation
 from pagehand.browser._ui.geometry import require_element
+from pagehand.browser._ui.labels import merge_labels
 from pagehand.browser._ui.question import pretty
+from pagehand.messages import N_
 
 MAX_ROWS = 100
 MAX_SHOWN = 20_000
 
 LABELS = {
-    "title": "Inspector",
-    "actions": "Registered actions",
-    "no_actions": "Nothing is registered.",
-    "call": "Send a tool call",
-    "name": "Name",
-    "arguments": "Arguments",
-    "schema": "Schema",
-    "run": "Run",
-    "stop": "Stop",
-    "undo": "Undo last",
-    "response": "Response",
-    "audit": "Steps and audit",
-    "no_audit": "Calls appear here as they happen.",
-    "running": "running",
+    "title": N_("Inspector"),
+    "actions": N_("Registered actions"),
+    "no_actions": N_("Nothing is registered."),
+    "call": N_("Send a tool call"),
+    "name": N_("Name"),
+    "arguments": N_("Arguments"),
+    "schema": N_("Schema"),
+    "run": N_("Run"),
+    "stop": N_("Stop"),
+    "undo": N_("Undo last"),
+    "response": N_("Response"),
+    "audit": N_("Steps and audit"),
+    "no_audit": N_("Calls appear here as they happen."),
+    "running": N_("running"),
 }
 _BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
 

@@ -7,9 +7,8 @@ import js
 
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.values import or_none
-from pagehand.browser._ui.dom import button, element, icon, on_single_press, shadow_host, stop_propagation
+from pagehand.browser._ui.dom import button, element, icon, on_single_press, once_a_frame, shadow_host, stop_propagation
 from pagehand.browser._ui.geometry import Box, box_of
-from pagehand.browser._ui.modals import float_above_modals
 
 _ARROW = "M4.6 3.1a1.1 1.1 0 0 0-1.5 1.5l6.3 15.7c.4 1 1.8.9 2.1-.1l1.8-6.2c.1-.4.4-.6.7-.7l6.2-1.8c1-.3 1.1-1.7.1-2.1z"
 
@@ -28,15 +27,14 @@ class Overlay:
         self.layer = element("div", "layer", self.frame, self.ring, self.cursor)
         node = shadow_host("pagehand-overlay", self.owner, "overlay")
         node.shadowRoot.append(self.layer)
-        float_above_modals(self.owner, node, self.layer)
+        self.owner.on_free(host.floatAboveModals(node, self.layer))
         self._placed: dict[str, object] = {}
         self._draw, self._zoom = draw, self._measure_zoom()
-        self._on_frame = self.owner.callback(lambda _: self._tick())
-        self._request = js.requestAnimationFrame(self._on_frame)
-        self.owner.on_free(lambda: js.cancelAnimationFrame(self._request))
+        self._request_frame = once_a_frame(self.owner, self._tick)
+        self._request_frame()
 
     def _tick(self) -> None:
-        self._request = js.requestAnimationFrame(self._on_frame)
+        self._request_frame()
         self._zoom = self._measure_zoom()
         self._draw()
 

@@ -1,23 +1,26 @@
 """The body of a question, the same in the confirm dialog and on the panel's cards. Nothing shown is cut short."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from pagehand.actions import Change
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import button, element, on_single_press
+from pagehand.browser._ui.labels import captioned
+from pagehand.messages import N_
 
 LABELS = {
-    "title": "The assistant is asking",
-    "approve": "Allow",
-    "decline": "Don't allow",
-    "turn": "This also allows the same action for the rest of this request.",
-    "details": "Details",
-    "before": "Before",
-    "after": "After",
-    "empty": "empty",
-    "unchanged": "no change",
+    "title": N_("The assistant is asking"),
+    "approve": N_("Allow"),
+    "decline": N_("Don't allow"),
+    "turn": N_("This also allows the same action for the rest of this request."),
+    "details": N_("Details"),
+    # Translators: A value as it is now, in the list of what a step would change.
+    "before": N_("Before"),
+    "after": N_("After"),
+    "empty": N_("empty"),
+    "unchanged": N_("no change"),
 }
 
 
@@ -42,7 +45,9 @@ def question_body(
     return nodes
 
 
-def answer_buttons(owner: Owner, labels: Mapping[str, str], action_label: str | None, answer: Any) -> Any:
+def answer_buttons(
+    owner: Owner, labels: Mapping[str, str], action_label: str | None, answer: Callable[[bool], object]
+) -> Any:
     """The row of two buttons. It calls `answer` with True or False."""
     decline = button("secondary", labels["decline"], part="decline")
     approve = button("primary", action_label or labels["approve"], part="approve")
@@ -57,7 +62,7 @@ def _change(row: Change, labels: Mapping[str, str]) -> Any:
         same = element("dd", "same", _value(row.after, labels), element("span", "nothing", labels["unchanged"]))
         return element("div", "change", label, same)
     sides = [
-        element("dd", side, element("span", "unseen", f"{labels[side]}: "), _value(value, labels))
+        element("dd", side, element("span", "unseen", captioned(labels[side])), _value(value, labels))
         for side, value in (("before", row.before), ("after", row.after))
     ]
     return element("div", "change", label, *sides)

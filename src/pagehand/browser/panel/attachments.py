@@ -12,9 +12,10 @@ from pagehand.assistant.protocol.attachments import refused_file
 from pagehand.browser._ffi.bridge import Owner, call_later
 from pagehand.browser._ffi.values import or_none, to_js
 from pagehand.browser._ui.dom import button, element, icon, on_single_press
+from pagehand.browser._ui.labels import fill
+from pagehand.browser.panel import formats
 from pagehand.browser.panel.connection.memory import TabMemory
-from pagehand.browser.panel.controls import icon_button
-from pagehand.browser.panel.labels import fill
+from pagehand.browser.panel.controls import CROSS_ICON, icon_button, set_text
 from pagehand.messages import gettext
 
 _CLIP_ICON = "m20 11-8.5 8.5a5 5 0 0 1-7-7L13 4a3.3 3.3 0 0 1 4.7 4.7L9.2 17.2a1.7 1.7 0 0 1-2.4-2.4L14.5 7"
@@ -60,10 +61,8 @@ class AttachmentTray:
         self._text_field, self._chip_listeners = text_field, Owner(owner)
         self._picker = element("input", type="file", multiple="", hidden="")
         self.button = button("round", icon(_CLIP_ICON), aria_label=labels["attach"], part="attach", hidden="")
-        self._chips, self._refusal = (
-            element("ul", "files", part="attachments"),
-            element("p", "file-refusal", role="alert"),
-        )
+        self._chips = element("ul", "files", part="attachments")
+        self._refusal = element("p", "file-refusal", role="alert")
         self.node = element("div", "", element("div", "", self._chips, aria_live="polite"), self._refusal, self._picker)
         self._shown: object = None
         self._is_offered = False
@@ -90,13 +89,12 @@ class AttachmentTray:
         on_their_way = (_chip(name, self._labels["uploading"]) for name in state.uploading)
         self._chips.replaceChildren(*map(self._removable_chip, files), *on_their_way)
         refusal = fill(self._labels["file_refused"], message=state.attachment_error) if state.attachment_error else ""
-        if self._refusal.textContent != refusal:
-            self._refusal.textContent = refusal
+        set_text(self._refusal, refusal)
 
     def _removable_chip(self, file: Attachment) -> Any:
-        remove = icon_button("M6 6l12 12M18 6 6 18", fill(self._labels["remove_file"], name=file.name))
+        remove = icon_button(CROSS_ICON, fill(self._labels["remove_file"], name=file.name))
         on_single_press(self._chip_listeners, remove, partial(self._remove, file))
-        return _chip(file.name, _size_of(file), remove)
+        return _chip(file.name, formats.file_size(file.size), remove)
 
     def _remove(self, file: Attachment) -> Awaitable[None]:
         self._text_field.focus()
@@ -134,7 +132,7 @@ def sent_files(files: Sequence[Attachment], labels: Mapping[str, str]) -> Any:
     chips = []
     for file in files:
         name = fill(labels["download_file"], name=file.name)
-        *titled, size = _describe(file.name, _size_of(file))
+        *titled, size = _describe(file.name, formats.file_size(file.size))
         chips.append(element("li", "", button("", *titled, aria_label=name, data_file=file.id, value=file.name), size))
     return element("ul", "files", *chips, part="attachments")
 
@@ -161,12 +159,3 @@ def _chip(name: str, note: str, *controls: Any) -> Any:
 
 def _describe(name: str, note: str) -> tuple[Any, ...]:
     return icon(_FILE_ICON), element("bdi", "file-name", name, title=name), element("bdi", "file-note", note)
-
-
-def _size_of(file: Attachment) -> str:
-    unit, amount = ("megabyte", file.size / 1e6) if file.size >= 1e6 else ("kilobyte", max(1, round(file.size / 1e3)))
-    return str(
-        js.Intl.NumberFormat.new(None, to_js({"style": "unit", "unit": unit, "maximumFractionDigits": 1})).format(
-            amount
-        )
-    )

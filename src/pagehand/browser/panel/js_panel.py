@@ -21,33 +21,6 @@ from pagehand.browser.panel.attachments import attach_file, read_as_blob
 from pagehand.browser.panel.connection.create import AGUI_FIELDS, create_assistant
 from pagehand.browser.panel.connection.model_option import MODEL_FIELDS
 
-_CONNECTION = (
-    "runtime",
-    "endpoint",
-    "model",
-    "agui",
-    "context",
-    "headers",
-    "budget",
-    "conversation_id",
-    "page_size",
-    "ask_user",
-    "on_feedback",
-)
-_APPEARANCE = (
-    "controller",
-    "part",
-    "labels",
-    "follow_output",
-    "render_message",
-    "render_step",
-    "render_card",
-    "allow_image",
-    "empty_state",
-    "header",
-    "composer",
-    "attachments",
-)
 _MODEL = Fields("model", MODEL_FIELDS)
 _BUDGET = Fields("budget", ("max_requests", "max_output_tokens"))
 _STATE_INTERVAL_SECONDS = 0.03
@@ -83,14 +56,16 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def _read(options: Any, names: tuple[str, ...]) -> dict[str, Any]:
+def _read(options: Any, *takers: Callable[..., object]) -> dict[str, Any]:
+    """JavaScript's options are the keyword arguments of the Python functions that take them."""
+    names = [name for taker in takers for name in taker.__kwdefaults__ or ()]
     given = Fields("The assistant's options", names).read(options)
     return {name: _READERS.get(name, or_none)(value) for name, value in given.items() if value is not None}
 
 
 def create(options: Any = None) -> Any:
     """JavaScript's `createAssistant`."""
-    controller = create_assistant(**_read(options, _CONNECTION))
+    controller = create_assistant(**_read(options, create_assistant))
     return _to_js_controller(controller, controller.dispose)
 
 
@@ -98,7 +73,7 @@ def mount(container: Any = None, options: Any = None) -> Any:
     """JavaScript's `mountAssistant`. The drawing code is imported here, so a headless controller does not load it."""
     from pagehand.browser.panel.mount import mount_assistant
 
-    panel = mount_assistant(container, **_read(options, _CONNECTION + _APPEARANCE))
+    panel = mount_assistant(container, **_read(options, create_assistant, mount_assistant))
     facade = _to_js_controller(panel.controller, panel.dispose)
     facade.element = panel.element
     return facade

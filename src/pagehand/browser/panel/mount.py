@@ -12,14 +12,13 @@ from pagehand.assistant import AssistantController, Message, Question, Step
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.values import or_none
-from pagehand.browser._ui.dom import element, merge_labels, shadow_host
+from pagehand.browser._ui.dom import element, once_a_frame, shadow_host
 from pagehand.browser._ui.geometry import require_element
-from pagehand.browser._ui.modals import lift_above_modals
+from pagehand.browser._ui.labels import merge_labels
 from pagehand.browser.panel.attachments import download_on_click
 from pagehand.browser.panel.composer.view import Composer
 from pagehand.browser.panel.connection.create import create_assistant, memory_of
-from pagehand.browser.panel.frames import Frames
-from pagehand.browser.panel.gestures import ignore_repeated_presses
+from pagehand.browser.panel.controls import ignore_repeated_presses
 from pagehand.browser.panel.labels import LABELS
 from pagehand.browser.panel.markdown.tree import AllowImage
 from pagehand.browser.panel.options import DrawingOptions
@@ -88,7 +87,7 @@ def mount_assistant(
             owner.on_free(controller.dispose)
         host = shadow_host("pagehand-assistant", owner, "theme", "question", "panel", "transcript")
         slot = partial(_slot, host)
-        frames, memory = Frames(owner), memory_of(controller)
+        memory, redraw = memory_of(controller), once_a_frame(owner, lambda: [view.draw() for view in views])
 
         entry = transcript = None
         if part in ("panel", "composer"):
@@ -110,7 +109,7 @@ def mount_assistant(
                 options,
                 follow_output=follow_output,
                 empty_state=slot("empty", empty_state, element("bdi", "", words["empty_state"])),
-                redraw=frames.request,
+                redraw=redraw,
                 refocus=entry.focus if entry else None,
             )
         views = [view for view in (transcript, entry) if view]
@@ -121,13 +120,12 @@ def mount_assistant(
         ignore_repeated_presses(owner, host.shadowRoot)
         download_on_click(owner, controller, host.shadowRoot)
         parent.append(host)
-        lift_above_modals(owner, host)
+        owner.on_free(bridge.host.liftAboveModals(host))
         if part != "composer":
             owner.on_free(bridge.host.explainOnCrash(host, words["crashed"], words["reload"]))
 
-        frames.drawers += [view.draw for view in views]
-        frames.request()
-        owner.on_free(controller.subscribe(frames.request))
+        redraw()
+        owner.on_free(controller.subscribe(redraw))
         # Reading the conversation again as the new user takes the last one's messages off the screen.
         owner.on_free(memory.observe_user(lambda is_another: controller.open() if is_another else None))
         owner.move_to(None)

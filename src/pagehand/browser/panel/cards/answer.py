@@ -3,17 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-import js
-
 from pagehand.assistant import AssistantController, Question
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import button, element, shadow_host
+from pagehand.browser._ui.confirm import show_modal
+from pagehand.browser._ui.dom import button, element
 from pagehand.browser.panel.cards.form import Form
-from pagehand.browser.panel.controls import submit_on_enter
-from pagehand.browser.panel.gestures import ignore_repeated_presses
+from pagehand.browser.panel.controls import ignore_repeated_presses, submit_on_enter
 
 
-def input_card(owner: Owner, controller: AssistantController, labels: Mapping[str, str], question: Question) -> Any:
+def answer_card(owner: Owner, controller: AssistantController, labels: Mapping[str, str], question: Question) -> Any:
     """Like every card, it ends with its row of answers."""
     schema = question.schema or {}
     defaults = {
@@ -27,10 +25,8 @@ def input_card(owner: Owner, controller: AssistantController, labels: Mapping[st
         if (values := form.read()) is not None and (problem := await controller.answer(question.id, values)):
             form.show_problem(problem)
 
-    skip, answer = (
-        button("secondary", labels["skip"], part="decline"),
-        button("primary", labels["answer"], part="approve"),
-    )
+    skip = button("secondary", labels["skip"], part="decline")
+    answer = button("primary", labels["answer"], part="approve")
     owner.listen(skip, "click", lambda _: controller.decide(question.id, "reject"))
     owner.listen(answer, "click", lambda _: submit())
     submit_on_enter(owner, form.node, submit)
@@ -39,14 +35,10 @@ def input_card(owner: Owner, controller: AssistantController, labels: Mapping[st
     return element("div", "card question", *parts, role="group", aria_labelledby="prompt", part="card")
 
 
-def ask_for_input_above_modal(
+def show_answer_card_above_modal(
     owner: Owner, controller: AssistantController, labels: Mapping[str, str], question: Question
 ) -> None:
     """Ask in a dialog too, for when the page's modal keeps the user from the panel. Escape leaves the card open."""
-    dialog = element("dialog", "", input_card(owner, controller, labels, question), aria_labelledby="prompt")
-    host = shadow_host("pagehand-confirm", owner, "theme", "question", "panel", "confirm")
-    host.shadowRoot.append(dialog)
-    ignore_repeated_presses(owner, host.shadowRoot)
-    js.document.documentElement.append(host)
-    owner.on_free(lambda: dialog.close())  # Closing, unlike removing, gives the focus back.
-    dialog.showModal()
+    dialog = element("dialog", "", answer_card(owner, controller, labels, question), aria_labelledby="prompt")
+    show_modal(owner, dialog, "panel")
+    ignore_repeated_presses(owner, dialog.getRootNode())

@@ -3,22 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
-from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
-from pagehand.actions import Change, ConfirmRequest
+from pagehand.actions import Change
 from pagehand.actions.watching.observers import notify
 from pagehand.assistant import AssistantController, Question
 from pagehand.assistant.protocol.turn_request import MAX_REASON_CHARS
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui import question as asking
-from pagehand.browser._ui.confirm import create_dom_confirm
+from pagehand.browser._ui.confirm import ask_in_dialog
 from pagehand.browser._ui.dom import button, element
 from pagehand.browser.panel.cards.form import Form
 from pagehand.browser.panel.controls import is_key, submit_on_enter
 from pagehand.browser.panel.options import DrawingOptions
 
 
-class Card:
+class ApprovalCard:
     """`node` always ends with its row of answers, which the transcript keeps in view."""
 
     def __init__(
@@ -26,20 +25,10 @@ class Card:
     ) -> None:
         self._owner, self._controller, self._question = owner, controller, question
         self._labels = labels = options.labels
-        self._preview = [
-            Change(str(row.get("label")), row.get("before"), row.get("after")) for row in question.preview or ()
-        ]
-        prompt, *rest = asking.question_body(
-            labels,
-            name=question.name,
-            args=question.args,
-            prompt=question.prompt,
-            scope=question.scope,
-            preview=self._preview,
-        )
+        prompt, *rest = self._body()
         # The host's view takes the preview's place. The prompt, the arguments and what a yes covers stay ours.
         if (view := options.render_card(question)) is not None:
-            rest = [element("div", "", options.slot_for(view, owner)), *rest[bool(self._preview) :]]
+            rest = [element("div", "", options.slot_for(view, owner)), *rest[bool(question.preview) :]]
         self._more = element("div", "more", self._offer(labels["give_reason"], self._ask_for_reason))
         if question.editable and isinstance(question.args, dict) and (question.args or _has_properties(question)):
             self._more.prepend(self._offer(labels["edit"], self._edit_arguments))
@@ -51,25 +40,22 @@ class Card:
 
     def ask_above_modal(self) -> None:
         """Ask in a dialog too, for when the page's modal keeps the user from the panel."""
-        question, withdrawn = self._question, AbortController()
+        withdrawn = AbortController()
         self._owner.on_free(withdrawn.abort)
-        request = ConfirmRequest(
-            question.call_id,
-            question.name,
-            jsondata.encode(question.args),
-            question.prompt,
-            question.action_label,
-            question.scope,
-            self._preview,
-            withdrawn.signal,
-        )
 
         async def ask() -> None:
-            approved = await create_dom_confirm(labels={key: self._labels[key] for key in asking.LABELS})(request)
+            approved = await ask_in_dialog(self._labels, self._body(), self._question.action_label, withdrawn.signal)
             if not withdrawn.signal.aborted:
                 self._decide(approved)
 
         notify(ask)
+
+    def _body(self) -> list[Any]:
+        asked = self._question
+        preview = [Change(str(row.get("label")), row.get("before"), row.get("after")) for row in asked.preview or ()]
+        return asking.question_body(
+            self._labels, name=asked.name, args=asked.args, prompt=asked.prompt, scope=asked.scope, preview=preview
+        )
 
     def _decide(self, approved: bool, reason: str | None = None) -> None:
         notify(self._controller.decide, self._question.id, "approve" if approved else "reject", reason)

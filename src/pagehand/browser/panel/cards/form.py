@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pagehand._shared import jsondata
 from pagehand.browser._ui.dom import element
 from pagehand.browser._ui.question import pretty
+from pagehand.messages import gettext
 
 #: What a field that was left empty gives. None will not do, since it is JSON's null.
 _EMPTY = object()
@@ -42,8 +43,8 @@ class Form:
         for name, field in self._fields.items():
             try:
                 value = field.read()
-            except jsondata.JsonError as error:
-                self.show_problem(f"{name}: the text {error}.")
+            except jsondata.JsonError:
+                self.show_problem(gettext("“{name}” cannot be read as JSON. Check its quotes and brackets.", name=name))
                 return None
             if value == self._at_first[name] and (name in self._values or name not in self._required):
                 value = self._values.get(name, _EMPTY)

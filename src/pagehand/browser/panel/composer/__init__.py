@@ -1,1 +1,1 @@
-"""The text field, and what the user has written or attached but not sent yet."""
+"""The text field, and what the user has written but not sent yet."""

@@ -3,17 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-import js
-
 from pagehand.actions.watching.observers import notify
 from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import button, element, icon
+from pagehand.browser._ui.labels import fill
+from pagehand.browser.panel import formats
 from pagehand.browser.panel.attachments import AttachmentTray
 from pagehand.browser.panel.composer.draft import Draft
 from pagehand.browser.panel.connection.memory import TabMemory
-from pagehand.browser.panel.controls import icon_button, is_key, keep_typing_inside
-from pagehand.browser.panel.labels import fill
+from pagehand.browser.panel.controls import CROSS_ICON, icon_button, is_key, keep_typing_inside, set_text
 
 
 class Composer:
@@ -31,7 +30,7 @@ class Composer:
         self._stop = button("secondary round halt", icon("M8 8h8v8H8z"), aria_label=labels["stop"], hidden="")
         self._usage = element("p", "usage", element("bdi"), part="usage", hidden="")
         self._queued_text = element("bdi")
-        take_back = icon_button("M6 6l12 12M18 6 6 18", labels["take_back"])
+        take_back = icon_button(CROSS_ICON, labels["take_back"])
         words = element("p", "", element("span", "", labels["queued"]), self._queued_text)
         self._queued = element("div", "queued", words, take_back, part="queued", hidden="")
         self.files = AttachmentTray(owner, controller, labels, memory, self._input)
@@ -76,20 +75,14 @@ class Composer:
         self._stop.hidden = status not in ("running", "waiting")
         self._send_button.hidden, self._send_button.disabled = status == "running" and not has_message, not has_message
         self._send_button.ariaLabel = self._labels["send_later" if _is_busy(state) else "send"]
-        self._input.dir = (
-            "auto" if self._input.value.strip() else ""
-        )  # An empty field would otherwise turn left to right.
+        # An empty field would otherwise turn left to right.
+        self._input.dir = "auto" if self._input.value.strip() else ""
         self._queued.hidden = not queued
-        if self._queued_text.textContent != queued:
-            self._queued_text.textContent = queued
-        self._show_usage(usage.input_tokens, usage.output_tokens)
-
-    def _show_usage(self, tokens_in: int, tokens_out: int) -> None:
-        self._usage.hidden = not (tokens_in or tokens_out)
-        if tokens_in or tokens_out:
-            number = js.Intl.NumberFormat.new().format
-            text = fill(self._labels["usage"], input=number(tokens_in), output=number(tokens_out))
-            self._usage.firstChild.textContent = text
+        set_text(self._queued_text, queued)
+        self._usage.hidden = not (usage.input_tokens or usage.output_tokens)
+        if not self._usage.hidden:  # The browser's first number format is slow to make.
+            tokens = {"input": formats.number(usage.input_tokens), "output": formats.number(usage.output_tokens)}
+            self._usage.firstChild.textContent = fill(self._labels["usage"], **tokens)
 
     def _on_key(self, event: Any) -> Any:
         if not is_key(event, "Enter") or event.shiftKey:

@@ -4,12 +4,12 @@ import unicodedata
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-import js
-
 from pagehand.assistant import AssistantController, ConversationSummary
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ffi.values import or_none, to_js
+from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import button, element
+from pagehand.browser._ui.labels import captioned
+from pagehand.browser.panel import formats
 from pagehand.browser.panel.controls import icon_button, is_key, keep_typing_inside
 
 #: No more than this are listed at once. A search looks through them all.
@@ -57,18 +57,16 @@ class History:
     def _draw(self) -> None:
         words = _simplified(self._search.value).split()
         found = [each for each in self._summaries if all(word in _simplified(each.title) for word in words)]
-        dates = js.Intl.DateTimeFormat.new(None, to_js({"dateStyle": "medium", "timeStyle": "short"}))
-        self._list.replaceChildren(*(self._entry(summary, dates) for summary in found[:MAX_LISTED]))
+        self._list.replaceChildren(*map(self._entry, found[:MAX_LISTED]))
         self._search.hidden = not self._summaries
         self._nothing.textContent = "" if found else self._labels["no_match" if self._summaries else "no_history"]
 
-    def _entry(self, summary: ConversationSummary, dates: Any) -> Any:
-        moment = js.Date.parse(summary.updated_at)
-        when = element("time", "", element("bdi", "", dates.format(moment) if js.isFinite(moment) else ""))
+    def _entry(self, summary: ConversationSummary) -> Any:
+        when = element("time", "", element("bdi", "", formats.date_and_time(summary.updated_at)))
         is_open = "true" if summary.id == self._controller.state.conversation_id else None
         choose = button("choose", element("bdi", "", summary.title), when, name="open", aria_current=is_open)
-        delete = icon_button(_BIN, f"{self._labels['delete']}: {summary.title}", name="offer_delete")
-        rename = icon_button(_PENCIL, f"{self._labels['rename']}: {summary.title}", name="offer_rename")
+        delete = icon_button(_BIN, captioned(self._labels["delete"], summary.title), name="offer_delete")
+        rename = icon_button(_PENCIL, captioned(self._labels["rename"], summary.title), name="offer_rename")
         return element("li", "", choose, rename if self._controller.can_rename else None, delete, data_id=summary.id)
 
     def _offer_rename(self, entry: Any) -> None:

@@ -9,12 +9,11 @@ from typing import Any
 
 from pagehand.assistant import AssistantController
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import button, element
+from pagehand.browser._ui.dom import button, element, observe_size
 from pagehand.browser.panel.composer.draft import forget_draft
 from pagehand.browser.panel.connection.memory import TabMemory
 from pagehand.browser.panel.controls import icon_button, is_key
 from pagehand.browser.panel.surface.history import History
-from pagehand.browser.panel.transcript.scrolling import observe_size
 
 #: A panel of fewer pixels than this gives up its margins, to leave room for the conversation.
 _SHORT = 340

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pagehand.assistant import AssistantState
 from pagehand.browser._ffi.bridge import Owner, call_later
 from pagehand.browser._ui.dom import element
-from pagehand.browser.panel.labels import fill
+from pagehand.browser._ui.labels import fill
 
 #: When a turn has shown nothing new for this long, the user is told that we are still waiting.
 SLOW_SECONDS = 10
@@ -33,8 +33,7 @@ class Activity:
         self._time_the_wait((len(state.messages), len(state.draft_pieces), state.retrying) if is_waiting else None)
         words = ""
         if is_waiting and state.retrying:
-            attempt = str(state.retrying.attempt + 1)
-            words = fill(self._labels["retrying"], message=state.retrying.message, attempt=attempt)
+            words = fill(self._labels["retrying"], message=state.retrying.message, attempt=state.retrying.attempt + 1)
         elif self._is_slow:
             words = self._labels["slow"]
         shows_dots = is_waiting and bool(words or not state.draft_pieces)

@@ -7,13 +7,14 @@ import js
 
 from pagehand.assistant import AssistantController, AssistantError, Question, Step
 from pagehand.assistant.protocol import errors
-from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import button, element, icon
-from pagehand.browser._ui.modals import is_blocked_by_modal
-from pagehand.browser.panel.cards.answer import ask_for_input_above_modal, input_card
-from pagehand.browser.panel.cards.approval import Card
-from pagehand.browser.panel.labels import count_changes, fill
+from pagehand.browser._ui.labels import fill
+from pagehand.browser.panel.cards.answer import answer_card, show_answer_card_above_modal
+from pagehand.browser.panel.cards.approval import ApprovalCard
+from pagehand.browser.panel.controls import aside
+from pagehand.browser.panel.labels import count_changes, say_undone
 from pagehand.browser.panel.options import DrawingOptions
 from pagehand.browser.panel.transcript.steps import UNDO_ICON, step_label
 
@@ -53,12 +54,10 @@ class Notices:
         self, owner: Owner, controller: AssistantController, options: DrawingOptions, refocus: Callable[[], object]
     ) -> None:
         self._controller, self._options, self._labels = controller, options, options.labels
-        self._question, self._outcome = (
-            _Notice(owner, refocus, aria_live="polite"),
-            _Notice(owner, refocus, role="status"),
-        )
+        self._question = _Notice(owner, refocus, aria_live="polite")
+        self._outcome = _Notice(owner, refocus, role="status")
         self._undo, self._error = _Notice(owner, refocus), _Notice(owner, refocus, role="alert")
-        self._last_card: Card | None = None
+        self._last_card: ApprovalCard | None = None
         self.nodes = [place.node for place in (self._question, self._outcome, self._undo, self._error)]
 
     @property
@@ -71,22 +70,19 @@ class Notices:
         state = self._controller.state
         undoable = state.undoable_steps
         if not (self._last_card and self._last_card.is_sending_edit and state.status == "running"):
-            self._question.show(
-                state.questions[0] if state.questions and state.status == "waiting" else None, self._card
-            )
-        self._outcome.show(
-            self._undo_outcome(undoable), lambda text, _: [element("p", "aside", element("bdi", "", text))]
-        )
+            is_asking = state.questions and state.status == "waiting"
+            self._question.show(state.questions[0] if is_asking else None, self._card)
+        self._outcome.show(self._undo_outcome(undoable), lambda text, _: [aside(text)])
         self._undo.show((undoable, state.undo_route) if undoable else None, self._undo_offer)
         self._error.show(state.error, self._error_box)
 
     def _card(self, question: Question, owner: Owner) -> list[Any]:
-        is_blocked = is_blocked_by_modal(self._question.node)
+        is_blocked = host.isBlockedByModal(self._question.node)
         if question.kind == "input":
             if is_blocked:
-                ask_for_input_above_modal(owner, self._controller, self._labels, question)
-            return [input_card(owner, self._controller, self._labels, question)]
-        card = self._last_card = Card(owner, self._controller, self._options, question)
+                show_answer_card_above_modal(owner, self._controller, self._labels, question)
+            return [answer_card(owner, self._controller, self._labels, question)]
+        card = self._last_card = ApprovalCard(owner, self._controller, self._options, question)
         if is_blocked:
             card.ask_above_modal()
         return [card.node]
@@ -107,9 +103,7 @@ class Notices:
         outcome, labels = self._controller.state.last_undo, self._labels
         if outcome is None:
             return None
-        sentences = (
-            [fill(labels["undone"], changes=count_changes(labels, len(outcome.undone)))] if outcome.undone else []
-        )
+        sentences = [say_undone(labels, len(outcome.undone))] if outcome.undone else []
         if outcome.reason:
             sentences.append(fill(labels[f"undo_{outcome.reason}"], step=step_label(undoable[-1]) if undoable else ""))
         return " ".join(sentences)

@@ -6,7 +6,9 @@ from typing import Any
 from pagehand.assistant import Message, Step
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element
+from pagehand.browser._ui.labels import captioned
 from pagehand.browser.panel.attachments import sent_files
+from pagehand.browser.panel.controls import aside
 from pagehand.browser.panel.markdown.prose import Prose
 from pagehand.browser.panel.options import DrawingOptions
 from pagehand.browser.panel.transcript.reply_tools import ReplyTools
@@ -57,8 +59,7 @@ class Row:
         elif message.content.strip() or self.prose:
             self.start_prose().finish(message.content)
         if message.refused or (message.incomplete and self.prose):
-            note = self._options.labels["refused" if message.refused else "incomplete"]
-            self.node.append(element("p", "aside", element("bdi", "", note)))
+            self.node.append(aside(self._options.labels["refused" if message.refused else "incomplete"]))
 
     def finish(self, tools: ReplyTools) -> None:
         """Call this once all of a stored message's text is drawn. Its nodes then stay as they are."""
@@ -82,7 +83,9 @@ class Row:
             item.show(step)
 
     def _add_bubble(self, *content: Any, **attributes: str) -> Any:
-        speaker = element("span", "unseen", f"{self._options.labels['you' if self._role == 'user' else 'assistant']}: ")
+        speaker = element(
+            "span", "unseen", captioned(self._options.labels["you" if self._role == "user" else "assistant"])
+        )
         self._bubble = element("div", "bubble", *content, part=f"message {self._role}-message", **attributes)
         self.node.append(speaker, self._bubble)
         return self._bubble

@@ -4,27 +4,18 @@ New output is followed until the reader scrolls upward, and again once they retu
 above do not move what they are reading.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-import js
-
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import button, icon
+from pagehand.browser._ui.dom import button, icon, observe_size
 
 FollowOutput = Literal["always", "when-at-bottom", "never"]
 
 # Scroll positions are rounded, so the end may be reported as this many pixels away.
 _ROUNDING = 1.5
 _SPACE_ABOVE_CARD = 8
-
-
-def observe_size(owner: Owner, node: Any, on_resize: Callable[[], object]) -> None:
-    """Call `on_resize` when `node` is first laid out, and whenever its size changes."""
-    observer = js.ResizeObserver.new(owner.callback(lambda *_: on_resize()))
-    observer.observe(node)
-    owner.on_free(observer.disconnect)
 
 
 class ScrollKeeper:

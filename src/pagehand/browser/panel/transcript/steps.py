@@ -6,14 +6,13 @@ A step shows what was recorded, never what the model said. Its line has only wor
 from collections.abc import Mapping
 from typing import Any
 
-import js
-
 from pagehand._shared import jsondata
 from pagehand.assistant import Step
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ffi.values import to_js
 from pagehand.browser._ui.dom import element, icon
 from pagehand.browser._ui.question import pretty
+from pagehand.browser.panel import formats
+from pagehand.browser.panel.controls import CROSS_ICON
 from pagehand.browser.panel.options import DrawingOptions
 
 UNDO_ICON = "M9 14 4 9l5-5M4 9h10a6 6 0 0 1 0 12h-3"
@@ -21,7 +20,7 @@ _NOT_DONE_ICON = "M6 12h12"
 _ICONS = {
     "running": "M12 3a9 9 0 1 0 9 9",
     "ok": "m5 12.5 4.5 4.5L19 7.5",
-    "failed": "M6 6l12 12M18 6 6 18",
+    "failed": CROSS_ICON,
     "unknown": "M9 9a3 3 0 1 1 4.5 2.6c-1 .6-1.5 1.2-1.5 2.4M12 18v.01",
     "undone": UNDO_ICON,
 }
@@ -90,7 +89,7 @@ class StepItem:
         if step.result is not None:
             rows += _row(labels["result"], _code(_readable(step.result)))
         if step.duration_ms is not None:
-            rows += _row(labels["duration"], _duration(step.duration_ms))
+            rows += _row(labels["duration"], formats.duration(step.duration_ms))
         self._body.replaceChildren(element("dl", "", *rows))
 
 
@@ -113,9 +112,3 @@ def _readable(result: str) -> str:
     except jsondata.JsonError:
         return result
     return data if isinstance(data, str) else pretty(data)
-
-
-def _duration(milliseconds: float) -> str:
-    value, unit = (round(milliseconds), "millisecond") if milliseconds < 1000 else (milliseconds / 1000, "second")
-    style = {"style": "unit", "unit": unit, "maximumFractionDigits": 1}
-    return str(js.Intl.NumberFormat.new(None, to_js(style)).format(value))

@@ -6,14 +6,14 @@ from typing import Any
 
 from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import element
+from pagehand.browser._ui.dom import element, observe_size
 from pagehand.browser.panel.options import DrawingOptions
 from pagehand.browser.panel.transcript.activity import Activity
 from pagehand.browser.panel.transcript.earlier import EarlierMessages
 from pagehand.browser.panel.transcript.message_list import MessageList
 from pagehand.browser.panel.transcript.notices import Notices
 from pagehand.browser.panel.transcript.reply_tools import ReplyTools
-from pagehand.browser.panel.transcript.scrolling import FollowOutput, ScrollKeeper, observe_size
+from pagehand.browser.panel.transcript.scrolling import FollowOutput, ScrollKeeper
 from pagehand.browser.panel.transcript.suggestions import Suggestions
 
 FRAME_BUDGET_SECONDS = 0.004
@@ -34,7 +34,7 @@ class Transcript:
         refocus: Callable[[], object] | None,
     ) -> None:
         labels = options.labels
-        self._controller, self._follow_output = controller, follow_output
+        self._controller, self._follow_output, self._redraw = controller, follow_output, redraw
         scroller = element("div", "scroller", tabindex="0", role="group", aria_label=labels["conversation"])
         self._suggestions = Suggestions(owner, controller, labels["suggestions"], refocus or scroller.focus)
         self._empty = element("div", "empty", empty_state, self._suggestions.node, hidden="")
@@ -59,8 +59,8 @@ class Transcript:
         self._last_sent_id: str | None = None
         self._shown_status: object = None
 
-    def draw(self) -> bool:
-        """Draw for one frame. True if there is more to draw."""
+    def draw(self) -> None:
+        """Draw for one frame, and ask for another if there is more to draw."""
         state, deadline = self._controller.state, time.monotonic() + FRAME_BUDGET_SECONDS
         self._scrolling.notice_scrolling()
         if state is not self._state:
@@ -83,9 +83,10 @@ class Transcript:
         self._scrolling.follow(self._notices.card, to_end=to_end)
         if state.status != "loading" and (self._messages.oldest_drawn is not None or not unfinished):
             self._is_opening = False
-        if not unfinished:
+        if unfinished:
+            self._redraw()
+        else:
             self._earlier.fetch_if_near()
-        return unfinished
 
     def _draw_status(self, state: AssistantState) -> None:
         is_busy, has_content = state.status in ("loading", "running"), bool(state.messages or state.error)

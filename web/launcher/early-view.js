@@ -8,15 +8,15 @@ const COMPOSING_KEY_CODE = 229;
 /** It is laid out as the panel is, so that the field stays where it was when the panel takes over. */
 export class EarlyView {
   field = element("textarea", { rows: "1", enterkeyhint: "send", part: "input" });
-  #title = element("span");
+  #title = element("span", { class: "name" });
   bar = element("div", { class: "bar" }, this.#title);
-  #send = element("button", { type: "button", part: "send" }, icon("M12 19V5m-6 6 6-6 6 6"));
+  #send = element("button", { type: "button", class: "primary round", part: "send" }, icon("M12 19V5m-6 6 6-6 6 6"));
   /** What the user has sent. It waits here for Python. */
   #message = element("p", { class: "message", dir: "auto" });
   #status = element("p", { role: "status" });
   #failure = element("p", { role: "alert" });
   #progress = element("progress", { part: "progress" });
-  #retry = element("button", { type: "button", class: "retry" });
+  #retry = element("button", { type: "button", class: "primary retry" });
   node = element(
     "div",
     { class: "early" },

@@ -1,6 +1,8 @@
 // The launcher's element: a button in a corner of the page, and the window that takes its place when it is open.
 
 import { floatAboveModals } from "../loader/floating.js";
+import shellStyles from "../styles/shell.css" with { type: "text" };
+import themeStyles from "../styles/theme.css" with { type: "text" };
 import { element, icon } from "./dom.js";
 import styles from "./launcher.css" with { type: "text" };
 
@@ -16,7 +18,7 @@ export class Frame {
   #badge = element("span", { class: "badge", part: "badge" });
   button = element(
     "button",
-    { type: "button", class: "launcher", part: "launcher", "aria-haspopup": "dialog" },
+    { type: "button", class: "primary launcher", part: "launcher", "aria-haspopup": "dialog" },
     icon(SPEECH_BUBBLE),
     this.#label,
     this.#badge,
@@ -40,7 +42,7 @@ export class Frame {
     this.host.setAttribute("theme", theme);
     // A strict CSP allows an adopted sheet, but not a <style>.
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(styles);
+    sheet.replaceSync(themeStyles + shellStyles + styles);
     const root = this.host.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [sheet];
     root.append(this.#layer);

@@ -67,7 +67,7 @@ async def ask_in_dialog(
 
 def show_modal(owner: Owner, dialog: Any, *stylesheets: str) -> None:
     """Show a `<dialog>` of ours above everything on the page, until `owner` is freed."""
-    node = shadow_host("pagehand-confirm", owner, "theme", "question", *stylesheets, "confirm")
+    node = shadow_host("pagehand-confirm", owner, "theme", "controls", "question", *stylesheets, "confirm")
     node.shadowRoot.append(dialog)
     js.document.documentElement.append(node)
     owner.on_free(lambda: dialog.close())  # Closing, unlike removing, gives the focus back.

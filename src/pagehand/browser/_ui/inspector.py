@@ -81,7 +81,7 @@ class _Inspector:
             "details", "", element("summary", "", labels["title"]), element("div", "columns", *columns), open=""
         )
         root = element("section", "inspector docked" if docked else "inspector", body, aria_label=labels["title"])
-        host = shadow_host("pagehand-inspector", self.owner, "theme", "inspector")
+        host = shadow_host("pagehand-inspector", self.owner, "theme", "controls", "inspector")
         host.shadowRoot.append(root)
         parent.append(host)
 

@@ -33,6 +33,7 @@ Part = Literal["panel", "surface", "messages", "composer"]
 #: How many messages a panel opens with, and fetches each time that the reader scrolls to the top.
 PAGE_SIZE = 50
 
+_STYLESHEETS = ("theme", "controls", "question", "forms", "shell", "panel", "transcript", "markdown", "cards")
 _slot_numbers = count()
 
 
@@ -85,7 +86,7 @@ def mount_assistant(
         if controller is None:
             controller = create_assistant(**{"page_size": PAGE_SIZE, **connection})
             owner.on_free(controller.dispose)
-        host = shadow_host("pagehand-assistant", owner, "theme", "question", "panel", "transcript")
+        host = shadow_host("pagehand-assistant", owner, *_STYLESHEETS)
         slot = partial(_slot, host)
         memory, redraw = memory_of(controller), once_a_frame(owner, lambda: [view.draw() for view in views])
 

@@ -40,5 +40,5 @@ def show_answer_card_above_modal(
 ) -> None:
     """Ask in a dialog too, for when the page's modal keeps the user from the panel. Escape leaves the card open."""
     dialog = element("dialog", "", answer_card(owner, controller, labels, question), aria_labelledby="prompt")
-    show_modal(owner, dialog, "panel")
+    show_modal(owner, dialog, "forms", "shell")
     ignore_repeated_presses(owner, dialog.getRootNode())

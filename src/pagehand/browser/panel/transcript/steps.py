@@ -89,7 +89,7 @@ class StepItem:
         if step.result is not None:
             rows += _row(labels["result"], _code(_readable(step.result)))
         if step.duration_ms is not None:
-            rows += _row(labels["duration"], formats.duration(step.duration_ms))
+            rows += _row(labels["duration"], element("bdi", "", formats.duration(step.duration_ms)))
         self._body.replaceChildren(element("dl", "", *rows))
 
 

@@ -21,7 +21,7 @@ def fails(new_cache, tmp_path):
         before = sorted(cache.iterdir())
         said = refusal("bundle", "--quick", tmp_path / "site/out", *arguments, PAGEHAND_CACHE=cache, **environment)
         assert not (tmp_path / "site").exists()
-        assert sorted(cache.iterdir()) == before
+        assert sorted(path for path in cache.iterdir() if path.name != "locks") == before
         return said
 
     return fail

@@ -13,8 +13,8 @@ const [folder, dependencies, output] = process.argv.slice(2);
 const compiler = await startCompiler(folder);
 compiler.FS.writeFile("/tmp/sources.zip", readFileSync(dependencies));
 compiler.runPython(`
-compile_archive("/lib/python314.zip", "/tmp/stdlib.zip", "/lib/python314.zip", compressed=False)
-compile_archive("/tmp/sources.zip", "/tmp/dependencies.zip", "/lib/pagehand.zip", compressed=True)`);
+compile_archive("/lib/python314.zip", "/tmp/stdlib.zip", "/lib/python314.zip", zipfile.ZIP_STORED)
+compile_archive("/tmp/sources.zip", "/tmp/dependencies.zip", "/lib/pagehand.zip", zipfile.ZIP_DEFLATED)`);
 for (const name of ["stdlib.zip", "dependencies.zip"]) {
   writeFileSync(join(output, name), compiler.FS.readFile(`/tmp/${name}`));
 }

@@ -1,4 +1,4 @@
-// Run by `pagehand bundle`: node snapshot.mjs PYODIDE_FOLDER LIBRARIES_FOLDER OWN_SOURCES_ZIP OUTPUT_FOLDER
+// Run by `pagehand bundle`: node snapshot.mjs PYODIDE_FOLDER LIBRARIES_FOLDER BYTECODE_FOLDER OWN_SOURCES_ZIP OUTPUT_FOLDER
 //
 // It writes these files:
 //   packages.zip        pagehand and its dependencies, compiled
@@ -15,15 +15,18 @@ import { pack, wipeUnused } from "./pack.mjs";
 
 const PACKAGES = "/lib/pagehand.zip";
 
-const [folder, libraries, sources, output] = process.argv.slice(2);
+const [folder, libraries, bytecode, sources, output] = process.argv.slice(2);
 const stdLibURL = join(libraries, "stdlib.zip");
 const fresh = [0, 1].map((index) => new Uint32Array(readFileSync(join(libraries, `fresh-${index}.bin`)).buffer));
 
 // Compiling in one interpreter and importing in another keeps the compiler's leftovers out of the snapshots.
 const compiler = await startCompiler(folder, { stdLibURL });
+compiler.mountNodeFS("/bytecode", bytecode);
 compiler.FS.writeFile("/tmp/own.zip", readFileSync(sources));
 compiler.FS.writeFile(PACKAGES, readFileSync(join(libraries, "dependencies.zip")));
-compiler.runPython(`compile_archive("/tmp/own.zip", "${PACKAGES}", "${PACKAGES}", compressed=True)`);
+compiler.runPython(
+  `compile_archive("/tmp/own.zip", "${PACKAGES}", "${PACKAGES}", zipfile.ZIP_DEFLATED, remembered_bytecode_of)`,
+);
 const packages = compiler.FS.readFile(PACKAGES);
 writeFileSync(join(output, "packages.zip"), packages);
 

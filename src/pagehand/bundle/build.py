@@ -86,16 +86,16 @@ def _hashed_path(name: str, content: bytes) -> str:
 
 
 def compressed_copies(name: str, content: bytes, quick: bool) -> dict[str, bytes]:
-    """The `.gz` and `.br` copies of a file, by name. A file that would gain nothing has none."""
+    """The `.gz` copy of a file and, unless `quick`, its `.br` copy, by name. Some files would gain nothing."""
     if len(content) < _SMALLEST_COMPRESSED or name.endswith((".zip", ".ts", ".txt")):
         return {}
-    gzip_level, brotli_quality = (1, 1) if quick else (9, 11)
 
     def make(folder: Path) -> None:
-        (folder / "gz").write_bytes(gzip.compress(content, gzip_level, mtime=0))
-        (plain := folder / "plain").write_bytes(content)
-        run(["node", WEB / "build" / "compress.mjs", plain, folder / "br", str(brotli_quality)], "Brotli failed.")
-        plain.unlink()
+        (folder / "gz").write_bytes(gzip.compress(content, 1 if quick else 9, mtime=0))
+        if not quick:
+            (plain := folder / "plain").write_bytes(content)
+            run(["node", WEB / "build" / "compress.mjs", plain, folder / "br"], "Brotli failed.")
+            plain.unlink()
 
-    made = cached(f"compressed-{digest(content, bytes([quick]))}", make)
+    made = cached(f"{'gzipped' if quick else 'compressed'}-{digest(content)}", make)
     return {f"{name}.{copy.name}": copy.read_bytes() for copy in made.iterdir()}

@@ -4,8 +4,10 @@ import hashlib
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 Progress = Callable[[str], object]
@@ -32,24 +34,34 @@ def digest(*parts: bytes) -> str:
 def cached(name: str, fill: Callable[[Path], object]) -> Path:
     """The folder `name`, which `fill` is asked to make if it is not there yet."""
     entry = cache_folder() / name
-    if not entry.is_dir():
-        with _scratch_in(entry.parent) as scratch:
+    if entry.is_dir():
+        return entry
+    with _turn_to_make(entry), tempfile.TemporaryDirectory(dir=entry.parent, prefix="partial-") as scratch:
+        if not entry.is_dir():
             (draft := Path(scratch) / "entry").mkdir()
             fill(draft)
             try:
                 draft.rename(entry)
             except OSError:
-                if not entry.is_dir():  # Otherwise another build got there first, with the same content.
+                if not entry.is_dir():  # Otherwise a build that did not wait its turn has made the same content.
                     raise
     return entry
 
 
-def _scratch_in(cache: Path) -> tempfile.TemporaryDirectory[str]:
+@contextmanager
+def _turn_to_make(entry: Path) -> Iterator[None]:
+    """Wait for any other process that is making this entry. Windows has no such lock, and there both do the work."""
     try:
-        cache.mkdir(parents=True, exist_ok=True)
-        return tempfile.TemporaryDirectory(dir=cache, prefix="partial-")
+        (locks := entry.parent / "locks").mkdir(parents=True, exist_ok=True)
+        lock = (locks / entry.name).open("w")
     except OSError as error:
         raise BundleError(f"The cache cannot be written ({error}). Set PAGEHAND_CACHE to a folder that can.") from None
+    with lock:
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def run(command: Sequence[str | Path], failure: str, folder: Path | None = None, given: str = "") -> str:

@@ -1,7 +1,8 @@
 """Runs the scripts of `web/build` in Node, to compile the page's Python and to take its start-up snapshots.
 
 There are two steps, each kept in the cache. The slow one compiles the standard library and our dependencies, and
-is repeated only when their versions change. The other deals with pagehand's own code.
+is repeated only when their versions change. The other is repeated when pagehand's own Python or stylesheets change,
+and compiles only the modules that did.
 """
 
 import zipfile
@@ -26,8 +27,9 @@ def take_snapshots(
 
     def make(folder: Path) -> None:
         progress("Taking the start-up snapshots")
+        bytecode = cached(f"bytecode-of-{libraries.name}", lambda _: None)
         (sources := folder / "own.zip").write_bytes(own_zip)
-        run([*_NODE, _SCRIPTS / "snapshot.mjs", interpreter, libraries, sources, folder], _FAILURE)
+        run([*_NODE, _SCRIPTS / "snapshot.mjs", interpreter, libraries, bytecode, sources, folder], _FAILURE)
         sources.unlink()
 
     scripts = sorted(path for path in [*_SCRIPTS.iterdir(), WEB / "loader" / "snapshot.js"] if path.is_file())

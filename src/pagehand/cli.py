@@ -12,6 +12,7 @@ from typing import Any, get_args
 
 from pagehand import __version__
 from pagehand.bundle import BundleError, build_bundle
+from pagehand.bundle.cache import cached, digest
 from pagehand.bundle.demo import build_demo, use_server
 from pagehand.bundle.static import static_server
 from pagehand.model.apis import Api
@@ -53,21 +54,22 @@ def _serve(options: argparse.Namespace) -> None:
     subject = (
         f"{options.folder}, with the assistant under /assistant," if options.folder else "The server of /assistant"
     )
-    with tempfile.TemporaryDirectory(prefix="pagehand-serve-") as scratch:
-        _run_site(
-            subject,
-            options.port,
-            folder=options.folder,
-            make_bundle=lambda: _bundle_to_serve(Path(scratch)),
-            model=_model(options),
-            database=options.database,
-            allowed_origins=options.allow_origin,
-            **chosen,
-        )
+    _run_site(
+        subject,
+        options.port,
+        folder=options.folder,
+        make_bundle=_bundle_to_serve,
+        model=_model(options),
+        database=options.database,
+        allowed_origins=options.allow_origin,
+        **chosen,
+    )
 
 
-def _bundle_to_serve(folder: Path) -> Path | None:
+def _bundle_to_serve() -> Path | None:
     try:
+        # Each installation has one lasting folder, so a page that stays open through an upgrade finds its assets.
+        folder = cached(f"served-{digest(os.fsencode(__file__))}", lambda _: None)
         return build_bundle(folder, quick=True, progress=_say)
     except BundleError as error:
         # The site may keep a bundle under another path, so this is no reason not to serve it.

@@ -13,6 +13,8 @@ from pagehand.bundle.sources import WEB
 from tests.bundle.command import contents, refusal
 from tests.support.site import serving
 
+pytestmark = pytest.mark.peers
+
 
 @pytest.fixture
 def fails(new_cache, tmp_path):

@@ -1,16 +1,14 @@
 """`pagehand serve` and `pagehand demo` with a model, each in a process of its own, and the README's page."""
 
-import os
 import re
-import subprocess
-import sys
-from contextlib import contextmanager
+import signal
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.bundle.command import refusal
+from pagehand.cli import main
+from tests.bundle.command import started
 from tests.peers.programs import example
 from tests.support.chat import Chat
 from tests.support.provider_server import chat_reply
@@ -18,23 +16,9 @@ from tests.support.provider_server import chat_reply
 KEY = "key-that-stays-on-the-server"
 
 
-@contextmanager
-def started(*arguments, provider, cwd):
-    command = [
-        sys.executable,
-        "-m",
-        "pagehand",
-        *arguments,
-        "--port=0",
-        f"--base-url={provider.base_url}",
-        "--model=m1",
-    ]
-    environment = os.environ | {"PAGEHAND_API_KEY": KEY}
-    with subprocess.Popen(command, cwd=cwd, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield re.search(r"http://\S+", process.stdout.readline())[0]
-        finally:
-            process.terminate()
+def with_model(*arguments, provider, cwd):
+    model = (f"--base-url={provider.base_url}", "--model=m1")
+    return started(*arguments, "--port=0", *model, cwd=cwd, PAGEHAND_API_KEY=KEY)
 
 
 def test_the_readmes_page_has_an_assistant(site, new_tab, provider, tmp_path):
@@ -42,7 +26,7 @@ def test_the_readmes_page_has_an_assistant(site, new_tab, provider, tmp_path):
     (folder / "index.html").write_text(example("../README.md", "page"), "utf-8")
     (folder / "favicon.ico").touch()
     provider.queue(chat_reply(calls=[("read_page", {})]), chat_reply("It is untitled."))
-    with started("serve", "site", provider=provider, cwd=folder.parent) as url:
+    with with_model("serve", "site", provider=provider, cwd=folder.parent) as url:
         chat = Chat(page := new_tab().page)
         page.goto(url)
         page.get_by_role("button", name="Assistant").click()
@@ -67,9 +51,9 @@ def test_the_readmes_page_has_an_assistant(site, new_tab, provider, tmp_path):
     assert provider.requests[0].headers["authorization"] == f"Bearer {KEY}"
 
 
-def test_the_demo_takes_a_real_model(new_tab, provider, tmp_path):
+def test_the_demo_takes_a_real_model(bundle, new_tab, provider, tmp_path):
     provider.queue(chat_reply(calls=[("list_integrations", {})]), chat_reply("There are four."))
-    with started("demo", provider=provider, cwd=tmp_path) as url:
+    with with_model("demo", provider=provider, cwd=tmp_path) as url:
         chat = Chat(page := new_tab().page)
         page.goto(url)
         chat.ask("How many are there?")
@@ -94,6 +78,11 @@ MODEL = ("--model=m1", "--base-url=http://127.0.0.1/unused")
         (("demo", "--out=site", *MODEL), "cannot keep a key"),
     ],
 )
-def test_a_command_that_cannot_work_says_why(arguments, cause, tmp_path):
-    assert cause in refusal(*arguments, cwd=tmp_path, PAGEHAND_MODEL="")
+def test_a_command_that_cannot_work_says_why(arguments, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PAGEHAND_MODEL", "")
+    monkeypatch.setattr(signal, "signal", lambda *_: None)  # The command would take over this process's SIGTERM.
+    assert main(arguments) == 1
+    said = capsys.readouterr()
+    assert (said.out, cause in said.err) == ("", True)
     assert list(tmp_path.iterdir()) == []

@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-WORKERS ?= 2
-# These tests often wait for servers, so more workers than cores finish sooner.
-FAST_WORKERS ?= 3
+# Tests often wait for a page or a server, so one more worker than there are cores finishes sooner.
+WORKERS ?= 3
+PEER_WORKERS ?= 2
 
 CATALOGUE := src/pagehand/messages/locale/pagehand.pot
 # The catalogue is sorted, and has no date and no line numbers, so it changes only where a message does.
@@ -18,13 +18,13 @@ demo: .venv/.installed
 	$(BIN)/pagehand demo
 
 test: browser node_modules/.package-lock.json
-	$(BIN)/pytest -q -n $(WORKERS) --maxschedchunk 12 -m "not peers"
+	$(BIN)/pytest -q -n $(WORKERS) --dist loadgroup --no-loadscope-reorder -m "not peers"
 
 test-fast: .venv/.installed
-	$(BIN)/pytest -q -n $(FAST_WORKERS) --dist worksteal -m "not peers and not pyodide" --ignore tests/e2e
+	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal -m "not peers and not pyodide" --ignore tests/e2e
 
 test-peers: browser node_modules/.package-lock.json
-	$(BIN)/pytest -q -n $(WORKERS) --maxschedchunk 6 -m peers
+	$(BIN)/pytest -q -n $(PEER_WORKERS) --maxschedchunk 6 -m peers
 
 check: .venv/.installed node_modules/.package-lock.json
 	$(BIN)/ruff check .

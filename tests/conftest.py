@@ -29,13 +29,24 @@ def pytest_collection():
         gc.enable()
 
 
+def _uses_playwright(item):
+    return "playwright" in item.fixturenames
+
+
 def pytest_itemcollected(item):
     if {"playwright", "bundle", "pyodide"} & set(item.fixturenames):
         item.add_marker("pyodide")
+    # A file's tests share an interpreter, so `--dist loadgroup` gives them all to one worker. Those that need no
+    # browser form a group of their own, to keep the order below.
+    item.add_marker(
+        pytest.mark.xdist_group(
+            f"{item.path.parent.name}/{item.path.stem}" + ("-browser" if _uses_playwright(item) else "")
+        )
+    )
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     # Playwright's sync API leaves an event loop running in this thread, after which no async test can start.
-    # So a worker must get its tests in this order, which xdist's default mode keeps and `--dist loadfile` does not.
-    items.sort(key=lambda item: "playwright" in item.fixturenames)
+    # So a worker must get its tests in this order, which `--dist loadfile` would not keep.
+    items.sort(key=_uses_playwright)

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from uuid import uuid4
 
 import pytest
 from playwright.sync_api import expect
@@ -57,15 +58,23 @@ def test_the_servers_example_is_a_working_site(source, site, new_tab, tmp_path, 
             assert example["notes"] == []
 
 
-@pytest.mark.parametrize("source", examples("python", "in-page"))
-def test_example_runs_in_a_page(source, open_tab):
-    open_tab('<div id="chat"></div><input id="name">').py(f"{source}\nNone")
+@pytest.fixture
+def example_tab(shared_tab):
+    shared_tab.js("""document.body.innerHTML = '<div id="chat"></div><input id="name">'""")
+    yield shared_tab
+    shared_tab.js("api.getSharedActionRuntime().dispose(); api.resetSharedActionRuntime()")
 
 
+# These come first, while the tab has only the parts that a JavaScript page downloads.
 @pytest.mark.parametrize("source", examples("js", "in-page"))
-def test_javascript_example_runs_in_a_page(source, site, open_tab):
-    tab = open_tab('<div id="chat"></div><input id="name">')
-    tab.js("await import(arg)", site.file("example.js", source))
+def test_javascript_example_runs_in_a_page(source, shared_site, example_tab):
+    example_tab.js("await import(arg)", shared_site.file(f"example-{uuid4()}.js", source))
+
+
+@pytest.mark.parametrize("source", examples("python", "in-page"))
+def test_example_runs_in_a_page(source, example_tab):
+    example_tab.py("[globals().pop(name) for name in list(globals()) if not name.startswith('__')]; None")
+    example_tab.py(f"{source}\nNone")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

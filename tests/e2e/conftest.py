@@ -4,7 +4,8 @@ from functools import partial
 
 import pytest
 
-from tests.e2e.panel import PanelPage
+from tests.e2e.panel import PanelPage, open_panel_page
+from tests.support.kept_tab import KeptTab
 from tests.support.provider_server import ProviderServer
 
 SCENE = """
@@ -24,12 +25,23 @@ const thrown = (work) => { try { work(); } catch (error) { return `${error.name}
 """
 
 
+def _play(tab, body, arg=None):
+    return tab.js(f"{SCENE} return (async () => {{ {body} }})().finally(runtime.dispose);", arg)
+
+
 @pytest.fixture
 def scene(shared_tab):
     """Runs JavaScript beside a fresh runtime whose steps, audit and questions are recorded."""
-    return lambda body, arg=None: shared_tab.js(
-        f"{SCENE} return (async () => {{ {body} }})().finally(runtime.dispose);", arg
-    )
+    return partial(_play, shared_tab)
+
+
+@pytest.fixture
+def timed_scene(site, new_tab):
+    """As `scene`, in a page where `skip(ms)` moves the clock on. Python's timers and time follow that clock."""
+    page = (tab := new_tab()).page
+    page.clock.install()
+    page.expose_function("skip", lambda ms: page.clock.run_for(ms))
+    return partial(_play, tab.open(site.page()))
 
 
 @pytest.fixture(params=["mouse", "keyboard"])
@@ -44,9 +56,16 @@ def provider():
         yield server
 
 
+@pytest.fixture(scope="session")
+def _panel_tab(browser, shared_site):
+    with KeptTab(browser, partial(open_panel_page, shared_site), lambda tab: tab.js("endTest()")) as kept:
+        yield kept
+
+
 @pytest.fixture
-def panel_page(site, new_tab, provider):
-    return partial(PanelPage, site, new_tab, provider)
+def panel_page(request, _panel_tab, shared_site, provider):
+    with _panel_tab.lent(request) as tab:
+        yield partial(PanelPage, shared_site, tab, provider)
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
-"""A page with a panel whose loop runs in the page, against a provider on loopback."""
+"""A page with a panel whose loop runs in the page, against a provider on loopback. Tests take turns in one tab."""
+
+from uuid import uuid4
 
 from tests.support.chat import Chat
-from tests.support.site import LOADER
+from tests.support.site import LOADER, STRICT_CSP
 
 STYLE = "body {margin: 0} #chat {height: 520px; width: min(100%, 380px)}"
 SET_UP = """
@@ -17,17 +19,40 @@ window.connection = {runtime, model: {baseUrl: arg, model: "small"}, context: {
     identity: {userId: "u1"}, toolTransport: {kind: "in-process"},
 }};
 """
+_BEGIN_TEST = """
+const loaded = await pagehand.load(), ending = new AbortController();
+const disposedLater = (make) => async (...values) => {
+    const made = await make(...values);
+    ending.signal.addEventListener("abort", () => made.dispose());
+    return made;
+};
+window.api = {...loaded, mountAssistant: disposedLater(loaded.mountAssistant), createAssistant: disposedLater(loaded.createAssistant)};
+window.testEnded = ending.signal;
+window.endTest = () => (ending.abort(), runtime.dispose(), api.resetSharedActionRuntime());
+
+document.title = "Console";
+document.dir = arg.direction;
+document.body = Object.assign(document.createElement("body"), {innerHTML: `<main id="chat"></main>${arg.body}`});
+await Promise.all([...document.body.querySelectorAll("link")].map((link) => new Promise((done) => link.onload = done)));
+"""
+
+
+def open_panel_page(site, tab):
+    site.file("page.css", STYLE)
+    head = f'{LOADER}<link rel="stylesheet" href="/page.css">'
+    tab.open(site.page(head=head, csp=f"{STRICT_CSP}; connect-src 'self' http://127.0.0.1:*/v1/"))
 
 
 class PanelPage(Chat):
-    def __init__(self, site, new_tab, provider, body="", html='lang="en"'):
-        site.file("page.css", STYLE)
-        csp = f"default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; connect-src 'self' {provider.base_url}/"
-        head = f'{LOADER}<link rel="stylesheet" href="/page.css">'
-        self.tab = new_tab().open(site.page(f'<main id="chat"></main>{body}', head, csp=csp, html=html))
-        self.js, self._provider = self.tab.js, provider
-        self.js(SET_UP, provider.base_url)
-        super().__init__(self.tab.page)
+    """The page outlives the test. So a listener on the window or the document is added with `{signal: testEnded}`."""
+
+    def __init__(self, site, tab, provider, body="", direction="ltr"):
+        super().__init__(tab.page)
+        self.site, self.tab, self.js = site, tab, tab.js
+        self._provider, self._content = provider, {"body": body, "direction": direction}
+        self._app_key = uuid4().hex  # IndexedDB holds nothing under it yet.
+        site.requests.clear()
+        self._set_up()
 
     def mount(self, options=""):
         self.js(f"window.panel = await api.mountAssistant('#chat', {{...connection, {options}}})")
@@ -35,8 +60,12 @@ class PanelPage(Chat):
 
     def reload(self):
         self.page.reload()
-        self.tab.load().js(SET_UP, self._provider.base_url)
+        self._set_up()
         return self
 
     def frames(self):
         self.js("for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame)")
+
+    def _set_up(self):
+        self.js(_BEGIN_TEST, self._content)
+        self.js(f"{SET_UP} connection.context.appKey = '{self._app_key}'", self._provider.base_url)

@@ -282,12 +282,15 @@ def test_what_an_action_throws_is_logged_once_with_its_stack_unless_it_is_meant_
     assert "The action price raised\nTraceback" in logged
 
 
-def test_long_deadlines_share_a_timer_and_each_still_comes_in_its_turn(scene):
-    assert scene("""
+def test_long_deadlines_share_a_timer_and_each_still_comes_in_its_turn(timed_scene):
+    assert timed_scene("""
         const never = () => new Promise(() => {});
         for (const [name, timeoutMs] of [["last", 5400], ["first", 5000], ["cancelled", 5200]]) {
             register({name, timeoutMs, run: name === "cancelled" ? () => tick() : never});
         }
-        await Promise.all(["last", "first", "cancelled"].map((name) => runtime.execute({name})));
+        const responses = ["last", "first", "cancelled"].map((name) => runtime.execute({name}));
+        await responses[2];
+        await skip(5400);
+        await Promise.all(responses);
         return audit.map(({action, status}) => `${action} ${status}`);
     """) == ["cancelled ok", "first timeout", "last timeout"]

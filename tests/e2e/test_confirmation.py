@@ -157,13 +157,13 @@ def test_parallel_calls_each_ask(scene):
     """) == ["ok", "declined user false"]
 
 
-def test_before_run_comes_after_the_question_and_only_true_passes(scene):
-    assert scene("""
+def test_before_run_comes_after_the_question_and_only_true_passes(timed_scene):
+    assert timed_scene("""
         const order = [];
         const dispose = register({policy: "confirm", timeoutMs: 200});
         const confirm = () => order.push("confirm") > 0;
         const hooks = [async () => order.push("claim") > 0, () => 1, () => Promise.reject(new Error("busy")),
-            () => new Promise(() => {}), () => (dispose(), true)];
+            () => (skip(30_000), new Promise(() => {})), () => (dispose(), true)];
         const responses = [];
         for (const beforeRun of hooks) responses.push(brief(await call({}, {confirm, beforeRun})));
         return [order.slice(0, 2), responses, runs.length];

@@ -2,7 +2,7 @@
 
 import json
 import runpy
-import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,55 +13,85 @@ from pagehand.bundle.demo import build_demo, use_server
 from tests.server.support import running_in_thread
 from tests.support.accessibility import violations
 from tests.support.chat import Chat
-from tests.support.site import ROOT, serving
+from tests.support.kept_tab import KeptTab
+from tests.support.site import ROOT, Tab, serving
 
 FILL = "Set name Billing, endpoint billing.example/hooks, events payments, retries 99, timeout 15"
 
 
+def visit(url, tab):
+    tab.page.goto(url)
+    Chat(tab.page).input.wait_for()
+
+
+def start_over(tab):
+    """A visitor does this with the demo's own buttons."""
+    chat = Chat(tab.page)
+    chat.button("New conversation").click()
+    leave, welcome = chat.button("Leave anyway"), tab.page.locator("#welcome")
+    expect(leave.or_(welcome).filter(visible=True)).not_to_have_count(0)
+    if leave.is_visible():
+        leave.click()
+    expect(welcome).to_be_visible()
+    chat.input.fill("")
+    tab.js("location.hash = ''; document.getElementById('reset').click()")
+
+
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    return build_demo(tmp_path_factory.mktemp("demo"), quick=True)
+def _in_page(browser, tmp_path_factory):
+    with (
+        serving(build_demo(tmp_path_factory.mktemp("demo"), quick=True)) as site,
+        KeptTab(browser, partial(visit, site.url), start_over) as kept,
+    ):
+        yield kept
 
 
-@pytest.fixture
-def in_page(built):
-    with serving(built) as site:
-        yield site.url
-
-
-@pytest.fixture
-def on_server(built, tmp_path):
-    folder = shutil.copytree(built, tmp_path / "site")
+@pytest.fixture(scope="module")
+def _on_server(browser, tmp_path_factory):
+    folder = build_demo(tmp_path_factory.mktemp("demo"), quick=True)
     use_server(folder, model_name="the-model")
     model = runpy.run_path(str(Path(ROOT, "web/demo/stand_in.py")))["StandIn"]()
-    with running_in_thread(create_site(folder=folder, database=tmp_path / "demo.db", model=model)) as url:
-        yield url
+    with (
+        running_in_thread(
+            create_site(folder=folder, database=tmp_path_factory.mktemp("data") / "demo.db", model=model)
+        ) as url,
+        KeptTab(browser, partial(visit, url), start_over) as kept,
+    ):
+        yield kept
 
 
-@pytest.fixture(params=["in_page", "on_server"])
-def either(request):
-    return request.getfixturevalue(request.param)
+@pytest.fixture
+def loop_runs():
+    """A test that needs a server parametrizes this name."""
+    return "in_page"
 
 
-def visit(new_tab, url):
-    page = new_tab().page
-    page.goto(url)
-    return page, Chat(page)
+@pytest.fixture
+def demo(request, browser, loop_runs):
+    """The page, as a new visitor finds it, and its panel."""
+    with request.getfixturevalue(f"_{loop_runs}").lent(request) as tab:
+        yield tab.page, Chat(tab.page)
+
+
+either = pytest.mark.parametrize("loop_runs", ["in_page", "on_server"])
 
 
 def form(page):
     return page.evaluate("Object.values(Object.fromEntries(new FormData(document.forms.draft)))")
 
 
-def test_the_story(either, new_tab):
-    page, chat = visit(new_tab, either)
+@either
+def test_the_story(demo):
+    page, chat = demo
     chat.input.press_sequentially(FILL)
     page.keyboard.press("Enter")
     expect(chat.card.locator("dt")).to_have_text(["Name", "Endpoint", "Events", "Retries", "Timeout"])
     expect(chat.card.locator(".change").nth(3)).to_have_text("RetriesBefore: 3After: 10")
     assert form(page) == ["", "", "all", "3", "10"]
+    page.emulate_media(reduced_motion="no-preference")
     chat.button("Fill the form").click()
     expect(page.locator("pagehand-overlay .arrow")).to_be_visible()
+    page.emulate_media(reduced_motion="reduce")
     chat.answered("would not take 99 for retries, and has 10")
     assert form(page) == ["Billing", "https://billing.example/hooks", "payments", "10", "15"]
 
@@ -100,8 +130,9 @@ def test_the_story(either, new_tab):
     expect(page.locator("#rows tr")).to_have_count(4)
 
 
-def test_a_csv_file_is_added_after_one_question_and_one_card_and_then_undone(either, new_tab):
-    page, chat = visit(new_tab, either)
+@either
+def test_a_csv_file_is_added_after_one_question_and_one_card_and_then_undone(demo):
+    page, chat = demo
     page.set_viewport_size({"width": 360, "height": 720})
     chat.root.locator("input[type=file]").set_input_files(ROOT / "web/demo/endpoints.csv")
     expect(chat.root).to_contain_text("endpoints.csv")
@@ -118,8 +149,9 @@ def test_a_csv_file_is_added_after_one_question_and_one_card_and_then_undone(eit
     expect(page.locator("#rows tr")).to_have_count(4)
 
 
-def test_the_panels_stop_by_mouse_and_by_keyboard(either, new_tab):
-    page, chat = visit(new_tab, either)
+@either
+def test_the_panels_stop_by_mouse_and_by_keyboard(demo):
+    page, chat = demo
     for stop in (chat.button("Stop").click, lambda: chat.button("Stop").press("Enter")):
         chat.ask("test the endpoints, then list the integrations")
         expect(page.locator("#progress")).to_be_visible()
@@ -129,8 +161,8 @@ def test_the_panels_stop_by_mouse_and_by_keyboard(either, new_tab):
     expect(chat.input).to_be_focused()
 
 
-def test_undo_keeps_what_the_visitor_has_edited_since(in_page, new_tab):
-    page, chat = visit(new_tab, in_page)
+def test_undo_keeps_what_the_visitor_has_edited_since(demo):
+    page, chat = demo
     chat.ask("set name to Billing and retries to 4")
     chat.button("Fill the form").click()
     chat.answered("I filled in the form")
@@ -142,8 +174,8 @@ def test_undo_keeps_what_the_visitor_has_edited_since(in_page, new_tab):
     assert form(page) == ["Mine", "", "all", "3", "10"]
 
 
-def test_an_edit_under_an_open_card_makes_it_stale(in_page, new_tab):
-    page, chat = visit(new_tab, in_page)
+def test_an_edit_under_an_open_card_makes_it_stale(demo):
+    page, chat = demo
     chat.ask("set name to Billing and retries to 4")
     expect(chat.card).to_be_visible()
     page.locator("#draft [name=name]").fill("Mine")
@@ -153,8 +185,8 @@ def test_an_edit_under_an_open_card_makes_it_stale(in_page, new_tab):
     assert form(page) == ["Mine", "", "all", "3", "10"]
 
 
-def test_the_form_is_read_as_it_is_typed(in_page, new_tab):
-    page, chat = visit(new_tab, in_page)
+def test_the_form_is_read_as_it_is_typed(demo):
+    page, chat = demo
     page.locator("#draft [name=name]").fill("Mine")
     page.locator("#draft [name=url]").fill("not an address")
     page.locator("#save").click()
@@ -173,8 +205,9 @@ def test_the_form_is_read_as_it_is_typed(in_page, new_tab):
     expect(page.locator("#rows tr")).to_have_count(3)
 
 
-def test_tabs_share_the_data_and_undo_never_outlives_what_it_would_reverse(in_page, new_tab):
-    (page, chat), (other, _) = visit(new_tab, in_page), visit(new_tab, in_page)
+def test_tabs_share_the_data_and_undo_never_outlives_what_it_would_reverse(demo):
+    page, chat = demo
+    visit(page.url, other_tab := Tab(other := page.context.new_page()))
     page.bring_to_front()
     chat.ask("Set name One, endpoint one.example")
     chat.button("Fill the form").click()
@@ -193,10 +226,11 @@ def test_tabs_share_the_data_and_undo_never_outlives_what_it_would_reverse(in_pa
     page.get_by_role("button", name="Reset data").click()
     expect(chat.button("Undo")).to_be_hidden()
     expect(other.locator("#rows tr")).to_have_count(4)
+    assert other_tab.problems == []
 
 
-def test_a_turn_follows_the_actions_of_another_view(in_page, new_tab):
-    page, chat = visit(new_tab, in_page)
+def test_a_turn_follows_the_actions_of_another_view(demo):
+    page, chat = demo
     expect(page.get_by_text("not a language model")).to_be_visible()
     chat.ask("Show failed deliveries, then list the integrations; sing")
     chat.answered("I only match patterns")
@@ -204,14 +238,14 @@ def test_a_turn_follows_the_actions_of_another_view(in_page, new_tab):
     expect(chat.replies.last.locator("tbody tr")).to_have_count(2 + 4)
 
 
-def test_with_a_server_the_page_names_its_model(on_server, new_tab):
-    page, _ = visit(new_tab, on_server)
+@pytest.mark.parametrize("loop_runs", ["on_server"])
+def test_with_a_server_the_page_names_its_model(demo):
+    page, _ = demo
     expect(page.locator("#header")).to_have_text("Assistant the-model")
 
 
-def test_the_inspector_sends_any_call(in_page, new_tab):
-    page, chat = visit(new_tab, in_page)
-    chat.input.wait_for()
+def test_the_inspector_sends_any_call(demo):
+    page, _ = demo
     inspector = page.locator("pagehand-inspector")
     inspector.get_by_label("Name").fill("delete_integration")
     inspector.locator("textarea").fill(json.dumps({"id": 1}))
@@ -221,8 +255,8 @@ def test_the_inspector_sends_any_call(in_page, new_tab):
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 360)])
-def test_the_whole_page_is_accessible(in_page, new_tab, scheme, width):
-    page, chat = visit(new_tab, in_page)
+def test_the_whole_page_is_accessible(demo, scheme, width):
+    page, chat = demo
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 760})
     chat.ask(FILL)

@@ -10,8 +10,9 @@ OPEN_DIALOG = """
     inside.style.cssText = `position: fixed; top: 100px; left: ${arg}px`;
     backdrop.hidden = false;
     inside.focus();
-    document.addEventListener("focusin", () => backdrop.hidden || inside.focus(), true);
-    for (const type of ["pointerdown", "click", "keydown"]) document.addEventListener(type, () => (window.leaked = type), true);
+    const options = {capture: true, signal: testEnded};
+    document.addEventListener("focusin", () => backdrop.hidden || inside.focus(), options);
+    for (const type of ["pointerdown", "click", "keydown"]) document.addEventListener(type, () => (window.leaked = type), options);
 """
 
 

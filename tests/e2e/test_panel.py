@@ -5,7 +5,6 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.panel import SET_UP
 from tests.support.provider_server import Reply, chat_reply, error_reply
 
 RENAME = chat_reply(calls=[("rename", {"to": "Plans"})])
@@ -99,12 +98,14 @@ def test_enter_sends_unless_it_ends_a_composition(chat, provider):
     assert [message["content"] for message in chat.js("return panel.getState().messages")] == ["日本\n語", "はい"]
 
 
-def test_the_host_and_the_panel_leave_each_other_alone(panel_page, site):
-    site.file("host.css", "button, textarea, p, div {background: red !important; color: red} * {font-size: 40px}")
-    site.file("elements.css", ":not(:defined) {visibility: hidden !important}")
+def test_the_host_and_the_panel_leave_each_other_alone(panel_page, shared_site):
+    shared_site.file(
+        "host.css", "button, textarea, p, div {background: red !important; color: red} * {font-size: 40px}"
+    )
+    shared_site.file("elements.css", ":not(:defined) {visibility: hidden !important}")
     chat = panel_page('<link rel="stylesheet" href="/host.css"><link rel="stylesheet" href="/elements.css">').mount()
     expect(chat.input).to_be_visible()
-    chat.js("addEventListener('keydown', (event) => event.key === '/' && event.preventDefault())")
+    chat.js("addEventListener('keydown', (event) => event.key === '/' && event.preventDefault(), {signal: testEnded})")
     chat.input.press_sequentially("a/b")
     expect(chat.input).to_have_value("a/b")
     expect(chat.input).to_have_css("font-size", "14px")
@@ -190,9 +191,9 @@ def test_a_server_that_cannot_be_reached_keeps_the_text(panel_page):
     assert all("Failed to load resource" in problem for problem in chat.tab.take_problems())
 
 
-def test_a_panel_that_cannot_be_loaded_says_so_and_keeps_the_text(chat, site):
+def test_a_panel_that_cannot_be_loaded_says_so_and_keeps_the_text(chat):
     chat.input.fill("Keep me")
-    chat.page.route(f"**{site.asset('engine_python')}", lambda route: route.abort())
+    chat.page.route(f"**{chat.site.asset('engine_python')}", lambda route: route.abort())
     refusal = chat.reload().js("return api.mountAssistant('#chat', connection).catch((error) => error.message)")
     assert "engine_python-" in refusal
     expect(chat.page.get_by_role("alert")).to_have_text("The assistant could not be loaded.")
@@ -228,7 +229,9 @@ def test_past_conversations_are_listed_opened_and_deleted(chat, provider, use):
 
 
 def test_escape_closes_the_history_and_nothing_around_it(chat):
-    chat.js("window.escapes = 0; document.addEventListener('keydown', (event) => escapes += event.key === 'Escape')")
+    chat.js("""
+        window.escapes = 0;
+        document.addEventListener("keydown", (event) => escapes += event.key === "Escape", {signal: testEnded})""")
     chat.button("Past conversations").click()
     expect(chat.input).to_be_hidden()
     chat.root.locator(".history").click()
@@ -304,7 +307,7 @@ def test_parts_share_a_headless_controller(panel_page, provider):
 
 
 def test_a_disposed_panel_leaves_nothing_behind(panel_page, provider):
-    chat = panel_page()
+    chat = panel_page().reload()  # What earlier tests left could otherwise be collected between the two counts.
     count = "__import__('pagehand.browser._ffi.bridge').browser._ffi.bridge.live_handles()"
     provider.queue(chat_reply("Stored"))
     chat.mount().ask("Hi")
@@ -334,9 +337,8 @@ def test_a_disposed_panel_leaves_nothing_behind(panel_page, provider):
         ("{controller: {}}", "createAssistant"),
     ],
 )
-def test_bad_options_are_refused_by_name(shared_tab, options, cause):
-    shared_tab.js(SET_UP, "http://127.0.0.1/unused")
-    outcome = shared_tab.js(f"""
+def test_bad_options_are_refused_by_name(panel_page, options, cause):
+    outcome = panel_page().js(f"""
         const message = await api.mountAssistant("body", {options}).then(() => "mounted", (error) => error.message);
         return [message, document.querySelectorAll("pagehand-assistant").length]""")
     assert cause in outcome[0]

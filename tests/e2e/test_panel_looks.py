@@ -35,7 +35,7 @@ ARABIC = "تم تغيير العنوان إلى **{to}**.\n\n- النقطة ال
     ids=["light", "dark", "rtl"],
 )
 def test_every_state_at_360_px(panel_page, provider, scheme, direction, request_text, title, reply):
-    chat = panel_page(html=f'lang="en" dir="{direction}"')
+    chat = panel_page(direction=direction)
     chat.page.set_viewport_size({"width": 360, "height": 520})
     chat.page.emulate_media(color_scheme=scheme)
     provider.queue(chat_reply(calls=[("rename", {"to": title})]), chat_reply(reply.format(to=title)), error_reply(400))

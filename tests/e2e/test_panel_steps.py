@@ -89,13 +89,18 @@ def test_a_reply_and_its_code_can_be_copied(chat, provider, use):
     reply = "Run **this**:\n\n```sh\nls <dir>\n```"
     provider.queue(chat_reply(reply))
     chat.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    chat.js("await navigator.clipboard.writeText('')")
     chat.ask("How?")
     for name, text in (("Copy", reply), ("Copy the code", "ls <dir>")):
         use(chat.button(name))
         chat.page.wait_for_function("async (text) => await navigator.clipboard.readText() === text", arg=text)
         assert chat.js("return navigator.clipboard.readText()") == text
 
-    chat.js("delete Navigator.prototype.clipboard")  # As on a page that is not secure.
+    # A page that is not secure has no clipboard.
+    chat.js("""
+        const clipboard = Object.getOwnPropertyDescriptor(Navigator.prototype, "clipboard");
+        testEnded.addEventListener("abort", () => Object.defineProperty(Navigator.prototype, "clipboard", clipboard));
+        delete Navigator.prototype.clipboard""")
     use(chat.button("Copy the code"))
     assert chat.js("await new Promise(setTimeout); return String(getSelection()).trim()") == "ls <dir>"
 

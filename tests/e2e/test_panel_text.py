@@ -117,7 +117,8 @@ def test_markdown_as_models_write_it(shared_tab, text):
     assert re.sub(r' (title|target|rel)="[^"]*"', "", inside) == DIALECT[text]
 
 
-def test_markup_from_anyone_stays_text_and_asks_for_nothing(chat, provider, site):
+def test_markup_from_anyone_stays_text_and_asks_for_nothing(chat, provider):
+    site = chat.site
     markup = f'<b onmouseover="window.hit=1">x</b><img src="{site.url}/spy1">'
     links = "[a](JavaScript:void(0)) [b](data:text/html,x) [c]( &#106;avascript:x) [ok](https://example.com/)"
     images = f"![inline]({site.url}/spy2) ![ref][r]\n\n[r]: {site.url}/spy3"
@@ -135,13 +136,13 @@ def test_markup_from_anyone_stays_text_and_asks_for_nothing(chat, provider, site
     assert [path for path in site.requests if "spy" in path] == []
 
 
-def test_an_image_loads_only_if_the_host_allows_it(panel_page, provider, site):
+def test_an_image_loads_only_if_the_host_allows_it(panel_page, provider):
     chat = panel_page().mount("allowImage: (url) => url.endsWith('/icon.svg')")
     provider.queue(chat_reply("![yes](/icon.svg) ![no](/spy.svg)"))
     chat.ask("Show me")
     chat.answered("no")
     expect(chat.replies.locator("img")).to_have_attribute("alt", "yes")
-    assert "/spy.svg" not in site.requests
+    assert "/spy.svg" not in chat.site.requests
 
 
 @pytest.mark.parametrize(

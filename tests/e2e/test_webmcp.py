@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.kept_tab import KeptTab
 from tests.support.site import LOADER, PLAYWRIGHT, ROOT, Tab
 
 POLYFILL = ROOT / "node_modules/@mcp-b/webmcp-polyfill/dist/index.iife.js"
@@ -14,7 +15,13 @@ const until = async (ready) => {
 };
 const [questions, audit, runs] = [[], [], []];
 const confirm = (request) => new Promise((answer) => questions.push({...request, answer}));
-const runtime = api.createActionRuntime({confirm, onAudit: (event) => audit.push(event)});
+const {signal: testEnded} = (window.ending ??= new AbortController());
+const newRuntime = (options) => {
+    const made = api.createActionRuntime(options);
+    testEnded.addEventListener("abort", () => made.dispose());
+    return made;
+};
+const runtime = newRuntime({confirm, onAudit: (event) => audit.push(event)});
 const register = (fields) => runtime.register([{name: "act", run: (args) => (runs.push(args), "ran"), ...fields}]);
 const tools = async () => (await tick(), context.getTools());
 const names = async () => (await tools()).map((tool) => tool.name);
@@ -42,15 +49,30 @@ def plain_tab(plain_browser):
     assert tab.problems == []
 
 
+def withdraw_everything(tab):
+    tab.js(f"{AGENT} ending.abort(); await until(async () => !(await names()).length)")
+
+
+@pytest.fixture(scope="module")
+def _native(browser, shared_site):
+    with KeptTab(browser, lambda tab: tab.open(shared_site.page()), withdraw_everything) as kept:
+        yield kept
+
+
+@pytest.fixture(scope="module")
+def _polyfill(plain_browser, shared_site):
+    page = shared_site.page(
+        head=f'<script src="{shared_site.file("polyfill.js", POLYFILL.read_bytes())}"></script>{LOADER}'
+    )
+    with KeptTab(plain_browser, lambda tab: tab.open(page), withdraw_everything) as kept:
+        yield kept
+
+
 @pytest.fixture(params=["native", "polyfill"])
-def agent_tab(request, site, open_tab, plain_tab):
-    if request.param == "native":
-        tab = open_tab()
-    else:
-        polyfill = site.file("polyfill.js", POLYFILL.read_bytes())
-        tab = plain_tab.open(site.page(head=f'<script src="{polyfill}"></script>{LOADER}'))
-    assert tab.js(f"{AGENT} return isNative") is (request.param == "native")
-    return tab
+def agent_tab(request, browser):
+    with request.getfixturevalue(f"_{request.param}").lent(request) as tab:
+        assert tab.js(f"{AGENT} return isNative") is (request.param == "native")
+        yield tab
 
 
 @pytest.fixture
@@ -141,8 +163,9 @@ def test_withdrawing_closes_an_open_question(agent):
     """) == ["stopped", True, []]
 
 
-def test_the_agents_abort_closes_the_question(tab):
-    assert tab.js(f"""{AGENT}
+@pytest.mark.parametrize("agent_tab", ["native"], indirect=True)
+def test_the_agents_abort_closes_the_question(agent_tab):
+    assert agent_tab.js(f"""{AGENT}
         register({{policy: "confirm"}});
         api.exposeToWebMcp(runtime);
         const controller = new AbortController();
@@ -166,7 +189,7 @@ def test_two_exposures_of_one_runtime_share_its_tools(agent):
 
 def test_a_name_that_the_page_took_is_reported_and_left_alone(agent_tab, agent):
     assert agent("""
-        await context.registerTool({name: "act", description: "The page's own", execute: () => '"theirs"'});
+        await context.registerTool({name: "act", description: "The page's own", execute: () => '"theirs"'}, {signal: testEnded});
         register(), register({name: "free"});
         const withdraw = api.exposeToWebMcp(runtime);
         const results = [await call("act"), (await call("free")).result];
@@ -190,7 +213,7 @@ HANDOVERS = {
         const own = new AbortController();
         await context.registerTool({name: "act", description: "Own", execute() {}}, {signal: own.signal});
         exposeNext();
-        for (const name of ["other", "another"]) await context.registerTool({name, description: name, execute() {}}), await tick(20);
+        for (const name of ["other", "another"]) await context.registerTool({name, description: name, execute() {}}, {signal: testEnded}), await tick(20);
         own.abort();
     """,
 }
@@ -199,7 +222,7 @@ HANDOVERS = {
 @pytest.mark.parametrize("handover", HANDOVERS.values(), ids=HANDOVERS)
 def test_a_refused_name_is_taken_once_it_is_free(agent_tab, agent, handover):
     result = agent(f"""
-        const next = api.createActionRuntime();
+        const next = newRuntime();
         next.register([{{name: "act", description: "Next", run: () => "next"}}]);
         const expose = () => (register(), api.exposeToWebMcp(runtime)), exposeNext = () => api.exposeToWebMcp(next);
         {handover}
@@ -212,6 +235,8 @@ def test_a_refused_name_is_taken_once_it_is_free(agent_tab, agent, handover):
 
 def test_nothing_is_left_behind(agent_tab, agent):
     live = "__import__('pagehand.browser._ffi.bridge').browser._ffi.bridge.live_handles()"
+    agent_tab.page.reload()  # What earlier tests left could otherwise be collected between the two counts.
+    agent_tab.load()
     agent("window.runtime = runtime")
     before = agent_tab.py(live)
     agent("""

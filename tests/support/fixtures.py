@@ -1,13 +1,10 @@
 """Fixtures for tests in a real page. Any console warning or error that a test does not take fails it."""
 
-import shutil
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
 from pagehand.bundle import build_bundle
-from tests.support.site import LOADER, PLAYWRIGHT, Tab, serving
+from tests.support.site import LOADER, PLAYWRIGHT, Tab, serving_bundle
 
 expect.set_options(timeout=PLAYWRIGHT["TIMEOUT_MS"])
 
@@ -29,14 +26,15 @@ def bundle(tmp_path_factory):
 
 @pytest.fixture
 def site(bundle, tmp_path):
-    """A site of the test's own, and so an origin of its own. It has no compressed copies, which are slower on loopback."""
-    shutil.copytree(
-        bundle,
-        tmp_path / "site" / "pagehand",
-        ignore=shutil.ignore_patterns("*.br", "*.gz"),
-        copy_function=lambda source, copy: Path(copy).hardlink_to(source),
-    )
-    with serving(tmp_path / "site") as site:
+    """A site of the test's own, and so an origin of its own."""
+    with serving_bundle(bundle, tmp_path / "site") as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def shared_site(bundle, tmp_path_factory):
+    """The site of the tabs that outlive a test."""
+    with serving_bundle(bundle, tmp_path_factory.mktemp("site")) as site:
         yield site
 
 
@@ -76,9 +74,9 @@ def tab(open_tab):
 
 
 @pytest.fixture(scope="module")
-def _module_tab(browser, bundle):
-    with serving(bundle.parent) as site, browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
-        yield Tab(context.new_page()).open(site.page())
+def _module_tab(browser, shared_site):
+    with browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
+        yield Tab(context.new_page()).open(shared_site.page())
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 import textwrap
 import threading
 from contextlib import contextmanager
@@ -85,11 +86,22 @@ def serving(root):
         site.server.server_close()
 
 
+def serving_bundle(bundle, root):
+    """A new site at `root`. It has none of the bundle's compressed copies, which are slower on loopback."""
+    shutil.copytree(
+        bundle,
+        root / "pagehand",
+        ignore=shutil.ignore_patterns("*.br", "*.gz"),
+        copy_function=lambda source, copy: Path(copy).hardlink_to(source),
+    )
+    return serving(root)
+
+
 class Tab:
     """`problems` collects console warnings and errors. A test that expects some takes them with `take_problems`."""
 
     def __init__(self, page):
-        self.page, self.problems = page, []
+        self.page, self.problems, self.has_run_python = page, [], False
         page.set_default_timeout(PLAYWRIGHT["TIMEOUT_MS"])
         page.on("console", lambda message: message.type in PROBLEMS and self.problems.append(message.text))
         page.on("pageerror", lambda error: self.problems.append(f"uncaught: {error}"))
@@ -109,6 +121,7 @@ class Tab:
 
     def py(self, source):
         """Run Python in the page; top-level await works, and the last expression comes back as JSON data."""
+        self.has_run_python = True
         return json.loads(self.js("return JSON.stringify(await api.runPython(arg))", textwrap.dedent(source)))
 
     def take_problems(self):

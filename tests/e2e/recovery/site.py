@@ -1,7 +1,6 @@
 """A shop with a panel on each page, and a real assistant server behind a network that the test can break."""
 
 import asyncio
-from contextlib import contextmanager
 from urllib.parse import parse_qs
 
 from starlette.applications import Starlette
@@ -12,7 +11,6 @@ from starlette.staticfiles import StaticFiles
 from pagehand.assistant import MemoryApprovals, MemoryConversationStorage, tool
 from pagehand.server import User, create_app
 from pagehand.testing import ScriptedModel
-from tests.server.support import running_in_thread
 from tests.support.chat import Chat
 
 # What ran is kept in localStorage, where every page and tab adds to one list.
@@ -22,8 +20,7 @@ PAGE = """<!doctype html><html lang="en"><title>Shop</title><link rel="icon" hre
 import * as api from "/pagehand/pagehand.mjs";
 const note = (word) => void (localStorage.ran = `${localStorage.ran ?? ""} ${word}`);
 addEventListener("pageshow", (event) => window.restored = event.persisted);
-const runtime = api.getSharedActionRuntime({titleStatus: {awaitingUser: "[?]"}});
-runtime.register([
+const actions = (runtime) => [
     {name: `only_on_${location.pathname.slice(1)}`, run: () => note("only")},
     {name: "go", run: ({to}, ctx) => ctx.afterResponse(() => location.assign(to))},
     {name: "rename", policy: "confirm", confirmPrompt: "Rename it?", run: () => note("rename")},
@@ -40,17 +37,29 @@ runtime.register([
         ctx.onUndo(() => note("unship"));
         return "parcel 7";
     }},
-], {title: "Shop", route: location.pathname});
-const conversationId = new URLSearchParams(location.search).get("conversation") ?? undefined;
-window.panel = await api.mountAssistant("#chat", {runtime, endpoint: "/assistant", conversationId, askUser: true,
-    onFeedback: ({rating}) => (window.ratings ??= []).push(rating)});
+];
+window.mount = async () => {
+    const runtime = api.getSharedActionRuntime({titleStatus: {awaitingUser: "[?]"}});
+    runtime.register(actions(runtime), {title: "Shop", route: location.pathname});
+    const conversationId = new URLSearchParams(location.search).get("conversation") ?? undefined;
+    window.panel = await api.mountAssistant("#chat", {runtime, endpoint: "/assistant", conversationId, askUser: true,
+        onFeedback: ({rating}) => (window.ratings ??= []).push(rating)});
+};
+window.unmount = () => {
+    panel.dispose();
+    api.getSharedActionRuntime().dispose();
+    api.resetSharedActionRuntime();
+    document.querySelector("dialog").close();
+};
+if (location.pathname !== "/empty") await mount();
 </script>"""
 
 
 class Shop:
     """The user is whoever the cookie `user` names. The three sets hold words, which are looked for in each path."""
 
-    def __init__(self, bundle, **limits):
+    def __init__(self, url, bundle, **limits):
+        self.url = url
         self.model, self.deleted, self.restocked, self.requests = ScriptedModel(), [], [], []
         self.conversations, self.approvals = MemoryConversationStorage(), MemoryApprovals()
         #: These wait until their word is taken out.
@@ -108,12 +117,14 @@ class Shop:
         return "\n".join(message.content for message in self.model.requests[-1].messages)
 
 
-@contextmanager
-def running_shop(bundle, **limits):
-    shop = Shop(bundle, **limits)
-    with running_in_thread(shop) as shop.url:
-        yield shop
-        shop.held.clear()
+class Address:
+    """One origin, at which each test's shop takes the place of the one before."""
+
+    url = shop = None
+
+    async def __call__(self, scope, receive, send):
+        if scope["type"] == "http":
+            await self.shop(scope, receive, send)
 
 
 class Customer(Chat):
@@ -129,6 +140,11 @@ class Customer(Chat):
 
     def visit(self, path):
         self.page.goto(self._shop.url + path)
+        return self.ready()
+
+    def mount(self, path):
+        """As `visit`, in a tab whose Python is up already."""
+        self.js("history.replaceState(null, '', arg); await mount()", path)
         return self.ready()
 
     def reload(self):

@@ -11,7 +11,7 @@ call = ScriptedModel.call
 
 def test_going_back_does_not_restart_a_turn_that_was_stopped_on_the_next_page(shop, chat):
     shop.script(call("go", to="/stock"), call("rename"), "Hello again")
-    chat.say("Go and rename")
+    chat.visit("/orders").say("Go and rename")
     expect(chat.card).to_contain_text("Rename it?")
     assert chat.page.url.endswith("/stock")
     chat.button("Stop").click()

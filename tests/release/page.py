@@ -1,22 +1,39 @@
-"""A user's page, written for the release. It can mount a panel on each of the three kinds of connection."""
+"""A user's page, written for the releases. It can mount a panel on each of the three kinds of connection."""
 
 import json
 import re
 from pathlib import Path
 
-from tests.release.history import PROGRAM
+from starlette.applications import Starlette
+from starlette.responses import HTMLResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from tests.release import program
 from tests.support.chat import Chat
 
 HTML = """<!doctype html><html lang="en"><title>Console</title><link rel="icon" href="data:,">
-<script src="/pagehand/pagehand.js"></script><main id="chat" style="height: 600px"></main>"""
+<script src="/pagehand/pagehand.js" {}></script><main id="chat" style="height: 600px"></main><p><button>Save</button>"""
 DRAFT = "Half a thought, «unsent»"
 #: Stored AG-UI threads are filed under the agent's address, so it cannot have a port that changes. Playwright answers it.
 AGENT_URL = "http://agent.localhost/agui"
 
+#: For each field of an outbox: what the user says, what they do next, and a word of the request that is then lost.
+OUTBOXES = {
+    "result": ("Open note 3", "", "actionResult"),
+    "stop": ("Delete note 3", "await chat.wait(); await chat.stop()", "/stop/stop"),
+    "undone": ("Open note 3", "await chat.wait(); await chat.undo()", "/undone/undo"),
+    "forNextPage": ("Leave", "", "actionResult"),
+}
+
 SET_UP = """
 window.ran = [];
 window.runtime = api.getSharedActionRuntime();
-runtime.register([{name: "rename", policy: "confirm", confirmPrompt: "Rename it?", run: ({to}) => void ran.push(to)}]);
+runtime.register([
+    {name: "rename", policy: "confirm", confirmPrompt: "Rename it?", run: ({to}) => void ran.push(to)},
+    {name: "open_note", run: (args, ctx) => void (ran.push("open"), ctx.onUndo(() => {}))},
+    {name: "leave", run: (args, ctx) => new Promise(() => (ran.push("leave"), ctx.settleOnNextPage()))},
+]);
 window.connections = {
     endpoint: {endpoint: "/assistant"},
     agui: {agui: {url: arg.agent, userId: "zoë"}},
@@ -29,12 +46,6 @@ window.connections = {
         },
     },
 };
-"""
-# Only Python can give a loop in the page tools of its own, which are what fills IndexedDB's store of approvals.
-PYTHON_CHAT = """
-from pagehand.browser import IndexedDbDatabase
-deleted = []
-page = program.Page(program.local_backend(IndexedDbDatabase(), deleted), "python")
 """
 JAVASCRIPT_NAMES = """
 const names = (object) => {
@@ -63,6 +74,18 @@ return found;
 """
 
 
+def site_app(bundle, database, ran):
+    """A tab keeps its memory apart for each address of an assistant, so the one server has three."""
+    assistant = program.server(database, ran)
+    routes = [
+        Route("/", HTMLResponse(HTML.format(""))),
+        Route("/launcher", HTMLResponse(HTML.format('data-assistant="/launched"'))),
+        Mount("/pagehand", StaticFiles(directory=bundle)),
+        *(Mount(path, assistant) for path in ("/assistant", "/headless", "/launched")),
+    ]
+    return Starlette(routes=routes)
+
+
 def declared_types(root):
     """The names that the TypeScript declarations of a checkout export."""
     declarations = "".join((root / name).read_text("utf-8") for name in ("web/pagehand.d.ts", "npm/react.d.ts"))
@@ -77,24 +100,23 @@ def style_hooks(root):
     return sorted({*re.findall(r"var\(\s*(--pagehand-[\w-]+)", styles), *parts})
 
 
-def import_in_page(tab, path):
-    """Makes a file of this folder a module of the page's Python, under its own name."""
+def import_in_page(tab, name):
+    """Makes a module of this folder one of the page's Python, and gives it its short name there."""
     tab.py(f"""
         import sys, types
-        {path.stem} = sys.modules[{path.stem!r}] = types.ModuleType({path.stem!r})
-        exec({path.read_text("utf-8")!r}, vars({path.stem}))""")
-
-
-def import_surface(tab):
-    import_in_page(tab, Path(__file__).with_name("surface.py"))
+        {name} = sys.modules["tests.release.{name}"] = types.ModuleType("tests.release.{name}")
+        exec({Path(__file__).with_name(f"{name}.py").read_text("utf-8")!r}, vars({name}))""")
 
 
 class ReleasedPage(Chat):
     def __init__(self, tab, provider):
         super().__init__(tab.page)
-        self.tab, self.agent_inputs, self._agent_runs = tab, [], []
-        tab.js(SET_UP, {"agent": AGENT_URL, "model": provider.base_url})
+        self.tab, self.provider, self.agent_inputs, self._agent_runs = tab, provider, [], []
         tab.page.route(AGENT_URL, self._answer_as_agent)
+        self.set_up()
+
+    def set_up(self):
+        self.tab.js(SET_UP, {"agent": AGENT_URL, "model": self.provider.base_url})
 
     def mount(self, connection):
         self.tab.js(
@@ -102,12 +124,23 @@ class ReleasedPage(Chat):
             connection,
         )
 
-    def messages(self):
-        return self.tab.js("await panel.wait(); return panel.getState().messages")
+    def state(self):
+        return self.tab.js("await panel.wait(); return panel.getState()")
 
-    def start_python_chat(self):
-        import_in_page(self.tab, PROGRAM)
-        self.tab.py(PYTHON_CHAT)
+    def start_headless(self, conversation_id):
+        self.tab.js(
+            "window.chat = await api.createAssistant({runtime, endpoint: '/headless', conversationId: arg})",
+            conversation_id,
+        )
+
+    def read_page(self):
+        reading = "const own = api.createActionRuntime(); own.register(await api.createPageActions({root: 'p'}));"
+        return self.tab.js(f"{reading} return (await own.execute({{name: 'read_page'}})).result.outline")
+
+    def import_program(self):
+        import_in_page(self.tab, "program")
+        import_in_page(self.tab, "conversations")
+        self.tab.py("from pagehand.browser import IndexedDbDatabase")
 
     def queue_agent_run(self, *events, **ending):
         ids = {"threadId": "thread", "runId": "run"}

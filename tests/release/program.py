@@ -1,13 +1,10 @@
-"""A user's program, written for the release: its own model, stores and backends, a server, and a client.
+"""A user's program, written from the docs of the latest release: its own model, stores, backends and server.
 
-It must run unchanged under the release and under the present code. If a change breaks it, mend the change.
-As a script it takes the name of one of the coroutines in `COMMANDS`, and that coroutine's arguments.
+It must run unchanged under that release and under the present code. If a change breaks it, mend the change.
 """
 
 import asyncio
 import json
-import socket
-import sys
 import uuid
 
 from pagehand.actions import ActionRuntime, action
@@ -38,30 +35,30 @@ CONTEXT = {
     "identity": {"userId": "zoë"},
     "toolTransport": {"kind": "in-process"},
 }
-#: Every limit that the release has. A question stays open for a century, so that a recorded one never expires.
+#: A question and an undo last for a century, so that a recorded one never expires.
 LIMITS = {
     "budget": create_root_budget(max_requests=20, max_output_tokens=100_000),
     "max_iterations": 8,
     "max_retries": 1,
     "approval_ttl_ms": 100 * 365 * 86_400_000,
+    "undo_ttl_ms": 100 * 365 * 86_400_000,
     "lease_ms": 15_000,
-}
-EVENT_TYPES = {
-    *("turn_started", "input_repeated", "text_delta", "message_saved", "retry", "receipt", "tool_started"),
-    *("tool_completed", "tool_failed", "approval_rejected", "approval_required", "action_required", "turn_paused"),
-    *("turn_completed", "turn_failed", "turn_aborted"),
 }
 GREETING = "Héllo, **世界** 🙂"
 CALLS = {
-    "Delete note 3": ("delete_note", {"id": 3}),
-    "Open note 3": ("open_note", {"id": 3}),
-    "Rename it": ("rename", {"to": "Plans"}),
-    "Leave": ("leave", {}),
+    "Delete note 3": [("delete_note", {"id": 3})],
+    "Open note 3": [("open_note", {"id": 3})],
+    "Rename it": [("rename", {"to": "Plans"})],
+    "Pin and star": [("pin", {"id": 3}), ("star", {"id": 3})],
+    "Export": [("export", {})],
+    "Leave": [("leave", {})],
 }
 
 
 class Model:
     """Answers the user's last message by rule."""
+
+    takes_files = True
 
     def __init__(self):
         self.failures = 0
@@ -71,7 +68,7 @@ class Model:
         if last.role == "tool":
             return Completion(f"Finished {last.tool_name}.")
         if last.content in CALLS:
-            return Completion(None, [ToolCall("", *CALLS[last.content])], "tool_calls")
+            return Completion(None, [ToolCall("", *call) for call in CALLS[last.content]], "tool_calls")
         if last.content == "Fail twice" and self.failures < 2:
             self.failures += 1
             raise ModelError("The model is busy.", retry_after_ms=0)
@@ -81,14 +78,27 @@ class Model:
         return Completion(GREETING, finish_reason="stop", metadata={"signature": "abc"})
 
 
-def tools(deleted):
+def tools(ran):
     @tool(confirm_prompt=lambda args: f"Delete note {args['id']}?")
     def delete_note(id: int, ctx):
         """Delete a note."""
-        deleted.append((ctx.context.identity["userId"], id))
+        ran.append((ctx.context.identity["userId"], id))
         return {"deleted": id}
 
-    return [delete_note]
+    @tool(approval_required=False)
+    def pin(id: int, ctx):
+        ctx.undo_with("unpin", {"id": id}, expect="pinned")
+
+    @tool(reversal_only=True, current_state=lambda args: "pinned")
+    def unpin(id: int):
+        ran.append(f"unpinned {id}")
+
+    @tool(approval_required=False)
+    async def export():
+        ran.append("export")
+        await asyncio.Event().wait()
+
+    return [delete_note, pin, unpin, export]
 
 
 class Conversations:
@@ -142,14 +152,13 @@ class Database:
 
 
 class Relay:
-    """A backend that passes everything on as JSON, as one over a WebSocket would. It has the released methods only."""
+    """A backend that passes everything on as JSON, as one over a WebSocket would. It has no optional method."""
 
     def __init__(self, inner):
         self._inner = inner
 
     async def turn(self, request, on_event):
         def relay(event):
-            assert event.type in EVENT_TYPES, f"The release does not know the event {event.type}"
             on_event(Event.from_json(json.loads(json.dumps(event.to_json()))))
 
         await self._inner.turn(TurnRequest.from_json(json.loads(json.dumps(request.to_json()))), relay)
@@ -198,12 +207,14 @@ class Echo(Relay):
         return ConversationView(record, "completed")
 
 
-def local_backend(database, deleted):
+def local_backend(database, ran, user_id="zoë"):
     stores = {"storage": database.conversations, "approvals": database.approvals}
-    return LocalBackend(context=CONTEXT, model=Model(), tools=tools(deleted), **stores, **LIMITS)
+    stores["attachments"] = getattr(database, "attachments", None)
+    context = CONTEXT | {"identity": {"userId": user_id}}
+    return LocalBackend(context=context, model=Model(), tools=tools(ran), **stores, **LIMITS)
 
 
-def server(database, deleted):
+def server(database, ran):
     from pagehand.server import User, create_app
 
     return create_app(
@@ -211,7 +222,7 @@ def server(database, deleted):
         model=Model(),
         app_key="notes",
         system_prompt=lambda user: f"Help {user.id}.",
-        tools=tools(deleted),
+        tools=tools(ran),
         database=database,
         **LIMITS,
     )
@@ -236,8 +247,16 @@ class Page:
         def leave(ctx):
             ctx.after_response(lambda: self.ran.append("left"))
 
+        @action
+        def star(id: int, ctx):
+            ctx.undo_with("unstar", {"id": id})
+
+        @action(reversal_only=True)
+        def unstar(id: int):
+            self.ran.append(f"unstarred {id}")
+
         runtime = ActionRuntime()
-        runtime.register([open_note, rename, leave], {"title": "Notes", "route": "/notes"})
+        runtime.register([open_note, rename, leave, star, unstar], {"title": "Notes", "route": "/notes"})
         self.chat = AssistantController(
             backend=backend, runtime=runtime, conversation_id=conversation_id, navigation_wait_ms=10
         )
@@ -305,51 +324,3 @@ async def client(endpoint):
     from pagehand.server import HttpxClient
 
     await use_everything(Relay(ServerBackend(endpoint=endpoint, http=HttpxClient())))
-
-
-async def count_messages(endpoint, conversation_id):
-    from pagehand.server import HttpxClient
-
-    page = Page(ServerBackend(endpoint=endpoint, http=HttpxClient()), conversation_id)
-    await page.do(page.chat.open())
-    print(len((await page.do(page.chat.send("Hello"))).messages))
-
-
-async def write_conversations(url):
-    """Leaves one conversation at each kind of question, and prints their messages."""
-    from pagehand.server import SqlDatabase
-
-    database, written = SqlDatabase(url), {}
-    for name, question in (("approval", "Delete note 3"), ("confirmation", "Rename it")):
-        page = Page(local_backend(database, []), name)
-        for work in (
-            page.chat.send("Hello"),
-            page.chat.send("Open note 3"),
-            page.chat.undo(),
-            page.chat.send(question),
-        ):
-            state = await page.do(work)
-        assert state.questions[0].kind == name
-        written[name] = [message.to_json() for message in state.messages]
-        page.chat.dispose()
-    await database.close()
-    print(json.dumps(written))
-
-
-async def serve(database, folder):
-    """Serves the assistant at /assistant and `folder` at /, on loopback, and prints the address."""
-    import uvicorn
-    from starlette.applications import Starlette
-    from starlette.routing import Mount
-    from starlette.staticfiles import StaticFiles
-
-    site = Starlette(routes=[Mount("/assistant", server(database, [])), Mount("/", StaticFiles(directory=folder))])
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        print(f"http://127.0.0.1:{listener.getsockname()[1]}", flush=True)
-        await uvicorn.Server(uvicorn.Config(site, log_level="error")).serve([listener])
-
-
-COMMANDS = {command.__name__: command for command in (own_adapters, client, count_messages, write_conversations, serve)}
-
-if __name__ == "__main__":
-    asyncio.run(COMMANDS[sys.argv[1]](*sys.argv[2:]))

@@ -1,109 +1,164 @@
-"""Runs the release, and writes what it exports and stores into `recorded/`: python -m tests.release.record
+"""Writes down what the latest release documents and stores, so that the tests need neither it nor git's history.
 
-The tests read those files, so that they need no git history. Run this only to record more of the same release.
+Run `PYTHON -m tests.release.record` from this repository's root, with the Python of an environment that has a checkout
+of that release installed in editable mode. It needs PAGEHAND_TEST_POSTGRES_URL and `pg_dump`.
 """
 
 import ast
+import asyncio
 import json
+import os
 import re
 import sqlite3
+import subprocess
+import sys
 import tempfile
+import time
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
+import asyncpg
 from playwright.sync_api import expect, sync_playwright
+from sqlalchemy import make_url
 
-from tests.release.history import PROGRAM, RECORDED, Release
-from tests.release.page import DRAFT, HTML, JAVASCRIPT_NAMES, ReleasedPage, declared_types, import_surface, style_hooks
+import pagehand
+from pagehand.bundle import build_bundle
+from pagehand.server import SqlDatabase
+from tests.release import conversations, django_site, surface
+from tests.release.page import (
+    DRAFT,
+    JAVASCRIPT_NAMES,
+    OUTBOXES,
+    ReleasedPage,
+    declared_types,
+    import_in_page,
+    site_app,
+    style_hooks,
+)
+from tests.release.recordings import LATEST, RECORDED
+from tests.server.support import running_in_thread
 from tests.support.provider_server import ProviderServer, chat_reply
-from tests.support.site import PLAYWRIGHT, Tab
+from tests.support.site import PLAYWRIGHT, ROOT, Tab
 
+CHECKOUT = Path(pagehand.__file__).parents[2]
+DOCS = {page.name: page.read_text("utf-8") for page in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]}
+del DOCS["architecture.md"]  # That is for those who work on pagehand.
+BLOCK = re.compile(r"^(?:<!-- ([\w-]+) -->\n+)?```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+#: All the code that the docs show, in blocks and in sentences.
+SHOWN = "\n".join(each for text in DOCS.values() for each in re.findall(r"(?s)```.*?```|`[^`\n]+`", text))
 #: What the docs name although no `__all__` has it.
 DOCUMENTED = {"pagehand.server.serve": ["create_loopback_app", "model_from_environment"]}
-DESCRIBE = "{{name: surface.describe(getattr(__import__('importlib').import_module({0!r}), name)) for name in {1!r}}}"
-READ_INDEXEDDB = """
+#: Times are stored as of ten years ago, so that every lease has lapsed, whatever the clock of the machine that reads them.
+TURN_BACK_THE_CLOCK = "import time; time.time = lambda now=time.time: now() - 10 * 365 * 86_400"
+READ_STORAGE = """
 const result = (request) => new Promise((resolve) => request.onsuccess = () => resolve(request.result));
-const database = await result(indexedDB.open("pagehand")), stores = {};
-for (const name of database.objectStoreNames) {
-    const store = database.transaction(name).objectStore(name);
-    const [keys, values] = await Promise.all([result(store.getAllKeys()), result(store.getAll())]);
-    stores[name] = Object.fromEntries(keys.map((key, index) => [key, values[index]]));
+const found = {};
+for (const {name, version} of await indexedDB.databases()) {
+    const database = await result(indexedDB.open(name)), {stores} = found[name] = {version, stores: {}};
+    for (const storeName of database.objectStoreNames) {
+        const store = database.transaction(storeName).objectStore(storeName);
+        const [keys, values] = await Promise.all([result(store.getAllKeys()), result(store.getAll())]);
+        stores[storeName] = Object.fromEntries(keys.map((key, index) => [key, values[index]]));
+    }
 }
-return {version: database.version, stores};
+return {sessionStorage: {...sessionStorage}, localStorage: {...localStorage}, indexedDB: found};
 """
 
 
 def write(name, data):
-    (RECORDED / name).write_text(json.dumps(data, indent=1, ensure_ascii=False) + "\n", "utf-8")
+    text = data if isinstance(data, str) else json.dumps(data, indent=1, ensure_ascii=False)
+    (RECORDED / LATEST / name).write_text(text + "\n", "utf-8")
 
 
-def read_sources(release):
-    """The top-level statements of each module."""
-    source = release.folder / "src"
-    return {
-        ".".join(path.relative_to(source).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
-            path.read_text("utf-8")
-        ).body
-        for path in sorted(source.rglob("*.py"))
-    }
+def dump_sqlite(name, path):
+    with closing(sqlite3.connect(path)) as connection:
+        write(f"{name}.sql", "\n".join(connection.iterdump()))
 
 
-def assigned(statements, name):
-    return next((node.value for node in statements if _defined_by(node) == name and hasattr(node, "value")), None)
+def dump_postgres(url):
+    """Only the statements that make and fill the tables, so that any version of PostgreSQL reads them."""
+    command = ["pg_dump", "--inserts", "--no-owner", "--no-privileges", url]
+    lines = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout.split("\n")
+    return "\n".join(line for line in lines if line and not line.startswith(("--", "SET ", "SELECT ", "\\")))
 
 
-def _defined_by(node):
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        return ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)
-    return getattr(node, "name", None)
+def exported_names():
+    for path in sorted((CHECKOUT / "src").rglob("*.py")):
+        module = ".".join(path.relative_to(CHECKOUT / "src").with_suffix("").parts).removesuffix(".__init__")
+        if f"### `{module}`" in DOCS["reference.md"]:
+            [listed] = re.findall(r"^__all__ = (\[.*?\])", path.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+            yield module, ast.literal_eval(listed)
+    yield from DOCUMENTED.items()
 
 
-def home_of(sources, module, name):
-    """Follows the imports to the module that defines the name."""
-    for node in (inner for statement in sources[module] for inner in ast.walk(statement)):
-        if isinstance(node, ast.ImportFrom) and any(alias.name == name for alias in node.names):
-            return home_of(sources, node.module, name)
-    return module
-
-
-def python_names(release, sources, tab):
-    exports = {
-        module: ast.literal_eval(listed)
-        for module, statements in sources.items()
-        if "._" not in module and (listed := assigned(statements, "__all__"))
-    }
-    import_surface(tab)
-    packages = {}
-    for package, names in (exports | DOCUMENTED).items():
-        expression = DESCRIBE.format(package, names)
+def record_names(tab):
+    import_in_page(tab, "surface")
+    python = {}
+    for package, names in exported_names():
         if package == "pagehand.browser":
-            described = tab.py(expression)
+            described = tab.py(f"surface.describe_all({package!r}, {names!r})")
         else:
-            setting_up = f"import json, sys; sys.path.append({str(PROGRAM.parent)!r}); import surface"
-            described = json.loads(release.run("-c", f"{setting_up}; print(json.dumps({expression}))"))
-        packages[package] = {name: {"home": home_of(sources, package, name), **described[name]} for name in names}
-    return packages
+            described = surface.describe_all(package, names)
+        python[package] = {name: surface.as_documented(name, each, SHOWN) for name, each in described.items()}
 
+    def help_of(*command):
+        return subprocess.run(
+            [sys.executable, "-m", "pagehand", *command, "--help"], capture_output=True, text=True
+        ).stdout
 
-def record_names(release, tab):
-    sources = read_sources(release)
-    commands = re.findall(r"^    (\w+)", release.run("-m", "pagehand", "--help"), re.MULTILINE)
-    helps = {command: release.run("-m", "pagehand", *command.split(), "--help") for command in ["", *commands]}
+    words = set(re.findall(r"[\w-]+", SHOWN + (CHECKOUT / "web/pagehand.d.ts").read_text("utf-8")))
+    commands = ["", *re.findall(r"^    (\w+)", help_of(), re.MULTILINE)]
     names = {
-        "modules": [module for module in sources if "._" not in module],
-        "python": python_names(release, sources, tab),
-        "javascript": tab.js(JAVASCRIPT_NAMES),
-        "types": declared_types(release.folder),
+        "python": python,
+        "javascript": {thing: sorted(words & {*names}) for thing, names in tab.js(JAVASCRIPT_NAMES).items()},
+        "types": declared_types(CHECKOUT),
         "labels": tab.py("from pagehand.browser.panel.labels import LABELS; list(LABELS)"),
-        "styling": style_hooks(release.folder),
-        "flags": {command: sorted(set(re.findall(r"--\w[\w-]+", text))) for command, text in helps.items()},
+        "styling": sorted(words & {*style_hooks(CHECKOUT)}),
+        "flags": {each: sorted(set(re.findall(r"--\w[\w-]+", help_of(*each.split())))) for each in commands},
     }
     write("names.json", names)
 
 
-def record_browser(tab, provider, origin):
-    """Leaves each kind of panel at an open question, with a draft."""
-    chat, messages = ReleasedPage(tab, provider), {}
+def record_examples():
+    """Those that run alone, as `tests/test_docs.py` runs today's."""
+    examples = {
+        f"{name}:{text.count(chr(10), 0, match.start()) + 1}": {
+            "in": match[1] or "cpython",
+            "language": match[2],
+            "source": match[3],
+        }
+        for name, text in DOCS.items()
+        for match in BLOCK.finditer(text)
+        if match[1] == "in-page" or (match[1], match[2]) == (None, "python")
+    }
+    write("examples.json", examples)
+
+
+async def record_servers(scratch, django):
+    """Each store is copied while its last tool still runs, as if its server had been killed."""
+    write("django.json", await conversations.write(*django))
+    dump_sqlite("django", scratch / "django.db")
+
+    write("sqlite.json", await conversations.write(SqlDatabase(scratch / "first.db")))
+    with closing(sqlite3.connect(scratch / "first.db")) as first, closing(sqlite3.connect(scratch / "chat.db")) as copy:
+        first.backup(copy)
+
+    admin = await asyncpg.connect(server := os.environ["PAGEHAND_TEST_POSTGRES_URL"])
+    await admin.execute(f"CREATE DATABASE {(name := f'recording_{time.time_ns()}')}")
+    try:
+        url = make_url(server).set(database=name).render_as_string(hide_password=False)
+        write("postgres.json", await conversations.write(SqlDatabase(url)))
+        write("postgres.sql", dump_postgres(url))
+        for task in (unfinished := asyncio.all_tasks() - {asyncio.current_task()}):
+            task.cancel()
+        await asyncio.wait(unfinished)
+    finally:
+        await admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def record_panels(chat, provider):
+    """Leaves each kind of panel at an open question, with a draft, a file that was sent and a rated reply."""
     provider.queue(chat_reply("Héllo"), chat_reply(calls=[("rename", {"to": "Plans"})]))
     chat.queue_agent_run(
         {"type": "STATE_SNAPSHOT", "snapshot": {"notes": [3]}},
@@ -116,37 +171,77 @@ def record_browser(tab, provider, origin):
             "interrupts": [{"id": "i1", "reason": "tool_call", "toolCallId": "c1", "message": "Delete note 3?"}],
         },
     )
+    attach = "await panel.attach(new File([arg[1]], arg[0]))"
     for connection, request in (("endpoint", "Delete note 3"), ("model", "Rename it"), ("agui", "Delete note 3")):
         chat.mount(connection)
+        chat.tab.js(attach, ["people.csv", conversations.TABLE.decode()])
         chat.ask("Hello")
         chat.answered("Héllo")
+        chat.tab.js("await panel.rate(panel.getState().messages[1].id, 'up')")
         chat.ask(request)
         expect(chat.card).to_be_visible()
         chat.input.fill(DRAFT)
-        messages[connection] = chat.messages()
-    chat.start_python_chat()
-    messages["python"] = tab.py("(await page.do(page.chat.send('Delete note 3'))).to_json()['messages']")
-    stored = {"sessionStorage": tab.js("return {...sessionStorage}"), "indexedDB": tab.js(READ_INDEXEDDB)}
-    write("browser.json", {"origin": origin, "messages": messages, **stored})
+        if connection == "endpoint":
+            chat.tab.js(attach, ["unsent.csv", "a;b"])
+        yield connection, chat.state()["messages"]
+
+
+def record_outboxes(chat):
+    """In each conversation, the one request that would empty the outbox is lost."""
+    for name, (request, then, lost) in OUTBOXES.items():
+
+        def answer(route, _, lost=lost):
+            (route.abort if lost in route.request.url + (route.request.post_data or "") else route.continue_)()
+
+        chat.page.route("**/headless/**", answer)
+        chat.start_headless(name)
+        chat.tab.js(f"await chat.wait(); await chat.send(arg); {then}", request)
+        chat.page.wait_for_function(
+            "(name) => Object.keys(sessionStorage).some((key) => key.endsWith(name))", arg=f"outbox/{name}"
+        )
+        if name != "forNextPage":  # That action runs on, as it would until its page is replaced.
+            chat.tab.js("await chat.wait(); chat.dispose()")
+        chat.page.unroute("**/headless/**")
+
+
+def record_browser(tab, provider, url):
+    chat = ReleasedPage(tab, provider)
+    chat.import_program()
+    tab.py(TURN_BACK_THE_CLOCK)
+    messages = dict(record_panels(chat, provider))
+    tab.js("panel.dispose()")
+    messages["python"] = tab.py("await conversations.write(IndexedDbDatabase())")
+    outline = chat.read_page()
+    record_outboxes(chat)
+    stored = tab.js(READ_STORAGE)
+
+    # The launcher keeps a draft itself only until Python is up.
+    tab.page.route("**/*.wasm*", lambda route: None)
+    tab.page.goto(f"{url}/launcher")
+    tab.page.locator("pagehand-launcher [part=launcher]").click()
+    tab.page.locator("pagehand-launcher").get_by_role("textbox").fill(DRAFT)
+    [kept] = [
+        each for each in tab.js("return Object.entries(sessionStorage)") if each[0].startswith("pagehand-launcher")
+    ]
+    assert json.loads(kept[1])["draft"] == DRAFT
+    stored["sessionStorage"] |= dict([kept])
+    write("browser.json", {"origin": url, "messages": messages, "outline": outline, **stored})
 
 
 def main(scratch):
-    release, database = Release(scratch / "release"), scratch / "chat.db"
-    write("sqlite-messages.json", json.loads(release.run(PROGRAM, "write_conversations", database)))
-    release.bundle(scratch / "site/pagehand")
-    (scratch / "site/index.html").write_text(HTML)
-    with release.start(PROGRAM, "serve", database, scratch / "site") as server, ProviderServer() as provider:
-        try:
-            origin = server.stdout.readline().strip()
-            with sync_playwright() as playwright, playwright.chromium.launch(**PLAYWRIGHT["TEST_LAUNCH"]) as browser:
-                tab = Tab(browser.new_page()).open(f"{origin}/index.html")
-                record_names(release, tab)
-                record_browser(tab, provider, origin)
-        finally:
-            server.terminate()
-    with closing(sqlite3.connect(database)) as connection:
-        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # So that the one file holds everything.
-    (RECORDED / "chat.sqlite").write_bytes(database.read_bytes())
+    assert CHECKOUT != ROOT, "This is the present package, and not a release"
+    (RECORDED / LATEST).mkdir(exist_ok=True)
+    bundle, django = build_bundle(scratch / "pagehand", quick=True), django_site.migrated(scratch / "django.db")
+    exec(TURN_BACK_THE_CLOCK)
+    # A file that was not sent lasts a day, and no option changes that.
+    import_module("pagehand.assistant._engine.attachments").UNSENT_TTL_MS = 100 * 365 * 86_400_000
+    record_examples()
+    asyncio.run(record_servers(scratch, django))
+    with running_in_thread(site_app(bundle, scratch / "chat.db", [])) as url, ProviderServer() as provider:
+        with sync_playwright() as playwright, playwright.chromium.launch(**PLAYWRIGHT["TEST_LAUNCH"]) as browser:
+            record_names(Tab(browser.new_page()).open(url))
+            record_browser(Tab(browser.new_page()).open(url), provider, url)
+        dump_sqlite("sqlite", scratch / "chat.db")
 
 
 if __name__ == "__main__":

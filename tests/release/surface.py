@@ -3,8 +3,10 @@
 It uses the standard library only, since it also runs in a page and under the released package.
 """
 
+import dataclasses
 import dis
 import inspect
+import re
 import typing
 from importlib import import_module
 
@@ -55,7 +57,22 @@ def describe(value):
         return {}
     if getattr(value, "_is_protocol", False):
         return {"protocol": members_of(value)}
-    return {"signature": signature_of(value), "members": members_of(value)}
+    return {"signature": signature_of(value), "members": members_of(value), "isData": dataclasses.is_dataclass(value)}
+
+
+def describe_all(package, names):
+    return {name: describe(getattr(import_module(package), name)) for name in names}
+
+
+def as_documented(name, described, shown):
+    """Keep of a class only the members that the code in the docs has `shown`, and its constructor if users call that."""
+    if "members" not in described:
+        return described
+    words = set(re.findall(r"\w+", shown))
+    members = {member: signature for member, signature in described["members"].items() if member in words}
+    is_plain_data = described["isData"] and not re.search(r"\b_", described["signature"])
+    is_made_by_users = is_plain_data or re.search(rf"\b{name}\(", shown)
+    return {"signature": described["signature"] if is_made_by_users else None, "members": members}
 
 
 def _parse(text):
@@ -96,7 +113,7 @@ def _broken_members(name, released, present):
 
 
 def broken_promises(name, released, value):
-    """`released` is what `describe` gave for this name at the release."""
+    """`released` is what `as_documented` gave for this name at the release."""
     present = describe(value)
     if "protocol" in released:
         # Users implement a protocol, so a new method or argument would break them as much as a lost one.

@@ -1,33 +1,45 @@
-"""Every released name still imports from its package and takes the same calls."""
+"""Every name that the latest release documents still imports from its package, and takes the same calls.
 
-import json
+A member of a class may go if CHANGELOG.md gives its upgrade step, and names it there as `Class.member`.
+"""
+
 import re
+import subprocess
+import sys
 
 import pytest
 
 from pagehand.cli import main
 from tests.release import surface
-from tests.release.history import RECORDED
-from tests.release.page import JAVASCRIPT_NAMES, declared_types, import_surface, style_hooks
+from tests.release.page import JAVASCRIPT_NAMES, declared_types, import_in_page, style_hooks
+from tests.release.recordings import LATEST, recorded
 from tests.support.site import ROOT
 
-RELEASED = json.loads((RECORDED / "names.json").read_text("utf-8"))
-# No program could call this method with released names alone: it took the engine's private writer.
-del RELEASED["python"]["pagehand.assistant"]["ConversationView"]["members"]["of"]
-# The docs never showed these.
-del RELEASED["python"]["pagehand.assistant"]["Tool"]["members"]["from_json"]
-RELEASED["python"]["pagehand.actions"]["ActionContext"]["signature"] = None
-BROWSER = "pagehand.browser"
+RELEASED, CHANGELOG = recorded(LATEST, "names.json"), (ROOT / "CHANGELOG.md").read_text("utf-8")
+BROWSER, DJANGO = "pagehand.browser", "pagehand.django"
 
 
-@pytest.mark.parametrize("package", [package for package in RELEASED["python"] if package != BROWSER])
+def promised(package):
+    def members(name, described):
+        return {key: value for key, value in described.get("members", {}).items() if f"`{name}.{key}" not in CHANGELOG}
+
+    return {name: each | {"members": members(name, each)} for name, each in RELEASED["python"][package].items()}
+
+
+@pytest.mark.parametrize("package", [package for package in RELEASED["python"] if package not in (BROWSER, DJANGO)])
 def test_python_names(package):
-    assert surface.check_names(package, RELEASED["python"][package]) == []
+    assert surface.check_names(package, promised(package)) == []
+
+
+def test_python_names_in_a_django_site():
+    script = "from tests.release import django_site, surface; django_site.migrated(':memory:')"
+    command = [sys.executable, "-c", f"{script}; print(surface.check_names({DJANGO!r}, {promised(DJANGO)!r}))"]
+    assert subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout == "[]\n"
 
 
 def test_python_names_in_a_page(shared_tab):
-    import_surface(shared_tab)
-    assert shared_tab.py(f"surface.check_names({BROWSER!r}, {RELEASED['python'][BROWSER]!r})") == []
+    import_in_page(shared_tab, "surface")
+    assert shared_tab.py(f"surface.check_names({BROWSER!r}, {promised(BROWSER)!r})") == []
 
 
 def test_javascript_names(shared_tab):

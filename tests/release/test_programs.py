@@ -1,22 +1,41 @@
-"""Adapters, backends and clients that were written for the release work with the present code."""
+"""Programs that were written from the docs of the latest release work with the present code."""
 
-import asyncio
+import runpy
 
-from pagehand.assistant import ConversationRecord, Message, TransportModel
+import pytest
+
+from pagehand.assistant import TransportModel
 from pagehand.model import TextBlock, TokenUsage, ToolTurn
-from pagehand.server import SqlDatabase
 from pagehand.testing import check_approvals, check_storage
 from tests.release import program
-from tests.release.history import PROGRAM
+from tests.release.recordings import LATEST, recorded
 from tests.server.support import running
+
+
+def examples(place):
+    found = recorded(LATEST, "examples.json")
+    return [pytest.param(example, id=name) for name, example in found.items() if example["in"] == place]
+
+
+@pytest.mark.parametrize("example", examples("cpython"))
+def test_an_example_of_the_docs(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (script := tmp_path / "example.py").write_text(example["source"], "utf-8")
+    runpy.run_path(str(script), run_name="__main__")
+
+
+@pytest.mark.peers  # Each needs an interpreter of its own, which makes them slow.
+@pytest.mark.parametrize("example", examples("in-page"))
+def test_an_example_of_the_docs_in_a_page(example, site, open_tab):
+    tab = open_tab('<div id="chat"></div><input id="name">')
+    if example["language"] == "python":
+        tab.py(f"{example['source']}\nNone")
+    else:
+        tab.js("await import(arg)", site.file("example.js", example["source"]))
 
 
 async def test_a_model_stores_and_backends_of_the_users_own():
     await program.own_adapters()
-
-
-def test_that_program_really_is_one_for_the_release(release):
-    assert release.run(PROGRAM, "own_adapters") == ""
 
 
 async def test_those_stores_still_pass_the_contract():
@@ -42,20 +61,3 @@ async def test_the_server_with_the_users_own_stores():
     async with running(program.server(program.Database(), deleted)) as url:
         await program.client(url)
     assert deleted == [("zoë", 3)]
-
-
-async def test_the_released_client_against_the_present_server(release, tmp_path):
-    deleted = []
-    async with running(program.server(tmp_path / "chat.db", deleted)) as url:
-        await asyncio.to_thread(release.run, PROGRAM, "client", url)
-    assert deleted == [("zoë", 3)]
-
-
-async def test_the_released_client_gets_all_of_a_long_conversation(release, tmp_path):
-    database = SqlDatabase(tmp_path / "chat.db")
-    messages = [Message(id=f"m{n}", role=("user", "assistant")[n % 2], content="Hello") for n in range(600)]
-    record = ConversationRecord(id="long", app_key="notes", user_id="zoë", messages=messages)
-    await database.conversations.save(record, expected_revision=None)
-    async with running(program.server(database, [])) as url:
-        assert await asyncio.to_thread(release.run, PROGRAM, "count_messages", url, "long") == "602\n"
-    await database.close()

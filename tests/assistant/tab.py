@@ -16,12 +16,14 @@ class Flaky:
         self.backend, self.cut, self.lose_answers = backend, False, False
 
     def __getattr__(self, name):
+        real = getattr(self.backend, name)
+
         async def method(*arguments):
             if name == "turn" and self.lose_answers and not self.cut:
                 await self.backend.turn(arguments[0], lambda event: None)
             if self.cut or self.lose_answers:
                 raise AssistantError("ASSISTANT_NETWORK", "Offline.", retryable=True)
-            return await getattr(self.backend, name)(*arguments)
+            return await real(*arguments)
 
         return method
 

@@ -3,10 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from pagehand._shared.on_demand import import_name
-from pagehand.assistant.client.controller import AssistantController
-from pagehand.assistant.client.items import Question, Step
-from pagehand.assistant.client.server_backend import ServerBackend
-from pagehand.assistant.client.state import AssistantState
+from pagehand.assistant.client import AssistantController, AssistantState, Question, ServerBackend, Step
 from pagehand.assistant.protocol.approvals import Approval
 from pagehand.assistant.protocol.attachments import AttachedFile, Attachment
 from pagehand.assistant.protocol.backend import (

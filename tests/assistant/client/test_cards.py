@@ -8,7 +8,7 @@ import pytest
 
 from pagehand.actions import ActionError
 from pagehand.assistant import Tool
-from pagehand.assistant.client import drive
+from pagehand.assistant.client.turn import loop
 from tests.assistant.support import call, results
 from tests.assistant.tab import Tab, fill
 
@@ -144,7 +144,7 @@ async def test_a_conversation_is_renamed_and_a_reply_is_rated(host, new_tab):
 
 
 async def test_an_open_card_stays_while_the_tab_checks_on_it(host, tab, monkeypatch):
-    monkeypatch.setattr(drive, "_ASKING", drive._Pace(0.01, 0.01))
+    monkeypatch.setattr(loop, "_ASKING", loop._Pace(0.01, 0.01))
     host.script(replace(fill("a"), id="the-providers-id"))
     await tab.say("Go")
     shown = []

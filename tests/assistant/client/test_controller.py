@@ -223,7 +223,7 @@ async def test_stopping_an_action_ends_the_whole_turn(host, tab, how):
         await tab.chat.stop()
     else:
         await tab.chat.new_conversation()
-        await asyncio.gather(*tab.chat._drives._tasks)
+        await until(lambda: host.storage._records[host.context.owner]["c1"].messages[-1].tool_name == "set_field")
         assert tab.state.messages == []
         await tab.open()
     await tab.chat.wait()

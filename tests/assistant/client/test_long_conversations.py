@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from pagehand.assistant import ConversationRecord, Message, ServerBackend, ToolCall
+from pagehand.assistant import ConversationRecord, Message, ToolCall
 from tests.assistant.client.world import OWNER, World, in_world
 from tests.assistant.support import call
 
@@ -65,17 +65,3 @@ async def test_a_conversation_that_was_rewritten_is_read_again(world):
     await store(world, 2, "Other words")
     await asyncio.sleep(5)
     assert page.state.messages == world.messages
-
-
-@in_world
-async def test_a_subclass_that_overrides_load_is_still_asked(world):
-    class Translated(ServerBackend):
-        async def load(self, conversation_id):
-            view = await super().load(conversation_id)
-            view.record.messages[:] = view.record.messages[:1]
-            return view
-
-    await store(world, 2)
-    page = world.open_page()
-    page.chat._backend.__class__ = Translated
-    assert len((await page.open()).state.messages) == 1

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pagehand.assistant.client.tab import Tab as Memory
+from pagehand.assistant.client import Tab as Memory
 from tests.support.files import CSV, PDF, PNG, as_base64
 from tests.support.provider_server import error_reply
 from tests.support.stand_ins import Claude, Groq, OpenAi

@@ -17,7 +17,7 @@ from pagehand.assistant import (
     ServerBackend,
     Tool,
 )
-from pagehand.assistant.client.tab import Tab
+from pagehand.assistant.client import Tab
 from pagehand.model import HttpResponse, TransportError
 from pagehand.server import User, create_app
 from tests.assistant.support import CheckedModel, forever

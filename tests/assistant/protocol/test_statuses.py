@@ -3,8 +3,8 @@
 import re
 from typing import get_args
 
-from pagehand.assistant.client.drive import Drive
-from pagehand.assistant.client.moves import NEXT_MOVE, Move, Situation
+from pagehand.assistant.client.turn.loop import TurnLoop
+from pagehand.assistant.client.turn.moves import NEXT_MOVE, Move, Situation
 from pagehand.assistant.protocol.statuses import TRANSITIONS, TurnStatus
 from tests.support.site import ROOT
 
@@ -16,7 +16,7 @@ def test_every_status_has_a_row_and_takes_a_message():
 
 def test_every_situation_has_a_move_and_every_move_a_method():
     assert set(NEXT_MOVE) == set(get_args(Situation))
-    assert {move for row in NEXT_MOVE.values() for move in row} == set(get_args(Move)) <= set(vars(Drive))
+    assert {move for row in NEXT_MOVE.values() for move in row} == set(get_args(Move)) <= set(vars(TurnLoop))
 
 
 def test_only_the_writer_assigns_a_stored_status():

@@ -7,6 +7,8 @@ from pagehand.actions import StepProgress
 from pagehand.assistant.protocol.approvals import Approval
 from pagehand.assistant.protocol.history import OutcomeStatus
 
+#: "waiting" means for the user, or for a page that has the action which the model called.
+ChatStatus = Literal["loading", "idle", "running", "waiting"]
 #: The first three are those of a call that has no result yet.
 StepStatus = Literal["pending", "waiting", "running", "undone", OutcomeStatus]
 

@@ -1,7 +1,7 @@
 """The backend for `pagehand.server`, over the HTTP seam. No request is ever sent twice from here."""
 
 from binascii import b2a_base64
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
@@ -122,12 +122,9 @@ class ServerBackend:
         await self._ask("DELETE", _file_path(conversation_id, attachment_id), None, bool)
 
     async def _load(self, path: str) -> ConversationView | None:
-        try:
+        with errors.ignoring(errors.NOT_FOUND):
             return await self._ask("GET", path, None, ConversationView.from_json)
-        except AssistantError as error:
-            if error.code == errors.NOT_FOUND:
-                return None
-            raise
+        return None
 
     async def _ask(self, method: str, path: str, body: object, read: Callable[[Any], T]) -> T:
         async with self._request(method, path, body) as response:
@@ -136,7 +133,10 @@ class ServerBackend:
     @asynccontextmanager
     async def _request(self, method: str, path: str, body: object) -> AsyncIterator[HttpResponse]:
         text = None if body is None else write_stored(body)
-        headers = {**await self._read_headers(), **({} if text is None else {"content-type": "application/json"})}
+        try:
+            headers = await read_headers(self._headers) | ({} if text is None else {"content-type": "application/json"})
+        except Exception as error:
+            raise _network(f"The request's headers could not be read ({type(error).__name__})") from error
         watch = _SilenceWatch()
         try:
             url = self._endpoint + path
@@ -154,12 +154,6 @@ class ServerBackend:
             raise _network(f"The answer did not come from an assistant server: {error}") from error
         finally:
             watch.cancel()
-
-    async def _read_headers(self) -> Mapping[str, str]:
-        try:
-            return await read_headers(self._headers)
-        except Exception as error:
-            raise _network(f"The request's headers could not be read ({type(error).__name__})") from error
 
 
 class _SilenceWatch:
@@ -206,15 +200,11 @@ def _error_from(data: object) -> AssistantError:
 
 
 async def _refusal(response: HttpResponse) -> AssistantError:
-    error = await _read_refusal(response)
-    error.retryable |= error.code == errors.UNAUTHENTICATED  # The user can sign in again in another tab.
-    return error
-
-
-async def _read_refusal(response: HttpResponse) -> AssistantError:
     try:
-        return _error_from(jsondata.loads(await response.text(jsondata.MAX_BYTES)))
+        error = _error_from(jsondata.loads(await response.text(jsondata.MAX_BYTES)))
     except ValueError:
         # A proxy or the host's own middleware answered.
         known = _BY_STATUS.get(response.status)
-        return AssistantError(*known) if known else _network(f"The server answered with HTTP {response.status}")
+        error = AssistantError(*known) if known else _network(f"The server answered with HTTP {response.status}")
+    # The user can sign in again in another tab.
+    return AssistantError(error.code, error.message, retryable=error.retryable or error.code == errors.UNAUTHENTICATED)

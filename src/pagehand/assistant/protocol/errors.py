@@ -1,7 +1,8 @@
 """The one error that turns, stores and backends raise, and its codes."""
 
 import logging
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -103,6 +104,16 @@ def storage_failure(cause: str) -> AssistantError:
 def refuse_newer(name: str, found: int, known: int) -> None:
     if found > known:
         raise AssistantError(NEWER_FORMAT, f"{name} is {found}, and this pagehand reads up to {known}. Upgrade it.")
+
+
+@contextmanager
+def ignoring(*codes: str) -> Iterator[None]:
+    """As `contextlib.suppress`, for the errors that have these codes."""
+    try:
+        yield
+    except AssistantError as error:
+        if error.code not in codes:
+            raise
 
 
 async def stored(operation: Awaitable[T]) -> T:

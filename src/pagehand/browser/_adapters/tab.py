@@ -9,7 +9,7 @@ import js
 from pyodide.ffi import JsException
 
 from pagehand.actions.watching.observers import Channel
-from pagehand.assistant.client.tab import Tab
+from pagehand.assistant.client import Tab
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.values import or_none
 

@@ -89,8 +89,7 @@ def create_assistant(
     _remember_conversation(controller, memory)
     _keep_files_to_their_user(controller, memory)
     if known:
-        controller.state.status = "loading"  # From now, not from the next turn of the loop.
-        notify(controller.open)
+        controller.start_opening()
     return controller
 
 

@@ -48,8 +48,7 @@ class Asker:
 
     def __init__(self) -> None:
         self.runtime = ActionRuntime()
-        #: What the user has answered to the open question.
-        self.answer: dict[str, Any] = {}
+        self._answer: dict[str, Any] = {}
         action = Action(
             name=ASK_USER,
             description=_DESCRIPTION,
@@ -57,9 +56,13 @@ class Asker:
             policy="confirm",
             label=lambda args: args["question"],
             preview=lambda args: form_of(args) and [],  # It raises for a form that may not be shown.
-            run=lambda args, ctx: self.answer,
+            run=lambda args, ctx: self._answer,
         )
         self.runtime.register([action])
+
+    def note_answer(self, values: dict[str, Any]) -> None:
+        """Take what the user has answered to the open question, which becomes the call's result."""
+        self._answer = values
 
 
 def form_of(args: dict[str, Any]) -> dict[str, Any]:

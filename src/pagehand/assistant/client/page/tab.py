@@ -1,8 +1,15 @@
 """What a controller needs to know of the browser tab that it lives in."""
 
+import logging
 from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 from pagehand._shared.platform import platform
+from pagehand.assistant.protocol.errors import AssistantError, refuse_newer
+from pagehand.assistant.protocol.fields import Fields, present, read_stored, write_stored
+
+T = TypeVar("T")
+logger = logging.getLogger("pagehand")
 
 
 class Tab:
@@ -59,3 +66,26 @@ class Tab:
     async def is_held(self, claim_id: str) -> bool:
         """Whether some page is known to hold this claim."""
         return False
+
+
+class Kept(NamedTuple):
+    """A JSON object with a version, which the tab keeps under a name for its later pages."""
+
+    tab: Tab
+    name: str
+    version: int
+
+    def read(self, take: Callable[[Fields], T]) -> T | None:
+        """What `take` makes of it. None if there is nothing, or nothing that can be read."""
+        try:
+            if text := self.tab.recall(self.name):
+                fields = Fields(read_stored(text), self.name)
+                refuse_newer("Its version", fields.take("version", int), self.version)
+                return take(fields)
+        except (ValueError, AssistantError) as error:
+            logger.warning("What this tab had kept as %s could not be read: %s", self.name, error)
+        return None
+
+    def write(self, fields: dict[str, Any] | None) -> None:
+        """None forgets it."""
+        self.tab.keep(self.name, write_stored(present(version=self.version, **fields)) if fields else "")

@@ -9,43 +9,72 @@ from typing import Any, Literal
 
 from pagehand._shared.abort import AbortController, Aborted, DeadlinePassed, bounded
 from pagehand._shared.ids import new_id
-from pagehand.actions import ActionResponse, ActionRuntime, ReversalCall, StepEvent, StepProgress
-from pagehand.assistant.client.card import Card
-from pagehand.assistant.client.session import Session
-from pagehand.assistant.client.tab import Tab
+from pagehand.actions import ActionResponse, ReversalCall, StepEvent, StepProgress
+from pagehand.assistant.client.conversation.conversation import Conversation
+from pagehand.assistant.client.turn.card import Card, Covered
 from pagehand.assistant.protocol.backend import CLAIM_MS
 from pagehand.assistant.protocol.errors import AssistantError
 from pagehand.assistant.protocol.fields import present
+from pagehand.assistant.protocol.history import open_calls
 from pagehand.assistant.protocol.records import ToolCall
 from pagehand.assistant.protocol.turn_request import MAX_LABEL_CHARS, MAX_REASON_CHARS, ActionResult
+from pagehand.assistant.protocol.turn_state import TurnState
+from pagehand.assistant.protocol.view import ConversationView
 
 _RENEWAL_SECONDS = CLAIM_MS / 3000
-#: The built-in action whose result describes a page that a step has loaded.
-_READ_PAGE = "read_page"
 
 #: A call is "open" to every tab until this one starts "claiming" it. It is "lost" if this tab must not answer it.
 _Ownership = Literal["open", "claiming", "lost"]
 
 
+class PageCalls:
+    """The page calls of one conversation, which run one at a time."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation, self._covered = conversation, Covered({}, set())
+        self.latest: PageCall | None = None
+
+    @property
+    def offered(self) -> ToolCall | None:
+        """The call that the turn was last known to wait for, unless this tab has its result."""
+        transcript = self._conversation.transcript
+        call = transcript.announced_call or self.offered_in(transcript.view)
+        return None if self._conversation.outbox.result else call
+
+    def offered_in(self, view: ConversationView | None) -> ToolCall | None:
+        """The call that this tab may run, according to the view."""
+        mark = view and TurnState.read(view.record).mark
+        if mark and mark.claim_id and self.latest and mark.claim_id == self.latest.unused_claim:
+            return next(iter(open_calls(self._conversation.transcript.messages)), None)
+        return view.pending_action if view else None
+
+    def begin(self, call: ToolCall) -> "PageCall":
+        card = Card(self._conversation, call, self._covered)
+        self.latest = PageCall(self._conversation, call, card, self.latest.unused_claim if self.latest else None)
+        return self.latest
+
+
 class PageCall:
     """Runs one call that the turn has offered, through the runtime's own gates, and leaves its result in the outbox."""
 
-    def __init__(self, session: Session, runtime: ActionRuntime, call: ToolCall) -> None:
-        self.call, self.card = call, Card(session, runtime, call)
-        self.after_response: list[Callable[[], object]] = []
-        self.may_end_page = False
-        self._session, self._state, self._runtime = session, session.state, runtime
+    def __init__(self, conversation: Conversation, call: ToolCall, card: Card, unused_claim: str | None) -> None:
+        self.call, self.card, self.may_end_page = call, card, False
+        #: A claim that we asked for and never heard the answer to. Its call has not run, so we may take it up again.
+        self.unused_claim = unused_claim
+        self._conversation, self._page = conversation, conversation.page
+        self._runtime = self._page.runtime_for(call.name)
         self._scope, self._settled = AbortController(), AbortController()
         #: Tells other tabs that this one is alive, even while the action blocks it and the claim lapses.
         self._holding = ExitStack()
-        self._claim_id = session.unused_claim or new_id("claim_")
+        self._claim_id = self.unused_claim or new_id("claim_")
         self._ownership: _Ownership = "open"
         self._claim_error: AssistantError | None = None
         self._renewing: asyncio.Future[None] | None = None
+        self._after_response: list[Callable[[], object]] = []
+        self._reversal: ReversalCall | None = None
+        #: The action's own words for the step, and when and on which page it started.
         self._label: str | None = None
         self._started_at: float | None = None
-        self._reversal: ReversalCall | None = None
-        #: Where the page was when the action started.
         self._route: str | None = None
 
     async def perform(self) -> ActionResult | None:
@@ -56,6 +85,16 @@ class PageCall:
                 with suppress(DeadlinePassed):  # A renewal that is on its way would race the result for the record.
                     await bounded(self._renewing, seconds=_RENEWAL_SECONDS)
         return result
+
+    def stop(self) -> None:
+        if not self._settled.signal.aborted:
+            self._scope.abort()
+
+    def withdraw(self) -> None:
+        """Leave the call on offer, unless it is already claimed: then it finishes, and its result counts."""
+        if self._ownership == "open":
+            self._ownership = "lost"
+            self.stop()
 
     async def _run_for_result(self) -> ActionResult | None:
         with ExitStack() as cleanup:
@@ -71,19 +110,10 @@ class PageCall:
             return None
         reason = response.reason and response.reason[:MAX_REASON_CHARS]
         result = self._result(response.to_json() | present(reason=reason, userReason=self.card.reason))
-        self._session.offered = self._session.unused_claim = None
-        self._session.outbox.put_result(result, self.after_response)
-        self._state._mark_result(result)
+        self.unused_claim = None
+        self._conversation.outbox.put_result(result, self._after_response)
+        self._conversation.transcript.note_result(result)
         return result
-
-    def stop(self) -> None:
-        self._scope.abort()
-
-    def withdraw(self) -> None:
-        """Leave the call on offer, unless it is already claimed: then it finishes, and its result counts."""
-        if self._ownership == "open":
-            self._ownership = "lost"
-            self._scope.abort()
 
     @property
     def _arguments(self) -> Any:
@@ -94,15 +124,15 @@ class PageCall:
             call_id=self.call.id,
             name=self.call.name,
             args=self._arguments,
-            request_id=self._state.conversation_id,
+            request_id=self._conversation.id,
             signal=self._scope.signal,
             confirm=self.card.confirm,
             grants=self.card.takes_grant,
             before_run=self._claim,
-            hold_after_response=self.after_response.append,
+            hold_after_response=self._after_response.append,
             on_page_may_end=self._leave_for_next_page,
-            on_progress=self._on_progress,
-            on_reversal=self._keep_reversal if self._state._stores_reversals else None,
+            on_progress=self._show_running,
+            on_reversal=self._keep_reversal if self._conversation.stores_reversals else None,
         )
 
     def _result(self, response: dict[str, Any]) -> ActionResult:
@@ -124,14 +154,13 @@ class PageCall:
 
     def _leave_for_next_page(self) -> None:
         self.may_end_page = True
-        self._session.outbox.for_next_page = self._result({"ok": True, "status": "ok", "action": self.call.name})
-        self._session.outbox.save()
+        started = self._result({"ok": True, "status": "ok", "action": self.call.name})
+        self._conversation.outbox.put_for_next_page(started)
 
     async def _claim(self) -> bool:
-        session, self._ownership, asked_at = self._session, "claiming", time.monotonic()
-        session.unused_claim = self._claim_id
+        self._ownership, self.unused_claim, asked_at = "claiming", self._claim_id, time.monotonic()
         # The browser takes a moment to note this, and the action may block the page as soon as the claim is ours.
-        self._holding.callback(session.tab.hold(self._claim_id))
+        self._holding.callback(self._page.tab.hold(self._claim_id))
         try:
             claimed = await self._send_claim()
             if claimed and time.monotonic() - asked_at > _RENEWAL_SECONDS:
@@ -139,16 +168,16 @@ class PageCall:
         except AssistantError as error:
             self._claim_error = error
             return False
-        session.unused_claim = None
+        self.unused_claim = None
         if claimed:
             self._renewing = asyncio.ensure_future(self._renew(time.monotonic() + _RENEWAL_SECONDS))
-            session.tab.wake_others()
+            self._page.tab.wake_others()
         else:
             self._ownership = "lost"
         return claimed
 
     async def _send_claim(self) -> bool:
-        return await self._session.backend.claim(self._state.conversation_id, self.call.id, self._claim_id)
+        return await self._conversation.backend.claim(self._conversation.id, self.call.id, self._claim_id)
 
     async def _renew(self, due: float) -> None:
         """A renewal that falls due while the action blocks the page is still sent, so the result has time to arrive."""
@@ -165,20 +194,9 @@ class PageCall:
     def _on_step(self, step: StepEvent) -> None:
         if step.call_id == self.call.id:
             self._label, self._started_at = step.label, time.monotonic()
-            self._route = next(iter(self._session.current_routes()), None)
-            self._state._mark(self.call.id, "running", self._label)
-            self._session.changed()
+            self._route = next(iter(self._page.routes), None)
+            self._show_running()
 
-    def _on_progress(self, progress: StepProgress) -> None:
-        self._state._mark_progress(self.call.id, self._label, progress)
-        self._session.changed()
-
-
-async def result_from_new_page(started: ActionResult, runtime: ActionRuntime | None, tab: Tab) -> ActionResult:
-    """Complete the result of a call that loaded this page, with what the page shows."""
-    page: dict[str, Any] = {**tab.describe(), **present(page=runtime and runtime.page_context())}
-    if runtime and runtime.has(_READ_PAGE):
-        read = (await runtime.execute(name=_READ_PAGE, grants=False)).to_json()
-        page = read["result"] if isinstance(read.get("result"), dict) else page
-    note = "A page was loaded after this step. See from that page whether the step did what you meant."
-    return replace(started, response={**started.response, "result": {"note": note, **page}})
+    def _show_running(self, progress: StepProgress | None = None) -> None:
+        self._conversation.transcript.note_call(self.call.id, "running", self._label, progress=progress)
+        self._conversation.changed()

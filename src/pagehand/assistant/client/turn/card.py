@@ -2,90 +2,94 @@
 
 import asyncio
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagehand._shared import jsondata
 from pagehand._shared.schema import compile_schema
-from pagehand.actions import ActionError, ActionRuntime, Change, ConfirmRequest
-from pagehand.assistant.client.asking import form_of
-from pagehand.assistant.client.items import Question, StepStatus
-from pagehand.assistant.client.session import Session
-from pagehand.assistant.client.state import ChatStatus
+from pagehand.actions import ActionError, Change, ConfirmRequest
+from pagehand.assistant.client.conversation.conversation import Conversation
+from pagehand.assistant.client.items import Question
+from pagehand.assistant.client.page.asking import form_of
 from pagehand.assistant.protocol.history import open_calls
 from pagehand.assistant.protocol.records import ToolCall
 
 MAX_PREVIEWED_CALLS = 50
 
 
+class Covered(NamedTuple):
+    """What the answers to a conversation's cards mean for its later calls. Only a `Card` reads or adds to it."""
+
+    #: The calls that a declined card showed, with the user's reason. That no covers them.
+    declined: dict[str, str | None]
+    #: The calls that an approved card could not show. That yes does not cover them.
+    left_off: set[str]
+
+
 class Card:
     """The confirm handler of one page call. After an edit the runtime is called again, and so asks again."""
 
-    def __init__(self, session: Session, runtime: ActionRuntime, call: ToolCall) -> None:
-        self._session, self._state, self._runtime, self._call = session, session.state, runtime, call
+    def __init__(self, conversation: Conversation, call: ToolCall, covered: Covered) -> None:
+        self._conversation, self._call, self._runtime = conversation, call, conversation.page.runtime_for(call.name)
+        self._covered = covered
+        #: What the user is being asked now.
+        self.question: Question | None = None
         #: The arguments as the user last edited them, and how often they have done so.
         self.edited: dict[str, Any] | None = None
         self.edits = 0
         #: Why the user said no, if they gave a reason.
         self.reason: str | None = None
-        self._question: Question | None = None
         self._answer: asyncio.Future[bool] | None = None
         self._shown_calls: list[str] = []
 
     @property
-    def is_open(self) -> bool:
-        return self._answer is not None and not self._answer.done()
-
-    @property
     def takes_grant(self) -> bool:
         """Whether a yes for the whole turn may cover this call. It never covers a change that its card left out."""
-        return self.edited is None and self._call.id not in self._session.left_off_card
+        return self.edited is None and self._call.id not in self._covered.left_off
 
     async def confirm(self, request: ConfirmRequest) -> bool:
-        session = self._session
-        if self._call.id in session.declined_on_card:
-            self.reason = session.declined_on_card[self._call.id]
+        if self._call.id in self._covered.declined:
+            self.reason = self._covered.declined[self._call.id]
             return False
         later = await self._preview_later_calls(request)
         request.signal.raise_if_aborted()
         self._shown_calls = [call_id for call_id, rows in later.items() if rows is not None]
-        self._question = self._question_for(request, [row for rows in later.values() for row in rows or ()])
         self._answer = asyncio.get_running_loop().create_future()
-        self._show([self._question], "waiting", "waiting")
-        request.signal.on_abort(lambda: self._show([], "running", "pending"))
+        self._show(self._question_for(request, [row for rows in later.values() for row in rows or ()]))
+        request.signal.on_abort(lambda: self._show(None))
         if not await self._answer:
             return False
         # The runtime checks this call's own rows again, and knows nothing of the others.
         now = await self._preview_later_calls(request)
         if any(now.get(call_id) != later[call_id] for call_id in self._shown_calls):
             raise ActionError("The page changed while the user was asked", reason="stale")
-        session.left_off_card.update(later.keys() - self._shown_calls)
+        self._covered.left_off.update(later.keys() - self._shown_calls)
         return True
 
     def decide(self, approved: bool, reason: str | None) -> None:
         """A no covers every call that the card showed."""
         if not approved:
             self.reason = reason or None
-            self._session.declined_on_card.update(dict.fromkeys(self._shown_calls, self.reason))
+            self._covered.declined.update(dict.fromkeys(self._shown_calls, self.reason))
         self._close(approved)
 
     def answer(self, values: object) -> str | None:
         """Take the answer to the model's own question. Gives what is wrong with it, if anything."""
         problem = self._problem_with(values)
-        if problem is None and self._session.around.asker:
-            self._session.around.asker.answer = jsondata.to_data(values)
+        if problem is None and (asker := self._conversation.page.asker):
+            asker.note_answer(jsondata.to_data(values))
             self._close(True)
         return problem
 
     async def edit(self, args: object) -> str | None:
         """Ask again with these arguments. Gives what is wrong with them, if anything, and then leaves the card."""
-        question = self._question
+        question = self.question
         if problem := self._problem_with(args):
             return problem
         data = jsondata.to_data(args)
         has_preview = question is not None and question.preview is not None
         if has_preview and await self._runtime.preview(name=self._call.name, args=data) is None:
             return "The page cannot show what these arguments would change."
-        if self.is_open and question is self._question:
+        if question is self.question:
             self.edited, self.edits = data, self.edits + 1
             self._close(False)
         return None
@@ -95,31 +99,32 @@ class Card:
             data = jsondata.to_data(values, safe_integers=True)
         except jsondata.JsonError as error:
             return f"The input {error}."
-        schema = (self._question and self._question.schema) or {}
+        schema = (self.question and self.question.schema) or {}
         problems = compile_schema(schema).problems(data) if isinstance(data, dict) else ["it must be an object"]
         return "; ".join(problems) or None
 
     def _close(self, approved: bool) -> None:
         if self._answer and not self._answer.done():
-            self._session.trouble = self._state.error = None
+            self._conversation.notice.clear()
             self._answer.set_result(approved)
-            self._show([], "running", "pending")
+            self._show(None)
+
+    def _show(self, question: Question | None) -> None:
+        if question is not self.question:
+            self.question = question
+            self._conversation.transcript.note_call(self._call.id, "waiting" if question else "pending")
+            self._conversation.changed()
 
     def _question_for(self, request: ConfirmRequest, later_rows: list[Change]) -> Question:
         # An edited call gets a new id, so that a click meant for the card before it does nothing.
         question_id = f"{self._call.id}:{self.edits}" if self.edits else self._call.id
-        asked: dict[str, Any] = {
-            "id": question_id,
-            "call_id": self._call.id,
-            "name": request.action,
-            "prompt": request.prompt,
-        }
-        if self._runtime is not self._session.runtime:
-            return Question(**asked, args=request.args, kind="input", schema=form_of(request.args))
+        asked: dict[str, Any] = {"id": question_id, "call_id": self._call.id, "name": request.action}
+        asked |= {"args": request.args, "prompt": request.prompt}
+        if self._runtime is not self._conversation.page.runtime:
+            return Question(**asked, kind="input", schema=form_of(request.args))
         declared = next((each for each in self._runtime.list() if each["name"] == request.action), {})
         return Question(
             **asked,
-            args=request.args,
             kind="confirmation",
             action_label=request.action_label,
             scope=request.scope,
@@ -134,12 +139,7 @@ class Card:
         """
         if request.scope != "turn" or request.preview is None:
             return {}
-        later = [call for call in open_calls(self._state.messages)[1:] if call.name == request.action]
+        later = [call for call in open_calls(self._conversation.transcript.messages)[1:] if call.name == request.action]
         previewed = later[:MAX_PREVIEWED_CALLS]
         rows = await asyncio.gather(*(self._runtime.preview(name=call.name, args=call.arguments) for call in previewed))
         return dict.fromkeys(call.id for call in later) | {call.id: rows[place] for place, call in enumerate(previewed)}
-
-    def _show(self, questions: list[Question], status: ChatStatus, step_status: StepStatus) -> None:
-        self._state.questions, self._state.status = questions, status
-        self._state._mark(self._call.id, step_status)
-        self._session.changed()

@@ -1,0 +1,1 @@
+"""What one tab knows of one conversation. `conversation.py` keeps its parts in step with the backend."""

@@ -1,0 +1,98 @@
+"""Undoes a turn's steps, newest first: by an action's own function, by a page's stored reversal, or by the server's."""
+
+from itertools import takewhile
+from typing import cast
+
+from pagehand.actions import ReversalCall, UndoResult
+from pagehand.assistant.client.conversation.conversation import Conversation
+from pagehand.assistant.client.items import Step
+from pagehand.assistant.protocol.backend import ReversingBackend
+from pagehand.assistant.protocol.errors import AssistantError
+from pagehand.assistant.protocol.reversals import StoredReversal, unspent_reversals
+from pagehand.assistant.protocol.statuses import OVER
+from pagehand.gate.reversal import UndoRefusal
+
+
+class Undo:
+    """Knows what can be undone in one conversation, and owns the `outcome` of the last try."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        self.outcome: UndoResult | None = None
+        self._conversation, self._transcript, self._page = conversation, conversation.transcript, conversation.page
+        self._backend = cast(ReversingBackend, conversation.backend)
+
+    @property
+    def steps(self) -> list[Step]:
+        """The steps that can be undone, of the latest turn that has any, oldest first."""
+        in_page = [step.call_id for step in self._page.runtime.undoable()]
+        ids = {*in_page, *self._reversals()}
+        steps = [step for step in self._transcript.steps if step.id in ids] if ids else []
+        # The runtime outlives conversations. If its latest step is another caller's, that must be undone before ours.
+        ours = {step.id for step in steps}
+        if not steps or (ours.intersection(in_page) and in_page[-1] not in ours):
+            return []
+        last = next(place for place, each in enumerate(self._transcript.messages) if each.id == steps[-1].message_id)
+        turn = {each.id for each in takewhile(lambda each: each.role != "user", self._transcript.messages[last::-1])}
+        return [step for step in steps if step.message_id in turn]
+
+    def route_for(self, step: Step) -> str | None:
+        """The page that the user must go to, if this step can only be undone there."""
+        stored = self._reversals().get(step.id)
+        route = stored.call.route if stored and stored.call else None
+        return None if route in self._page.routes else route
+
+    def forget_outcome(self) -> None:
+        self.outcome = None
+
+    async def run(self, steps: list[Step]) -> None:
+        """Halts at the first refusal, and leaves in the outbox what the record must still hear.
+
+        `runtime.undo_turn` will not do: the runtime's turn ends at a failure, and holds other callers' steps too.
+        """
+        transcript, outbox, undone = self._transcript, self._conversation.outbox, list[str]()
+        was_cut_off = transcript.view is None or transcript.view.status not in OVER
+        self.outcome = None
+        for step in reversed(steps):
+            if refusal := await self._undo(step):
+                self.outcome = UndoResult(undone, refusal)
+                return
+            self.outcome = UndoResult(undone := [*undone, step.id])
+            transcript.note_undone([step.id])
+            outbox.put_undone(step.id)
+            if was_cut_off:
+                outbox.put_stop(transcript.turn_id)  # The turn must not go on from steps that are undone.
+
+    def _reversals(self) -> dict[str, StoredReversal]:
+        """The stored reversals that can still run, by the id of their call."""
+        spent = {*self._transcript.undone, self._transcript.turn.undoing}
+        unspent = unspent_reversals(self._transcript.messages, spent) if self._conversation.stores_reversals else ()
+        return {each.call_id: each for each in unspent if not each.has_expired}
+
+    async def _undo(self, step: Step) -> UndoRefusal | None:
+        if stored := self._reversals().get(step.id):
+            # The backend lets a reversal run only once it has heard of the later ones.
+            await self._conversation.deliver("stop")
+            if stored.call is None:
+                refusal = (await self._backend.reverse(self._conversation.id, step.id)).reason
+            else:
+                is_here = stored.call.route in (None, *self._page.routes)
+                refusal = await self._reverse_in_page(step.id, stored.call) if is_here else "elsewhere"
+            if refusal or not any(each.call_id == step.id for each in self._page.runtime.undoable()):
+                return refusal
+        return (await self._page.runtime.undo(step.id)).reason
+
+    async def _reverse_in_page(self, call_id: str, reversal: ReversalCall) -> UndoRefusal | None:
+        refusal: UndoRefusal | AssistantError | None = None
+
+        async def claim() -> bool:
+            nonlocal refusal
+            try:
+                refusal = (await self._backend.claim_reversal(self._conversation.id, call_id)).reason
+            except AssistantError as error:
+                refusal = error
+            return refusal is None
+
+        outcome = await self._page.runtime.reverse(call_id, reversal, before_run=claim)
+        if isinstance(refusal, AssistantError):
+            raise refusal
+        return refusal or outcome.reason

@@ -1,8 +1,6 @@
 """The HTTP seam: `fetch` in a page, httpx on CPython. Everything above it is written once."""
 
-import datetime
 import re
-import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
@@ -15,9 +13,6 @@ __all__ = ["HttpClient", "HttpResponse"]
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _HEADER_VALUE = re.compile(r"[\t -~]*")
-_DELAY = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
-_HTTP_DATE = re.compile(r"\w{3}, (\d\d) (\w{3}) (\d{4}) (\d\d):(\d\d):(\d\d) GMT")
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,23 +28,6 @@ class HttpResponse:
     def ok(self) -> bool:
         """Whether the status is 2xx."""
         return 200 <= self.status < 300
-
-    @property
-    def retry_after_ms(self) -> int | None:
-        """How long the server asked us to wait, whether it gave milliseconds, seconds or a date."""
-        if _DELAY.fullmatch(milliseconds := self.headers.get("retry-after-ms", "").strip()):
-            return round(float(milliseconds))
-        value = self.headers.get("retry-after", "").strip()
-        if _DELAY.fullmatch(value):
-            return round(float(value) * 1000)
-        if not (date := _HTTP_DATE.fullmatch(value)):
-            return None
-        day, year, hour, minute, second = map(int, date.group(1, 3, 4, 5, 6))
-        try:
-            due = datetime.datetime(year, _MONTHS.index(date[2]) + 1, day, hour, minute, second, tzinfo=datetime.UTC)
-        except ValueError:
-            return None
-        return max(0, round((due.timestamp() - time.time()) * 1000))
 
     async def text(self, max_bytes: int) -> str:
         """As `read`, decoded as UTF-8."""

@@ -11,7 +11,8 @@ import openai
 import pytest
 
 from pagehand._shared.abort import Aborted
-from pagehand.model import AbortController, HttpResponse, TokenUsage, ToolSpec, TransportError
+from pagehand.model import AbortController, TokenUsage, ToolSpec, TransportError
+from pagehand.model.transport.errors import retry_after_ms
 from pagehand.server.http import HttpxClient
 from tests.model.harness import KEY, anthropic, ask, calls_of, chat, new_budget, responses, take_turn
 from tests.support.provider_server import (
@@ -252,8 +253,12 @@ async def test_the_seam_alone(server):
 
 def test_retry_after_as_seconds_or_a_date():
     def wait(value):
-        return HttpResponse(429, {"retry-after": value}, None).retry_after_ms
+        return retry_after_ms({"retry-after": value})
 
     assert [wait(text) for text in ("0.5", "-1", "soon", "nan", "Mon, 31 Feb 2020 00:00:00 GMT")] == [500, *[None] * 4]
-    assert wait(formatdate(0, usegmt=True)) == 0
+    assert [wait(text) for text in ("", f"Sun, 06 Nov {'9' * 30} 08:49:37 GMT")] == [None, None]
+    assert [
+        wait(text)
+        for text in (formatdate(0, usegmt=True), "Sunday, 06-Nov-94 08:49:37 GMT", "Sun Nov  6 08:49:37 1994")
+    ] == [0] * 3
     assert wait(formatdate(time.time() + 3600, usegmt=True)) == pytest.approx(3_600_000, abs=60_000)

@@ -169,6 +169,4 @@ async def _read_refusal(response: HttpResponse) -> ReportedError:
     text = ""
     with suppress(DeadlinePassed, TransportError):
         text = await bounded(response.text(_MAX_ERROR_BYTES), seconds=_ERROR_BODY_SECONDS)
-    refusal = ReportedError(error_in(text), response.status, response.headers)
-    refusal.retry_after_ms = response.retry_after_ms
-    return refusal
+    return ReportedError(error_in(text), response.status, response.headers)

@@ -1,7 +1,10 @@
 """Turns what a provider says went wrong into a `TransportError` that names the cause and quotes no key."""
 
 import re
+import time
 from collections.abc import Iterable, Mapping
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 
 from pagehand._shared import jsondata
 from pagehand.model.outcomes import CAUSE_BY_STATUS, FailureCause, TransportError
@@ -9,6 +12,7 @@ from pagehand.model.usage import as_count
 
 _MAX_DETAIL = 400
 _MAX_SEARCHED = 4000
+_DELAY = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
 
 # Providers use one status for several causes, so an error's code and words are read first. The first match counts.
 _CAUSE_BY_WORDS: dict[FailureCause, str] = {
@@ -45,7 +49,7 @@ class ReportedError(Exception):
     def __init__(self, error: object, status: int | None = None, headers: Mapping[str, str] | None = None) -> None:
         fields = error if isinstance(error, dict) else {"message": error}
         self.http_status, self.headers = status, headers or {}
-        self.retry_after_ms: int | None = None
+        self.retry_after_ms = retry_after_ms(self.headers)
         # Gateways report the status of a failed stream as its code.
         code = as_count(fields.get("code"), minimum=400)
         self.status = status or (code if code and code < 600 else None)
@@ -95,6 +99,18 @@ class ReportedError(Exception):
             retry_after_ms=self.retry_after_ms,
             cause=cause,
         )
+
+
+def retry_after_ms(headers: Mapping[str, str]) -> int | None:
+    """How long the server asked us to wait, whether it gave milliseconds, seconds or a date."""
+    for name, unit in (("retry-after-ms", 1), ("retry-after", 1000)):
+        if _DELAY.fullmatch(value := headers.get(name, "").strip()):
+            return round(float(value) * unit)
+    try:
+        due = parsedate_to_datetime(value)
+    except (ValueError, OverflowError):
+        return None
+    return max(0, round((due.replace(tzinfo=due.tzinfo or UTC).timestamp() - time.time()) * 1000))
 
 
 def error_in(text: str) -> object:

@@ -86,7 +86,7 @@ async def test_a_bad_request_names_its_cause_and_stores_nothing(host, client):
     ]
     cases = [(json.dumps(body).encode(), 400, named) for body, named in bodies]
     cases += [(b"{", 400, "not valid JSON"), (b"[" * 8000, 400, "nested"), (b'"\xff"', 400, "UTF-8")]
-    cases += [(b'{"retry": NaN}', 400, "NaN"), (b" " * 4_000_001, 413, "4,000,000 bytes")]
+    cases += [(b'{"retry": NaN}', 400, "the number nan at retry"), (b" " * 4_000_001, 413, "4,000,000 bytes")]
     for content, status, named in cases:
         response = await client.post("/turns", content=content, headers={"content-type": "application/json"})
         assert (response.status_code, named in response.json()["message"]) == (status, True), response.text

@@ -8,10 +8,8 @@ from sqlalchemy import event
 from sqlalchemy.ext.asyncio import create_async_engine
 from starlette.middleware.gzip import GZipMiddleware
 
-from pagehand._shared import jsondata
 from pagehand.assistant import AssistantController, ConversationRecord, Message, ServerBackend, TurnRequest
 from pagehand.server import HttpxClient, SqlDatabase, log_store
-from pagehand.server.routes.body import parse_body
 from tests.assistant.support import Host, call
 from tests.server.support import HELLO, client_for, refusal, running
 
@@ -41,31 +39,29 @@ async def test_a_body_of_too_many_arrays_is_refused_by_that_limit(client):
 
 
 @pytest.mark.parametrize(
-    "tail",
+    ("value", "cause"),
     [
-        '"é\\ud83d\\ude00 \\ud83d [{"',
-        '{"a":1.5e3,"a":null}',
-        "NaN",
-        "1e999",
-        "[" * 90 + "]" * 90,
-        "[" * 9000,
-        "01",
-        "١",
-        '"\n"',
+        ("NaN", "the number nan"),
+        ("1e999", "the number inf"),
+        ("[" * 90 + "]" * 90, "nested"),
+        ("[" * 300_000, "nested"),
+        ("01", "not valid JSON"),
+        ("9" * 5000, "not valid JSON"),
+        ('"\n"', "not valid JSON"),
     ],
+    ids=lambda value: value[:20],
 )
-def test_a_large_body_reads_as_a_small_one_does(tail):
-    def read(padding):
-        try:
-            return parse_body(f"[{'0,' * padding}{tail}]".encode())[-1]
-        except ValueError as error:
-            return str(error).split()[:3]
-
-    assert read(61_000) == read(0)
+async def test_a_body_is_strict_json_however_large(client, value, cause):
+    for padding in (0, 61_000):
+        response = await client.post("/turns", content=f"[{'0,' * padding}{value}]", headers=JSON)
+        assert (refusal(response), cause in response.text) == ((400, "BAD_REQUEST"), True)
 
 
-def test_brackets_in_text_do_not_count_as_arrays():
-    assert parse_body(json.dumps(["[" * jsondata.MAX_BYTES]).encode()) == ["[" * jsondata.MAX_BYTES]
+async def test_brackets_in_text_do_not_count_as_arrays_and_half_a_character_is_mended(host, client):
+    host.script("Hi")
+    body = HELLO | {"input": "é😀 \ud83d", "actions": [{"name": "act", "description": "[" * 400_000}]}
+    assert (await client.post("/turns", content=json.dumps(body), headers=JSON)).status_code == 200
+    assert (await host.record()).messages[0].content == "é😀 \ufffd"
 
 
 async def test_large_requests_and_records_are_read_and_written_off_the_loop(host, tmp_path, threads_of):

@@ -1,6 +1,6 @@
 """Puts an assistant into a site's URLconf."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, Unpack
 
 from django.conf import settings
@@ -9,14 +9,11 @@ from django.db.transaction import non_atomic_requests
 from django.urls import get_resolver, path
 from django.views.decorators.csrf import csrf_protect
 
-from pagehand._shared.checks import check_function, check_milliseconds
-from pagehand.assistant import Event, ModelAdapter, Tool, ToolSource, TurnRequest
-from pagehand.assistant.engine import Limits, ToolExecutor, with_defaults
+from pagehand._shared.checks import check_function
 from pagehand.django.orm import for_django
 from pagehand.django.storage import DjangoDatabase
 from pagehand.django.views import MountedAssistant, read_refusal
-from pagehand.server.assistant import DRAIN_MS, Assistant
-from pagehand.server.host import Host, Json
+from pagehand.server.assistant import Assistant, Options
 from pagehand.server.routes.handlers import ROUTES, Route
 
 DEFAULT_APP_KEY = "pagehand"
@@ -30,19 +27,7 @@ def is_active_staff(user: Any) -> bool:
 
 
 def urls(
-    *,
-    model: ModelAdapter,
-    system_prompt: str | Callable[[Any], Any],
-    tools: Sequence[Tool | ToolSource] = (),
-    allow: Callable[[Any], object] = is_active_staff,
-    app_key: str = DEFAULT_APP_KEY,
-    execute_tool: ToolExecutor | None = None,
-    selected_entity: Callable[[Any, Json], Any] | None = None,
-    tool_transport: Json | Callable[[Any], Any] | None = None,
-    before_message: Callable[[TurnRequest, Any], Any] | None = None,
-    on_event: Callable[[Event, Any], object] | None = None,
-    drain_ms: int = DRAIN_MS,
-    **limits: Unpack[Limits],
+    *, allow: Callable[[Any], object] = is_active_staff, app_key: str = DEFAULT_APP_KEY, **options: Unpack[Options[Any]]
 ) -> tuple[list[Any], str, str]:
     """The assistant's routes, for `path("assistant/", pagehand.django.urls(...))`.
 
@@ -50,28 +35,10 @@ def urls(
     function gets Django's user, and a plain `def` always runs in a thread, where it may use the ORM.
     """
     check_function(allow, "allow")
-    check_milliseconds(drain_ms, "drain_ms", least=0)
     if ":" in app_key:
         raise ValueError("app_key is also the namespace of the assistant's URLs, so it cannot hold a colon")
-    assistant = Assistant(
-        host=Host(
-            app_key=app_key,
-            system_prompt=system_prompt,
-            selected_entity=selected_entity,
-            tool_transport=tool_transport,
-            before_message=before_message,
-            on_event=on_event,
-        ),
-        model=model,
-        tools=tools,
-        execute_tool=execute_tool,
-        database=DjangoDatabase(),
-        limits=with_defaults(limits),
-        allowed_origins=(),
-        read_refusal=read_refusal,
-        wrap=for_django,
-    )
-    mounted = _mounted[app_key] = MountedAssistant(assistant, allow, drain_ms / 1000)
+    assistant = Assistant(app_key, DjangoDatabase(), (), read_refusal, for_django, **options)
+    mounted = _mounted[app_key] = MountedAssistant(assistant, allow)
     by_path: dict[str, dict[str, Route]] = {}
     for route in ROUTES:
         by_path.setdefault(route.path, {})[route.method] = route

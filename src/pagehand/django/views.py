@@ -28,8 +28,8 @@ _ORIGIN_HEADERS = ("origin", "sec-fetch-site")
 class MountedAssistant:
     """An assistant in the site's URLconf, and who may use it."""
 
-    def __init__(self, assistant: Assistant, allow: Callable[[Any], object], drain_seconds: float) -> None:
-        self.assistant, self._allow = assistant, allow
+    def __init__(self, assistant: Assistant, allow: Callable[[Any], object]) -> None:
+        self.assistant, self._allow, drain_seconds = assistant, allow, assistant.drain_seconds
         background.drain_at_exit(lambda: assistant.drain(drain_seconds))
         # An ASGI server ends its process with a signal, after which no exit function runs.
         self._shutdown = Shutdown(lambda seconds: _from_afar(assistant.drain(seconds)), _nothing, drain_seconds)

@@ -16,19 +16,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pagehand._shared.checks import check_milliseconds
-from pagehand.assistant import ModelAdapter, Tool, ToolSource
-from pagehand.assistant.engine import Limits, ToolExecutor, with_defaults
 from pagehand.assistant.protocol.headers import USER_HEADER
-from pagehand.server.assistant import DRAIN_MS, Assistant
-from pagehand.server.assistant import Database as Database
-from pagehand.server.host import BeforeMessage, Host, OnEvent, SelectedEntity, SystemPrompt, Transport
+from pagehand.server.assistant import Assistant, Database, Options
 from pagehand.server.routes.answers import Answer, HttpRefusal, Incoming, error_answer
 from pagehand.server.routes.handlers import ROUTES, Route
 from pagehand.server.shutdown import Shutdown
 from pagehand.server.sql.database import SqlDatabase
 from pagehand.server.threads import in_thread
-from pagehand.server.user import User as User
+from pagehand.server.user import User
 
 Authenticate = Callable[[Request], User | Awaitable[User | None] | None]
 
@@ -36,54 +31,26 @@ Authenticate = Callable[[Request], User | Awaitable[User | None] | None]
 def create_app(
     *,
     authenticate: Authenticate,
-    model: ModelAdapter,
     app_key: str,
-    system_prompt: SystemPrompt,
-    tools: Sequence[Tool | ToolSource] = (),
-    execute_tool: ToolExecutor | None = None,
     database: str | os.PathLike[str] | Database = "pagehand.db",
     allowed_origins: Sequence[str] = (),
-    selected_entity: SelectedEntity | None = None,
-    tool_transport: Transport | None = None,
-    before_message: BeforeMessage | None = None,
-    on_event: OnEvent | None = None,
     threads: bool = False,
-    drain_ms: int = DRAIN_MS,
-    **limits: Unpack[Limits],
+    **options: Unpack[Options[User]],
 ) -> "AssistantApp":
     """Make the ASGI app that runs an assistant's turns. Serve it, or mount it in your own.
 
-    `threads` runs each of your plain `def` tools and hooks in a thread. `limits` are `budget`, `max_iterations`,
-    `max_retries`, `approval_ttl_ms`, `undo_ttl_ms` and `lease_ms`. docs/server.md describes every option.
+    It also needs a `model` and a `system_prompt`. `threads` runs each of your plain `def` tools and hooks in a thread.
+    docs/server.md describes every option.
     """
-    limits = with_defaults(limits)
-    check_milliseconds(drain_ms, "drain_ms", least=0)
     stores = SqlDatabase(database) if isinstance(database, str | os.PathLike) else database
-    assistant = Assistant(
-        host=Host(
-            app_key=app_key,
-            system_prompt=system_prompt,
-            selected_entity=selected_entity,
-            tool_transport=tool_transport,
-            before_message=before_message,
-            on_event=on_event,
-        ),
-        model=model,
-        tools=tools,
-        execute_tool=execute_tool,
-        database=stores,
-        limits=limits,
-        allowed_origins=allowed_origins,
-        read_refusal=_read_refusal,
-        wrap=in_thread if threads else None,
-    )
+    assistant = Assistant(app_key, stores, allowed_origins, _read_refusal, in_thread if threads else None, **options)
 
     async def close() -> None:
         # Closing a database in memory would erase it, and a test's app may live through several event loops.
         if stores is not database and isinstance(stores, SqlDatabase) and ":memory:" not in str(database):
             await stores.close()
 
-    shutdown = Shutdown(assistant.drain, close, drain_ms / 1000)
+    shutdown = Shutdown(assistant.drain, close, assistant.drain_seconds)
     return AssistantApp(assistant, in_thread(authenticate) if threads else authenticate, allowed_origins, shutdown)
 
 

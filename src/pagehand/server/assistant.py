@@ -1,27 +1,32 @@
 """One assistant on a server, with no framework: its routes, and what its operator can do to it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime
-from typing import Protocol
+from typing import Any, Generic, Protocol, Required, TypeVar, cast
 
+from pagehand._shared.checks import check_milliseconds
 from pagehand.assistant import (
     ApprovalAdapter,
     AssistantError,
     ConversationStorage,
+    Event,
     ModelAdapter,
     Tool,
     ToolSource,
+    TurnRequest,
 )
-from pagehand.assistant.engine import AssistantService, HostTools, Limits, ModelResponder, ToolExecutor
+from pagehand.assistant.engine import AssistantService, HostTools, Limits, ModelResponder, ToolExecutor, with_defaults
 from pagehand.assistant.protocol.errors import stored
 from pagehand.assistant.storage.approvals import PurgeableApprovals
 from pagehand.assistant.storage.conversations import PurgeableStorage
 from pagehand.server.audit import Audit
-from pagehand.server.host import Host
+from pagehand.server.host import HOOKS, Host, Json
 from pagehand.server.routes.guards import checked_origins
 from pagehand.server.routes.handlers import Routes
 from pagehand.server.threads import Wrap, wrap_if_function, wrap_tool
 from pagehand.server.user import User
+
+U = TypeVar("U")
 
 #: How long running turns get to finish at shutdown. With what follows, this fits in the 30 s that Kubernetes allows.
 DRAIN_MS = 20_000
@@ -37,26 +42,47 @@ class Database(Protocol):
     def approvals(self) -> ApprovalAdapter: ...
 
 
+class Options(Limits, Generic[U], total=False):
+    """The options that every face takes, as docs/server.md describes them. `U` is the user that its hooks are given."""
+
+    model: Required[ModelAdapter]
+    system_prompt: Required[str | Callable[[U], str | Awaitable[str]]]
+    tools: Sequence[Tool | ToolSource]
+    execute_tool: ToolExecutor | None
+    selected_entity: Callable[[U, Json], Json | Awaitable[Json | None] | None] | None
+    tool_transport: Json | Callable[[U], Json | Awaitable[Json]] | None
+    before_message: Callable[[TurnRequest, U], str | Awaitable[str | None] | None] | None
+    on_event: Callable[[Event, U], object] | None
+    drain_ms: int
+
+
 class Assistant:
-    """Puts the parts together for a face. `wrap`, if given, is applied to every function of the host's."""
+    """Puts the parts together for a face, from its `Options`. `wrap` is applied to every function of the host's."""
 
     def __init__(
         self,
-        *,
-        host: Host,
-        model: ModelAdapter,
-        tools: Sequence[Tool | ToolSource],
-        execute_tool: ToolExecutor | None,
+        app_key: str,
         database: Database,
-        limits: Limits,
         allowed_origins: Sequence[str],
         read_refusal: Callable[[BaseException], AssistantError | None],
         wrap: Wrap | None,
+        /,
+        *,
+        model: ModelAdapter,
+        system_prompt: object,
+        tools: Sequence[Tool | ToolSource] = (),
+        execute_tool: ToolExecutor | None = None,
+        drain_ms: int = DRAIN_MS,
+        **others: Any,
     ) -> None:
+        hooks = {name: others.pop(name, None) for name in HOOKS} | {"system_prompt": system_prompt}
+        limits = with_defaults(cast(Limits, others))
+        check_milliseconds(drain_ms, "drain_ms", least=0)
         if wrap:
-            host, execute_tool = host.wrapped(wrap), wrap_if_function(execute_tool, wrap)
-            tools = [wrap_tool(tool, wrap) for tool in tools]
-        self._host, self._database, self._audit = host, database, Audit(host.on_event)
+            hooks = {name: wrap_if_function(hook, wrap) for name, hook in hooks.items()}
+            tools, execute_tool = [wrap_tool(tool, wrap) for tool in tools], wrap_if_function(execute_tool, wrap)
+        self._host = host = Host(app_key=app_key, **hooks)
+        self._database, self._audit, self.drain_seconds = database, Audit(host.on_event), drain_ms / 1000
         self._responder = ModelResponder(model, HostTools(tools, execute_tool, can_ask=True), database.approvals)
         self._service = AssistantService(
             self._responder, database.conversations, limits, getattr(database, "attachments", None)

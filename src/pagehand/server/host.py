@@ -3,40 +3,36 @@
 Each of the host's functions may be plain or async. Whatever one raises, `SystemExit` included, fails only its request.
 """
 
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pagehand._shared.checks import check_function
-from pagehand.assistant import AssistantContext, AssistantError, Event, Owner, TurnRequest
+from pagehand.assistant import AssistantContext, AssistantError, Owner, TurnRequest
 from pagehand.assistant.protocol import errors
 from pagehand.gate.host_code import ask_host
-from pagehand.server.threads import Wrap, wrap_if_function
 from pagehand.server.user import User
 
 #: A context must name a page. This is what the model is told when the page has not said where it is.
 UNKNOWN_PAGE = "unknown"
 
 Json = Mapping[str, Any]
-SystemPrompt = str | Callable[[User], str | Awaitable[str]]
-SelectedEntity = Callable[[User, Json], Json | Awaitable[Json | None] | None]
-Transport = Json | Callable[[User], Json | Awaitable[Json]]
-BeforeMessage = Callable[[TurnRequest, User], str | Awaitable[str | None] | None]
-OnEvent = Callable[[Event, User], object]
+#: The options of a `Host` that may be left out.
+HOOKS = ("selected_entity", "tool_transport", "before_message", "on_event")
 
 _IN_PROCESS = {"kind": "in-process"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Host:
-    """The options of `create_app` that speak for the host. docs/server.md says what each means."""
+    """The options that speak for the host. `Options`, in `assistant.py`, gives their types."""
 
     app_key: str
-    system_prompt: SystemPrompt
-    selected_entity: SelectedEntity | None = None
-    tool_transport: Transport | None = None
-    before_message: BeforeMessage | None = None
-    on_event: OnEvent | None = None
+    system_prompt: Any
+    selected_entity: Any
+    tool_transport: Any
+    before_message: Any
+    on_event: Any
 
     def __post_init__(self) -> None:
         for name in ("selected_entity", "before_message", "on_event"):
@@ -44,10 +40,6 @@ class Host:
         # What is wrong for every user is refused now, and not on each request.
         prompt = "Not known yet." if callable(self.system_prompt) else self.system_prompt
         self._context(User("anyone"), prompt, None if callable(self.tool_transport) else self.tool_transport)
-
-    def wrapped(self, wrap: Wrap) -> "Host":
-        """The same options, with each function wrapped."""
-        return replace(self, **{each.name: wrap_if_function(getattr(self, each.name), wrap) for each in fields(self)})
 
     def owner(self, user: User) -> Owner:
         """The scope of this user's conversations. Raises ValueError for an id that is blank or too long."""

@@ -5,7 +5,7 @@ import functools
 import inspect
 import threading
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import Any, ParamSpec, TypeVar
@@ -38,32 +38,23 @@ def in_thread(function: Callable[P, Any]) -> Callable[P, Awaitable[Any]]:
 
     @functools.wraps(function)
     async def run(*arguments: P.args, **keywords: P.kwargs) -> Any:
-        def call() -> tuple[Any, BaseException | None]:
-            try:
-                return function(*arguments, **keywords), None
-            except BaseException as error:  # A future cannot carry every exception, StopIteration for one.
-                return None, error
+        outcome: Future[tuple[Any, BaseException | None]] = Future()
 
-        result, error = await asyncio.get_running_loop().run_in_executor(_NewThread(), copy_context().run, call)
+        def call() -> None:
+            if outcome.set_running_or_notify_cancel():
+                try:
+                    outcome.set_result((function(*arguments, **keywords), None))
+                except BaseException as error:  # A future cannot carry every exception, StopIteration for one.
+                    outcome.set_result((None, error))
+
+        # Each call has a thread of its own. With a pool, a few hung tools would hold up everyone, and the exit.
+        threading.Thread(target=copy_context().run, args=(call,), name="pagehand-host", daemon=True).start()
+        result, error = await asyncio.wrap_future(outcome)
         if error is not None:
             raise error
         return await result if inspect.isawaitable(result) else result
 
     return run
-
-
-class _NewThread(Executor):
-    """Starts a thread for each call. With a pool, a few hung tools would hold up everyone, and the process's exit."""
-
-    def submit(self, function: Callable[P, T], /, *arguments: P.args, **keywords: P.kwargs) -> Future[T]:
-        future: Future[T] = Future()
-
-        def work() -> None:
-            if future.set_running_or_notify_cancel():
-                future.set_result(function(*arguments, **keywords))
-
-        threading.Thread(target=work, name="pagehand-host", daemon=True).start()
-        return future
 
 
 def wrap_if_function(value: Any, wrap: Wrap) -> Any:

@@ -1,21 +1,29 @@
 """What a request must pass before a route acts on it: its origin, its type, its size and its shape."""
 
+import json
+import json.scanner
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from pagehand._shared import jsondata
 from pagehand.assistant import AssistantError
 from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.fields import RECORD_DEPTH, Fields
 from pagehand.assistant.protocol.turn_request import check_id
 from pagehand.assistant.protocol.view import MessageWindow
 from pagehand.server.routes.answers import HttpRefusal, Incoming
-from pagehand.server.routes.body import parse_body
 from pagehand.server.threads import compute
 
 T = TypeVar("T")
 
 MAX_BODY_BYTES = 4_000_000
+#: A megabyte of `[],[],…` has fewer. Many more would make the garbage collector hold up the event loop.
+MAX_CONTAINERS = 350_000
+_TEXT_OR_OPENING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|([\[{])', re.DOTALL)
 _LARGE_BODY_BYTES = 20_000
 _MAX_NUMBER_DIGITS = 15
 
@@ -54,7 +62,18 @@ async def read_body(request: Incoming, read: Callable[[Any], T], max_bytes: int 
             if len(body) > max_bytes:
                 message = f"The body is larger than the limit of {max_bytes:,} bytes."
                 raise AssistantError(errors.TOO_LARGE, message)
-        return await compute(lambda: read(parse_body(body)), is_large=len(body) > _LARGE_BODY_BYTES)
+        return await compute(lambda: read(_parse(body)), is_large=len(body) > _LARGE_BODY_BYTES)
+
+
+async def read_fields(request: Incoming, read: Callable[[Fields], T], max_bytes: int = MAX_BODY_BYTES) -> T:
+    """As `read_body`, for an object. A field that `read` does not take refuses the request."""
+
+    def read_all(data: object) -> T:
+        value = read(fields := Fields(data, "body"))
+        fields.refuse_unknown()
+        return value
+
+    return await read_body(request, read_all, max_bytes)
 
 
 def read_conversation_id(request: Incoming) -> str:
@@ -77,6 +96,31 @@ def read_window(request: Incoming) -> MessageWindow | None:
             if not (text.isascii() and text.isdecimal() and len(text) <= _MAX_NUMBER_DIGITS):
                 raise ValueError(f"{name} must be a whole number of at most {_MAX_NUMBER_DIGITS} digits")
         return MessageWindow(**{name: int(text) for name, text in given.items()}) if given else None
+
+
+def _parse(body: bytearray) -> Any:
+    """No body at all is `{}`.
+
+    Every body goes to the standard library's parser in Python, which lets the event loop run in between. The C parser
+    keeps Python's global lock until it is done, even in a thread, and that can be a large part of a second.
+    """
+    decoder: Any = json.JSONDecoder()
+    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
+    try:
+        text = body.decode("utf-8-sig") or "{}"
+        openings = (match for match in _TEXT_OR_OPENING.finditer(text) if match.lastindex)
+        if text.count("[") + text.count("{") > MAX_CONTAINERS and next(islice(openings, MAX_CONTAINERS, None), None):
+            message = f"The body holds more than the limit of {MAX_CONTAINERS:,} arrays and objects."
+            raise AssistantError(errors.TOO_LARGE, message)
+        return jsondata.to_data(decoder.decode(text), max_bytes=None, max_depth=RECORD_DEPTH)
+    except UnicodeDecodeError:
+        raise ValueError("the body is not UTF-8") from None
+    except RecursionError:
+        raise ValueError(f"the body is nested more than {RECORD_DEPTH} levels deep") from None
+    except jsondata.JsonError as error:
+        raise ValueError(f"the body {error}") from None
+    except ValueError as error:
+        raise ValueError(f"the body is not valid JSON ({error})") from None
 
 
 @contextmanager

@@ -24,7 +24,14 @@ from pagehand.gate.host_code import HostError, ask_host
 from pagehand.server.audit import Audit, AuditTrail
 from pagehand.server.host import Host
 from pagehand.server.routes.answers import Answer, Incoming, error_answer, file_answer, json_answer, view_answer
-from pagehand.server.routes.guards import check_origin, read_attachment_id, read_body, read_conversation_id, read_window
+from pagehand.server.routes.guards import (
+    check_origin,
+    read_attachment_id,
+    read_body,
+    read_conversation_id,
+    read_fields,
+    read_window,
+)
 from pagehand.server.routes.stream import stream_turn
 from pagehand.server.user import User, key_of
 
@@ -39,7 +46,7 @@ class Route(NamedTuple):
 
     method: Literal["GET", "POST", "DELETE"]
     path: str
-    handle: Callable[["Routes", Incoming, User], Awaitable[Answer]]
+    handle: Callable[["Asked"], Awaitable[Answer]]
 
 
 class Routes:
@@ -67,8 +74,9 @@ class Routes:
             if route.method != "GET":
                 check_origin(request.headers, self._allowed_origins)
             user = _signed_in(await ask_host(request.authenticate))
-            user_header[USER_HEADER] = key_of(self._host.owner(user))
-            answer = await route.handle(self, request, user)
+            asked = Asked(self._service, self._host, AuditTrail(self._audit, user), request, user)
+            user_header[USER_HEADER] = key_of(asked.owner)
+            answer = await route.handle(asked)
         except Exception as failure:
             answer = error_answer(self._explain(failure))
         return replace(answer, headers={**answer.headers, **user_header})
@@ -84,115 +92,124 @@ class Routes:
         logger.error("The assistant server failed", exc_info=failure)
         return AssistantError(errors.INTERNAL, "The server failed. Its log says why.", retryable=True)
 
-    async def user(self, request: Incoming, user: User) -> Answer:
+
+class Asked:
+    """One request of a signed-in user, with a method for each route."""
+
+    def __init__(self, service: AssistantService, host: Host, trail: AuditTrail, request: Incoming, user: User) -> None:
+        self._service, self._host, self._trail, self._request, self._user = service, host, trail, request, user
+        self.owner = host.owner(user)
+
+    async def user(self) -> Answer:
         """Name the user, so that a tab can keep one user's unsent text from the next."""
-        return json_answer({"key": key_of(self._host.owner(user))})
+        return json_answer({"key": key_of(self.owner)})
 
-    async def turn(self, request: Incoming, user: User) -> Answer:
+    async def turn(self) -> Answer:
         """Run a message, a decision, a page call's result or a retry, and stream what happens."""
-        turn = await read_body(request, TurnRequest.from_json)
-        context = await self._host.context(user, turn.page or {})
-        run = partial(self._service.turn, context, turn, before_message=partial(self._host.admit, turn, user))
-        return await stream_turn(run, AuditTrail(self._audit, user))
+        turn = await read_body(self._request, TurnRequest.from_json)
+        context = await self._host.context(self._user, turn.page or {})
+        run = partial(self._service.turn, context, turn, before_message=partial(self._host.admit, turn, self._user))
+        return await stream_turn(run, self._trail)
 
-    async def conversations(self, request: Incoming, user: User) -> Answer:
+    async def conversations(self) -> Answer:
         """List the user's conversations, the latest first."""
-        summaries = await self._service.conversations(self._host.owner(user))
+        summaries = await self._service.conversations(self.owner)
         return json_answer({"conversations": [summary.to_json() for summary in summaries]})
 
-    async def load(self, request: Incoming, user: User) -> Answer:
+    async def load(self) -> Answer:
         """Give a conversation, or the window of it that the query asks for."""
-        window = read_window(request)
-        view = await self._service.load(self._host.owner(user), read_conversation_id(request))
-        if view is None:
+        window = read_window(self._request)
+        if (view := await self._service.load(self.owner, self._id)) is None:
             raise errors.not_found()
         return view_answer(view.within(window) if window else view)
 
-    async def delete(self, request: Incoming, user: User) -> Answer:
+    async def delete(self) -> Answer:
         """Stop a conversation's turn, and remove the conversation."""
-        await self._service.delete(self._host.owner(user), read_conversation_id(request))
+        await self._service.delete(self.owner, self._id)
         return json_answer({})
 
-    async def claim(self, request: Incoming, user: User) -> Answer:
+    async def claim(self) -> Answer:
         """Let one tab, of all that ask, run the page call that the turn waits for."""
-        call_id, claim_id = await read_body(request, _read_claim)
-        claimed = await self._service.claim(self._host.owner(user), read_conversation_id(request), call_id, claim_id)
+        call_id, claim_id = await read_fields(self._request, _read_claim)
+        claimed = await self._service.claim(self.owner, self._id, call_id, claim_id)
         return json_answer({"claimed": claimed, "claimId": claim_id})
 
-    async def stop(self, request: Incoming, user: User) -> Answer:
+    async def stop(self) -> Answer:
         """End a turn that is running or waiting, in any worker."""
-        await read_body(request, lambda data: Fields(data, "body").refuse_unknown())
-        trail = AuditTrail(self._audit, user)
-        await self._service.stop(self._host.owner(user), read_conversation_id(request), trail)
-        return replace(json_answer({}), afterwards=trail.told)
+        await read_fields(self._request, lambda body: None)
+        await self._service.stop(self.owner, self._id, self._trail)
+        return self._audited({})
 
-    async def note_undo(self, request: Incoming, user: User) -> Answer:
+    async def note_undo(self) -> Answer:
         """Record that the page has undone some calls. Nothing runs here."""
-        call_ids = await read_body(request, _read_call_ids)
-        trail = AuditTrail(self._audit, user)
-        await self._service.note_undo(self._host.owner(user), read_conversation_id(request), call_ids, trail)
-        return replace(json_answer({}), afterwards=trail.told)
+        call_ids = await read_fields(self._request, _read_call_ids)
+        await self._service.note_undo(self.owner, self._id, call_ids, self._trail)
+        return self._audited({})
 
-    async def reverse(self, request: Incoming, user: User) -> Answer:
+    async def reverse(self) -> Answer:
         """Run the reversal that a server tool recorded for a call. The body names that call, and nothing else."""
-        call_id, trail = await read_body(request, partial(_read_text, "callId")), AuditTrail(self._audit, user)
-        context = await self._host.context(user, {})
-        result = await self._service.reverse(context, read_conversation_id(request), call_id, trail)
-        return replace(json_answer(result.to_json()), afterwards=trail.told)
+        call_id, context = await self._text("callId"), await self._host.context(self._user, {})
+        return self._audited((await self._service.reverse(context, self._id, call_id, self._trail)).to_json())
 
-    async def claim_reversal(self, request: Incoming, user: User) -> Answer:
+    async def claim_reversal(self) -> Answer:
         """Let one tab, of all that ask, run the reversal that a page recorded for a call."""
-        call_id = await read_body(request, partial(_read_text, "callId"))
-        result = await self._service.claim_reversal(self._host.owner(user), read_conversation_id(request), call_id)
-        return json_answer(result.to_json())
+        call_id = await self._text("callId")
+        return json_answer((await self._service.claim_reversal(self.owner, self._id, call_id)).to_json())
 
-    async def rename(self, request: Incoming, user: User) -> Answer:
+    async def rename(self) -> Answer:
         """Give a conversation a new title."""
-        title = await read_body(request, partial(_read_text, "title"))
-        await self._service.rename(self._host.owner(user), read_conversation_id(request), title)
+        await self._service.rename(self.owner, self._id, await self._text("title"))
         return json_answer({})
 
-    async def rate(self, request: Incoming, user: User) -> Answer:
+    async def rate(self) -> Answer:
         """Pass the user's thumbs up or down for a reply to the host's `on_event`."""
-        (message_id, rating), trail = await read_body(request, _read_rating), AuditTrail(self._audit, user)
-        await self._service.rate(self._host.owner(user), read_conversation_id(request), message_id, rating, trail)
-        return replace(json_answer({}), afterwards=trail.told)
+        message_id, rating = await read_fields(self._request, _read_rating)
+        await self._service.rate(self.owner, self._id, message_id, rating, self._trail)
+        return self._audited({})
 
-    async def upload(self, request: Incoming, user: User) -> Answer:
+    async def upload(self) -> Answer:
         """Store a file for a message to come. It is sent as JSON, which no form on another site can send."""
-        conversation_id = read_conversation_id(request)
-        name, data = await read_body(request, _read_upload, _MAX_UPLOAD_BYTES)
-        attachment = await self._service.attachments.upload(self._host.owner(user), conversation_id, name, data)
-        return json_answer(attachment.to_json())
+        conversation_id, (name, data) = self._id, await read_fields(self._request, _read_upload, _MAX_UPLOAD_BYTES)
+        return json_answer((await self._service.attachments.upload(self.owner, conversation_id, name, data)).to_json())
 
-    async def download(self, request: Incoming, user: User) -> Answer:
+    async def download(self) -> Answer:
         """Give one of the conversation's files."""
-        place = read_conversation_id(request), read_attachment_id(request)
-        return file_answer(await self._service.attachments.download(self._host.owner(user), *place))
+        file = await self._service.attachments.download(self.owner, self._id, read_attachment_id(self._request))
+        return file_answer(file)
 
-    async def discard_upload(self, request: Incoming, user: User) -> Answer:
+    async def discard_upload(self) -> Answer:
         """Remove a file that was uploaded and not sent."""
-        place = read_conversation_id(request), read_attachment_id(request)
-        await self._service.attachments.discard(self._host.owner(user), *place)
+        await self._service.attachments.discard(self.owner, self._id, read_attachment_id(self._request))
         return json_answer({})
+
+    @property
+    def _id(self) -> str:
+        return read_conversation_id(self._request)
+
+    async def _text(self, name: str) -> str:
+        return await read_fields(self._request, lambda body: body.take(name, str))
+
+    def _audited(self, data: object) -> Answer:
+        """An answer whose request lasts until the host's `on_event` has heard of it."""
+        return replace(json_answer(data), afterwards=self._trail.told)
 
 
 ROUTES = (
-    Route("GET", "/user", Routes.user),
-    Route("POST", "/turns", Routes.turn),
-    Route("GET", "/conversations", Routes.conversations),
-    Route("GET", "/conversations/{id}", Routes.load),
-    Route("DELETE", "/conversations/{id}", Routes.delete),
-    Route("POST", "/conversations/{id}/claim", Routes.claim),
-    Route("POST", "/conversations/{id}/stop", Routes.stop),
-    Route("POST", "/conversations/{id}/undo", Routes.note_undo),
-    Route("POST", "/conversations/{id}/reverse", Routes.reverse),
-    Route("POST", "/conversations/{id}/reverse/claim", Routes.claim_reversal),
-    Route("POST", "/conversations/{id}/title", Routes.rename),
-    Route("POST", "/conversations/{id}/feedback", Routes.rate),
-    Route("POST", "/conversations/{id}/attachments", Routes.upload),
-    Route("GET", "/conversations/{id}/attachments", Routes.download),
-    Route("DELETE", "/conversations/{id}/attachments", Routes.discard_upload),
+    Route("GET", "/user", Asked.user),
+    Route("POST", "/turns", Asked.turn),
+    Route("GET", "/conversations", Asked.conversations),
+    Route("GET", "/conversations/{id}", Asked.load),
+    Route("DELETE", "/conversations/{id}", Asked.delete),
+    Route("POST", "/conversations/{id}/claim", Asked.claim),
+    Route("POST", "/conversations/{id}/stop", Asked.stop),
+    Route("POST", "/conversations/{id}/undo", Asked.note_undo),
+    Route("POST", "/conversations/{id}/reverse", Asked.reverse),
+    Route("POST", "/conversations/{id}/reverse/claim", Asked.claim_reversal),
+    Route("POST", "/conversations/{id}/title", Asked.rename),
+    Route("POST", "/conversations/{id}/feedback", Asked.rate),
+    Route("POST", "/conversations/{id}/attachments", Asked.upload),
+    Route("GET", "/conversations/{id}/attachments", Asked.download),
+    Route("DELETE", "/conversations/{id}/attachments", Asked.discard_upload),
 )
 
 
@@ -204,42 +221,24 @@ def _signed_in(given: object) -> User:
     return given
 
 
-def _read_upload(data: object) -> tuple[str, bytes]:
-    body = Fields(data, "body")
+def _read_upload(body: Fields) -> tuple[str, bytes]:
     name, content = body.take("name", str), body.take("data", str)
-    body.refuse_unknown()
     try:
         return name, base64.b64decode(content, validate=True)
     except ValueError:
         raise ValueError("body.data must be base64") from None
 
 
-def _read_claim(data: object) -> tuple[str, str]:
-    body = Fields(data, "body")
-    call_id = body.take("callId", str)
-    claim_id = check_id("claimId", body.optional("claimId", str) or new_id("claim_"))
-    body.refuse_unknown()
-    return call_id, claim_id
+def _read_claim(body: Fields) -> tuple[str, str]:
+    return body.take("callId", str), check_id("claimId", body.optional("claimId", str) or new_id("claim_"))
 
 
-def _read_text(name: str, data: object) -> str:
-    body = Fields(data, "body")
-    text = body.take(name, str)
-    body.refuse_unknown()
-    return text
-
-
-def _read_rating(data: object) -> tuple[str, Rating | None]:
-    body = Fields(data, "body")
+def _read_rating(body: Fields) -> tuple[str, Rating | None]:
     message_id, rating = body.take("messageId", str), body.optional("rating", str)
-    body.refuse_unknown()
     if rating not in (*get_args(Rating), None):
         raise ValueError('body.rating must be "up", "down" or null')
     return message_id, cast(Rating | None, rating)
 
 
-def _read_call_ids(data: object) -> list[str]:
-    body = Fields(data, "body")
-    call_ids = [check_id("each of callIds", call_id) for call_id in body.take("callIds", list)]
-    body.refuse_unknown()
-    return call_ids
+def _read_call_ids(body: Fields) -> list[str]:
+    return [check_id("each of callIds", call_id) for call_id in body.take("callIds", list)]

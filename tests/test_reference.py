@@ -21,7 +21,7 @@ EXPORTS = {
 }
 del EXPORTS["pagehand.model.http"]  # Its names are public through its package.
 # These packages export names to other parts of pagehand, and not to its users.
-for inner in ("pagehand.assistant.client", "pagehand.assistant.engine", "pagehand.browser.page.fields"):
+for inner in ("pagehand.assistant.client", "pagehand.assistant.engine"):
     del EXPORTS[inner]
 
 

@@ -33,7 +33,7 @@ PARTS = {
         ),
         builds_on="panel",
     ),
-    "page": Part(("pagehand.browser.page",)),
+    "page": Part(("pagehand.browser.page", "pagehand.page")),
     "inspector": Part(("pagehand.browser._ui.inspector",)),
 }
 #: Only a page's own Python needs these, and such a page gets the whole library.

@@ -47,8 +47,13 @@ def warm_up_panel() -> None:
 
 def warm_up_page_actions() -> None:
     from pagehand._shared.schema import compile_schema
-    from pagehand.browser.page import actions
+    from pagehand.browser.page.dom import answer_reader
+    from pagehand.page import actions
+    from pagehand.page.dom import Script
 
+    for method in vars(Script):
+        if not method.startswith("_"):
+            answer_reader(method)
     for value in vars(actions).values():
         if isinstance(value, dict) and value.get("type") == "object":
             compile_schema(value)

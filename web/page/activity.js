@@ -4,7 +4,7 @@
 import { labelOf } from "./labels.js";
 import { noticeMenusOpenedBy } from "./menus.js";
 import { isSecret } from "./privacy.js";
-import { isInScope, isWithheld } from "./scope.js";
+import { isInScope, isWithheld, scopeInForce, within } from "./scope.js";
 import { closestAcross, windowOf } from "./tree.js";
 
 /** A timer counts as part of the step if it is set this soon after something that the step caused. */
@@ -15,9 +15,11 @@ const [SHORTEST_TIMER_MS, LONGEST_TIMER_MS] = [60, 1000];
 const STEP_EVENTS = ["click", "contextmenu", "mouseover", "keyup", "input", "change", "scroll"];
 
 /** Watches one step, from its first event until `end`. */
-class Activity {
-  /** What happened, each as `{kind, ...}`. `pagehand/browser/page/outcome.py` words them. @type {Record<string, unknown>[]} */
-  #happenings = [];
+export class Activity {
+  /** @type {Facts.Happening[]} */
+  happenings = [];
+  /** @type {Set<AnyElement>} */
+  kept = new Set();
   /** Requests, timers and loading frames that the step still waits for. @type {Set<unknown>} */
   #pending = new Set();
   /** @type {(() => void)[]} */
@@ -25,7 +27,7 @@ class Activity {
   #causedAt = performance.now();
   #timerFiredAt = -Infinity;
 
-  /** @param {AnyElement} [element] */
+  /** @param {AnyElement} [element] the step's target, whose frame is watched as well */
   constructor(element) {
     const ownView = element ? windowOf(element) : window;
     for (const view of new Set([window, ownView])) {
@@ -35,7 +37,7 @@ class Activity {
       this.#watchDialogs(view);
       this.#watchTabs(view);
     }
-    this.#listen(window, "pagehide", () => this.#happenings.push({ kind: "left" }));
+    this.#listen(window, "pagehide", () => this.happenings.push({ kind: "left" }));
     if (element) this.#restorers.push(noticeMenusOpenedBy(element));
     const frame = ownView === window ? null : ownView.frameElement;
     if (!frame) return;
@@ -47,14 +49,10 @@ class Activity {
     return this.#pending.size > 0 || performance.now() - Math.max(this.#causedAt, this.#timerFiredAt) < CONSEQUENCE_MS;
   }
 
-  hasHappenings() {
-    return this.#happenings.some((happening) => happening.kind !== "submit");
-  }
-
-  /** Put the window back as it was. Gives what happened, as JSON. */
+  /** Put the window back as it was. Gives what happened. */
   end() {
     for (const restore of this.#restorers.splice(0)) restore();
-    return JSON.stringify(this.#happenings);
+    return this.happenings;
   }
 
   /** @param {unknown} work */
@@ -121,11 +119,11 @@ class Activity {
 
   /** @param {any} view */
   #watchDialogs(view) {
-    for (const kind of ["alert", "confirm", "prompt"]) {
+    for (const kind of /** @type {const} */ (["alert", "confirm", "prompt"])) {
       this.#wrap(view, kind, (call, values) => {
         const answer = call(...values);
         // What the user typed into a prompt is for the page, and may be a password.
-        this.#happenings.push({ kind, text: String(values[0] ?? ""), agreed: answer !== false && answer !== null });
+        this.happenings.push({ kind, text: String(values[0] ?? ""), wentAhead: answer !== false && answer !== null });
         this.#causedAt = performance.now();
         return answer;
       });
@@ -139,14 +137,14 @@ class Activity {
       if (!opensTab(view, target || "_blank")) return call(url, target, features);
       const isCutOff = /noopener|noreferrer/i.test(features);
       const tab = isCutOff ? openCutOff(view, open, url, features) : call(url, target, features);
-      this.#happenings.push({ kind: "tab", opened: Boolean(tab) });
+      this.happenings.push({ kind: "tab", wentAhead: Boolean(tab) });
       return isCutOff ? null : tab;
     });
     // A link does not tell whether its tab was blocked. So when no handler has taken the click, we open the tab.
     this.#listen(view, "click", (event) => {
       const link = closestAcross(event.composedPath()[0], "a[href]");
       if (!link || event.isTrusted || event.defaultPrevented) return;
-      if (link.hasAttribute("download")) return void this.#happenings.push({ kind: "download" });
+      if (link.hasAttribute("download")) return void this.happenings.push({ kind: "download" });
       const target = link.target || (link.ownerDocument.querySelector("base")?.target ?? "");
       if (!opensTab(view, target) || !/^https?:$/.test(link.protocol)) return;
       event.preventDefault();
@@ -154,26 +152,23 @@ class Activity {
       const tab = keepsOpener
         ? open.call(view, link.href, target)
         : openCutOff(view, open, link.href, /noreferrer/i.test(link.rel) ? "noreferrer" : "");
-      this.#happenings.push({ kind: "tab", opened: Boolean(tab) });
+      this.happenings.push({ kind: "tab", wentAhead: Boolean(tab) });
     });
     this.#listen(view, "submit", (event) => {
       const target = event.submitter?.getAttribute("formtarget") ?? event.target.getAttribute("target") ?? "";
-      if (event.defaultPrevented) this.#happenings.push({ kind: "submit" });
-      else if (opensTab(view, target)) this.#happenings.push({ kind: "tab", opened: null });
+      if (event.defaultPrevented) this.happenings.push({ kind: "submit" });
+      else if (opensTab(view, target)) this.happenings.push({ kind: "tab" });
     });
-    this.#listen(
-      view,
-      "invalid",
-      (event) => this.#happenings.push({ kind: "invalid", ...refusalOf(event.target) }),
-      true,
-    );
+    const scope = scopeInForce();
+    const onInvalid = (/** @type {any} */ event) => this.happenings.push(within(scope, () => refusalOf(event.target)));
+    this.#listen(view, "invalid", onInvalid, true);
   }
 }
 
-/** What the browser's own bubble says when it will not submit a form. Its words may quote the value. @param {AnyElement} field */
+/** What the browser's own bubble says when it will not submit a form. Its words may quote the value. @param {AnyElement} field @returns {Facts.Happening} */
 function refusalOf(field) {
-  if (!isInScope(field) || isWithheld(field)) return { label: "", text: "" };
-  return { label: labelOf(field), text: isSecret(field) ? "" : field.validationMessage };
+  if (!isInScope(field) || isWithheld(field)) return { kind: "invalid" };
+  return { kind: "invalid", label: labelOf(field), text: isSecret(field) ? "" : field.validationMessage };
 }
 
 /** @param {any} view @param {string} target */
@@ -197,9 +192,4 @@ function openCutOff(view, open, url, features) {
     Object.assign(tab.document.createElement("a"), { href, rel: "noreferrer" }).click();
   }
   return tab;
-}
-
-/** @param {AnyElement} [element] the step's target, whose frame is watched as well */
-export function beginActivity(element) {
-  return new Activity(element);
 }

@@ -1,31 +1,29 @@
-// The facts about one control from which `pagehand/browser/page/rules.py` decides whether a step must ask.
+// The facts about one control. `pagehand/page/facts.py` says what each means.
 
-import { defaultButtonOf, fieldsOf, formOf, isSubmitButton } from "./forms.js";
+import { activatedBy, defaultButtonOf, fieldsOf, formOf, isSubmitButton } from "./forms.js";
 import { labelOf } from "./labels.js";
-import { nameOf, textOf } from "./names.js";
-import { isSecret, soundsSecret } from "./privacy.js";
-import { CONTROL_ROLES, FIELD_ROLES, isDisabled, isSegmentedField, roleOf } from "./roles.js";
+import { nameOf } from "./names.js";
+import { isSecret } from "./privacy.js";
+import { faceOf } from "./reach.js";
+import { numberOf, numberOrNull } from "./refs.js";
+import { CONTROL_ROLES, isControl, isDisabled, isField, roleOf } from "./roles.js";
 import { DIALOG, identityOf } from "./rows.js";
 import { isInScope, isMarkedAsk, scopeRoot } from "./scope.js";
 import { labelStandingInFor } from "./surroundings.js";
-import { closestAcross, descendantsOf, isRendered, matches, numberOf } from "./tree.js";
+import { squeeze, textOf } from "./text.js";
+import { activeElement, closestAcross, descendantsOf, isRendered, matches, one, rootOf } from "./tree.js";
+import { userEditsOf } from "./watch.js";
 
 const SEARCH_LANDMARK = "search, [role=search]";
-const ACTIVATED = "a[href], area[href], button, input, label, summary";
 const HOLDS_A_CHOICE = `[aria-pressed], [aria-haspopup=listbox], [aria-haspopup=dialog], [aria-haspopup=grid], fieldset,
   [role=group], span[tabindex], div[tabindex]:not([role])`;
+const KEPT_FOR_ITS_FORM = '[aria-hidden=true][tabindex="-1"]';
 const LONGEST_TITLE = 120;
-
-/** What the browser itself acts on when the element is clicked: the link or button around it, or a label's field. @param {AnyElement} element @returns {AnyElement} */
-function activatedBy(element) {
-  const activated = closestAcross(element, ACTIVATED) ?? element;
-  return activated.localName === "label" ? (activated.control ?? activated) : activated;
-}
 
 /** What a person would call a form or a dialog. @param {AnyElement} container */
 function titleOf(container) {
   if (!isInScope(container)) return "";
-  const heading = /** @type {AnyElement | null} */ (container.querySelector("h1, h2, h3, h4, legend, [role=heading]"));
+  const heading = one(container, "h1, h2, h3, h4, legend, [role=heading]");
   const opening = () => (matches(container, DIALOG) ? textOf(container, { limit: LONGEST_TITLE }) : "");
   return nameOf(container) || (heading && textOf(heading)) || opening();
 }
@@ -34,22 +32,7 @@ function titleOf(container) {
 function resolve(address, element) {
   const url = URL.canParse(address, element.baseURI) ? new URL(address, element.baseURI) : undefined;
   const isSameOrigin = url?.origin === location.origin && /^https?:$/.test(url.protocol);
-  return { url: url ? withoutSecrets(url) : address, isSameOrigin };
-}
-
-/** The address, without a password in it or the values of parameters that sound secret. @param {URL} url */
-function withoutSecrets(url) {
-  const isSecretName = (/** @type {string} */ name) =>
-    /token|secret|csrf|signature|^(code|key)$/i.test(name) || soundsSecret(name);
-  url.password = "";
-  return url.href.replace(/([?&#])([^=&#]+)=[^&#]+/g, (pair, mark, name) =>
-    isSecretName(name) ? `${mark}${name}=[private]` : pair,
-  );
-}
-
-/** The page's title and address, as JSON. */
-export function describePage() {
-  return JSON.stringify({ title: document.title, url: withoutSecrets(new URL(location.href)) });
+  return { url: url?.href ?? address, isSameOrigin };
 }
 
 /** @param {AnyElement} link */
@@ -82,34 +65,30 @@ function describeForm(form, submitter) {
   };
 }
 
-/** The form or, without one, the dialog whose fields a button is likely to send. @param {AnyElement} element */
-export function containerOf(element) {
-  return formOf(activatedBy(element)) ?? closestAcross(element, DIALOG) ?? undefined;
-}
-
-/** As JSON; `pagehand/browser/page/controls.py` says what each field means. @param {AnyElement} element */
-export function describeStepTarget(element) {
+/** @param {AnyElement} element @returns {Facts.Control} */
+export function describeControl(element) {
   const { role, name, row } = identityOf(element);
   const activated = activatedBy(element);
-  const isField = FIELD_ROLES.has(role) || (role === "group" && isSegmentedField(element));
   const submits = isSubmitButton(activated) || isSubmitButton(element);
   const form = formOf(activated);
   const dialog = closestAcross(element, DIALOG);
-  const host = /** @type {any} */ (element.getRootNode()).host;
+  const host = rootOf(element).host;
   const speakers = [element, activated, ...(host && CONTROL_ROLES.has(role) ? [host] : [])];
-  return JSON.stringify({
+  return {
+    element: numberOf(element),
     role,
     name,
     row: row?.text ?? "",
-    rowNumber: row ? numberOf(row.box) : 0,
+    rowElement: numberOrNull(row?.box),
     isInRealRow: row?.isRow ?? false,
     dialog: dialog && dialog !== element ? titleOf(dialog) : null,
     nativeKind: activated.localName === "input" ? activated.type : activated.localName,
     attributes: speakers.flatMap((speaker) => speaker.getAttributeNames()),
     popup: element.getAttribute("aria-haspopup") ?? "",
+    field: numberOf(fieldMeantBy(element)),
     isDisclosure:
       element.hasAttribute("aria-expanded") || (activated.localName === "summary" && roleOf(element) === "button"),
-    isField,
+    isField: isField(element, role),
     holdsChoice: !submits && matches(element, HOLDS_A_CHOICE),
     isInSearch: closestAcross(element, SEARCH_LANDMARK) !== null,
     isInScope: isInScope(element) && isInScope(activated),
@@ -121,29 +100,51 @@ export function describeStepTarget(element) {
     resets: activated.type === "reset",
     link: matches(activated, "a[href], area[href]") ? describeLink(activated) : null,
     form: form && describeForm(form, submits ? activated : defaultButtonOf(form)),
-  });
+  };
 }
 
-/** The field that a site's selector means, when that names the box around it. @param {AnyElement} element */
-export function fieldMeantBy(element) {
-  if (CONTROL_ROLES.has(roleOf(element)) || isSegmentedField(element)) return element;
-  const inside = fieldsOf(element).filter((field) => !matches(field, '[aria-hidden=true][tabindex="-1"]'));
+/** A site's selector may name the label of a field, or the box around it. @param {AnyElement} element */
+function fieldMeantBy(element) {
+  if (isControl(element)) return element;
+  const inside = fieldsOf(element).filter((field) => !matches(field, KEPT_FOR_ITS_FORM));
   return element.control ?? (inside.length === 1 ? inside[0] : element);
 }
 
-/** The controls with this name, or only those in a dialog if there are such. @param {string} name @param {string} [role] */
-export function controlsNamed(name, role) {
-  const plain = (/** @type {string} */ text) => text.replace(/^[\s*]+|[\s:*]+$/g, "").toLowerCase();
-  const found = descendantsOf(scopeRoot()).filter((element) => {
-    const own = roleOf(element);
-    const isControl = CONTROL_ROLES.has(own) || (own === "group" && isSegmentedField(element));
-    if (!isControl || (role && own !== role) || matches(element, '[aria-hidden=true][tabindex="-1"]')) return false;
-    return (
-      plain(labelOf(element, own)) === plain(name) &&
-      isInScope(element) &&
-      isRendered(labelStandingInFor(element) ?? element)
-    );
+/** @returns {Facts.Named[]} */
+export function namedControls() {
+  return descendantsOf(scopeRoot()).flatMap((element) => {
+    const role = roleOf(element);
+    if (!isControl(element, role) || matches(element, KEPT_FOR_ITS_FORM) || !isInScope(element)) return [];
+    if (!isRendered(labelStandingInFor(element) ?? element)) return [];
+    const isInDialog = closestAcross(element, DIALOG) !== null;
+    return { element: numberOf(element), role, name: labelOf(element, role), isInDialog };
   });
-  const inDialog = found.filter((element) => closestAcross(element, DIALOG));
-  return inDialog.length ? inDialog : found;
+}
+
+/** @param {AnyElement} element @returns {Facts.State} */
+export function stateOf(element) {
+  const isNative = matches(element, "input, select, textarea");
+  const typed = isNative ? element.value : "";
+  const toNumber = (/** @type {string | null} */ text) => (text && Number.isFinite(Number(text)) ? Number(text) : null);
+  const range = (/** @type {string} */ aria, /** @type {string} */ native) =>
+    toNumber(element.getAttribute(aria) ?? (isNative ? native : ""));
+  return {
+    tag: element.localName,
+    isInScope: isInScope(element),
+    isRendered: isRendered(element),
+    isDisabled: isDisabled(element),
+    isReadonly: element.readOnly === true,
+    isExpanded: matches(element, "[aria-expanded=true]"),
+    isHalfChecked: matches(element, ":indeterminate, [aria-checked=mixed]"),
+    hasFocus: activeElement() === element,
+    isScriptControlled: Reflect.ownKeys(element).length > 0,
+    face: numberOf(faceOf(element)),
+    userEdits: userEditsOf(element),
+    text: !isNative && roleOf(element) === "spinbutton" ? squeeze(element.textContent) : typed,
+    least: range("aria-valuemin", element.min),
+    most: range("aria-valuemax", element.max),
+    step: toNumber(element.getAttribute("step")),
+    now: range("aria-valuenow", typed),
+    spoken: element.getAttribute("aria-valuetext") ?? "",
+  };
 }

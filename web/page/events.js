@@ -1,33 +1,20 @@
 // The events that a user's pointer and keyboard cause, in the order in which browsers send them.
 
 import { ANY_CONTROL } from "./labels.js";
-import { activeElement, closestAcross, containsAcross, matches, parentOf, windowOf } from "./tree.js";
+import { activeElement, ancestorsOf, closestAcross, containsAcross, matches, rootOf, windowOf } from "./tree.js";
 
 const FOCUSABLE = "a[href], button, input, select, textarea, summary, iframe, [tabindex], [contenteditable]";
 /** Older handlers still read `keyCode` and `which`. @type {Record<string, number>} */
 const KEY_CODES = {
-  Backspace: 8,
-  Tab: 9,
-  Enter: 13,
-  Escape: 27,
-  " ": 32,
-  PageUp: 33,
-  PageDown: 34,
-  End: 35,
-  Home: 36,
-  ArrowLeft: 37,
-  ArrowUp: 38,
-  ArrowRight: 39,
-  ArrowDown: 40,
-  Delete: 46,
-  F2: 113,
+  ...{ Backspace: 8, Tab: 9, Enter: 13, Escape: 27, " ": 32, Delete: 46, F2: 113 },
+  ...{ PageUp: 33, PageDown: 34, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 },
 };
 
 /** The element that our pointer was last moved to. @type {WeakRef<AnyElement> | undefined} */
 let lastHovered;
 
 /** @param {AnyElement} element @param {string} type @param {MouseEventInit} [details] @returns {boolean} false if prevented */
-export function sendPointerEvent(element, type, details = {}) {
+function sendPointerEvent(element, type, details = {}) {
   const view = windowOf(element);
   if (!view) return false;
   const box = element.getBoundingClientRect();
@@ -46,12 +33,7 @@ export function sendPointerEvent(element, type, details = {}) {
 
 /** `element` and those of its ancestors that do not also hold `other`, innermost first. @param {AnyElement} element @param {AnyElement | undefined} other */
 function ancestorsApartFrom(element, other) {
-  const found = [];
-  for (let part = /** @type {AnyElement | null} */ (element); part; part = parentOf(part)) {
-    if (other && containsAcross(part, other)) break;
-    found.push(part);
-  }
-  return found;
+  return [element, ...ancestorsOf(element)].filter((part) => !other || !containsAcross(part, other));
 }
 
 /** Move the pointer off whatever we last pointed at, and onto `element`. @param {AnyElement} element */
@@ -83,19 +65,20 @@ export function hoverOver(element) {
  */
 function partUnderPointer(element) {
   const box = element.getBoundingClientRect();
-  const root = /** @type {Document} */ (element.getRootNode());
-  const hit = /** @type {AnyElement | null} */ (
-    root.elementFromPoint?.(box.left + box.width / 2, box.top + box.height / 2)
-  );
-  const owner = closestAcross(
-    hit,
-    (part) => part === element || part.onclick || matches(part, `${ANY_CONTROL}, label`),
-  );
+  const hit = rootOf(element).elementFromPoint?.(box.left + box.width / 2, box.top + box.height / 2);
+  const owner = closestAcross(hit, (up) => up === element || up.onclick || matches(up, `${ANY_CONTROL}, label`));
   return hit && owner === element ? hit : element;
 }
 
-/** @param {AnyElement} element @param {"click" | "double" | "right" | "hover"} [how] */
-export function clickOn(element, how = "click") {
+/** Press and release the button, with no click to follow. @param {AnyElement} element @param {MouseEventInit} [place] */
+export function pressWithoutClick(element, place) {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"]) {
+    sendPointerEvent(element, type, { ...place, buttons: type.endsWith("down") ? 1 : 0 });
+  }
+}
+
+/** @param {AnyElement} element @param {"click" | "double" | "right" | "hover"} how */
+export function clickOn(element, how) {
   const part = partUnderPointer(element);
   hoverOver(part);
   if (how === "hover") return;
@@ -163,7 +146,7 @@ export function blurFrom(element) {
  * @returns {boolean} false if a handler prevented the key's default action
  */
 export function sendKey(element, key, modifiers = {}, actOnKey = () => {}) {
-  const view = windowOf(element);
+  const view = windowOf(element) ?? window;
   const isCharacter = [...key].length === 1;
   const code = key === " " ? "Space" : /^\d$/.test(key) ? `Digit${key}` : isCharacter ? `Key${key.toUpperCase()}` : key;
   const keyCode = KEY_CODES[key] ?? key.toUpperCase().charCodeAt(0);

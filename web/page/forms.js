@@ -2,16 +2,23 @@
 
 import { shownValue } from "./fields/value.js";
 import { labelOf } from "./labels.js";
-import { squeeze } from "./names.js";
 import { isSecret } from "./privacy.js";
-import { FIELD_ROLES, isSegmentedField, roleOf } from "./roles.js";
+import { isField } from "./roles.js";
+import { DIALOG } from "./rows.js";
 import { isOff } from "./scope.js";
-import { closestAcross, descendantsOf, matches, parentOf } from "./tree.js";
+import { squeeze } from "./text.js";
+import { all, closestAcross, descendantsOf, isElement, matches, parentOf, rootOf } from "./tree.js";
 
 const SUBMIT_BUTTON = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
 
-/** @type {WeakMap<AnyElement, unknown>} */
+/** @type {WeakMap<AnyElement, Facts.Value>} */
 const firstValues = new WeakMap();
+
+/** What the browser itself acts on when the element is clicked: the link or button around it, or a label's field. @param {AnyElement} element @returns {AnyElement} */
+export function activatedBy(element) {
+  const activated = closestAcross(element, "a[href], area[href], button, input, label, summary") ?? element;
+  return activated.localName === "label" ? (activated.control ?? activated) : activated;
+}
 
 /** @param {AnyElement} element @returns {AnyElement | null} */
 export function formOf(element) {
@@ -23,27 +30,24 @@ export function formOf(element) {
 export function isSubmitButton(element) {
   if (element.form && matches(element, SUBMIT_BUTTON)) return true;
   // A web component keeps its real button in a shadow root, and submits the form around itself.
-  const host = /** @type {any} */ (element.getRootNode()).host ?? element;
-  return (
-    (host.getAttribute("type") === "submit" || host.type === "submit") && host.localName.includes("-") && !!formOf(host)
-  );
+  const host = rootOf(element).host ?? element;
+  return [host.getAttribute("type"), host.type].includes("submit") && host.localName.includes("-") && !!formOf(host);
 }
 
 /** The button that Enter in one of the form's fields presses. @param {AnyElement} form @returns {AnyElement | undefined} */
 export function defaultButtonOf(form) {
-  const root = /** @type {Document} */ (form.getRootNode());
-  return /** @type {AnyElement[]} */ ([...root.querySelectorAll(SUBMIT_BUTTON)]).find((button) => button.form === form);
+  return all(rootOf(form), SUBMIT_BUTTON).find((button) => button.form === form);
 }
 
-/** Remember what a field held when the page came, unless that is known. @param {AnyElement} field @param {unknown} valueNow */
+/** Remember what a field held when the page came, unless that is known. @param {AnyElement} field @param {Facts.Value} valueNow */
 export function noteFirstValue(field, valueNow) {
   if (!firstValues.has(field)) firstValues.set(field, valueInMarkup(field) ?? valueNow);
 }
 
 /** The same, for whichever field holds an element that is about to be edited. @param {AnyElement} element */
 export function noteFieldAround(element) {
-  const field = element.nodeType === Node.ELEMENT_NODE && closestAcross(element.control ?? element, isField);
-  if (field && !firstValues.has(field) && !isSecret(field)) noteFirstValue(field, shownValue(field, roleOf(field)));
+  const field = isElement(element) && closestAcross(element.control ?? element, isField);
+  if (field && !firstValues.has(field) && !isSecret(field)) noteFirstValue(field, shownValue(field));
 }
 
 /** The user may have edited a native field before we first saw it. Its markup still says how it came. @param {AnyElement} field */
@@ -58,24 +62,20 @@ function valueInMarkup(field) {
   return field.value === field.defaultValue ? undefined : field.defaultValue;
 }
 
-/** @param {AnyElement} element */
-function isField(element) {
-  const role = roleOf(element);
-  return FIELD_ROLES.has(role) || (role === "group" && isSegmentedField(element));
-}
-
 /** The fields of a form, or of any other part of the page, outermost only. @param {AnyElement} container */
 export function fieldsOf(container) {
-  const elsewhere = container.id ? container.ownerDocument.querySelectorAll("[form]") : [];
-  const linked = /** @type {AnyElement[]} */ ([...elsewhere]).filter((field) => field.form === container);
-  const fields = new Set([...descendantsOf(container), ...linked].filter(isField));
+  const elsewhere = container.id ? all(container.ownerDocument, "[form]") : [];
+  const linked = elsewhere.filter((field) => field.form === container);
+  const fields = new Set([...descendantsOf(container), ...linked].filter((part) => isField(part)));
   return [...fields].filter((field) => !closestAcross(parentOf(field), (outer) => fields.has(outer)));
 }
 
-/** A JSON list of `{label, before, after}`. A secret field is listed by its label alone. @param {AnyElement} container */
-export function changedFields(container) {
+/** The fields that a button is likely to send are those of its form or, without one, of its dialog. @param {AnyElement} button */
+export function changedFields(button) {
+  const container = formOf(activatedBy(button)) ?? closestAcross(button, DIALOG);
+  /** @type {Facts.ChangedField[]} */
   const changes = [];
-  for (const field of fieldsOf(container)) {
+  for (const field of container ? fieldsOf(container) : []) {
     if (isOff(field)) continue;
     if (isSecret(field)) {
       const isEdited = matches(field, "input") && field.value !== field.defaultValue;
@@ -83,11 +83,10 @@ export function changedFields(container) {
         changes.push({ label: labelOf(field), isSecret: true });
       continue;
     }
-    const after = shownValue(field, roleOf(field));
+    const after = shownValue(field);
     noteFirstValue(field, after);
     const before = firstValues.get(field);
-    if (String(before ?? "") !== String(after ?? ""))
-      changes.push({ label: labelOf(field), before: before ?? null, after });
+    if (String(before ?? "") !== String(after ?? "")) changes.push({ label: labelOf(field), before, after });
   }
-  return JSON.stringify(changes);
+  return changes;
 }

@@ -1,22 +1,14 @@
-// One pass over the page, which gives the facts that `pagehand/browser/page/outline.py` turns into an outline.
+// One pass over the page, which gives the facts that `pagehand/page/outline.py` turns into an outline.
 // The pass pauses whenever it has run for a while, so that a large page keeps answering its user.
 
 import { shownValue } from "./fields/value.js";
 import { noteFirstValue } from "./forms.js";
 import { labelOf } from "./labels.js";
-import { TAGS_WITHOUT_TEXT, nameOf, squeeze } from "./names.js";
+import { nameOf } from "./names.js";
 import { isSecretField } from "./privacy.js";
-import {
-  CELL_ROLES,
-  CHECKED_ROLES,
-  CONTROL_ROLES,
-  FIELD_ROLES,
-  isEditingHost,
-  isSegmentedField,
-  roleOf,
-  statesOf,
-} from "./roles.js";
-import { beginsOff, beginsPrivate, isWithheld, scopeRoot } from "./scope.js";
+import { numberOf } from "./refs.js";
+import { CELL_ROLES, CHECKED_ROLES, FIELD_ROLES, isControl, isEditingHost, roleOf, statesOf } from "./roles.js";
+import { beginsOff, beginsPrivate, isWithheld } from "./scope.js";
 import {
   hasTwin,
   isBackdrop,
@@ -28,22 +20,13 @@ import {
   surroundingsOf,
   surroundingsOfPage,
 } from "./surroundings.js";
-import { childNodesOf, isRendered, matches, numberOf, parentOf } from "./tree.js";
+import { squeeze, TAGS_WITHOUT_TEXT } from "./text.js";
+import { childNodesOf, isElement, isRendered, matches, parentOf } from "./tree.js";
 import { watch } from "./watch.js";
 
 /**
- * @typedef {object} Part an element that means something to a reader
- * @property {string} role
- * @property {string} [name]
- * @property {number} [number] the element's number, if a step can be aimed at it
- * @property {number} [holder] its number, if it is only text as far as its markup tells
- * @property {string[]} [states]
- * @property {unknown} [value]
- * @property {string[]} [options] those of a native list
- * @property {string[]} [cells] the text of each cell of a row
- * @property {Fact[]} [children]
- *
- * @typedef {Part | [string, number]} Fact a part, or a run of text with the number of the element that holds it
+ * @typedef {Facts.Part} Part
+ * @typedef {Facts.Fact} Fact
  * @typedef {import("./surroundings.js").Surroundings} Surroundings
  * @typedef {ReturnType<typeof surroundingsOf>} OwnSurroundings
  */
@@ -120,15 +103,15 @@ class Pass {
       return out.addText(" [private] ", /** @type {AnyElement} */ (parentOf(element) ?? element));
     }
     if (tag === "iframe" || tag === "frame") return yield* this.visitFrame(element, out, around);
-    const isControl = CONTROL_ROLES.has(role) || (role === "group" && isSegmentedField(element));
-    if (isControl && role !== "radiogroup" && role !== "listbox") around.control = role;
+    const isOperated = isControl(element, role);
+    if (isOperated && role !== "radiogroup" && role !== "listbox") around.control = role;
 
     const inner = new Content();
     if (tag === "label") addHiddenControl(element, inner, around);
     if (hasContent(element, style)) {
       if (element.shadowRoot) watch(element.shadowRoot);
       for (const child of drawnChildrenOf(element)) {
-        if (child.nodeType === Node.ELEMENT_NODE) yield* this.visit(child, inner, around);
+        if (isElement(child)) yield* this.visit(child, inner, around);
         else if (child.nodeType !== Node.TEXT_NODE) continue;
         else if (!/\S/.test(child.data)) inner.text += " ";
         else if (isTextSeen(child, around)) inner.addText(child.data, element);
@@ -137,7 +120,7 @@ class Pass {
     const isInSentence = (display === "contents" || display.startsWith("inline")) && tag !== "label" && tag !== "br";
     if (role || !isInSentence) inner.endRun();
 
-    if (isControl) addControl(element, role, inner, out, around, outer);
+    if (isOperated) addControl(element, role, inner, out, around, outer);
     else if (CELL_ROLES.has(role)) addCell(element, role, inner, out, around, outer);
     else if (!addStructure(element, role, inner, out, around, outer)) {
       if (!isInSentence) out.endRun();
@@ -179,14 +162,14 @@ function drawnChildrenOf(element) {
 function addHiddenControl(label, out, around) {
   const { control } = label;
   if (!control || control.checkVisibility() || labelStandingInFor(control) !== label || isWithheld(control)) return;
-  if (!around.isFaded && isPlaced(label, around)) out.add(describeControl(control, roleOf(control), around), 1);
+  if (!around.isFaded && isPlaced(label, around)) out.add(partOf(control, roleOf(control), around), 1);
 }
 
 /** @param {AnyElement} element @param {string} role @param {Content} inner @param {Content} out @param {OwnSurroundings} around @param {Surroundings} outer */
 function addControl(element, role, inner, out, around, outer) {
   if (!inner.facts.length && !isOperable(element, role, around, outer)) return;
-  const part = describeControl(element, role, around);
-  if (part.number && inner.facts.length) part.children = inner.facts.filter((fact) => standsApart(fact, part));
+  const part = partOf(element, role, around);
+  if (part.element && inner.facts.length) part.children = inner.facts.filter((fact) => standsApart(fact, part));
   if (around.scrolls && !matches(element, "select, textarea")) part.states?.push("scrollable");
   out.add(part, 1 + inner.controls);
 }
@@ -201,18 +184,18 @@ function standsApart(fact, control) {
 }
 
 /** @param {AnyElement} element @param {string} role @param {Surroundings} around @returns {Part} */
-function describeControl(element, role, around) {
+function partOf(element, role, around) {
   const name = labelOf(element, role);
-  const isField = FIELD_ROLES.has(role) || role === "group";
-  if ((isField || element.type === "file") && (beginsPrivate(element) || isSecretField(element, name))) {
+  const holdsValue = FIELD_ROLES.has(role) || role === "group";
+  if ((holdsValue || element.type === "file") && (beginsPrivate(element) || isSecretField(element, name))) {
     return { role, name, states: ["private"] };
   }
   const states = statesOf(element, role);
   if (around.isDisabled || matches(element, ":disabled")) states.push("disabled");
   /** @type {Part} */
-  const part = { role, name, number: numberOf(element), states };
-  if (!isField && !element.textContent?.trim() && !nameOf(element, role)) states.push(...iconOf(element));
-  if (!isField) return part;
+  const part = { role, name, element: numberOf(element), states };
+  if (!holdsValue && !element.textContent?.trim() && !nameOf(element, role)) states.push(...iconOf(element));
+  if (!holdsValue) return part;
 
   part.value = shownValue(element, role);
   noteFirstValue(element, part.value);
@@ -241,7 +224,7 @@ function addCell(element, role, inner, out, around, outer) {
   const texts = [];
   for (const fact of inner.facts) {
     if (Array.isArray(fact)) texts.push(fact[0]);
-    else if (fact.role === "img") texts.push(fact.name);
+    else if (fact.role === "img") texts.push(fact.name ?? "");
     else {
       if (fact.role === "link" || fact.role === "generic") texts.push(textIn(fact));
       out.facts.push(fact);
@@ -254,7 +237,7 @@ function addCell(element, role, inner, out, around, outer) {
   const hasOwnText = inner.facts.some(Array.isArray);
   if (hasOwnText && isClickable(element, role, around, outer, inner)) {
     const states = around.isDisabled ? ["disabled"] : statesOf(element, role);
-    out.add({ role: "generic", name: text, number: numberOf(element), states }, 1);
+    out.add({ role: "generic", name: text, element: numberOf(element), states }, 1);
   }
 }
 
@@ -290,9 +273,9 @@ function addStructure(element, role, inner, out, around, outer) {
   if (role === "meter" || role === "progressbar") {
     part.value = element.getAttribute("aria-valuenow") ?? element.getAttribute("value");
   }
-  if (invitesClick || around.scrolls || AIMABLE_STRUCTURE.test(role)) part.number = numberOf(element);
+  if (invitesClick || around.scrolls || AIMABLE_STRUCTURE.test(role)) part.element = numberOf(element);
   else if (/^(row|listitem|heading|img)$/.test(role)) part.holder = numberOf(element);
-  const states = (part.states = part.number || role === "row" ? statesOf(element, role) : []);
+  const states = (part.states = part.element || role === "row" ? statesOf(element, role) : []);
   if (invitesClick && around.isDisabled) states.push("disabled");
   if (invitesClick && isEmpty && !part.name) states.push(...iconOf(element));
   if (around.scrolls) states.push("scrollable");
@@ -328,18 +311,18 @@ function surroundingsAbove(element) {
 
 /**
  * Begin a pass over the page in scope, or over one element of it. Gives a function that continues the pass for a
- * while, and gives nothing until it gives `{facts, isCut}` as JSON.
- * @param {AnyElement} [root]
+ * while, and gives nothing until it gives the snapshot.
+ * @param {AnyElement} root
  */
-export function beginGathering(root = scopeRoot()) {
+export function beginGathering(root) {
   const [pass, content] = [new Pass(), new Content()];
   const parent = parentOf(root);
   const isReadable = !parent || (isRendered(parent) && !isWithheld(parent));
   const visiting = isReadable ? pass.visit(root, content, surroundingsAbove(root)) : [].values();
   return () => {
     pass.pauseAt = performance.now() + SLICE_MS;
-    if (!visiting.next().done) return undefined;
+    if (!visiting.next().done) return null;
     content.endRun();
-    return JSON.stringify({ facts: content.facts, isCut: pass.isCut });
+    return { facts: content.facts, isCut: pass.isCut };
   };
 }

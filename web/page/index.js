@@ -1,19 +1,25 @@
-// The JavaScript of the page actions. It gathers facts and sends events, and `pagehand/browser/page` decides.
+// The JavaScript of the page actions. It gathers facts and sends events, and `pagehand.page` decides.
 
-export * from "./activity.js";
-export * from "./controls.js";
-export * from "./events.js";
-export * from "./fields/index.js";
-export * from "./forms.js";
-export * from "./gather.js";
-export * from "./keys.js";
-export * from "./labels.js";
-export * from "./names.js";
-export * from "./privacy.js";
-export * from "./reach.js";
-export * from "./roles.js";
-export * from "./rows.js";
-export * from "./scope.js";
-export * from "./start.js";
-export * from "./tree.js";
-export * from "./watch.js";
+import { useSecretWords } from "./privacy.js";
+import { elementNumbered, numberOrNull } from "./refs.js";
+import { createScope, within } from "./scope.js";
+import { script } from "./script.js";
+import { startWatching } from "./watch.js";
+
+/**
+ * The script under one set of the site's options. `pagehand/browser/page/dom.py` is the other side.
+ * @param {string} privateSelector @param {string} offSelector @param {string} secretWords
+ */
+export function connect(privateSelector, offSelector, secretWords) {
+  const scope = createScope(privateSelector, offSelector);
+  useSecretWords(secretWords);
+  startWatching();
+  return {
+    /** @param {keyof typeof script} method @param {string} values a JSON list */
+    call: (method, values) =>
+      JSON.stringify(within(scope, () => Reflect.apply(script[method], script, JSON.parse(values))) ?? null),
+    setRoot: (/** @type {AnyElement} */ root) => void (scope.root = root),
+    numberOf: (/** @type {AnyElement | undefined} */ element) => numberOrNull(element) ?? undefined,
+    elementOf: elementNumbered,
+  };
+}

@@ -1,10 +1,21 @@
 // What a person would call a control: its accessible name or, where the page gave it none, the text beside it.
 
-import { labelsOf, nameFrom, nameOf, squeeze, textOf } from "./names.js";
-import { beginsOff, beginsPrivate, isWithheld } from "./scope.js";
+import { labelsOf, nameFrom, nameOf } from "./names.js";
 import { CHECKED_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf } from "./roles.js";
-import { hasLegibleText, hidesItself } from "./sight.js";
-import { childNodesOf, closestAcross, isRendered, matches, parentOf } from "./tree.js";
+import { isWithheld } from "./scope.js";
+import { hasLegibleText, isSeen } from "./sight.js";
+import { squeeze, textOf } from "./text.js";
+import {
+  ancestorsOf,
+  childNodesOf,
+  closestAcross,
+  isElement,
+  isRendered,
+  matches,
+  one,
+  parentOf,
+  rootOf,
+} from "./tree.js";
 
 export const ANY_CONTROL = `a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable],
   [role=button], [role=checkbox], [role=combobox], [role=radio], [role=slider], [role=spinbutton], [role=switch], [role=textbox]`;
@@ -35,27 +46,21 @@ export function labelOf(element, role = roleOf(element)) {
 
 /** The label of the component around a field, or of the hidden native field that the widget stands in for. @param {AnyElement} element */
 function labelOfWidget(element) {
-  const host = /** @type {any} */ (element.getRootNode()).host;
-  const hostsName = host && (nameFrom(labelsOf(host), host) || squeeze(host.getAttribute("aria-label")));
-  if (hostsName) return hostsName;
-  const input = /** @type {AnyElement | null} */ (element.querySelector("input"));
-  const inputsName = input && (nameFrom(labelsOf(input), input) || squeeze(input.getAttribute("aria-label")));
-  if (inputsName && !element.closest("select + *")) return inputsName;
-  for (
-    let [part, level] = [/** @type {AnyElement | null} */ (element), 0];
-    part && level < 3;
-    part = parentOf(part), level++
-  ) {
+  const ownName = (/** @type {AnyElement | null | undefined} */ part) =>
+    part && (nameFrom(labelsOf(part), part) || squeeze(part.getAttribute("aria-label")));
+  const name = ownName(rootOf(element).host) || (!element.closest("select + *") && ownName(one(element, "input")));
+  if (name) return name;
+  for (const part of [element, ...ancestorsOf(element, 2)]) {
     const native = /** @type {AnyElement | null} */ (part.previousElementSibling);
-    if (!native || !matches(native, "select, input, textarea")) continue;
-    if (!isRendered(native) || hidesItself(native, getComputedStyle(native))) return nameFrom(labelsOf(native), native);
+    if (native && matches(native, "select, input, textarea") && !isSeen(native))
+      return nameFrom(labelsOf(native), native);
   }
   return "";
 }
 
 /** @param {AnyElement} element @param {boolean} looksAfterFirst a checkbox's label follows it, and most others come before */
 function labelNearby(element, looksAfterFirst) {
-  for (let [part, level] = [element, 0]; level < LEVELS_SEARCHED; level++) {
+  for (const part of [element, ...ancestorsOf(element, LEVELS_SEARCHED - 1)]) {
     const parent = parentOf(part);
     if (!parent || isWithheld(parent)) break;
     const heading = part.localName === "td" ? columnHeading(part) : "";
@@ -63,7 +68,6 @@ function labelNearby(element, looksAfterFirst) {
     if (text) return text;
     // Past an ancestor that has other controls, any text is as likely to be theirs.
     if (parent.querySelectorAll(ANY_CONTROL).length > 1 || matches(parent, "form, body, dialog")) break;
-    part = parent;
   }
   return textBeside(element, "nextSibling");
 }
@@ -79,7 +83,7 @@ function columnHeading(cell) {
 function textBeside(element, side) {
   let node = /** @type {any} */ (element[side]);
   for (let count = 0; node && count < SIBLINGS_SEARCHED; node = node[side], count++) {
-    if (node.nodeType === Node.ELEMENT_NODE && holdsControl(node) && isRendered(node)) break;
+    if (isElement(node) && holdsControl(node) && isRendered(node)) break;
     const text = seenText(node);
     if (text) return text.length <= LONGEST_LABEL ? text : "";
   }
@@ -97,28 +101,25 @@ function seenText(node) {
     const parent = parentOf(node);
     return parent && !isWithheld(parent) && hasLegibleText(getComputedStyle(parent)) ? squeeze(node.data) : "";
   }
-  if (node.nodeType !== Node.ELEMENT_NODE || beginsOff(node) || beginsPrivate(node) || !isRendered(node)) return "";
-  return hidesItself(node, getComputedStyle(node)) ? "" : textOf(node, { limit: LONGEST_LABEL });
+  return isElement(node) && isSeen(node) ? textOf(node, { limit: LONGEST_LABEL }) : "";
 }
 
 /** The texts that may say what a row of boxes is for: its group's name, and the text just before it. @param {AnyElement} box @returns {string[]} */
 export function groupNameOf(box) {
   const group = closestAcross(box, "fieldset, [role=group], form, dialog, [role=dialog]");
   const texts = group ? [nameOf(group)] : [];
-  for (let [part, level] = [box, 0]; level < 3; level++) {
+  for (const part of [box, ...ancestorsOf(box, 2)]) {
     const parent = parentOf(part);
     if (!parent) break;
     const siblings = childNodesOf(parent);
     const before = siblings.slice(0, siblings.indexOf(part)).slice(-4 * SIBLINGS_SEARCHED);
     for (const node of before.reverse()) {
-      const isElement = node.nodeType === Node.ELEMENT_NODE;
-      const field = isElement && (node.localName === "input" ? node : node.querySelector("input"));
+      const field = isElement(node) && (node.localName === "input" ? node : node.querySelector("input"));
       // Text that comes before a field of another kind belongs to that field.
       if (field && field.type !== "hidden" && field.maxLength !== 1 && field.size !== 1) return texts;
       texts.push(field ? nameOf(field) : seenText(node));
     }
     texts.push(parent.getAttribute("aria-label") ?? "");
-    part = parent;
   }
   return texts;
 }

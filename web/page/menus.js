@@ -1,7 +1,7 @@
 // Which control opened a menu. A row's menu is often drawn far from the row, and "Delete" in it still means that row.
 
 import { isOurs } from "./scope.js";
-import { byIds, closestAcross, isRendered } from "./tree.js";
+import { all, byIds, closestAcross, isRendered } from "./tree.js";
 
 const MENU = "[role=menu]";
 
@@ -9,7 +9,7 @@ const MENU = "[role=menu]";
 let openers = new WeakMap();
 
 function openMenus() {
-  return /** @type {AnyElement[]} */ ([...document.querySelectorAll(MENU)]).filter(isRendered);
+  return all(document, MENU).filter(isRendered);
 }
 
 /** Call this before a step on `element`, and the function that it gives after the step. @param {AnyElement} element */

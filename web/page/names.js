@@ -2,33 +2,15 @@
 // Private regions contribute no text, even when they are referred to. And a field inside a label does not contribute
 // its value: that may be a secret, and a name has to stay the same while its form is filled in.
 
-import { beginsOff, beginsPrivate, isWithheld } from "./scope.js";
-import { CELL_ROLES, isEditingHost, roleOf } from "./roles.js";
-import { hasLegibleText, hidesItself } from "./sight.js";
-import { byIds, childNodesOf, isRendered } from "./tree.js";
+import { isEditingHost, roleOf } from "./roles.js";
+import { beginsPrivate, beginsWithheld, isWithheld } from "./scope.js";
+import { DEEPEST_TEXT, squeeze, TAGS_WITHOUT_TEXT } from "./text.js";
+import { all, byIds, childNodesOf, isElement, isRendered, one, rootOf } from "./tree.js";
 
 /** How one name is being put together. @typedef {{named: AnyElement, isReferenced: boolean, takesHidden: boolean}} Naming */
 
-export const TAGS_WITHOUT_TEXT = new Set([
-  "script",
-  "style",
-  "noscript",
-  "template",
-  "head",
-  "datalist",
-  "title",
-  "desc",
-]);
 const NAMED_BY_CONTENT = /^(button|link|heading|tab|option|treeitem|checkbox|radio|switch|menuitem.*|tooltip)$/;
 const HOLDS_A_VALUE = /^(textbox|searchbox|combobox|listbox|slider|spinbutton)$/;
-/** Icon fonts draw their pictures with characters of the private use area, which mean nothing as text. */
-const BLANKS = /[\s\u200b\ue000-\uf8ff]+/g;
-const DEEPEST_TEXT = 100;
-
-/** @param {string | null | undefined} text */
-export function squeeze(text) {
-  return text ? text.replace(BLANKS, " ").trim() : "";
-}
 
 /** @param {AnyElement} element @param {string} [role] */
 export function nameOf(element, role = roleOf(element)) {
@@ -39,11 +21,6 @@ export function nameOf(element, role = roleOf(element)) {
     squeeze(element.getAttribute("title")) ||
     squeeze(element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder"))
   );
-}
-
-/** @param {AnyElement} element */
-export function descriptionOf(element) {
-  return nameFrom(byIds(element, "aria-describedby"), element) || squeeze(element.getAttribute("aria-description"));
 }
 
 /** The text of the elements that label or describe `named`. @param {AnyElement[]} sources @param {AnyElement} named @returns {string} */
@@ -69,7 +46,7 @@ function statedName(element, naming, depth) {
 /** @param {AnyElement} element @param {boolean} followsLabels */
 function nativeName(element, followsLabels) {
   const titledBy = (/** @type {string} */ tag) => {
-    const title = /** @type {AnyElement | null} */ (element.querySelector(`:scope > ${tag}`));
+    const title = one(element, `:scope > ${tag}`);
     return title && followsLabels ? nameFrom([title], element) : "";
   };
   switch (element.localName) {
@@ -100,19 +77,16 @@ let labelsByRoot;
  * @param {AnyElement} element @returns {AnyElement[]}
  */
 export function labelsOf(element) {
-  const around = /** @type {AnyElement | null | undefined} */ (element.parentElement?.closest("label:not([for])"));
+  const around = /** @type {AnyElement | undefined} */ (element.parentElement?.closest("label:not([for])"));
   const labels = around?.control === element ? [around] : [];
   const id = element.getAttribute("id");
   if (!id) return labels;
   if (!labelsByRoot) queueMicrotask(() => (labelsByRoot = undefined));
   labelsByRoot ??= new WeakMap();
-  const root = /** @type {Document} */ (element.getRootNode());
+  const root = rootOf(element);
   if (!labelsByRoot.has(root)) {
-    const all = /** @type {AnyElement[]} */ ([...root.querySelectorAll("label[for]")]);
-    labelsByRoot.set(
-      root,
-      Map.groupBy(all, (label) => label.htmlFor),
-    );
+    const byTarget = Map.groupBy(all(root, "label[for]"), (label) => label.htmlFor);
+    labelsByRoot.set(root, byTarget);
   }
   const pointing = labelsByRoot.get(root)?.get(id);
   return pointing && root.getElementById(id) === element ? [...labels, ...pointing] : labels;
@@ -128,15 +102,14 @@ function contentName(element, naming, depth) {
   let text = "";
   for (const child of depth < DEEPEST_TEXT ? childNodesOf(element) : []) {
     if (child.nodeType === Node.TEXT_NODE) text += child.data;
-    else if (child.nodeType === Node.ELEMENT_NODE) text += nameOfPart(child, naming, depth + 1);
+    else if (isElement(child)) text += nameOfPart(child, naming, depth + 1);
   }
   return text.trim() ? text : generatedText(element, "::before") + text + generatedText(element, "::after");
 }
 
 /** @param {AnyElement} part @param {Naming} naming @param {number} depth */
 function nameOfPart(part, naming, depth) {
-  if (part === naming.named || TAGS_WITHOUT_TEXT.has(part.localName) || beginsOff(part) || beginsPrivate(part))
-    return " ";
+  if (part === naming.named || TAGS_WITHOUT_TEXT.has(part.localName) || beginsWithheld(part)) return " ";
   const { display, visibility } = getComputedStyle(part);
   const isHidden = display === "none" || visibility !== "visible" || part.getAttribute("aria-hidden") === "true";
   if (isHidden && !naming.takesHidden) return "";
@@ -151,46 +124,4 @@ function nameOfPart(part, naming, depth) {
 /** @param {AnyElement} element @param {string} pseudo */
 function generatedText(element, pseudo) {
   return /"([^"]*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? "";
-}
-
-/**
- * The text that a person sees in an element. It has nothing of private regions, and no value of a native field.
- * @param {AnyElement} element
- * @param {{skips?: (part: AnyElement) => boolean, limit?: number, takesUnseen?: boolean}} [options]
- *   `skips` leaves parts out. Reading ends soon after `limit` characters. `takesUnseen` adds text for screen readers.
- */
-export function textOf(element, { skips, limit = Infinity, takesUnseen = false } = {}) {
-  if (isWithheld(element)) return "";
-  let text = "";
-  const add = (
-    /** @type {AnyElement} */ parent,
-    /** @type {CSSStyleDeclaration} */ style,
-    /** @type {number} */ depth,
-  ) => {
-    for (const child of depth < DEEPEST_TEXT ? childNodesOf(parent) : []) {
-      if (text.length > limit) return;
-      if (child.nodeType === Node.TEXT_NODE) {
-        if (!child.data.trim()) text += text.endsWith(" ") ? "" : " ";
-        else if (style.visibility === "visible" && (takesUnseen || hasLegibleText(style)))
-          text += child.data.replace(BLANKS, " ");
-      } else if (child.nodeType === Node.ELEMENT_NODE && !isLeftOutOfText(child) && !skips?.(child)) {
-        const own = getComputedStyle(child);
-        const { display } = own;
-        if (display === "none" || (!takesUnseen && hidesItself(child, own))) continue;
-        const gap = (display === "inline" || display === "contents") && child.localName !== "br" ? "" : " ";
-        text += parent === element && text.trim() && CELL_ROLES.has(roleOf(child)) ? " | " : gap;
-        add(child, own, depth + 1);
-        text += gap;
-      }
-    }
-  };
-  add(element, getComputedStyle(element), 0);
-  return squeeze(text).replace(/( \|)+$/, "");
-}
-
-/** @param {AnyElement} part */
-function isLeftOutOfText(part) {
-  const tag = part.localName;
-  if (TAGS_WITHOUT_TEXT.has(tag) || tag === "select" || tag === "textarea") return true;
-  return beginsOff(part) || beginsPrivate(part) || isEditingHost(part);
 }

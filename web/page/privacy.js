@@ -6,24 +6,19 @@ import { closestAcross, matches } from "./tree.js";
 
 // `new-password` is not among these: many ordinary fields carry it, only to turn the browser's autofill off.
 const SECRET_AUTOCOMPLETE = /(^|\s)(cc-|one-time-code|current-password)/i;
-/** Matched against a field's label, `name` and `id`, after these have been split into lower-case words. */
-const SECRET_WORDS = new RegExp(
-  [
-    String.raw`\bpass ?(word|wd|phrase|code|wort)|\b(pwd|otp|totp|mfa|2 ?fa|cvv|cvc|csc|ssn)\d?\b|\bpin\b(?! (to|code))`,
-    String.raw`\b(sign ?in|log ?in|log ?on|verification|security|authentication|authenticator|auth|access|sms) code`,
-    String.raw`\b(one ?time|two ?factor|two ?step|recovery|backup|confirmation|\w+ digit) (code|pin|token)`,
-    String.raw`\bcode\b.{0,30}\b(sent|texted|emailed|authenticator)\b|\b(sent|texted|emailed)\b.{0,30}\bcode\b`,
-    String.raw`\b(card|cc) ?(number|num|no)\b|\bcredit card$|\b(api|secret|private) key$|\b(access|api|auth) token$|\bsecret$`,
-    "kennwort|(bestätigungs|sicherheits|anmelde|einmal)code|kartennummer|mot de passe|code de (vérification|sécurité)",
-    String.raw`contraseña|código de (verifica|segur)|\bsenha\b|wachtwoord|hasło|пароль|密码|密碼|验证码|パスワード|認証コード|비밀번호`,
-  ].join("|"),
-);
 const LONGEST_CODE = 8;
 
+/** Until Python has given its list, everything sounds secret. */
+let secretWords = /./;
 /** @type {WeakSet<AnyElement>} */
 const onceSecret = new WeakSet();
 /** A page may reveal a password by putting a new element in place of the old. @type {Set<string>} */
 const namesOfPasswords = new Set();
+
+/** @param {string} pattern `SECRET_WORDS` of `pagehand/_shared/secrets.py` */
+export function useSecretWords(pattern) {
+  secretWords = new RegExp(pattern);
+}
 
 /** @param {AnyElement} element */
 export function isSecret(element) {
@@ -79,8 +74,8 @@ function isWordedAsSecret(element, label = labelOf(element)) {
 }
 
 /** @param {string | null} text */
-export function soundsSecret(text) {
+function soundsSecret(text) {
   if (!text) return false;
   const words = text.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[^\p{L}\p{N}]+/gu, " ");
-  return SECRET_WORDS.test(words.trim().toLowerCase());
+  return secretWords.test(words.trim().toLowerCase());
 }

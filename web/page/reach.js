@@ -1,19 +1,22 @@
 // Whether a user's pointer could get to a control, and scrolling.
 
-import { labelsOf, nameOf, textOf } from "./names.js";
+import { labelsOf, nameOf } from "./names.js";
 import { FIELD_ROLES, roleOf } from "./roles.js";
 import { DIALOG } from "./rows.js";
 import { isInScope, isOurs, scopeRoot } from "./scope.js";
-import { hidesItself } from "./sight.js";
+import { isSeen } from "./sight.js";
 import { isSkipLink, labelStandingInFor } from "./surroundings.js";
+import { textOf } from "./text.js";
 import {
   activeElement,
+  all,
+  ancestorsOf,
   closestAcross,
   containsAcross,
-  descendantsOf,
   isRendered,
   matches,
   parentOf,
+  subtreeOf,
   windowOf,
 } from "./tree.js";
 
@@ -28,7 +31,7 @@ export function faceOf(element) {
     const { width, height } = part.getBoundingClientRect();
     return width > 4 && height > 4;
   };
-  if (isRendered(element) && hasSize(element) && !hidesItself(element, getComputedStyle(element))) return element;
+  if (isSeen(element) && hasSize(element)) return element;
   const label = labelStandingInFor(element);
   if (label || !isRendered(element) || (hasSize(element) && !matches(element, "input"))) return label ?? element;
   return closestAcross(parentOf(element), hasSize) ?? element;
@@ -36,8 +39,8 @@ export function faceOf(element) {
 
 /** The topmost of the page's elements at a point. Our own cursor, cards and panel do not count. @param {Document | ShadowRoot} root @param {number} x @param {number} y @returns {AnyElement | undefined} */
 function topmostAt(root, x, y) {
-  const all = /** @type {AnyElement[]} */ (root.elementsFromPoint(x, y));
-  const hit = all.find((element) => !closestAcross(element, isOurs));
+  const hits = /** @type {AnyElement[]} */ (root.elementsFromPoint(x, y));
+  const hit = hits.find((element) => !closestAcross(element, isOurs));
   const inner = hit?.shadowRoot && hit.shadowRoot !== root ? topmostAt(hit.shadowRoot, x, y) : undefined;
   return inner ?? hit;
 }
@@ -50,11 +53,10 @@ function belongsTo(hit, element, face) {
   const role = roleOf(element);
   if (!FIELD_ROLES.has(role) || role === "textbox" || matches(element, "select")) return false;
   // A widget draws its value, its tick or its handle over the field itself.
-  let box = parentOf(element);
-  for (let level = 0; box && level < LEVELS_OF_A_WIDGET && !matches(box, "body, form"); box = parentOf(box), level++) {
-    if (containsAcross(box, hit)) return box.offsetHeight <= 3 * Math.max(face.offsetHeight, 24);
-  }
-  return false;
+  const box = ancestorsOf(element, LEVELS_OF_A_WIDGET).find(
+    (up) => matches(up, "body, form") || containsAcross(up, hit),
+  );
+  return !!box && !matches(box, "body, form") && box.offsetHeight <= 3 * Math.max(face.offsetHeight, 24);
 }
 
 /** What covers the control where it is now: null if nothing does, and undefined if it is out of view. @param {AnyElement} element @param {AnyElement} face */
@@ -85,46 +87,34 @@ function coverOfFrame(inside, x, y) {
   return hit === frame ? coverOfFrame(frame, outerX, outerY) : hit;
 }
 
-/** Why the pointer cannot get to the control, or "" if it can. The control is scrolled clear if that helps. @param {AnyElement} element */
+/** @param {AnyElement} element @returns {Facts.Obstacle | null} */
 export function obstacleTo(element) {
-  if (isSkipLink(element)) return "";
+  if (isSkipLink(element)) return null;
   const face = faceOf(element);
-  if (!isRendered(face)) return "is no longer shown";
+  if (!isRendered(face)) return { kind: "not shown" };
   let cover = coverOf(element, face);
+  const mayBeSuggestions = Boolean(cover) && isTypingBeside(element);
   for (const block of /** @type {const} */ (["center", "end", "start"])) {
     if (cover === null) break;
     face.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
     cover = coverOf(element, face);
   }
-  if (cover === null) return "";
+  if (cover === null) return null;
   const dialog = openDialogs().findLast((open) => !containsAcross(open, element));
-  if (dialog)
-    return `is covered by ${called("a dialog", dialog, nameOf(dialog))}, which has to be answered or closed first`;
-  if (!cover || containsAcross(cover, face)) return "is hidden, or does not take the pointer";
-  return `is covered by ${called("another element", cover, textOf(cover, { limit: 60 }))}`;
+  if (dialog) return { kind: "dialog", name: isInScope(dialog) ? nameOf(dialog) : "", mayBeSuggestions };
+  if (!cover || containsAcross(cover, face)) return { kind: "hidden", mayBeSuggestions };
+  return { kind: "element", name: isInScope(cover) ? textOf(cover, { limit: 60 }) : "", mayBeSuggestions };
 }
 
-/** Whether what covers a field may be only the suggestions of the text field that has the focus. @param {AnyElement} element */
-export function isUnderSuggestions(element) {
+/** Whether the focus is in a text field that is in plain view, and in the same dialog if any. @param {AnyElement} element */
+function isTypingBeside(element) {
   const active = activeElement();
-  if (
-    !active ||
-    !matches(active, "input, textarea") ||
-    closestAcross(active, DIALOG) !== closestAcross(element, DIALOG)
-  ) {
-    return false;
-  }
-  const cover = coverOf(element, faceOf(element));
-  return Boolean(cover) && coverOf(active, active) === null;
-}
-
-/** @param {string} kind @param {AnyElement} element @param {string} name */
-function called(kind, element, name) {
-  return name && isInScope(element) ? `${kind} (${JSON.stringify(name.slice(0, 60))})` : kind;
+  if (!active || !matches(active, "input, textarea")) return false;
+  return closestAcross(active, DIALOG) === closestAcross(element, DIALOG) && coverOf(active, active) === null;
 }
 
 function openDialogs() {
-  return /** @type {AnyElement[]} */ ([...document.querySelectorAll(DIALOG)]).filter(isRendered);
+  return all(document, DIALOG).filter(isRendered);
 }
 
 /** @param {AnyElement} element @param {boolean} isSideways @param {RegExp} overflows the values of `overflow` that count */
@@ -142,7 +132,7 @@ function canScroll(element, isSideways, overflows) {
 /** @param {AnyElement | undefined} element @param {boolean} isSideways */
 function scrollerFor(element, isSideways) {
   const largestIn = (/** @type {AnyElement} */ box) =>
-    [box, ...descendantsOf(box)]
+    subtreeOf(box)
       .filter((part) => canScroll(part, isSideways, /auto|scroll/) && isInScope(part))
       .sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
   // A virtual list may hide its overflow and draw a scroll bar of its own.
@@ -153,13 +143,13 @@ function scrollerFor(element, isSideways) {
 }
 
 /**
- * Scroll the list around an element, or else the page. Gives `{moved, atEnd}` as JSON.
+ * Scroll the list around an element, or else the page. Gives whether it moved.
  * @param {AnyElement | undefined} element @param {"up" | "down" | "top" | "bottom" | "left" | "right"} to
  */
 export function scrollToward(element, to) {
   const isSideways = to === "left" || to === "right";
   const scroller = scrollerFor(element, isSideways);
-  if (!scroller) return JSON.stringify({ moved: false, atEnd: true });
+  if (!scroller) return false;
   const position = () => (isSideways ? scroller.scrollLeft : scroller.scrollTop);
   const [shown, whole] = isSideways
     ? [scroller.clientWidth, scroller.scrollWidth]
@@ -168,8 +158,7 @@ export function scrollToward(element, to) {
     (/up|top|left/.test(to) ? -1 : 1) * (to === "top" || to === "bottom" ? whole : shown * SHARE_SCROLLED);
   const before = position();
   scroller.scrollBy({ [isSideways ? "left" : "top"]: distance, behavior: "instant" });
-  const travelled = Math.abs(position() - before);
   // A hidden tab sends no scroll events, and a virtual list draws its rows only when it gets one.
   if (document.hidden) scroller.dispatchEvent(new Event("scroll", { bubbles: scroller.localName === "html" }));
-  return JSON.stringify({ moved: travelled > 0, atEnd: travelled < Math.abs(distance) - 1 });
+  return position() !== before;
 }

@@ -15,50 +15,28 @@ export const CONTROL_ROLES = new Set([...FIELD_ROLES, ...setOf("button link menu
 export const CELL_ROLES = setOf("cell columnheader gridcell rowheader");
 export const CHECKED_ROLES = setOf("checkbox menuitemcheckbox menuitemradio radio switch");
 /** Roles that tell a reader how the page is arranged. Any role in none of these sets is only a wrapper. */
-export const STRUCTURE_ROLES = setOf(`alert alertdialog article banner complementary contentinfo dialog form grid group
+const STRUCTURE_ROLES = setOf(`alert alertdialog article banner complementary contentinfo dialog form grid group
   heading img list listitem log main menu menubar meter navigation progressbar region row search status table tablist
   tabpanel toolbar tooltip tree treegrid`);
 
 /** @type {Map<string, string>} */
-const ROLES_BY_TAG = new Map(
-  Object.entries({
-    article: "article",
-    button: "button summary",
-    cell: "td",
-    complementary: "aside",
-    dialog: "dialog",
-    form: "form",
-    group: "fieldset",
-    heading: "h1 h2 h3 h4 h5 h6",
-    list: "ul ol menu",
-    listitem: "li",
-    main: "main",
-    meter: "meter",
-    navigation: "nav",
-    option: "option",
-    progressbar: "progress",
-    row: "tr",
-    search: "search",
-    status: "output",
-    table: "table",
-    textbox: "textarea",
-  }).flatMap(([role, tags]) => tags.split(" ").map((tag) => /** @type {[string, string]} */ ([tag, role]))),
-);
+const ROLES_BY_TAG = new Map([
+  ...eachAs("article button dialog form main meter option search table"),
+  ...eachAs("h1 h2 h3 h4 h5 h6", "heading"),
+  ...eachAs("ul ol menu", "list"),
+  ...Object.entries({ aside: "complementary", fieldset: "group", li: "listitem", nav: "navigation", output: "status" }),
+  ...Object.entries({ progress: "progressbar", summary: "button", td: "cell", textarea: "textbox", tr: "row" }),
+]);
+const ROLES_BY_INPUT_TYPE = new Map([
+  ...eachAs("checkbox radio"),
+  ...eachAs("button file image reset submit", "button"),
+  ...Object.entries({ hidden: "", number: "spinbutton", range: "slider", search: "searchbox" }),
+]);
 
-/** @type {Record<string, string>} */
-const ROLES_BY_INPUT_TYPE = {
-  button: "button",
-  checkbox: "checkbox",
-  file: "button",
-  hidden: "",
-  image: "button",
-  number: "spinbutton",
-  radio: "radio",
-  range: "slider",
-  reset: "button",
-  search: "searchbox",
-  submit: "button",
-};
+/** Pairs each name with a role, or else with itself. @param {string} names @param {string} [role] @returns {[string, string][]} */
+function eachAs(names, role) {
+  return names.split(" ").map((name) => [name, role ?? name]);
+}
 
 /** The element's role, or "" if it has none that matters to a reader. @param {AnyElement} element @returns {string} */
 export function roleOf(element) {
@@ -80,7 +58,8 @@ function nativeRoleOf(element) {
     case "area":
       return element.hasAttribute("href") ? "link" : "";
     case "input":
-      return element.list && element.type !== "range" ? "combobox" : (ROLES_BY_INPUT_TYPE[element.type] ?? "textbox");
+      if (element.list && element.type !== "range") return "combobox";
+      return ROLES_BY_INPUT_TYPE.get(element.type) ?? "textbox";
     case "select":
       return element.multiple || element.size > 1 ? "listbox" : "combobox";
     case "th":
@@ -104,8 +83,18 @@ export function isEditingHost(element) {
   return mayBe && element.isContentEditable && !element.parentElement?.isContentEditable;
 }
 
+/** @param {AnyElement} element */
+export function isField(element, role = roleOf(element)) {
+  return FIELD_ROLES.has(role) || (role === "group" && isSegmentedField(element));
+}
+
+/** @param {AnyElement} element */
+export function isControl(element, role = roleOf(element)) {
+  return CONTROL_ROLES.has(role) || isField(element, role);
+}
+
 /** Whether a group is one field that is typed in pieces, as a date is. @param {AnyElement} group */
-export function isSegmentedField(group) {
+function isSegmentedField(group) {
   const pieces = group.querySelectorAll("[role=spinbutton]:not(input)").length;
   return pieces > 1 && group.querySelector("[role=group], input:not([aria-hidden], [hidden]), select") === null;
 }

@@ -2,11 +2,12 @@
 
 import { ANY_CONTROL, labelOf } from "./labels.js";
 import { openerOfMenuAround } from "./menus.js";
-import { holdsValue, textOf } from "./names.js";
+import { holdsValue } from "./names.js";
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "./roles.js";
 import { isInScope } from "./scope.js";
 import { hasTwin } from "./surroundings.js";
-import { closestAcross, elementNumbered, matches, parentOf } from "./tree.js";
+import { textOf } from "./text.js";
+import { all, ancestorsOf, closestAcross, matches, neighboursOf, parentOf, windowOf } from "./tree.js";
 
 const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
 export const DIALOG = "dialog, [role=dialog], [role=alertdialog]";
@@ -34,9 +35,9 @@ function recordText(container, known) {
 
 /** Whether a neighbouring box has a field of the same label, so that only the box tells the two apart. @param {AnyElement} box @param {string} label */
 function isRepeatedNextTo(box, label) {
-  const neighbours = /** @type {AnyElement[]} */ ([box.previousElementSibling, box.nextElementSibling].filter(Boolean));
-  const controls = neighbours.flatMap((neighbour) => [...neighbour.querySelectorAll(ANY_CONTROL)].slice(0, 12));
-  return controls.some((control) => labelOf(/** @type {AnyElement} */ (control)) === label);
+  const neighbours = neighboursOf(box);
+  const controls = neighbours.flatMap((neighbour) => all(neighbour, ANY_CONTROL).slice(0, 12));
+  return controls.some((control) => labelOf(control) === label);
 }
 
 /**
@@ -44,15 +45,15 @@ function isRepeatedNextTo(box, label) {
  * @param {AnyElement} element @param {string} role @param {string} label @param {Texts} known
  * @returns {{box: AnyElement, text: string, isRow: boolean} | undefined}
  */
-export function rowOf(element, role, label, known) {
+function rowOf(element, role, label, known) {
   const opener = openerOfMenuAround(element);
   if (opener) return rowOf(opener, "button", labelOf(opener), known);
   const saysMore = (/** @type {AnyElement} */ box) => !label.includes(recordText(box, known));
   const row = closestAcross(parentOf(element), (box) => matches(box, BOUNDARY) || (matches(box, ROW) && saysMore(box)));
   if (row && matches(row, ROW) && isInScope(row)) return { box: row, text: recordText(row, known), isRow: true };
 
-  let box = parentOf(element);
-  for (let level = 0; box && level < LEVELS_SEARCHED && !matches(box, SECTION); box = parentOf(box), level++) {
+  for (const box of ancestorsOf(element, LEVELS_SEARCHED)) {
+    if (matches(box, SECTION)) break;
     if (FIELD_ROLES.has(role) ? hasTwin(box) && isRepeatedNextTo(box, label) : saysMore(box)) {
       const text = recordText(box, known);
       const isSmall = text.length < LONGEST_ROW && !box.querySelector("input, select, textarea");
@@ -67,37 +68,29 @@ export function rowOf(element, role, label, known) {
 /** An element's role, what it is called, and its row. @param {AnyElement} element @param {Texts} [known] */
 export function identityOf(element, known = new Map()) {
   const ownRole = roleOf(element);
-  const isControl = CONTROL_ROLES.has(ownRole);
-  const isContainer = /dialog$|^(menu|table|grid|treegrid|tree|group)$/.test(ownRole) || isScroller(element);
+  const isOperated = CONTROL_ROLES.has(ownRole);
+  const isContainer =
+    /dialog$|^(menu|table|grid|treegrid|tree|group)$/.test(ownRole) || (!isOperated && scrolls(element));
   const isRecord = ownRole === "row" || (ownRole === "listitem" && !element.closest("tr"));
-  const role = isControl || isContainer || isRecord ? ownRole || "group" : "generic";
-  let name = labelOf(element, isControl ? ownRole : role);
-  if (!name && !isControl && !isContainer) {
+  const role = isOperated || isContainer || isRecord ? ownRole || "group" : "generic";
+  let name = labelOf(element, isOperated ? ownRole : role);
+  if (!name && !isOperated && !isContainer) {
     name = role === "generic" ? textOf(element, { limit: LONGEST_ROW }) : recordText(element, known);
   }
-  return {
-    role,
-    name,
-    row: (isContainer && role !== "group") || isRecord ? undefined : rowOf(element, role, name, known),
-  };
+  const hasNoRow = (isContainer && role !== "group") || isRecord;
+  return { role, name, row: hasNoRow ? undefined : rowOf(element, role, name, known) };
 }
 
 /** @param {AnyElement} element */
-function isScroller(element) {
-  return (
-    !CONTROL_ROLES.has(roleOf(element)) &&
-    /auto|scroll/.test(getComputedStyle(element).overflowY) &&
-    element.scrollHeight > element.clientHeight
-  );
+function scrolls(element) {
+  return /auto|scroll/.test(getComputedStyle(element).overflowY) && element.scrollHeight > element.clientHeight;
 }
 
-/** For a JSON list of numbers, a JSON list of `[role, name, row]`, with null for an element that has gone. @param {string} numbers */
-export function identify(numbers) {
+/** @param {AnyElement[]} elements */
+export function identify(elements) {
   const known = new Map();
-  const identities = JSON.parse(numbers).map((/** @type {number} */ number) => {
-    const element = elementNumbered(number);
-    const identity = element && identityOf(element, known);
-    return identity && [identity.role, identity.name, identity.row?.text ?? ""];
+  return elements.map((element) => {
+    const identity = element.isConnected && windowOf(element) ? identityOf(element, known) : null;
+    return identity && { ...identity, row: identity.row?.text ?? "" };
   });
-  return JSON.stringify(identities);
 }

@@ -6,33 +6,37 @@ import { closestAcross, containsAcross, matches } from "./tree.js";
 
 const OWN_TAG_PREFIX = "pagehand-";
 
-/** @type {Scope} */
-let currentScope = { private: "", off: "" };
-/** The selectors of every scope that this page has used. */
+/** What is noticed between Python's calls may later be shown under any options, so it keeps to all of them. @type {Scope} */
+export const strictestScope = { private: "", off: "" };
+let currentScope = strictestScope;
 const selectorsUsed = { private: new Set(), off: new Set() };
 
-/** Make every check follow these options. Gives the ones that were in force. @param {Scope} scope */
-export function useScope(scope) {
-  const previous = currentScope;
-  currentScope = scope;
-  if (scope.private) selectorsUsed.private.add(scope.private);
-  if (scope.off) selectorsUsed.off.add(scope.off);
-  return previous;
+/** @param {string} privateSelector @param {string} off @returns {Scope} */
+export function createScope(privateSelector, off) {
+  selectorsUsed.private.add(privateSelector);
+  selectorsUsed.off.add(off);
+  strictestScope.private = [...selectorsUsed.private].filter(Boolean).join();
+  strictestScope.off = [...selectorsUsed.off].filter(Boolean).join();
+  return { private: privateSelector, off };
 }
 
-/** Run `work` under the selectors of all scopes together. What it gathers may later be shown under any. @param {() => void} work */
-export function withEveryScope(work) {
+/** Run `work` with every check keeping to these options. @template T @param {Scope} scope @param {() => T} work */
+export function within(scope, work) {
   const previous = currentScope;
-  currentScope = { private: [...selectorsUsed.private].join(), off: [...selectorsUsed.off].join() };
+  currentScope = scope;
   try {
-    work();
+    return work();
   } finally {
     currentScope = previous;
   }
 }
 
+export function scopeInForce() {
+  return currentScope;
+}
+
 export function scopeRoot() {
-  return currentScope.root ?? /** @type {AnyElement} */ (document.documentElement);
+  return currentScope.root ?? document.documentElement;
 }
 
 /** Any word in the attribute counts, in any case, since markup can only tighten. @param {AnyElement} element @param {string} word */
@@ -56,18 +60,23 @@ export function beginsPrivate(element) {
 }
 
 /** @param {AnyElement} element */
+export function beginsWithheld(element) {
+  return beginsOff(element) || beginsPrivate(element);
+}
+
+/** @param {AnyElement} element */
 export function isOff(element) {
   return closestAcross(element, beginsOff) !== null;
 }
 
 /** @param {AnyElement} element */
 export function isInScope(element) {
-  return containsAcross(scopeRoot(), element) && !isOff(element);
+  return element.isConnected && containsAcross(scopeRoot(), element) && !isOff(element);
 }
 
 /** Whether no text of the element may be used, not even to name another. @param {AnyElement} element */
 export function isWithheld(element) {
-  return closestAcross(element, (ancestor) => beginsOff(ancestor) || beginsPrivate(ancestor)) !== null;
+  return closestAcross(element, beginsWithheld) !== null;
 }
 
 /** Whether anything inside the element is private or off. @param {AnyElement} element */

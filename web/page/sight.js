@@ -1,5 +1,7 @@
 // Whether a person can see something. Text that is laid out and yet invisible is a way to slip a model instructions.
 
+import { isRendered, windowOf } from "./tree.js";
+
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
 
 const FAINTEST_OPACITY = 0.05;
@@ -47,7 +49,7 @@ export function areaOfPage(page) {
 
 /** What a fixed element must touch to be seen. @param {AnyElement} element @returns {Area} */
 export function areaOfWindow(element) {
-  const { innerWidth, innerHeight } = /** @type {Window} */ (element.ownerDocument.defaultView);
+  const { innerWidth, innerHeight } = windowOf(element);
   return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
 }
 
@@ -76,8 +78,8 @@ export function isFarAside(element) {
   return Math.abs(element.offsetLeft) > (holder?.offsetWidth ?? 0) + FARTHEST_PIXELS;
 }
 
-/** Whether the element's own style hides it from the eye, though not from a screen reader. @param {AnyElement} element @param {CSSStyleDeclaration} style */
-export function hidesItself(element, style) {
+/** Whether the element's own style hides it from the eye, though not from a screen reader. @param {AnyElement} element */
+export function hidesItself(element, style = getComputedStyle(element)) {
   const { position } = style;
   if (isFaded(style) || isClippedAway(style, position)) return true;
   if (position !== "static" && (isFarAside(element) || element.offsetTop < -FARTHEST_PIXELS)) return true;
@@ -89,4 +91,9 @@ export function hidesItself(element, style) {
     (box.width <= 1 || box.height <= 1) &&
     (style.overflow !== "visible" || style.transform !== "none" || style.scale !== "none")
   );
+}
+
+/** Whether the element is drawn, and not only there for a screen reader. @param {AnyElement} element */
+export function isSeen(element) {
+  return isRendered(element) && !hidesItself(element);
 }

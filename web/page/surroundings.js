@@ -9,14 +9,14 @@ import {
   areaOfPage,
   areaOfWindow,
   hasLegibleText,
-  hidesItself,
   isClippedAway,
   isFaded,
   isFarAside,
+  isSeen,
   isWithin,
   touches,
 } from "./sight.js";
-import { isRendered, matches, parentOf } from "./tree.js";
+import { isRendered, matches, neighboursOf, one, parentOf, rootOf } from "./tree.js";
 
 /**
  * @typedef {object} Surroundings
@@ -97,7 +97,7 @@ export function isPlaced(element, around) {
 /** The label that a user sees and presses in place of a checkbox, radio button or file input. @param {AnyElement} element */
 export function labelStandingInFor(element) {
   if (!matches(element, OPERATED_BY_ITS_LABEL)) return undefined;
-  return labelsOf(element).find((label) => isRendered(label) && !hidesItself(label, getComputedStyle(label)));
+  return labelsOf(element).find(isSeen);
 }
 
 /**
@@ -137,9 +137,8 @@ function isWrappedOutOfSight(input, wrapper) {
 
 /** Whether the element is the label of a field, where a click only moves the focus. @param {AnyElement} element */
 function labelsAField(element) {
-  const root = /** @type {Document} */ (element.getRootNode());
-  const labelled = element.id && root.querySelector(`[aria-labelledby~="${CSS.escape(element.id)}"]`);
-  return Boolean(labelled && matches(/** @type {AnyElement} */ (labelled), LABELLED_FIELD));
+  const labelled = element.id && one(rootOf(element), `[aria-labelledby~="${CSS.escape(element.id)}"]`);
+  return Boolean(labelled && matches(labelled, LABELLED_FIELD));
 }
 
 /** A link to the page's main content, which stays out of sight until the keyboard reaches it. @param {AnyElement} element */
@@ -150,10 +149,8 @@ export function isSkipLink(element) {
 
 /** Whether the element has a neighbour of the same kind, as the items of a list do. @param {AnyElement} element */
 export function hasTwin(element) {
-  const firstClass = (/** @type {Element} */ part) => part.classList[0];
-  const isTwin = (/** @type {Element | null} */ other) =>
-    other?.localName === element.localName && firstClass(other) === firstClass(element);
-  return isTwin(element.nextElementSibling) || isTwin(element.previousElementSibling);
+  const { localName, classList } = element;
+  return neighboursOf(element).some((other) => other.localName === localName && other.classList[0] === classList[0]);
 }
 
 /**

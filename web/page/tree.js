@@ -1,11 +1,43 @@
 // The page as it is drawn: one tree that runs through open shadow roots, slots and same-origin frames.
 
+/** @param {Node} node */
+export function isElement(node) {
+  return node.nodeType === Node.ELEMENT_NODE;
+}
+
+/** The document or shadow root that a node is in. @param {Node} node @returns {any} */
+export function rootOf(node) {
+  return node.getRootNode();
+}
+
+/** @param {ParentNode} root @param {string} selector @returns {AnyElement[]} */
+export function all(root, selector) {
+  return /** @type {AnyElement[]} */ ([...root.querySelectorAll(selector)]);
+}
+
+/** @param {ParentNode} root @param {string} selector @returns {AnyElement | null} */
+export function one(root, selector) {
+  return root.querySelector(selector);
+}
+
 /** @param {Node} node @returns {AnyElement | null} */
 export function parentOf(node) {
   const { assignedSlot, parentNode } = /** @type {any} */ (node);
   const parent = assignedSlot ?? parentNode;
-  if (!parent || parent.nodeType === Node.ELEMENT_NODE) return parent;
+  if (!parent || isElement(parent)) return parent;
   return parent.nodeType === Node.DOCUMENT_NODE ? (parent.defaultView?.frameElement ?? null) : (parent.host ?? null);
+}
+
+/** Innermost first. @param {AnyElement} element */
+export function ancestorsOf(element, most = Infinity) {
+  const found = [];
+  for (let part = parentOf(element); part && found.length < most; part = parentOf(part)) found.push(part);
+  return found;
+}
+
+/** The elements just after and just before. @param {AnyElement} element */
+export function neighboursOf(element) {
+  return /** @type {AnyElement[]} */ ([element.nextElementSibling, element.previousElementSibling].filter(Boolean));
 }
 
 /** Text nodes and elements, in the order in which they are drawn. @param {AnyElement} element @returns {any[]} */
@@ -21,7 +53,7 @@ export function childNodesOf(element) {
 
 /** @param {AnyElement} element @returns {AnyElement[]} */
 export function childrenOf(element) {
-  return childNodesOf(element).filter((node) => node.nodeType === Node.ELEMENT_NODE);
+  return childNodesOf(element).filter(isElement);
 }
 
 /** Every element inside `element`, in drawing order. Frames are not entered. @param {AnyElement} element */
@@ -33,6 +65,11 @@ export function descendantsOf(element) {
     for (const child of childrenOf(next).reverse()) waiting.push(child);
   }
   return found;
+}
+
+/** @param {AnyElement} element */
+export function subtreeOf(element) {
+  return [element, ...descendantsOf(element)];
 }
 
 /**
@@ -63,7 +100,7 @@ export function activeElement(page = document) {
 
 /** The elements that an attribute such as `aria-controls` lists by id. @param {AnyElement} element @param {string} attribute @returns {AnyElement[]} */
 export function byIds(element, attribute) {
-  const root = /** @type {any} */ (element.getRootNode());
+  const root = rootOf(element);
   const ids = element.getAttribute(attribute)?.split(/\s+/) ?? [];
   return ids.map((id) => id && root.getElementById?.(id)).filter(Boolean);
 }
@@ -79,28 +116,4 @@ export function isRendered(element) {
 /** @param {AnyElement} element @returns {any} */
 export function windowOf(element) {
   return element.ownerDocument.defaultView;
-}
-
-/** @type {WeakMap<AnyElement, number>} */
-const numbersByElement = new WeakMap();
-/** @type {Map<number, WeakRef<AnyElement>>} */
-const elementsByNumber = new Map();
-const numberCollector = new FinalizationRegistry((/** @type {number} */ number) => elementsByNumber.delete(number));
-let lastElementNumber = 0;
-
-/** Python knows elements by number, so that it holds no proxy and keeps no removed element alive. @param {AnyElement} element */
-export function numberOf(element) {
-  let number = numbersByElement.get(element);
-  if (number === undefined) {
-    numbersByElement.set(element, (number = ++lastElementNumber));
-    elementsByNumber.set(number, new WeakRef(element));
-    numberCollector.register(element, number);
-  }
-  return number;
-}
-
-/** The element with that number, unless it has left the page. @param {number} number */
-export function elementNumbered(number) {
-  const element = elementsByNumber.get(number)?.deref();
-  return element?.isConnected && windowOf(element) ? element : undefined;
 }

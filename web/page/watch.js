@@ -1,10 +1,12 @@
 // What has to be noticed as it happens, since it cannot be read afterwards: that the page changed, what its live
 // regions said, that a field was once a password, and what the user typed.
 
-import { textOf } from "./names.js";
+import { noteFieldAround } from "./forms.js";
+import { forgetOpenersOn } from "./menus.js";
 import { isSecretField, isSecretSetting, rememberSecret } from "./privacy.js";
-import { isOff, isOurs, scopeRoot, withEveryScope } from "./scope.js";
-import { closestAcross, containsAcross, isRendered, matches, parentOf } from "./tree.js";
+import { isOff, isOurs, scopeRoot, strictestScope, within } from "./scope.js";
+import { textOf } from "./text.js";
+import { all, ancestorsOf, closestAcross, containsAcross, isElement, isRendered, matches, parentOf } from "./tree.js";
 
 const LIVE_REGION = "[role=alert], [role=status], [role=log], [aria-live=polite], [aria-live=assertive], output";
 const MOST_MESSAGES = 12;
@@ -16,13 +18,21 @@ const LONGEST_ANIMATION_MS = 1000;
 const watchedRoots = new WeakSet();
 /** Each live region, with the text that it last had. @type {Map<AnyElement, string>} */
 const liveRegions = new Map();
-/** A region may be gone by the time it is reported, so its ancestors are kept with its words. @type {{text: string, within: WeakSet<AnyElement>}[]} */
+/** A region may be gone by the time it is reported, so its ancestors are kept with its words. @type {{text: string, holders: WeakSet<AnyElement>}[]} */
 let messages = [];
 /** @type {WeakMap<AnyElement, number>} */
-const userEdits = new WeakMap();
-/** @type {Set<(field: AnyElement) => void>} */
-const touchListeners = new Set();
-let changedAt = -Infinity;
+export const userEdits = new WeakMap();
+let changedAt = -Number.MAX_SAFE_INTEGER;
+
+export function startWatching() {
+  if (watchedRoots.has(document)) return;
+  for (const type of ["pointerdown", "keydown"]) document.addEventListener(type, forgetOpenersOn, true);
+  const watchAllOf = (/** @type {Document | ShadowRoot} */ root) => {
+    watch(root);
+    for (const element of all(root, "*")) if (element.shadowRoot && !isOurs(element)) watchAllOf(element.shadowRoot);
+  };
+  watchAllOf(document);
+}
 
 /** Watch a document or a shadow root from now on. Changes do not cross from one to another. @param {Document | ShadowRoot} root */
 export function watch(root) {
@@ -30,25 +40,23 @@ export function watch(root) {
   watchedRoots.add(root);
   const everything = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
   new MutationObserver(onMutations).observe(root, everything);
-  withEveryScope(() => {
+  within(strictestScope, () => {
     for (const region of noticeWithin(root)) liveRegions.set(region, spokenText(region));
   });
   if (root.nodeType !== Node.DOCUMENT_NODE) return;
   const innermost = (/** @type {Event} */ event) => /** @type {AnyElement} */ (event.composedPath()[0]);
   root.addEventListener("input", (event) => event.isTrusted && countUserEdit(innermost(event)), true);
   for (const type of ["focusin", "pointerdown"]) {
-    root.addEventListener(type, (event) => touchListeners.forEach((listener) => listener(innermost(event))), true);
+    root.addEventListener(type, (event) => noteFieldAround(innermost(event)), true);
   }
 }
 
 /** Remember the passwords in a new part of the page, and give its live regions. @param {any} part @returns {AnyElement[]} */
 function noticeWithin(part) {
-  const all = (/** @type {string} */ selector) => {
-    const inside = [...part.querySelectorAll(selector)];
-    return part.nodeType === Node.ELEMENT_NODE && matches(part, selector) ? [part, ...inside] : inside;
-  };
-  for (const password of all("input[type=password]")) isSecretField(password);
-  return all(LIVE_REGION).filter((region) => !isOff(region));
+  const find = (/** @type {string} */ selector) =>
+    (isElement(part) && matches(part, selector) ? [part] : []).concat(all(part, selector));
+  for (const password of find("input[type=password]")) isSecretField(password);
+  return find(LIVE_REGION).filter((region) => !isOff(region));
 }
 
 /** @param {MutationRecord[]} records */
@@ -59,15 +67,13 @@ function onMutations(records) {
   const restyled = new Set();
   for (const record of records) {
     const { target, attributeName, addedNodes, removedNodes } = record;
-    const element = /** @type {AnyElement | null} */ (
-      target.nodeType === Node.ELEMENT_NODE ? target : parentOf(target)
-    );
+    const element = /** @type {AnyElement | null} */ (isElement(target) ? target : parentOf(target));
     const nodes = /** @type {AnyElement[]} */ ([...addedNodes, ...removedNodes]);
-    const isOursAlone = nodes.length > 0 && nodes.every((node) => node.nodeType === Node.ELEMENT_NODE && isOurs(node));
+    const isOursAlone = nodes.length > 0 && nodes.every((node) => isElement(node) && isOurs(node));
     if (isOursAlone || (element && isOurs(element))) continue;
     changedAt = performance.now();
     for (const node of addedNodes) {
-      if (node.nodeType === Node.ELEMENT_NODE) for (const region of noticeWithin(node)) stirred.set(region, true);
+      if (isElement(node)) for (const region of noticeWithin(node)) stirred.set(region, true);
     }
     if (!element) continue;
     if (attributeName) restyled.add(element);
@@ -82,7 +88,7 @@ function onMutations(records) {
     if (!region.isConnected) liveRegions.delete(region);
     else if (!stirred.has(region) && closestAcross(region, (part) => restyled.has(part))) stirred.set(region, false);
   }
-  withEveryScope(() => stirred.forEach((isRewritten, region) => listenTo(region, isRewritten)));
+  stirred.forEach((isRewritten, region) => listenTo(region, isRewritten));
 }
 
 /** @param {AnyElement} region */
@@ -101,17 +107,15 @@ function listenTo(region, isRewritten) {
   const added = now !== before && region.childElementCount > 1 ? now.replace(before, "").trim() : now;
   const text = added.length > LONGEST_MESSAGE ? `${added.slice(0, LONGEST_MESSAGE)}…` : added;
   if (!text || messages.some((message) => message.text === text)) return;
-  const within = new WeakSet();
-  for (let part = /** @type {AnyElement | null} */ (region); part; part = parentOf(part)) within.add(part);
-  messages = [...messages, { text, within }].slice(-MOST_MESSAGES);
+  messages = [...messages, { text, holders: new WeakSet([region, ...ancestorsOf(region)]) }].slice(-MOST_MESSAGES);
 }
 
-/** What live regions have said since this was last called, as a JSON list. */
+/** What live regions have said since this was last called. */
 export function takeMessages() {
   const root = scopeRoot();
-  const said = messages.filter((message) => message.within.has(root)).map((message) => message.text);
+  const said = messages.filter((message) => message.holders.has(root)).map((message) => message.text);
   messages = [];
-  return JSON.stringify(said);
+  return said;
 }
 
 export function secondsSinceChange() {
@@ -135,14 +139,4 @@ function countUserEdit(field) {
 export function userEditsOf(field) {
   const active = /** @type {AnyElement | null} */ (field.shadowRoot?.activeElement);
   return userEdits.get(field) ?? (active && containsAcross(field, active) ? userEditsOf(active) : 0);
-}
-
-/** @param {AnyElement} field @param {number} count */
-export function restoreUserEdits(field, count) {
-  userEdits.set(field, count);
-}
-
-/** Be told of each element that is about to be edited, by the user or by us. @param {(element: AnyElement) => void} listener */
-export function onTouch(listener) {
-  touchListeners.add(listener);
 }

@@ -17,22 +17,22 @@ if TYPE_CHECKING:
     from pagehand.browser._adapters.fetch import FetchClient
     from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
     from pagehand.browser._ui.inspector import mount_inspector
-    from pagehand.browser.page.actions import create_page_actions
-    from pagehand.browser.page.helpers import PageHelpers, create_page_helpers
-    from pagehand.browser.page.steps import PageStep
+    from pagehand.browser.page import create_page_actions, create_page_helpers
     from pagehand.browser.panel.connection.create import create_assistant
     from pagehand.browser.panel.mount import Panel, mount_assistant
+    from pagehand.page.helpers import PageHelpers
+    from pagehand.page.steps import PageStep
 
 # Imported on first use, so that a page with only actions does not carry them.
 _ON_DEMAND = {
     "FetchClient": "_adapters.fetch",
     "IndexedDbDatabase": "_adapters.indexeddb",
-    "PageHelpers": "page.helpers",
-    "PageStep": "page.steps",
+    "PageHelpers": "page",
+    "PageStep": "page",
     "Panel": "panel.mount",
     "create_assistant": "panel.connection.create",
-    "create_page_actions": "page.actions",
-    "create_page_helpers": "page.helpers",
+    "create_page_actions": "page",
+    "create_page_helpers": "page",
     "mount_assistant": "panel.mount",
     "mount_inspector": "_ui.inspector",
 }

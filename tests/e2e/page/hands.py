@@ -1,9 +1,11 @@
 """Calls a tab's page actions as a model would, through every real gate."""
 
 import re
+from pathlib import Path
 
 from pagehand.testing import PageDriver
 
+CLOCK = Path(__file__).with_name("clock.js").read_text("utf-8")
 REGISTER = """
 window.runtime?.dispose();
 window.runtime = api.createActionRuntime();

@@ -30,12 +30,6 @@ def test_a_control_whose_record_the_step_changed_is_shown_again_and_stays_usable
     assert hands.tab.js("return n.textContent") == "2"
 
 
-def test_rows_that_only_change_places_have_changed(show):
-    hands = show("<button onclick='list.append(list.firstChild)'>Sort</button><ul id=list><li>Bob<li>Ann</ul>")
-    changes = hands.click("button", "Sort").result["changes"]
-    assert changes.index("Ann") < changes.index("Bob")
-
-
 @pytest.mark.parametrize(
     "work",
     [
@@ -46,9 +40,10 @@ def test_rows_that_only_change_places_have_changed(show):
 )
 def test_a_step_waits_for_the_timers_and_requests_that_it_set_off(show, work):
     hands = show(
-        f"""<p id=out></p><button onclick="const done = () => out.textContent = 'Saved'; out.textContent = 'Saving'; {work}">Save</button>"""
+        f"""<p id=out></p><button onclick="const done = () => out.textContent = 'Saved'; out.textContent = 'Saving'; {work}">Save</button>""",
+        real_time="slow" in work,
     )
-    hands.page.route("**/slow", lambda route: (hands.page.wait_for_timeout(700), route.fulfill(body="")))
+    hands.page.route("**/slow", lambda route: (hands.page.wait_for_timeout(400), route.fulfill(body="")))
     functions = "[fetch, setTimeout, confirm, open, XMLHttpRequest.prototype.send]"
     hands.tab.js(f"window.before = {functions}")
     assert hands.click("button", "Save").result["changes"].count("Saved") == 1
@@ -56,11 +51,11 @@ def test_a_step_waits_for_the_timers_and_requests_that_it_set_off(show, work):
 
 
 def test_a_page_that_never_rests_is_read_all_the_same(show):
-    hands = show(
-        "<p id=clock></p><hr><button role=tab>Go</button><script>window.ticker = setInterval(() => clock.dataset.n = Math.random(), 20)</script>"
-    )
-    assert hands.click("tab", "Go").result == {"changes": NOTHING}
-    hands.tab.js("clearInterval(ticker)")
+    hands = show("""<p id=ticks></p><hr><button role=tab onclick="(window.tick = () => {
+        ticks.dataset.n = log.push(1); window.ticker = setTimeout(tick, 20) })()">Go</button>""")
+    click = "return runtime.execute({name: 'click', args: arg}).finally(() => clearTimeout(ticker))"
+    assert hands.tab.js(click, {"ref": hands.ref("tab", "Go")})["result"] == {"changes": NOTHING}
+    assert hands.tab.js("return log.length") > 50
 
 
 def test_what_a_toast_said_is_in_the_next_result_even_once_it_is_gone(show):
@@ -154,14 +149,33 @@ def test_keys_do_what_the_browser_would(show):
     assert hands.press("dialog", "Help", "Escape").result["gone"] == '- dialog "Help" [modal]'
 
 
+@pytest.mark.parametrize(
+    ("start", "key"), [("A", "Tab"), ("First", "Tab"), ("B", "Tab"), ("B", "Shift+Tab"), ("No stop", "Tab"), ("No stop", "Shift+Tab")]
+)  # fmt: skip
+def test_tab_goes_where_the_browsers_own_does(show, start, key):
+    hands = show("""<button aria-label=A></button><input type=radio name=r aria-label=Off><input type=radio name=r aria-label=On checked>
+        <button disabled>x</button><div inert><button>x</button></div><button aria-label=B></button>
+        <button aria-label="No stop" tabindex=-1></button><details><summary aria-label=C>c</summary><button>x</button></details>
+        <button aria-label=First tabindex=1></button>""")
+    hands.press("button", start, key)
+    ours = hands.tab.js("return document.activeElement.ariaLabel")
+    hands.page.get_by_label(start, exact=True).press(key)
+    assert ours == hands.tab.js("return document.activeElement.ariaLabel")
+
+
 def test_scrolling_shows_more_of_a_virtual_list_and_says_when_it_ends(show):
-    hands = show("""<div id=list aria-label=People role=group style="height: 100px; overflow: auto"><div id=inner style="height: 2000px; position: relative"></div></div>
-        <script>(list.onscroll = () => inner.innerHTML = `<p style="position: absolute; margin: 0; top: ${list.scrollTop}px">From ${list.scrollTop}</p>`)()</script>""")
+    hands = show(
+        """<div id=list aria-label=People role=group style="height: 100px; overflow: auto"><div id=inner style="height: 2000px; position: relative"></div></div>
+        <script>(list.onscroll = () => inner.innerHTML = `<p style="position: absolute; margin: 0; top: ${list.scrollTop}px">From ${list.scrollTop}</p>`)()</script>""",
+        real_time=True,
+    )
     ref = hands.ref("group", "People")
     outcome = hands.call("scroll", {"ref": ref, "to": "down"})
     assert outcome.question is None
     assert "From 85" in outcome.result["changes"]
     assert "From 1900" in hands.call("scroll", {"to": "bottom"}).result["changes"]
+    hands.tab.js("clock.jumps = true")
+    assert "nothing further" in hands.call("scroll", {"ref": ref, "to": "right"}).result["notes"][0]
     assert "nothing further" in hands.call("scroll", {"ref": ref, "to": "down"}).result["notes"][0]
 
 

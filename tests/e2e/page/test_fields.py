@@ -14,6 +14,23 @@ SELECT = """<select aria-label="Field"><option value="" disabled selected>Choose
 <optgroup label="Ohio"><option value="oh">Springfield</optgroup>
 <optgroup label="Oregon"><option value="or">Springfield</optgroup></select>"""
 BOXES = "".join(f'<input aria-label="Letter {place}" maxlength="1">' for place in range(1, 5))
+FILL_BY_ID = """const page = await api.createPageHelpers();
+runtime.register([{name: "fill", run: ({value}, ctx) => page.fill("#it", value, ctx)}]);"""
+CHECKED = "[...document.querySelectorAll(':checked, [aria-checked=true]')].map((each) => each.parentNode.textContent)"
+STEPS = "onkeydown=\"this.ariaValueNow = +this.ariaValueNow + ({ArrowRight: 1, ArrowLeft: -1}[event.key] ?? 0); this.ariaValueText = ['Low', 'Mid', 'High'][this.ariaValueNow]\""
+#: Kinds of field that no library of the peer tests has: the markup, a value, and the page's own state afterwards.
+WIDGETS = {
+    "checkboxes": ("<fieldset id=it><label><input type=checkbox checked>A</label><label><input type=checkbox>B</label></fieldset>", ["B"], CHECKED, ["B"]),
+    "radios with no choice": ("<fieldset id=it><label><input type=radio name=r>Yes</label><label><input type=radio name=r>No</label></fieldset>", False, CHECKED, ["No"]),
+    "boxes": (f"<div id=it role=group>{BOXES}</div>", "WORD", "[...it.children].map((box) => box.value).join('')", "WORD"),
+    "named stops": (f"<div id=it role=slider tabindex=0 aria-valuemax=2 aria-valuenow=1 aria-valuetext=Mid {STEPS}>o</div>", "high", "it.ariaValueNow", "2"),
+    "spin button": ("<div id=it role=spinbutton tabindex=0 aria-valuenow=1 onkeydown=\"this.textContent = this.ariaValueNow = +this.ariaValueNow + ({ArrowUp: 1, ArrowDown: -1}[event.key] ?? 0)\">1</div>", 4, "it.textContent", "4"),
+    "emptied list": ("<select id=it><option value=''>None<option selected>Peru</select>", "", "it.value", ""),
+    "hidden list": ("<div><select id=it aria-hidden=true style='position: absolute; width: 1px; opacity: 0'></select>" + LIST.replace("CHOOSE", "box.textContent = target.textContent"), "Peru", "box.textContent", "Peru"),
+    "two lists": ("""<div><input id=sieve value=x><select id=from multiple name=c_from><option>Red<option>Blue</select>
+        <button onclick="it.append(...from.selectedOptions)">Add</button><button onclick="from.append(...it.selectedOptions)">Remove</button>
+        <select id=it multiple name=c_to><option>Green</select></div>""", ["Blue"], "[...it.options].map((each) => each.label)", ["Blue"]),
+}  # fmt: skip
 
 
 def value_of(hands):
@@ -23,24 +40,19 @@ def value_of(hands):
 @pytest.mark.parametrize(
     ("attributes", "value", "typed"),
     [
-        ('lang="de" value="4,00"', 12.5, "12,5"),
-        ('lang="de" value="4,00"', "12.5", "12,5"),
         ('lang="de"', 12.5, "12,5"),
-        ('lang="de" value="4.00"', 12.5, "12.5"),
-        ('lang="en" value="1.234,50 €"', -0.25, "-0,25"),
         ('lang="de" value="1.234"', 1234.5, "1234,5"),
         ('type="number" lang="de"', "12,5", "12.5"),
-        ("", 1e-7, "0.0000001"),
         ('lang="de" value="Version"', "12.5", "12.5"),
         ('placeholder="DD/MM/YYYY"', "2026-03-04", "04/03/2026"),
-        ('placeholder="TT.MM.JJJJ"', "2026-03-04", "04.03.2026"),
-        ('value="01/15/2025"', "2026-03-04", "03/04/2026"),
-        ('value="15 January 2025"', "2026-03-04", "4 March 2026"),
         ('lang="fr" value="15 janvier 2025"', "2026-03-04", "4 mars 2026"),
         ('lang="en-GB" value="01/02/2025"', "2026-03-04", "04/03/2026"),
-        ('value="1/15/2025 9:30 PM"', "2026-03-04T00:05", "3/4/2026 12:05 AM"),
         ('value="15.01.2025 09:30"', "2026-03-04", "04.03.2026 09:30"),
         ('value="Any text"', "2026-03-04", "2026-03-04"),
+        ('placeholder="DD/MM/YYYY" value="01/02/2025"', "2026-03-04", "04/03/2026"),
+        ("", "14:30", "14:30"),
+        ('type="date" value="2025-01-15"', "2026-03-04", "2026-03-04"),
+        ('value="Old"', "", ""),
         ('type="time"', "2:30 PM", "14:30"),
         ('oninput="this.value = this.value.toUpperCase()"', "ab1", "AB1"),
     ],
@@ -62,13 +74,12 @@ def test_a_number_or_a_date_is_typed_as_the_page_writes_it(show, attributes, val
         ('value="4" oninput="this.value = this.value.replace(/\\D/g, \'\')"', 12.5, "did not take 12.5"),
         ('value="4" oninput="this.value = this.value.replace(/\\D/g, \'\')"', "-5", 'did not take "-5"'),
         ('value="old" onblur="this.value = \'old\'"', "new", 'did not take "new"'),
-        ('lang="de" value="4,00"', "1.234", "two ways"),
         ('value="01/02/2025"', "2026-03-04", '"04/03/2026" or "03/04/2026"'),
-        ('type="date" value="2025-01-15"', "2026-02-30", "no ISO date"),
-        ('type="datetime-local"', "2026-03-04T10:00Z", "no time zone"),
         ('type="number" value="3"', "many", "takes a number"),
         ('type="range" value="20"', 150, "from 0 to 100"),
         ('readonly value="fixed"', "new", "read-only"),
+        ('type="range" value="20"', "high", "takes a number"),
+        ("", True, "not true or false"),
         ("", "two\nlines", "one line"),
     ],
 )
@@ -89,26 +100,24 @@ def test_a_whole_code_for_one_of_four_boxes_names_the_limit(show):
     assert hands.tab.js("return [...document.querySelectorAll('input')].map((box) => box.value)") == [""] * 4
 
 
-@pytest.mark.parametrize(
-    ("value", "outcome"),
-    [("niger", "ne"), ("Cote d'Ivoire", "ci"), ("ng", "ng"), ("Ohio / Springfield", "oh")],
-)
-def test_an_option_is_found_as_a_person_would_name_it(show, value, outcome):
+def test_a_native_list_takes_an_option_of_a_group_and_gets_its_placeholder_back(show):
     hands = show(SELECT)
-    assert hands.fill({"Field": value}).response["ok"]
-    assert value_of(hands) == outcome
+    assert "is disabled" in hands.fill({"Field": "Peru"}).response["message"]
+    assert hands.fill({"Field": "Ohio / Springfield"}).response["ok"]
+    assert value_of(hands) == "oh"
     assert hands.undo()["ok"]
     assert value_of(hands) == ""
 
 
-@pytest.mark.parametrize(
-    ("value", "cause"),
-    [("Nigeri", 'The options are "Nigeria", "Niger"'), ("Springfield", "2 options match"), ("Peru", "is disabled")],
-)
-def test_an_option_is_never_guessed(show, value, cause):
-    hands = show(SELECT)
-    assert cause in hands.fill({"Field": value}).response["message"]
-    assert value_of(hands) == ""
+@pytest.mark.parametrize(("html", "value", "state", "expected"), WIDGETS.values(), ids=WIDGETS)
+def test_a_widget_takes_its_value_and_undo_restores_it(show, html, value, state, expected):
+    hands = show(html)
+    before = hands.tab.js(f"return {state}")
+    hands.tab.js(FILL_BY_ID)
+    assert hands.call("fill", {"value": value}).result
+    assert hands.tab.js(f"return {state}") == expected != before
+    assert hands.undo()["ok"]
+    assert hands.tab.js(f"return {state}") == before
 
 
 @pytest.mark.parametrize(

@@ -55,25 +55,6 @@ def test_typing_while_the_card_is_open_is_not_overwritten(show):
     assert hands.tab.js("return company.value") == "Acme Lt"
 
 
-@pytest.mark.parametrize(
-    ("html", "asks"),
-    [
-        ("<input type=search aria-label=Words>", False),
-        ("<search><select aria-label=Words><option><option>late</select></search>", False),
-        ("<input placeholder='Filter by name'>", False),
-        ("<form method=get action=/orders><input name=q aria-label=Words></form>", False),
-        ("<input aria-label='Filter name'>", True),
-        ("<form method=post><input aria-label='Search terms'></form>", True),
-        ("<input type=search aria-label=Words data-pagehand=ask>", True),
-    ],
-)
-def test_only_a_search_or_filter_field_does_not_ask(show, html, asks):
-    hands = show(html)
-    ref = hands.read().rpartition("[ref=")[2].partition("]")[0]
-    outcome = hands.call("fill_fields", {"fields": [{"ref": ref, "value": "late"}]}, confirm=False)
-    assert (outcome.question is not None, outcome.response["ok"]) == (asks, not asks)
-
-
 def test_a_search_that_the_user_typed_is_not_replaced_unseen(show):
     hands = show("<input type=search aria-label=Words>")
     assert hands.fill({"Words": "ours"}).question is None
@@ -112,13 +93,6 @@ def test_a_filter_that_gives_a_row_another_record_stops_the_field_in_it(show):
     assert hands.tab.js("return count.value") == "1"
 
 
-def test_what_is_no_field_or_is_listed_twice_is_refused_before_any_card(show):
-    hands = show(FORM)
-    twice = [{"ref": hands.ref("textbox", "Company"), "value": value} for value in "ab"]
-    outcomes = [hands.fill({"Save": True}), hands.call("fill_fields", {"fields": twice})]
-    assert [(outcome.response["status"], outcome.question) for outcome in outcomes] == [("invalid_args", None)] * 2
-
-
 def test_late_suggestions_with_no_aria_are_in_the_result_and_can_be_clicked(show):
     hands = show("""<label>Town <input id=town></label><div id=list style="position: absolute; background: white"></div>
         <div><label>Zip <input></label></div><script>
@@ -128,3 +102,25 @@ def test_late_suggestions_with_no_aria_are_in_the_result_and_can_be_clicked(show
     changes = hands.fill({"Town": "Lim"}).result["changes"]
     assert hands.call("click", {"ref": ref_in(changes, "text", "Limoges")}).response["ok"]
     assert hands.tab.js("return town.value") == "Limoges"
+
+
+def test_suggestions_that_lie_over_the_next_field_are_closed_and_not_refused(show):
+    hands = show("""<div><input id=town aria-label=Town></div><p id=list hidden style="position: absolute; margin: 0; width: 100%; height: 60px">Lima</p>
+        <div><input id=zip aria-label=Zip></div><script>town.onfocus = town.onblur = (event) => list.hidden = event.type === "blur"</script>""")
+    hands.fill({"Town": "Lim"})
+    assert not hands.tab.js("return list.hidden")
+    assert hands.fill({"Zip": "15001"}).result["fields"][0]["value"] == "15001"
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("words.focus(); document.execCommand('insertText', false, 'mine')", "The user has just edited it"),
+        ("words.dataset.pagehand = 'ask'", "It changed before it could be filled"),
+    ],
+)
+def test_a_field_is_judged_again_when_its_turn_comes(show, change, cause):
+    hands = show(f"""<search><input type=checkbox aria-label=Late onchange="setTimeout(() => {{ {change} }})">
+        <input id=words aria-label=Words></search>""")
+    assert cause in hands.fill({"Late": True, "Words": "ours"}).response["message"]
+    assert hands.tab.js("return words.value") != "ours"

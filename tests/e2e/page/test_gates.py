@@ -1,124 +1,56 @@
-"""Which steps ask, which are refused, and what the card says. Several of these pages are made to mislead."""
+"""The facts that the rules and the cards go by, as a real page gives them. `tests/page` tests what is made of them."""
 
 import pytest
 
 from tests.e2e.page.hands import Hands
+from tests.page.controls import CASES, SITE, asks, control
 
 # No link is followed and no form is sent, and the log says what would have been.
 STAY = """<script>
 document.body.onclick = (event) => { log.push("click"); if (event.target.closest("a")) event.preventDefault(); document.body.dataset.n = Math.random(); };
 document.body.onsubmit = (event) => { log.push("submit"); event.preventDefault(); };
 </script>"""
-SEARCH = "<input name=q aria-label=Words>"
 ORDERS = """<table><tr><td id=first>Ann<td><button onclick="log.push(first.textContent)">Delete</button>
 <tr><td>Bob<td><button>Delete</button></table>"""
 
+DESCRIBE_THE_LAST_CONTROL = """
+import js
+from pagehand.browser import create_page_helpers
 
-def click_the_control(hands, confirm):
-    """The control is the last one in the outline."""
-    ref = hands.read().rpartition("[ref=")[2].partition("]")[0]
-    return hands.call("click", {"ref": ref}, confirm)
-
-
-@pytest.mark.parametrize(
-    "html",
-    [
-        "<button role=tab>Billing</button>",
-        "<a role=tab href=#billing>Billing</a>",
-        "<button aria-expanded=false>Details</button>",
-        "<details><summary>Details</summary></details>",
-        "<button aria-haspopup=menu>Actions</button>",
-        "<form><button type=button aria-haspopup=listbox>Country</button></form>",
-        "<a href=/orders/12/change/>Order 12</a>",
-        "<a href=/deleted-items>Deleted items</a>",
-        "<a href='#/orders'>Orders</a>",
-        "<h2 id=faq>FAQ</h2><a href=#faq>Questions</a>",
-        f"<form method=get action=/orders>{SEARCH}<button>Go</button></form>",
-        f"<form method=GET role=search>{SEARCH}<input type=submit></form>",
-    ],
-)
-def test_a_harmless_click_does_not_ask(show, html):
-    hands = show(html + STAY)
-    outcome = click_the_control(hands, confirm=False)
-    assert (outcome.response["ok"], outcome.question) == (True, None)
-    assert "click" in hands.tab.js("return log")
+helpers = await create_page_helpers()
+page, described = helpers._page, []
+for html in PAGES:
+    js.document.body.innerHTML = html
+    ref = (await helpers.read())["outline"].rpartition("[ref=")[2].partition("]")[0]
+    facts = page.dom.describe(page.refs.element_of(page.dom, ref))
+    described.append(facts._asdict() | {key: getattr(facts, key) and getattr(facts, key)._asdict() for key in ("link", "form")})
+described
+"""
 
 
-@pytest.mark.parametrize(
-    "html",
-    [
-        "<button>Next</button>",
-        "<span style='cursor: pointer'>Next</span>",
-        "<input type=checkbox aria-label=Public aria-expanded=false>",
-        "<button aria-haspopup=dialog aria-expanded=false>Edit</button>",
-        "<button aria-expanded=false>Delete</button>",
-        "<button role=tab hx-post=/seen>Billing</button>",
-        "<form method=post><button aria-expanded=false>More</button></form>",
-        "<form method=post><button role=tab aria-haspopup=menu>More</button></form>",
-        "<form method=post id=f></form><button form=f aria-expanded=false>More</button>",
-        "<form method=post><button><span role=tab>More</span></button></form>",
-        "<form method=post><input type=submit id=s hidden><label for=s role=tab>More</label></form>",
-        "<form><button type=reset aria-expanded=false>Again</button></form>",
-        f"<form action=/orders>{SEARCH}<button>Search</button></form>",
-        f"<form method=get action=https://other.example/>{SEARCH}<button>Search</button></form>",
-        f"<form method=get action=/orders>{SEARCH}<button formmethod=post>Search</button></form>",
-        f"<form method=get action=/orders/delete>{SEARCH}<button>Go</button></form>",
-        f"<form method=get action=/orders>{SEARCH}<input type=hidden name=_method value=put><button>Go</button></form>",
-        f"<form method=get action=/in>{SEARCH}<input type=password><button>Go</button></form>",
-        "<form method=get action=/profile><input name=nick><button>Go</button></form>",
-        "<a href=#>Next</a>",
-        "<a href=''>Next</a>",
-        "<a href='javascript:go()'>Next</a>",
-        "<a href=/report download>Report</a>",
-        "<a href=/orders/1 data-method=delete>Order</a>",
-        "<a href=/orders/1 data-turbo-method=post>Order</a>",
-        "<a href=/orders/1 hx-delete=/orders/1>Order</a>",
-        "<a href=/orders/1 onclick=''>Order</a>",
-        "<a href=/session>Log out</a>",
-        "<a href=/accounts/logout/>Goodbye</a>",
-        "<a href='/orders?do=deleteOrder&id=1'>Order</a>",
-        "<a href=/users/sign_out role=tab aria-expanded=false>Account</a>",
-        "<a href=/konto>Abmelden</a>",
-        "<a href=//other.example/>Partner</a>",
-        "<a href=mailto:a@other.example>Write</a>",
-        "<div data-pagehand=ask><a href=/orders data-pagehand=auto>Orders</a></div>",
-    ],
-)
-def test_any_other_click_asks_and_a_no_sends_nothing(show, html):
-    hands = show(html + STAY)
-    outcome = click_the_control(hands, confirm=False)
-    assert (outcome.response["reason"], outcome.response["ran"]) == ("user", False)
-    assert "cannot be undone" in outcome.question["prompt"]
-    assert hands.tab.js("return log") == []
+def has(found, stated):
+    if isinstance(stated, dict):
+        return found is not None and all(has(found[name], fact) for name, fact in stated.items())
+    return set(stated) <= set(found) if isinstance(stated, list) else found == stated
 
 
-@pytest.mark.parametrize(
-    ("html", "key", "asks"),
-    [
-        ("<form><input aria-label=It></form>", "Enter", True),
-        ("<input type=search aria-label=It>", "Enter", True),
-        ("<textarea aria-label=It></textarea>", "Enter", True),
-        ("<button>It</button>", "Space", True),
-        ("<button>It</button>", "Delete", True),
-        ("<input type=radio aria-label=It>", "ArrowDown", True),
-        (
-            "<form method=get action=/find><input name=q aria-label=It><button formmethod=post>Go</button></form>",
-            "Enter",
-            True,
-        ),
-        ("<form method=get action=/find><input name=q aria-label=It></form>", "Enter", False),
-        ("<button aria-expanded=false>It</button>", "Enter", False),
-        ("<button>It</button>", "Escape", False),
-        ("<button role=menuitem>It</button>", "ArrowDown", False),
-    ],
-)
-def test_a_key_asks_if_it_may_submit_or_activate(show, html, key, asks):
-    hands = show(
-        html + STAY + "<script>document.body.onkeydown = () => document.body.dataset.n = Math.random()</script>"
-    )
-    outcome = hands.press(r"\w+", "It", key, confirm=False)
-    assert (outcome.question is not None, outcome.response["ok"]) == (asks, not asks)
-    assert not asks or hands.tab.js("return log") == []
+def test_the_markup_of_each_case_of_the_rules_gives_its_facts(show):
+    tab = show("").tab
+    origin = tab.js("history.replaceState(0, '', '/'); return location.origin")
+    described = tab.py(DESCRIBE_THE_LAST_CONTROL.replace("PAGES", repr([case.html for case in CASES])))
+    for case, found in zip(CASES, described, strict=True):
+        for place in filter(None, (found["link"], found["form"])):
+            place["url"] = place["url"].replace(origin, SITE)
+        assert has(found, case.facts), (case, found)
+        assert asks(case.step, control(**found)) is case.asks, case
+
+
+def test_a_harmless_click_does_not_ask_and_a_no_sends_nothing(show):
+    hands = show(f"<a href=/orders>Orders</a><form><button aria-expanded=false>More</button></form>{STAY}")
+    refused = hands.click("button", "More", confirm=False)
+    assert (refused.response["reason"], refused.question["undoable"]) == ("user", False)
+    assert hands.click("link", "Orders", confirm=False).question is None
+    assert hands.tab.js("return log") == ["click"]
 
 
 def test_a_card_names_the_row_the_dialog_and_another_site(show):
@@ -173,7 +105,6 @@ def test_a_submit_shows_what_differs_from_how_the_page_came(show):
         ("veil.style = 'position: fixed; inset: 0; margin: 0'", "covered", 'covered by another element ("Wait")'),
         ("modal.showModal()", "covered", 'covered by a dialog ("Cookies")'),
         ("b.textContent = 'Publish'", "stale", "role or name"),
-        ("b.role = 'tab'", "stale", "role or name"),
     ],
 )
 def test_a_control_that_cannot_be_used_is_refused_with_the_cause_and_no_card(show, change, reason, cause):
@@ -252,17 +183,16 @@ def test_a_button_under_a_fixed_header_is_scrolled_clear(show):
     assert hands.tab.js("return log") == [1]
 
 
-def test_the_sites_ask_loosens_and_tightens_but_not_past_a_mark(show):
+def test_the_sites_ask_sees_the_step_and_may_answer_late_or_fail(show):
     ask = """{ask(step) {
         log.push([step.action, step.role, step.name, step.asks, step.detail, step.element.localName]);
         if (step.name === "Broken") throw new Error("Oops");
-        return {Next: false, Marked: false, Tab: Promise.resolve(true), Odd: "no"}[step.name];
+        return {Next: false, Tab: Promise.resolve(true)}[step.name];
     }}"""
-    tabs = "".join(f"<button role=tab>{name}</button>" for name in ("Tab", "Odd", "Broken", "Usual"))
-    hands = show(f"<button>Next</button><button data-pagehand=ask>Marked</button>{tabs}", ask)
-    names = ["Next", "Marked", "Tab", "Odd", "Broken", "Usual"]
-    asked = [name for name in names if hands.click(r"\w+", name, confirm=False).question]
-    assert asked == ["Marked", "Tab", "Odd", "Broken"]
+    tabs = "".join(f"<button role=tab>{name}</button>" for name in ("Tab", "Broken", "Usual"))
+    hands = show(f"<button>Next</button>{tabs}", ask)
+    asked = [name for name in ("Next", "Tab", "Broken", "Usual") if hands.click(r"\w+", name, confirm=False).question]
+    assert asked == ["Tab", "Broken"]
     assert hands.tab.js("return log[0]") == ["click", "button", "Next", True, "click", "button"]
     [warning] = hands.tab.take_problems()
     assert "Oops" in warning

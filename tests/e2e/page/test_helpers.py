@@ -70,6 +70,25 @@ def test_a_helper_says_what_is_wrong(show, use, error):
     assert show(FORM).tab.js(script).startswith(error)
 
 
+def test_the_helpers_press_keys_and_wait_outside_any_action(show):
+    script = """const page = await api.createPageHelpers();
+        await page.pressKey(page.find("* company:"), "Enter");
+        await page.waitFor(() => !done.hidden);
+        await page.settled();
+        return (await page.read("#done")).outline;"""
+    assert show(FORM).tab.js(script) == "- text: Saved"
+
+
+def test_a_helper_follows_a_selector_to_a_button_that_is_drawn_anew(show):
+    script = """const page = await api.createPageHelpers();
+        const feedback = {...api.noopFeedback(), click: async () => void (box.innerHTML += "")};
+        const own = api.createActionRuntime({feedback});
+        own.register([{name: "go", run: (_, ctx) => page.click("button", ctx)}]);
+        await own.execute({name: "go"}).finally(own.dispose);
+        return log;"""
+    assert show("<p id=box><button onclick=log.push(1)>Go</button>").tab.js(script) == [1]
+
+
 def test_python_makes_the_same_actions(show):
     result = show(
         FORM

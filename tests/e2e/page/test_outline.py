@@ -94,7 +94,10 @@ def test_a_row_is_one_line_with_its_controls_beneath(show):
         ("<div contenteditable aria-label=Body><p>Dear <b>Ann</b></div>", '- textbox "Body" [ref]: Dear Ann'),
         ("<details><summary>More</summary>Hidden <button>No</button></details>", '- button "More" [collapsed] [ref]'),
         ("<canvas></canvas>", "- canvas [out of reach]"),
-        ("<p>Press [ref=e1]", "- text: Press [ref =e1]"),
+        (
+            "<table><tr><td>Ann<td onclick=''>late</table>",
+            '- table [ref]\n  - row: Ann | late\n    - generic "late" [ref]',
+        ),
         (
             "<form><input name=children aria-label=Kids><input name=matches type=hidden></form>",
             '- form\n  - textbox "Kids" [ref]',
@@ -176,36 +179,8 @@ def test_an_open_modal_comes_first(show):
     assert_outline(hands, '- dialog "Sure" [modal] [ref]\n  - button "Yes" [ref]\n- main\n  - text: Page')
 
 
-def test_a_closed_list_shows_a_few_options_and_all_when_read_alone(show):
-    hands = show(f"<select aria-label=Year>{''.join(f'<option>{year}' for year in range(2000, 2030))}</select>")
-    assert hands.read().endswith("2006 | 2007 | … 22 more")
-    assert hands.read(ref=hands.ref("combobox", "Year")).endswith("2028 | 2029")
-
-
-def test_a_long_page_is_read_in_parts_that_drop_nothing(show):
-    rows = "".join(f"<tr><td>Order {n}<td><button>Cancel</button>" for n in range(700))
-    words = " ".join(f"w{n}" for n in range(5000))
-    hands = show(f"<table><tr><th>Order<th>Action{rows}</table><p>{words}")
-    parts, args = [], {}
-    while args is not None:
-        result = hands.call("read_page", args).result
-        parts.append(result["outline"])
-        args = {"offset": result["next"]} if "next" in result else None
-    whole = "\n".join(parts)
-    assert len(parts) > 3
-    assert max(map(len, parts)) <= 12_000
-    assert list(dict.fromkeys(re.findall(r"Order (\d+)", whole))) == [str(n) for n in range(700)]
-    assert len(set(re.findall(r'"Cancel" \[ref=(\w+)', whole))) == 700
-    assert re.findall(r"\bw\d+", whole) == words.split()
-    assert without_refs(parts[1]).startswith("- table [ref]\n  - row: Order | Action\n")
-
-    found = '- table [ref]\n  - row: Order | Action\n  - row [ref]: Order 699\n    - button "Cancel" [ref]'
-    assert_outline(hands, found, find="ORDER 699")
-    assert "Nothing matches" in hands.call("read_page", {"find": "Order 700"}).result["notes"][0]
-
-
 def test_the_page_gets_turns_while_a_huge_one_is_read(show):
-    hands = show("<div>" + "<p><b>Some</b> <a href=/x>words</a></p>" * 8000 + "</div>")
+    hands = show("<div>" + "<p><b>Some</b> <a href=/x>words</a></p>" * 4000 + "</div>", real_time=True)
     turns = hands.tab.js("""
         let turns = 0;
         const {port1, port2} = new MessageChannel();

@@ -1,13 +1,22 @@
 // The box that a widget draws around its control, and the words and buttons in it. Many widgets keep their input empty
 // and show the chosen value beside it, which ARIA says nothing about, so this goes by what is drawn.
 
-import { labelsOf, nameOf, squeeze, textOf, TAGS_WITHOUT_TEXT } from "../names.js";
-import { beginsOff, beginsPrivate } from "../scope.js";
-import { hasLegibleText, hidesItself } from "../sight.js";
-import { byIds, childNodesOf, childrenOf, closestAcross, containsAcross, descendantsOf } from "../tree.js";
-import { isRendered, matches, parentOf } from "../tree.js";
+import { labelsOf, nameOf } from "../names.js";
+import { hidesItself } from "../sight.js";
+import { squeeze, textOf, wordsIn } from "../text.js";
+import {
+  ancestorsOf,
+  byIds,
+  childrenOf,
+  closestAcross,
+  containsAcross,
+  descendantsOf,
+  isRendered,
+  matches,
+  parentOf,
+} from "../tree.js";
 
-/** A run of text, and the element that it is directly in. @typedef {{text: string, holder: AnyElement}} Words */
+/** @typedef {import("../text.js").Words} Words */
 
 export const TEXT_ENTRY = `textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=range], [type=file],
   [type=button], [type=submit], [type=reset], [type=image])`;
@@ -27,15 +36,13 @@ export function isRealField(element) {
   if (matches(element, "[aria-hidden=true], [contenteditable=false]")) return false;
   // A widget's input is often transparent, and still in use. A list that cannot be seen is not.
   const mayBeUnseen = element.tabIndex >= 0 && element.localName !== "select";
-  return mayBeUnseen || !hidesItself(element, getComputedStyle(element));
+  return mayBeUnseen || !hidesItself(element);
 }
 
 /** @param {AnyElement} field */
 export function offersAList(field) {
-  return matches(
-    field,
-    "[role=combobox], [aria-haspopup=listbox], input[aria-autocomplete=list], input[aria-autocomplete=both]",
-  );
+  const completes = "input:is([aria-autocomplete=list], [aria-autocomplete=both])";
+  return matches(field, `[role=combobox], [aria-haspopup=listbox], ${completes}`);
 }
 
 /** The nearest element that draws a frame around the field, short of its label and of any other field. @param {AnyElement} field @returns {AnyElement} */
@@ -44,9 +51,8 @@ export function boxOf(field) {
   const isOutsider = (/** @type {AnyElement} */ part) =>
     isRealField(part) && !containsAcross(field, part) && !containsAcross(part, field);
   let box = field;
-  for (let level = 0; level < DEEPEST_BOX && !drawsFrame(box); level++) {
-    const parent = parentOf(box);
-    if (!parent || matches(parent, NEVER_A_BOX) || descendantsOf(parent).some(isOutsider)) break;
+  for (const parent of ancestorsOf(field, DEEPEST_BOX)) {
+    if (drawsFrame(box) || matches(parent, NEVER_A_BOX) || descendantsOf(parent).some(isOutsider)) break;
     if (!drawsFrame(parent) && labels.some((label) => label !== field && containsAcross(parent, label))) break;
     box = parent;
   }
@@ -72,26 +78,6 @@ function drawsFrame(element) {
   if (style.boxShadow !== "none" || style.backgroundColor !== NO_COLOUR) return true;
   const hasUnderline = parseFloat(getComputedStyle(element, "::before").borderBottomWidth) > 0;
   return hasUnderline || childrenOf(element).some((child) => matches(child, "fieldset[aria-hidden]"));
-}
-
-/** The runs of text that a person sees in `root`, in order. @param {AnyElement} root @param {(part: AnyElement) => unknown} [skips] @returns {Words[]} */
-export function wordsIn(root, skips) {
-  /** @type {Words[]} */
-  const found = [];
-  const visit = (/** @type {AnyElement} */ holder, /** @type {CSSStyleDeclaration} */ style) => {
-    for (const node of childNodesOf(holder)) {
-      if (node.nodeType === Node.TEXT_NODE) {
-        const text = squeeze(node.data);
-        if (text && style.visibility === "visible" && hasLegibleText(style)) found.push({ text, holder });
-      } else if (node.nodeType === Node.ELEMENT_NODE && !TAGS_WITHOUT_TEXT.has(node.localName)) {
-        if (matches(node, "select, textarea") || beginsOff(node) || beginsPrivate(node) || skips?.(node)) continue;
-        const own = getComputedStyle(node);
-        if (own.display !== "none" && !hidesItself(node, own)) visit(node, own);
-      }
-    }
-  };
-  visit(root, getComputedStyle(root));
-  return found;
 }
 
 /**
@@ -153,10 +139,7 @@ function isFaintGrey(holder) {
     for (pixel.fillStyle of colours) pixel.fillRect(0, 0, 1, 1);
     return [...pixel.getImageData(0, 0, 1, 1).data.slice(0, 3)];
   };
-  const backgrounds = [];
-  for (let part = /** @type {AnyElement | null} */ (holder); part; part = parentOf(part)) {
-    backgrounds.unshift(getComputedStyle(part).backgroundColor);
-  }
+  const backgrounds = [holder, ...ancestorsOf(holder)].reverse().map((part) => getComputedStyle(part).backgroundColor);
   const style = getComputedStyle(holder);
   const paper = paint(["white", ...backgrounds]);
   const ink = paint([style.color], Number(style.opacity));

@@ -1,38 +1,49 @@
 // A calendar that a field has opened. Few have useful ARIA, but all show a heading, arrows, and the days from 1 upward.
 
 import { nameOf } from "../names.js";
-import { hidesItself } from "../sight.js";
-import { closestAcross, containsAcross, descendantsOf, isRendered, matches, numberOf, parentOf } from "../tree.js";
-import { wordsIn } from "./box.js";
+import { numberOf, numberOrNull } from "../refs.js";
+import { isSeen } from "../sight.js";
+import { wordsIn } from "../text.js";
+import { closestAcross, containsAcross, isRendered, matches, parentOf, subtreeOf } from "../tree.js";
 import { leadsAway } from "./facts.js";
 import { popupsOf } from "./popup.js";
 
 const SHORTEST_MONTH = 28;
 
-/** The first month that the field's calendar shows, as JSON text; null if it has none open. @param {AnyElement} field */
-export function calendarFacts(field) {
+/** @param {AnyElement} field @returns {Facts.Picker} */
+export function describePicker(field) {
   const popups = popupsOf(field);
-  const words = popups.flatMap((popup) => wordsIn(popup));
+  const [parts, words] = [popups.flatMap(subtreeOf), popups.flatMap((popup) => wordsIn(popup))];
+  const half = words.filter(({ text }) => /^[ap]m$/i.test(text));
+  return {
+    month: monthIn(parts, words),
+    clock: parts
+      .filter((part) => matches(part, "input") && isRendered(part) && /^\d\d?$/.test(part.value))
+      .map(numberOf),
+    half: half.length === 1 ? { element: numberOf(half[0].holder), name: half[0].text.toUpperCase() } : null,
+  };
+}
+
+/** @param {AnyElement[]} parts @param {import("../text.js").Words[]} words @returns {Facts.Month | null} */
+function monthIn(parts, words) {
   const numbers = words.filter(({ text }) => /^\d\d?$/.test(text));
   const days = daysOfAMonth(numbers);
   // A list of minutes also counts upward, but it is not laid out in weeks.
-  if (!days || new Set(days.map((day) => Math.round(day.getBoundingClientRect().top))).size > 7) return "null";
+  if (!days || new Set(days.map((day) => Math.round(day.getBoundingClientRect().top))).size > 7) return null;
 
-  const parts = popups.flatMap((popup) => [popup, ...descendantsOf(popup)]);
   const above = parts.slice(0, parts.indexOf(days[0])).filter(isRendered);
   const choosers = above.filter((part) => matches(part, "select, input"));
   const shownBy = (/** @type {AnyElement} */ chooser) => chooser.selectedOptions?.[0]?.label ?? chooser.value;
   const heading = words.filter(({ holder }) => above.includes(holder)).map(({ text }) => text);
-  const yearChooser = choosers.find((chooser) => /^\d{4}$/.test(shownBy(chooser)));
-  return JSON.stringify({
+  return {
     heading: [...choosers.map(shownBy), ...heading].join(" "),
     days: days.map(numberOf),
-    year_chooser: yearChooser ? numberOf(yearChooser) : null,
-    arrows: arrowsIn(parts, days[0]).map((arrow) => ({ number: numberOf(arrow), name: nameOf(arrow, "button") })),
-  });
+    yearChooser: numberOrNull(choosers.find((chooser) => /^\d{4}$/.test(shownBy(chooser)))),
+    arrows: arrowsIn(parts, days[0]).map((arrow) => ({ element: numberOf(arrow), name: nameOf(arrow, "button") })),
+  };
 }
 
-/** The first run of 1, 2, 3 and on that is long enough. The days of other months stand before and after it. @param {import("./box.js").Words[]} numbers */
+/** The first run of 1, 2, 3 and on that is long enough. The days of other months stand before and after it. @param {import("../text.js").Words[]} numbers */
 function daysOfAMonth(numbers) {
   /** @type {AnyElement[]} */
   let run = [];
@@ -51,24 +62,12 @@ function arrowsIn(parts, firstDay) {
   const isArrow = (/** @type {AnyElement} */ part) =>
     (matches(part, "button, a, [role=button]") || (hasPointer(part) && !hasPointer(parentOf(part)))) &&
     !matches(part, "select, input") &&
-    isRendered(part) &&
+    isSeen(part) &&
     part.getBoundingClientRect().bottom <= firstDay.getBoundingClientRect().top &&
-    !hidesItself(part, getComputedStyle(part)) &&
     !leadsAway(part) &&
     wordsIn(part).every(({ text }) => !/[\p{L}\d]/u.test(text) || /^(prev|next)/i.test(text));
   const arrows = parts.filter(isArrow);
   return arrows
     .filter((arrow) => !closestAcross(parentOf(arrow), (up) => arrows.includes(up)) && !containsAcross(arrow, firstDay))
     .sort((one, other) => one.getBoundingClientRect().left - other.getBoundingClientRect().left);
-}
-
-/** The boxes for the hour, the minute and any second in the field's popup, and its switch between AM and PM. @param {AnyElement} field */
-export function clockFacts(field) {
-  const popups = popupsOf(field);
-  const inputs = popups.flatMap(descendantsOf).filter((part) => matches(part, "input") && isRendered(part));
-  const half = popups.flatMap((popup) => wordsIn(popup)).filter(({ text }) => /^[ap]m$/i.test(text));
-  return JSON.stringify({
-    boxes: inputs.filter((input) => /^\d\d?$/.test(input.value)).map(numberOf),
-    half: half.length === 1 ? { number: numberOf(half[0].holder), text: half[0].text.toUpperCase() } : null,
-  });
 }

@@ -1,27 +1,35 @@
-// Facts about one field, as JSON text, from which `pagehand/browser/page/fields` picks its recipe.
+// Facts about one field. `pagehand/page/fields/facts.py` says what each means.
 
+import { noteFieldAround } from "../forms.js";
 import { labelOf } from "../labels.js";
-import { descriptionOf, labelsOf, nameFrom, squeeze, textOf } from "../names.js";
+import { labelsOf, nameFrom } from "../names.js";
 import { isSecret } from "../privacy.js";
+import { numberOf, numberOrNull } from "../refs.js";
 import { isDisabled, isEditingHost, roleOf } from "../roles.js";
 import { isWithheld } from "../scope.js";
 import { hidesItself } from "../sight.js";
+import { squeeze, textOf } from "../text.js";
 import {
-  activeElement,
+  ancestorsOf,
   byIds,
   closestAcross,
+  containsAcross,
   descendantsOf,
   isRendered,
   matches,
-  numberOf,
+  neighboursOf,
   parentOf,
+  subtreeOf,
 } from "../tree.js";
 import { ANY_FIELD, buttonsIn, contentsOfBox, isRealField, offersAList, outerBoxOf, TEXT_ENTRY } from "./box.js";
 import { buttonsBetween, isCharacterBox, membersOf, segmentedFieldAround, transferBoxesOf } from "./groups.js";
 import { entryOf, isChecked, shownValue } from "./value.js";
 
+/** @type {Map<string, Facts.Language>} */
+const languages = new Map();
+
 /** The control that `element` stands for: itself, or the only one in it, as in a web component. @param {AnyElement} element */
-export function controlWithin(element) {
+function controlWithin(element) {
   // Some comboboxes hold their search input, and show their choices in a listbox of its own.
   const combobox = matches(element, "input, [role=listbox]") && closestAcross(parentOf(element), "[role=combobox]");
   if (combobox && !matches(element, "[role=combobox]") && !isSecret(combobox)) return combobox;
@@ -33,134 +41,110 @@ export function controlWithin(element) {
 
 /** Setting a hidden list would leave the widget that stands in for it showing the old choice. @param {AnyElement} select */
 function widgetInPlaceOf(select) {
-  const beside = /** @type {AnyElement[]} */ (
-    [select.nextElementSibling, select.previousElementSibling].filter(Boolean)
-  );
-  const candidates = beside.flatMap((sibling) => [sibling, ...descendantsOf(sibling)]);
-  return (
-    closestAcross(parentOf(select), offersAList) ?? candidates.find((part) => offersAList(part) && isRendered(part))
-  );
+  const beside = neighboursOf(select).flatMap(subtreeOf);
+  return closestAcross(parentOf(select), offersAList) ?? beside.find((part) => offersAList(part) && isRendered(part));
 }
 
-/** @param {AnyElement} field */
-export function fieldFacts(field) {
+/** A field is described just before it is filled, which is the last chance to see how it came. @param {AnyElement} element @returns {Facts.FieldFacts} */
+export function describeField(element) {
+  noteFieldAround(element);
+  const field = controlWithin(element);
+  const description = nameFrom(byIds(field, "aria-describedby"), field) || field.getAttribute("aria-description");
   const isEntry = matches(field, TEXT_ENTRY);
-  return JSON.stringify({
+  return {
+    element: numberOf(field),
     tag: field.localName,
     type: field.localName === "input" ? field.type : "",
     role: roleOf(field),
-    is_entry: isEntry,
-    is_editor: isEditingHost(field),
-    is_toggle: typeof shownValue(field) === "boolean",
-    is_readonly: field.readOnly === true || matches(field, "[aria-readonly=true]"),
-    is_unseen: isEntry && hidesItself(field, getComputedStyle(field)),
-    looks_clickable: getComputedStyle(field).cursor === "pointer",
-    offers_list: offersAList(field),
+    isEntry,
+    isEditor: isEditingHost(field),
+    isToggle: typeof shownValue(field) === "boolean",
+    isMultiple: field.multiple === true,
+    isReadonly: field.readOnly === true || matches(field, "[aria-readonly=true]"),
+    isUnseen: isEntry && hidesItself(field),
+    looksClickable: getComputedStyle(field).cursor === "pointer",
+    offersList: offersAList(field),
     opens: field.getAttribute("aria-haspopup") ?? "",
     members: membersOf(segmentedFieldAround(field) ?? field).kind,
-    max_length: field.maxLength >= 0 ? field.maxLength : null,
-    character_boxes: countCharacterBoxes(field),
-    input_mode: field.inputMode ?? "",
+    transfer: describeTransfer(field),
+    maxLength: field.maxLength >= 0 ? field.maxLength : null,
+    characterBoxes: countCharacterBoxes(field),
+    inputMode: field.inputMode ?? "",
     placeholder: field.getAttribute("placeholder") ?? "",
-    hints: [labelOf(field), descriptionOf(field), field.title].join(" "),
-    language: closestAcross(field, "[lang]")?.lang ?? "",
-  });
+    hints: [labelOf(field), description, field.title].join(" "),
+    language: describeLanguage(closestAcross(field, "[lang]")?.lang ?? ""),
+    complaint: complaintAbout(field),
+  };
 }
 
-/** The value that filling changes. For one radio button, one segment or one list of two, that is the whole field's. @param {AnyElement} field */
-export function fieldValue(field) {
+/** @param {AnyElement} element */
+export function wholeValueOf(element) {
+  const field = controlWithin(element);
   const { kind, members } = matches(field, "[role=radio], [role=menuitemradio], [type=radio]") ? membersOf(field) : {};
   const checked = members?.find(isChecked);
-  if (kind) return JSON.stringify(checked ? labelOf(checked) : "");
+  if (kind) return checked ? labelOf(checked) : "";
   const whole = matches(field, "select[multiple]") ? transferBoxesOf(field)?.[1] : segmentedFieldAround(field);
-  return JSON.stringify(shownValue(whole ?? field));
+  return shownValue(whole ?? field);
 }
 
 /** How many one-character boxes stand in a row with this one. @param {AnyElement} field */
 function countCharacterBoxes(field) {
-  let holder = isCharacterBox(field) ? parentOf(field) : null;
-  for (let level = 0; holder && level < 3; holder = parentOf(holder), level++) {
-    const count = descendantsOf(holder).filter(isCharacterBox).length;
-    if (count > 1) return count;
-  }
-  return 0;
+  const holders = isCharacterBox(field) ? ancestorsOf(field, 3) : [];
+  return holders.map((holder) => descendantsOf(holder).filter(isCharacterBox).length).find((count) => count > 1) ?? 0;
 }
 
-/** The radio buttons, checkboxes or character boxes of a group, in the shape of options. @param {AnyElement} field */
-export function memberFacts(field) {
-  const describe = (/** @type {AnyElement} */ member) => ({
-    number: numberOf(member),
-    label: labelOf(member),
-    code: member.getAttribute("value") ?? "",
-    is_chosen: isChecked(member),
-    is_disabled: isDisabled(member),
-  });
-  const { members } = membersOf(segmentedFieldAround(field) ?? field);
-  const reachable = members.filter((member) => !isWithheld(member) && !isSecret(member));
-  return JSON.stringify(reachable.map(describe));
+/** @param {AnyElement} field @returns {Facts.Option[]} */
+export function optionsOf(field) {
+  const isNative = field.localName === "select";
+  const parts = isNative ? [...field.options] : membersOf(segmentedFieldAround(field) ?? field).members;
+  return parts
+    .filter((part) => !isWithheld(part) && (isNative || !isSecret(part)))
+    .map(isNative ? describeOption : describeMember);
 }
 
-/** @param {AnyElement} select */
-export function nativeOptionFacts(select) {
-  const describe = (/** @type {AnyElement} */ option) => {
-    const [label, group] = [squeeze(option.label), option.closest("optgroup")?.label];
-    return {
-      ...{ number: numberOf(option), label, lines: group ? [`${group} / ${label}`] : [], code: option.value },
-      ...{ is_chosen: option.selected, is_disabled: matches(option, ":disabled"), is_blank: option.value === "" },
-    };
+/** @param {AnyElement} option @returns {Facts.Option} */
+function describeOption(option) {
+  const [label, group] = [squeeze(option.label), option.closest("optgroup")?.label];
+  return {
+    ...{ element: numberOf(option), label, lines: group ? [`${group} / ${label}`] : [], code: option.value },
+    ...{ isChosen: option.selected, isDisabled: matches(option, ":disabled"), isBlank: option.value === "" },
   };
-  return JSON.stringify([...select.options].filter((option) => !isWithheld(option)).map(describe));
 }
 
-/** @param {AnyElement} select */
-export function transferFacts(select) {
-  const boxes = select.multiple ? transferBoxesOf(select) : undefined;
-  if (!boxes) return "null";
+/** @param {AnyElement} member @returns {Facts.Option} */
+function describeMember(member) {
+  const [element, label, code] = [numberOf(member), labelOf(member), member.getAttribute("value") ?? ""];
+  return { element, label, code, isChosen: isChecked(member), isDisabled: isDisabled(member) };
+}
+
+/** @param {AnyElement} field @returns {Facts.Transfer | null} */
+function describeTransfer(field) {
+  const boxes = matches(field, "select[multiple]") && transferBoxesOf(field);
+  if (!boxes) return null;
   const holder = /** @type {AnyElement} */ (closestAcross(boxes[0], (part) => part.contains(boxes[1])));
   const filters = descendantsOf(holder).filter((part) => matches(part, TEXT_ENTRY) && isRealField(part) && part.value);
-  const buttons = buttonsBetween(...boxes).map((button) => ({ number: numberOf(button), name: labelOf(button) }));
-  return JSON.stringify({ boxes: boxes.map(numberOf), filters: filters.map(numberOf), buttons });
+  const buttons = buttonsBetween(...boxes).map((button) => ({ element: numberOf(button), name: labelOf(button) }));
+  return { available: numberOf(boxes[0]), chosen: numberOf(boxes[1]), filters: filters.map(numberOf), buttons };
 }
 
-/** A slider's, a spin button's or a date segment's range and present state. @param {AnyElement} field */
-export function rangeFacts(field) {
-  const read = (/** @type {string} */ aria, /** @type {string} */ native) => {
-    const text = field.getAttribute(aria) ?? (field.localName === "input" ? field[native] : "");
-    return text && Number.isFinite(Number(text)) ? Number(text) : null;
-  };
-  return JSON.stringify({
-    ...{ least: read("aria-valuemin", "min"), most: read("aria-valuemax", "max"), now: read("aria-valuenow", "value") },
-    text: squeeze(field.localName === "input" ? field.value : field.textContent),
-    spoken: field.getAttribute("aria-valuetext") ?? "",
-  });
-}
-
-/** The parts of a widget's box that can be pressed or typed in. @param {AnyElement} field */
-export function boxFacts(field) {
-  const box = outerBoxOf(field);
-  const entry = entryOf(field);
-  const { chips } = contentsOfBox(field);
-  const describe = (/** @type {{element: AnyElement, name: string}} */ { element, name }) => ({
-    ...{ number: numberOf(element), name },
-    is_bare_icon: !name && matches(element, "svg, i"),
-    opens_list: matches(element, "[aria-expanded], [aria-haspopup], [aria-controls]"),
-  });
-  const isInChip = (/** @type {AnyElement} */ part) =>
-    closestAcross(part, (up) => chips.some((chip) => chip.element === up));
-  const hiddenSelect = [box.previousElementSibling, box.nextElementSibling, ...descendantsOf(box)].find(
-    (part) => part?.localName === "select" && !isRealField(/** @type {AnyElement} */ (part)),
-  );
-  return JSON.stringify({
-    entry: entry ? numberOf(entry) : null,
-    hidden_select: hiddenSelect ? numberOf(/** @type {AnyElement} */ (hiddenSelect)) : null,
-    buttons: buttonsIn(box)
-      .filter(({ element }) => !isInChip(element) && !leadsAway(element))
-      .map(describe),
-    chips: chips.map(({ text, element }) => {
-      const remover = buttonsIn(element).findLast((button) => !leadsAway(button.element));
-      return { text, remover: remover ? numberOf(remover.element) : null };
+/** @param {AnyElement} field @returns {Facts.Box} */
+export function describeBox(field) {
+  const [box, { chips }] = [outerBoxOf(field), contentsOfBox(field)];
+  const staysHere = (/** @type {AnyElement} */ part) => buttonsIn(part).filter(({ element }) => !leadsAway(element));
+  const buttons = staysHere(box).filter(({ element }) => !chips.some((chip) => containsAcross(chip.element, element)));
+  const around = [...neighboursOf(box).reverse(), ...descendantsOf(box)];
+  return {
+    entry: numberOrNull(entryOf(field)),
+    hiddenSelect: numberOrNull(around.find((part) => part.localName === "select" && !isRealField(part))),
+    buttons: buttons.map(({ element, name }) => ({
+      ...{ element: numberOf(element), name, isBareIcon: !name && matches(element, "svg, i") },
+      opensList: matches(element, "[aria-expanded], [aria-haspopup], [aria-controls]"),
+    })),
+    removers: chips.flatMap(({ text, element }) => {
+      const cross = staysHere(element).at(-1);
+      return cross ? { element: numberOf(cross.element), name: text } : [];
     }),
-  });
+  };
 }
 
 /** Whether a click on the element would follow a link. @param {AnyElement} element */
@@ -168,21 +152,13 @@ export function leadsAway(element) {
   return closestAcross(element, "a[href]:not([href^='#'], [href^='javascript:'], [href=''])") !== null;
 }
 
-/** Whether a script keeps data of its own on the element, as frameworks do on the fields that they control. @param {AnyElement} field */
-export function isScriptControlled(field) {
-  return Reflect.ownKeys(field).length > 0;
-}
-
-/** @param {AnyElement} field */
-export function hasTheFocus(field) {
-  return activeElement() === field;
-}
-
-/** How a language writes numbers and dates. An unknown one counts as English. @param {string} language */
-export function languageFacts(language) {
+/** @param {string} tag */
+function describeLanguage(tag) {
+  const known = languages.get(tag);
+  if (known) return known;
   let locales = ["en"];
   try {
-    locales = [...Intl.getCanonicalLocales(language), "en"];
+    locales = [...Intl.getCanonicalLocales(tag), "en"];
   } catch {
     // The page's `lang` is missing or malformed.
   }
@@ -191,18 +167,21 @@ export function languageFacts(language) {
     // Some languages change a month's name when a day stands beside it.
     [undefined, /** @type {const} */ ("numeric")].map((day) => {
       const format = new Intl.DateTimeFormat(locale, { month, day, calendar: "gregory" });
-      return months.map((date) => format.formatToParts(date).find((part) => part.type === "month")?.value);
+      return months.map((date) => format.formatToParts(date).find((part) => part.type === "month")?.value ?? "");
     });
   const dateParts = new Intl.DateTimeFormat(locales).formatToParts(months[0]).map((part) => part.type);
-  return JSON.stringify({
-    decimal_mark: new Intl.NumberFormat(locales).format(1.5).includes(",") ? "," : ".",
-    date_order: dateParts.filter((type) => /year|month|day/.test(type)),
-    month_names: locales.flatMap((locale) => [...namesOfMonths(locale, "long"), ...namesOfMonths(locale, "short")]),
-  });
+  const language = {
+    tag,
+    decimalMark: new Intl.NumberFormat(locales).format(1.5).includes(",") ? "," : ".",
+    dateOrder: dateParts.filter((type) => /year|month|day/.test(type)),
+    monthNames: locales.flatMap((locale) => [...namesOfMonths(locale, "long"), ...namesOfMonths(locale, "short")]),
+  };
+  languages.set(tag, language);
+  return language;
 }
 
-/** What the page, or else the browser, says is wrong with the field. @param {AnyElement} field */
-export function complaintAbout(field) {
+/** @param {AnyElement} field */
+function complaintAbout(field) {
   const isInvalid = matches(field, "[aria-invalid]:not([aria-invalid=false], [aria-invalid=''])");
   const stated = nameFrom(byIds(field, "aria-errormessage").filter(isRendered), field);
   const described = isInvalid && nameFrom(byIds(field, "aria-describedby").filter(isRendered), field);
@@ -213,13 +192,13 @@ export function complaintAbout(field) {
 /** The text of an alert that shares a wrapper with this field and with no other. @param {AnyElement} field */
 function alertBeside(field) {
   const labels = labelsOf(field);
-  let holder = parentOf(outerBoxOf(field));
-  for (let level = 0; holder && level < 5 && !matches(holder, "form, main, body"); level++) {
+  for (const holder of ancestorsOf(outerBoxOf(field), 5)) {
+    if (matches(holder, "form, main, body")) break;
     const parts = descendantsOf(holder);
     if (parts.some((part) => part !== field && isRealField(part) && !field.contains(part))) break;
     const alert = parts.find((part) => matches(part, "[role=alert]") && isRendered(part) && textOf(part));
     if (alert) return textOf(alert, { limit: 300 });
-    holder = labels.some((label) => parts.includes(label)) ? null : parentOf(holder);
+    if (labels.some((label) => parts.includes(label))) break;
   }
   return "";
 }

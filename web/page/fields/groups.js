@@ -1,9 +1,9 @@
 // Fields that are made of several controls: radio buttons, a row of segments or boxes, and a pair of lists.
 
-import { textOf } from "../names.js";
 import { isSecret } from "../privacy.js";
 import { roleOf } from "../roles.js";
-import { closestAcross, descendantsOf, matches, parentOf } from "../tree.js";
+import { textOf } from "../text.js";
+import { all, ancestorsOf, closestAcross, descendantsOf, matches, rootOf } from "../tree.js";
 import { isRealField, offersAList } from "./box.js";
 
 export const RADIO = "input[type=radio]:not([aria-hidden=true]), [role=radio], [role=menuitemradio]";
@@ -18,8 +18,8 @@ const MOVES_OPTIONS = /^(add|remove|choose|move)\b|[<>‹›«»←→]|^$/i;
 export function membersOf(field) {
   if (matches(field, RADIO)) return { kind: "radios", members: fellowRadios(field) };
   const parts = descendantsOf(field);
-  const all = (/** @type {string} */ selector) => parts.filter((part) => matches(part, selector));
-  const [radios, toggles, fields] = [all(RADIO), all(TOGGLE), parts.filter(isRealField)];
+  const find = (/** @type {string} */ selector) => parts.filter((part) => matches(part, selector));
+  const [radios, toggles, fields] = [find(RADIO), find(TOGGLE), parts.filter(isRealField)];
   const areAll = (/** @type {(part: AnyElement) => boolean} */ test) => fields.length > 1 && fields.every(test);
   const radioNames = new Set(radios.map((radio) => radio.name || ""));
   if (radioNames.size === 1 || (radios.length && roleOf(field) === "radiogroup"))
@@ -34,8 +34,8 @@ export function membersOf(field) {
 /** @param {AnyElement} radio @returns {AnyElement[]} */
 function fellowRadios(radio) {
   if (radio.localName === "input" && radio.name) {
-    const radios = /** @type {any} */ (radio.getRootNode()).querySelectorAll("input[type=radio]");
-    return [...radios].filter((other) => other.name === radio.name && other.form === radio.form);
+    const radios = all(rootOf(radio), "input[type=radio]");
+    return radios.filter((other) => other.name === radio.name && other.form === radio.form);
   }
   const group = closestAcross(radio, "[role=radiogroup], [role=group], [role=menu], fieldset");
   return group ? descendantsOf(group).filter((part) => matches(part, RADIO)) : [radio];
@@ -53,9 +53,8 @@ export function isCharacterBox(field) {
  */
 export function transferBoxesOf(select) {
   const stem = (/** @type {AnyElement} */ box) => box.name.replace(/[_-](old|from|to|helper\d|available|chosen)$/, "");
-  let holder = parentOf(select);
-  for (let level = 0; holder && level < 4; holder = parentOf(holder), level++) {
-    const boxes = /** @type {AnyElement[]} */ ([...holder.querySelectorAll("select[multiple]")]).filter(isRealField);
+  for (const holder of ancestorsOf(select, 4)) {
+    const boxes = all(holder, "select[multiple]").filter(isRealField);
     if (boxes.length < 2) continue;
     const [first, second] = boxes;
     const buttons = boxes.length === 2 ? buttonsBetween(first, second) : [];
@@ -78,8 +77,7 @@ export function buttonsBetween(first, second) {
 
 /** The date or time of which this spin button is one segment, if it is one. @param {AnyElement} segment */
 export function segmentedFieldAround(segment) {
-  let holder = roleOf(segment) === "spinbutton" ? parentOf(segment) : null;
-  for (let level = 0; holder && level < 3; holder = parentOf(holder), level++) {
+  for (const holder of roleOf(segment) === "spinbutton" ? ancestorsOf(segment, 3) : []) {
     const { kind, members } = membersOf(holder);
     if (kind !== "segments") continue;
     const limits = members.map((member) => member.getAttribute("aria-valuemax") ?? member.max).join(" ");

@@ -1,11 +1,22 @@
 // What a field opens: found by its ARIA links where it has them, and otherwise as what has appeared beside it.
 
-import { squeeze, textOf } from "../names.js";
+import { numberOf, numberOrNull } from "../refs.js";
 import { isDisabled } from "../roles.js";
 import { isOurs, isWithheld } from "../scope.js";
-import { activeElement, byIds, childrenOf, closestAcross, containsAcross, descendantsOf } from "../tree.js";
-import { isRendered, matches, numberOf, parentOf } from "../tree.js";
-import { boxOf, TEXT_ENTRY, wordsIn } from "./box.js";
+import { squeeze, textOf, wordsIn } from "../text.js";
+import {
+  activeElement,
+  byIds,
+  childrenOf,
+  closestAcross,
+  containsAcross,
+  descendantsOf,
+  isRendered,
+  matches,
+  parentOf,
+  subtreeOf,
+} from "../tree.js";
+import { boxOf, TEXT_ENTRY } from "./box.js";
 import { leadsAway } from "./facts.js";
 import { entryOf, isChosen } from "./value.js";
 
@@ -24,10 +35,10 @@ function visitDrawn(parent, visit) {
   }
 }
 
-/** Call this before opening a field, so that its popup can be told from the rest of the page. @param {AnyElement} field */
+/** @param {AnyElement} field */
 export function noteWhatIsDrawn(field) {
   drawnBefore = new WeakSet();
-  visitDrawn(/** @type {AnyElement} */ (field.ownerDocument.documentElement), (part) => drawnBefore.add(part));
+  visitDrawn(field.ownerDocument.documentElement, (part) => drawnBefore.add(part));
 }
 
 /** The outermost elements of whatever the field has open. @param {AnyElement} field @returns {AnyElement[]} */
@@ -57,7 +68,7 @@ function newcomersNear(field) {
   const floats = (/** @type {AnyElement} */ part) => /absolute|fixed/.test(getComputedStyle(part).position);
   /** @type {AnyElement[]} */
   const found = [];
-  visitDrawn(/** @type {AnyElement} */ (field.ownerDocument.documentElement), (part) => {
+  visitDrawn(field.ownerDocument.documentElement, (part) => {
     if (drawnBefore.has(part) || containsAcross(part, field)) return true;
     // Rows that arrive in the page's own flow are results or content, and no part of the field.
     const layer = closestAcross(part, (up) => containsAcross(up, field) || floats(up));
@@ -71,7 +82,7 @@ function newcomersNear(field) {
 
 /** The options that are drawn now. Where none has a role, each row of clickable text is one. @param {AnyElement[]} popups */
 function optionsIn(popups) {
-  const parts = popups.flatMap((popup) => [popup, ...descendantsOf(popup)]);
+  const parts = popups.flatMap(subtreeOf);
   const isDrawn = (/** @type {AnyElement} */ part) =>
     isRendered(part) &&
     !(parentOf(part)?.offsetWidth === 0 && getComputedStyle(parentOf(part) ?? part).overflow === "hidden");
@@ -97,7 +108,7 @@ function rowAround(holder, popup) {
   return row;
 }
 
-/** @param {AnyElement} option */
+/** @param {AnyElement} option @returns {Facts.Option} */
 function describeOption(option) {
   const skips = (/** @type {AnyElement} */ part) => matches(part, "[aria-hidden=true], [role=group], [role=menu], svg");
   const words = wordsIn(option, skips);
@@ -108,24 +119,18 @@ function describeOption(option) {
   const lines = words.length > 1 ? words.map(({ holder }) => textOf(lineOf(holder) ?? holder, { skips })) : [];
   const target = words[0]?.holder.localName === "slot" ? option : (words[0]?.holder ?? option);
   return {
-    ...{ number: numberOf(target), label, lines: [...new Set(lines)], code: code ?? "" },
-    is_chosen: isChosen(option),
-    is_disabled: isDisabled(option) || getComputedStyle(option).cursor === "not-allowed",
-    is_blank: code === "" || /^[-–—\s]*$/.test(label),
-    is_link: leadsAway(target),
+    ...{ element: numberOf(target), label, lines: [...new Set(lines)], code: code ?? "" },
+    isChosen: isChosen(option),
+    isDisabled: isDisabled(option) || getComputedStyle(option).cursor === "not-allowed",
+    isBlank: code === "" || /^[-–—\s]*$/.test(label),
+    isLink: leadsAway(target),
   };
 }
 
-/** The element in which the field's list is drawn, as a number; 0 if none is. @param {AnyElement} field */
-export function numberOfPopup(field) {
-  const [popup] = popupsOf(field);
-  return popup && popup !== field && popup.offsetHeight > 0 ? numberOf(popup) : 0;
-}
-
-/** The state of the field's list, as JSON text. @param {AnyElement} field */
-export function listFacts(field) {
+/** @param {AnyElement} field @returns {Facts.Popup} */
+export function describePopup(field) {
   const popups = popupsOf(field);
-  const parts = popups.flatMap((popup) => [popup, ...descendantsOf(popup)]);
+  const parts = popups.flatMap(subtreeOf);
   const options = optionsIn(popups);
   const active = activeElement();
   const entry = entryOf(field);
@@ -135,20 +140,21 @@ export function listFacts(field) {
   const search = [hasMovedFocus ? active : null, entry, ...parts.filter(isRendered)].find(isTypeable);
   const stated = [field, entry].map((part) => part?.getAttribute("aria-expanded")).find(Boolean);
   const busy = "[aria-busy=true], [role=progressbar], progress";
-  return JSON.stringify({
-    is_open: stated ? stated === "true" : options.length > 0,
-    is_multiple: [field, ...parts].some((part) => matches(part, "[aria-multiselectable=true]")),
-    is_busy: [field, ...parts, ...descendantsOf(boxOf(field))].some((part) => matches(part, busy) && isRendered(part)),
-    holds_focus: Boolean(hasMovedFocus),
-    search: search ? numberOf(search) : null,
+  return {
+    element: numberOrNull(popups[0] !== field && popups[0]?.offsetHeight > 0 ? popups[0] : null),
+    isOpen: stated ? stated === "true" : options.length > 0,
+    isMultiple: [field, ...parts].some((part) => matches(part, "[aria-multiselectable=true]")),
+    isBusy: [field, ...parts, ...descendantsOf(boxOf(field))].some((part) => matches(part, busy) && isRendered(part)),
+    holdsFocus: Boolean(hasMovedFocus),
+    search: numberOrNull(search),
     options: options.map(describeOption),
     message: options.length ? "" : popups.map((popup) => textOf(popup, { limit: 100 })).join(" "),
-  });
+  };
 }
 
 /**
  * Scroll the field's list to its top, or on past the last option that is drawn. Gives whether it moved.
- * @param {AnyElement} field @param {"top" | "on"} where
+ * @param {AnyElement} field @param {"first option" | "next options"} where
  */
 export function scrollList(field, where) {
   const last = optionsIn(popupsOf(field)).at(-1);
@@ -159,7 +165,7 @@ export function scrollList(field, where) {
   if (!last || !scroller || isBeyondTheList(scroller)) return false;
   const before = scroller.scrollTop;
   const distance = last.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
-  const top = where === "top" ? 0 : before + Math.max(distance, scroller.clientHeight / 2);
+  const top = where === "first option" ? 0 : before + Math.max(distance, scroller.clientHeight / 2);
   scroller.scrollTo({ top, behavior: "instant" });
   // The browser reports a scroll with its next frame, and a tab in the background draws none.
   scroller.dispatchEvent(new Event("scroll"));

@@ -1,11 +1,11 @@
 // Typing and choosing, with the events by which frameworks learn of a change. Assigning to `value` alone tells them nothing.
 
-import { clickOn, sendKey, sendPointerEvent } from "../events.js";
-import { closestAcross, containsAcross, descendantsOf, elementNumbered, matches, parentOf, windowOf } from "../tree.js";
+import { clickOn, pressWithoutClick, sendKey } from "../events.js";
+import { closestAcross, containsAcross, descendantsOf, matches, parentOf, windowOf } from "../tree.js";
 import { isRealField, outerBoxOf } from "./box.js";
 
 /** React replaces the setter on each field to tell its own writes from a user's, so we use the browser's. @param {AnyElement} field @param {string} property @param {unknown} value */
-export function setNatively(field, property, value) {
+function setNatively(field, property, value) {
   Reflect.set(Object.getPrototypeOf(field), property, value, field);
 }
 
@@ -21,6 +21,12 @@ export function sendInputEvent(target, type, text) {
 /** @param {AnyElement} field */
 export function sendChange(field) {
   field.dispatchEvent(new (windowOf(field) ?? window).Event("change", { bubbles: true }));
+}
+
+/** @param {AnyElement} radio */
+export function uncheck(radio) {
+  setNatively(radio, "checked", false);
+  sendChange(radio);
 }
 
 /** Replace all of an input's text in one edit, as an on-screen keyboard does. @param {AnyElement} field @param {string} text */
@@ -50,16 +56,15 @@ export function typeKey(field, key) {
   });
 }
 
-/** Select exactly these options of a native list. @param {AnyElement} select @param {string} numbers as JSON */
-export function selectOptions(select, numbers) {
-  const wanted = new Set(JSON.parse(numbers).map(elementNumbered));
+/** @param {AnyElement} select @param {AnyElement[]} wanted */
+export function selectOptions(select, wanted) {
   select.selectedIndex = -1;
-  for (const option of select.options) if (wanted.has(option)) option.selected = true;
+  for (const option of wanted) if (select.contains(option)) option.selected = true;
   select.dispatchEvent(new (windowOf(select) ?? window).Event("input", { bubbles: true, composed: true }));
   sendChange(select);
 }
 
-/** Press a slider's track, at a fraction of its length. Does nothing where that could move another thumb. @param {AnyElement} thumb @param {number} fraction */
+/** @param {AnyElement} thumb @param {number} fraction */
 export function pressTrack(thumb, fraction) {
   const isUpright = matches(thumb, "[aria-orientation=vertical]");
   const length = (/** @type {AnyElement} */ part) => (isUpright ? part.offsetHeight : part.offsetWidth);
@@ -70,16 +75,15 @@ export function pressTrack(thumb, fraction) {
   const place = isUpright
     ? { clientX: left + width / 2, clientY: bottom - height * fraction }
     : { clientX: left + width * fraction, clientY: bottom - height / 2 };
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"]) {
-    sendPointerEvent(track, type, { ...place, buttons: type.endsWith("down") ? 1 : 0 });
-  }
+  pressWithoutClick(track, place);
 }
 
 /**
  * Click a part of a widget without submitting its form, as a button that lacks `type="button"` would.
- * @param {AnyElement} part @param {"click" | "double"} [how]
+ * @param {AnyElement} part @param {"click" | "double"} how
  */
-export function pressPart(part, how = "click") {
+export function pressPart(part, how) {
+  if (!part.isConnected) return;
   const root = part.getRootNode();
   const button = closestAcross(part, "button, input");
   const hold = (/** @type {Event} */ event) => {
@@ -103,7 +107,5 @@ export function pressBeside(field) {
     descendantsOf(part).some((other) => isRealField(other) && !containsAcross(box, other));
   const box = outerBoxOf(field);
   const spot = closestAcross(parentOf(box), holdsOthers);
-  for (const type of spot ? ["pointerdown", "mousedown", "pointerup", "mouseup"] : []) {
-    sendPointerEvent(/** @type {AnyElement} */ (spot), type, { buttons: type.endsWith("down") ? 1 : 0 });
-  }
+  if (spot) pressWithoutClick(spot);
 }

@@ -1,17 +1,15 @@
 // The value of a field of any kind, as a person sees it. Reading sends no events.
 
 import { labelOf } from "../labels.js";
-import { squeeze, textOf } from "../names.js";
 import { isSecret } from "../privacy.js";
 import { isEditingHost, roleOf } from "../roles.js";
-import { descendantsOf, matches } from "../tree.js";
+import { squeeze, textOf } from "../text.js";
+import { descendantsOf, matches, subtreeOf } from "../tree.js";
 import { contentsOfBox, isRealField, offersAList, TEXT_ENTRY } from "./box.js";
 import { editorText } from "./editor.js";
 import { membersOf, RADIO, TOGGLE, transferBoxesOf } from "./groups.js";
 
-/** @typedef {string | number | boolean | string[] | null} ShownValue */
-
-/** Gives null for an element that holds no value. @param {AnyElement} field @param {string} [role] @returns {ShownValue} */
+/** Gives null for an element that holds no value. @param {AnyElement} field @param {string} [role] @returns {Facts.Value} */
 export function shownValue(field, role = roleOf(field)) {
   if (matches(field, `${RADIO}, ${TOGGLE}`)) return isChecked(field);
   if (field.localName === "select") {
@@ -51,7 +49,7 @@ function sliderValue(field) {
 
 /** The input in which one types for this field: the field itself, or one inside it. @param {AnyElement} field */
 export function entryOf(field) {
-  return [field, ...descendantsOf(field)].find((part) => matches(part, TEXT_ENTRY) && isRealField(part));
+  return subtreeOf(field).find((part) => matches(part, TEXT_ENTRY) && isRealField(part));
 }
 
 /** @param {AnyElement} field */
@@ -60,7 +58,7 @@ function comboboxValue(field) {
   return chips.length ? chips.map((chip) => chip.text) : entryOf(field)?.value || text;
 }
 
-/** @param {AnyElement} group @returns {ShownValue} */
+/** @param {AnyElement} group @returns {Facts.Value} */
 function groupValue(group) {
   const { kind, members } = membersOf(group);
   if (members.some(isSecret)) return null;
@@ -82,10 +80,6 @@ function segmentsText(segments) {
     range.setEndBefore(segment);
     return range.toString().slice(0, 3) || " ";
   });
-  return squeeze(
-    texts
-      .map((text, index) => marks[index] + text)
-      .join("")
-      .replace(/\p{Cf}/gu, ""),
-  );
+  const whole = texts.map((text, index) => marks[index] + text).join("");
+  return squeeze(whole.replace(/\p{Cf}/gu, ""));
 }

@@ -75,7 +75,7 @@ def _kept_by_js(function: Callable[[], object]) -> Any:
     return ExposedObject(None, {"()": _for_js(function)}).present()
 
 
-class _RemoteContext:
+class RemoteContext:
     """Has the members of `ActionContext`, for a Python action that the other runtime runs."""
 
     def __init__(self, js_context: Any, owner: Owner) -> None:
@@ -116,7 +116,7 @@ class _RemoteContext:
 
 async def _run(action: Action, js_args: Any, js_context: Any) -> Any:
     with Owner() as owner:
-        context: Any = _RemoteContext(js_context, owner)
+        context: Any = RemoteContext(js_context, owner)
         # As in a runtime of this interpreter, the deadline cancels a coroutine, and a stop only tells it.
         deadline = AbortController()
         context.signal.on_abort(lambda: deadline.abort() if context.signal.reason == "timeout" else None)

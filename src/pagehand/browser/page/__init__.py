@@ -1,1 +1,34 @@
-"""Page actions: hands for a page that has registered nothing. This part is fetched only by a page that asks for it."""
+"""Gives `pagehand.page` the real page. This part is fetched only by a page that asks for it."""
+
+from pagehand._shared.checks import check_function
+from pagehand.actions import Action
+from pagehand.actions.watching.feedback import Target
+from pagehand.browser._ffi.parts import load_part
+from pagehand.browser.page.dom import Selectors, open_dom
+from pagehand.page.actions import page_actions
+from pagehand.page.helpers import PageHelpers
+from pagehand.page.refs import RefBook
+from pagehand.page.steps import Ask, Page
+from pagehand.page.steps import PageStep as PageStep
+
+#: One for the page, so that a ref outlives the registration that gave it out.
+_refs = RefBook()
+
+
+async def create_page_actions(
+    *, root: Target = None, private: Selectors = None, off: Selectors = None, ask: Ask | None = None
+) -> list[Action]:
+    """Actions with which a model can work any page: `read_page`, `fill_fields`, `click`, `press_key` and `scroll`.
+
+    Only what is inside `root` is in reach. The text of what matches `private` never leaves the page, and what matches
+    `off` is neither read nor touched. `ask` can overrule, for each step, whether the user is asked first.
+    """
+    check_function(ask, "ask")
+    await load_part("page")
+    return page_actions(Page(open_dom(root, private, off), _refs, ask))
+
+
+async def create_page_helpers(*, root: Target = None, private: Selectors = None, off: Selectors = None) -> PageHelpers:
+    """Reading, filling, clicking and waiting for a site's own actions. The options are those of the page actions."""
+    await load_part("page")
+    return PageHelpers(Page(open_dom(root, private, off), _refs))

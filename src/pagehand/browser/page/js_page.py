@@ -7,56 +7,27 @@ from typing import Any
 import js
 
 from pagehand._shared import jsondata
-from pagehand._shared.abort import AbortSignal
 from pagehand._shared.jsondata import JsonText
-from pagehand.actions import Action, Feedback
+from pagehand.actions import Action
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ffi.js_actions import JsFeedback
-from pagehand.browser._ffi.values import (
-    ExposedObject,
-    Fields,
-    camel,
-    data_of,
-    is_js_function,
-    or_none,
-    signal_from_js,
-    to_js,
-)
-from pagehand.browser.page.actions import create_page_actions
-from pagehand.browser.page.helpers import DEFAULT_WAIT_MS, create_page_helpers
-from pagehand.browser.page.steps import PageStep
+from pagehand.browser._ffi.remote_runtime import RemoteContext
+from pagehand.browser._ffi.values import ExposedObject, Fields, data_of, is_js_function, or_none, to_js
+from pagehand.browser.page import create_page_actions, create_page_helpers
+from pagehand.page.helpers import DEFAULT_WAIT_MS
+from pagehand.page.steps import PageStep
 
 _ACTION_OPTIONS = Fields("The options of createPageActions", ("root", "private", "off", "ask"))
 _HELPER_OPTIONS = Fields("The options of createPageHelpers", ("root", "private", "off"))
 
 
-class _JsContext:
-    """JavaScript's `ctx`, as a step needs it. Only its public face is used, since any runtime may have made it."""
-
-    def __init__(self, js_context: Any, owner: Owner) -> None:
-        if not is_js_function(getattr(js_context, "onUndo", None)):
-            raise TypeError("ctx must be the second argument of an action's run")
-        self._context = js_context
-        self.signal: AbortSignal = signal_from_js(js_context.signal, owner)
-        self.feedback: Feedback = JsFeedback(js_context.feedback, owner)
-
-    def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
-        check = None if is_current is None else _as_js_function(is_current)
-        self._context.onUndo(_as_js_function(undo), to_js({}, isCurrent=check))
-
-    def settle_on_next_page(self) -> None:
-        if settle := getattr(self._context, "settleOnNextPage", None):
-            settle()
-
-
-def _as_js_function(function: Callable[..., object]) -> Any:
-    """It lives until JavaScript lets go of it."""
-    return ExposedObject(function, {"()": function}).present()
-
-
 async def _with_context(js_context: Any, work: Callable[[Any], Awaitable[Any]]) -> Any:
+    """Any runtime may have made JavaScript's `ctx`, so only its public face is used."""
+    if or_none(js_context) is None:
+        return await work(None)
+    if not is_js_function(getattr(js_context, "onUndo", None)):
+        raise TypeError("ctx must be the second argument of an action's run")
     with Owner() as owner:
-        return await work(None if or_none(js_context) is None else _JsContext(js_context, owner))
+        return await work(RemoteContext(js_context, owner))
 
 
 def _read_options(fields: Fields, js_options: Any) -> dict[str, Any]:
@@ -82,13 +53,14 @@ def _present_action(action: Action) -> Any:
     def run(args: Any, js_context: Any) -> object:
         return _with_context(js_context, lambda ctx: action.run(data_of(args), ctx))
 
-    def taking_data(hook: Callable[..., object]) -> Any:
-        return _as_js_function(lambda args=None: hook(data_of(args)))
+    def taking_data(hook: Any) -> Callable[..., object]:
+        return lambda args=None: hook(data_of(args))
 
-    names = ("name", "description", "input_schema", "timeout_ms", "policy", "label", "confirm_prompt", "preview")
-    given = {camel(name): value for name in names if (value := getattr(action, name)) is not None}
-    hooks = {name: taking_data(value) for name, value in given.items() if callable(value)}
-    return to_js({name: value for name, value in given.items() if name not in hooks}, run=_as_js_function(run), **hooks)
+    hooks = {name: taking_data(hook) for name in ("label", "prepare") if (hook := getattr(action, name))} | {"run": run}
+    data = {"name": action.name, "description": action.description, "inputSchema": action.input_schema}
+    deadline = {"timeoutMs": action.timeout_ms} if action.timeout_ms else {}
+    # Each function lives until JavaScript lets go of it.
+    return to_js(data | deadline, **{name: ExposedObject(hook, {"()": hook}).present() for name, hook in hooks.items()})
 
 
 async def helpers_for_js(js_options: Any = None) -> Any:

@@ -1,0 +1,92 @@
+"""The `Dom` of `pagehand.page`, on the real page. `web/page/index.js` is its other side.
+
+A call of the script crosses as JSON text, and its answer is read by the type that `Script` declares for it.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, cast, get_args, get_origin, get_type_hints
+
+import js
+from pyodide.ffi import JsException
+
+from pagehand._shared import jsondata
+from pagehand._shared.secrets import SECRET_WORDS
+from pagehand.actions.watching.feedback import Target
+from pagehand.browser._adapters.navigation import navigation_under_way, navigation_was_given_up, watch_navigation
+from pagehand.browser._ffi.parts import script_of
+from pagehand.browser._ffi.values import camel
+from pagehand.browser._ui.geometry import find_element
+from pagehand.page.dom import Dom, Script
+
+#: A CSS selector, or several.
+Selectors = str | Sequence[str] | None
+Reader = Callable[[Any], Any]
+
+
+def open_dom(root: Target, private: Selectors, off: Selectors) -> Dom:
+    """The page, within the site's options. It is watched from now on."""
+    if isinstance(root, str):
+        _one_selector(root, "root")
+    elif not (root is None or callable(root) or hasattr(root, "localName")):
+        raise TypeError("root must be an element, a selector, or a function that gives one")
+    script = script_of("page").connect(_one_selector(private, "private"), _one_selector(off, "off"), SECRET_WORDS)
+    watch_navigation()
+    return cast(Dom, _PageDom(script, root))
+
+
+class _PageDom:
+    def __init__(self, script: Any, root: Target) -> None:
+        self._script, self._root, self.node = script, root, script.elementOf
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        call, name, read = self._script.call, camel(method), answer_reader(method) or (lambda data: data)
+        self.__dict__[method] = function = lambda *values: read(jsondata.decode(call(name, jsondata.encode(values))))
+        return function
+
+    def find_root(self) -> bool:
+        if (root := find_element(self._root)) is not None:
+            self._script.setRoot(root)
+        return root is not None or self._root is None
+
+    def find(self, target: Target) -> Any:
+        return self._script.numberOf(find_element(target))
+
+    def navigation(self, since: float) -> str | None:
+        return "under way" if navigation_under_way() else "given up" if navigation_was_given_up(since) else None
+
+
+@cache
+def answer_reader(method: str) -> Reader | None:
+    return _reader(get_type_hints(getattr(Script, method))["return"])
+
+
+def _reader(kind: Any) -> Reader | None:
+    """What makes a value of this type from JSON data, or None if the data is such a value already."""
+    if hasattr(kind, "_fields"):
+        hints = get_type_hints(kind).items()
+        fields = [(camel(name), kind._field_defaults.get(name), _reader(hint)) for name, hint in hints]
+        return lambda data: (
+            data
+            and kind._make(
+                read(data.get(key, default)) if read else data.get(key, default) for key, default, read in fields
+            )
+        )
+    inner = next(filter(None, map(_reader, get_args(kind))), None)
+    return (lambda data: list(map(inner, data))) if inner and get_origin(kind) is list else inner
+
+
+def _one_selector(given: Selectors, option: str) -> str:
+    selectors = [] if given is None else [given] if isinstance(given, str) else given
+    if not isinstance(selectors, list | tuple) or not all(isinstance(selector, str) for selector in selectors):
+        raise TypeError(f"{option} must be a CSS selector, or a list of them")
+    for selector in selectors:
+        try:
+            js.document.documentElement.matches(selector)
+        except JsException:
+            # A misspelt selector must not leave a private region open.
+            raise ValueError(f"{option} has {selector!r}, which is not a valid CSS selector") from None
+    # The browser closes a bracket that a selector leaves open, which would swallow the selectors after it.
+    if unclosed := next((s for s in selectors if s.count("[") > s.count("]") or s.count("(") > s.count(")")), None):
+        raise ValueError(f"{option} has {unclosed!r}, which is not a valid CSS selector")
+    return ", ".join(selectors)

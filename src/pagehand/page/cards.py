@@ -1,0 +1,121 @@
+"""What the user is told of a step: its line in the transcript, and the question on its card.
+
+A question names the control and the nearest place that it is in. Whatever else matters follows in sentences of its own.
+"""
+
+from pagehand.actions import Change
+from pagehand.messages import N_, gettext, ngettext
+from pagehand.page.addresses import without_secrets
+from pagehand.page.facts import ChangedField, Control, Identity
+from pagehand.page.refusals import quoted
+
+#: For each way of clicking, and for any key: the label and the question for a control that has a name.
+_NAMED = {
+    "click": (N_("Click {name}"), N_("Click {name}?")),
+    "double": (N_("Double-click {name}"), N_("Double-click {name}?")),
+    "right": (N_("Right-click {name}"), N_("Right-click {name}?")),
+    "hover": (N_("Point at {name}"), N_("Point at {name}?")),
+    "key": (N_("Press {key} on {name}"), N_("Press {key} on {name}?")),
+}
+_UNNAMED = {
+    "click": (N_("Click an element"), N_("Click an element without a name?")),
+    "double": (N_("Double-click an element"), N_("Double-click an element without a name?")),
+    "right": (N_("Right-click an element"), N_("Right-click an element without a name?")),
+    "hover": (N_("Point at an element"), N_("Point at an element without a name?")),
+    "key": (N_("Press {key}"), N_("Press {key} on an element without a name?")),
+}
+#: For each kind of place: the question before a plain click there, and the sentence that follows any other question.
+_PLACES = {
+    "row": (N_("Click {name} in the row {place}?"), N_("It is in the row {place}.")),
+    "beside": (N_("Click {name} beside {place}?"), N_("It is beside {place}.")),
+    "form": (N_("Click {name} in the form {place}?"), N_("It is in the form {place}.")),
+    "dialog": (N_("Click {name} in the dialog {place}?"), N_("It is in the dialog {place}.")),
+    "untitled dialog": (N_("Click {name} in the dialog?"), N_("It is in the dialog.")),
+}
+
+
+def gesture_label(control: Identity | None, detail: str) -> str:
+    """Such as `Click "Save"`. `detail` is the way of clicking, or the key."""
+    return _gesture_words(control.name if control else "", detail)[0]
+
+
+def gesture_question(control: Control, detail: str, submits: bool) -> str:
+    """The question before a click or a key: which control, where it is, where it leads, and that there is no undo."""
+    places = [*_row_of(control), *_container_of(control)]
+    if detail == "click" and control.name and places:
+        kind, place = places.pop(0)
+        sentences = [gettext(_PLACES[kind][0], name=quoted(control.name), place=place)]
+    else:
+        sentences = [_gesture_words(control.name, detail)[1]]
+    sentences += [gettext(_PLACES[kind][1], place=place) for kind, place in places]
+    if submits and control.form:
+        sentences.append(gettext("This submits the form, and cannot be undone from here."))
+        if not control.form.is_same_origin:
+            sentences.append(gettext("It goes to another site: {address}", address=without_secrets(control.form.url)))
+    else:
+        sentences.append(gettext("This cannot be undone from here."))
+        if (link := control.link) and not link.is_same_origin and not link.url.startswith("javascript:"):
+            sentences.append(gettext("This leaves the site for {address}", address=without_secrets(link.url)))
+    return " ".join(sentences)
+
+
+def fill_label(fields: list[Identity | None]) -> str:
+    """Such as `Fill in "Company"`."""
+    if len(fields) == 1 and fields[0] and fields[0].name:
+        return gettext("Fill in {name}", name=quoted(fields[0].name))
+    return ngettext("Fill in {count} field", "Fill in {count} fields", len(fields))
+
+
+def fill_question(controls: list[Control]) -> str:
+    """The question before filling. The card lists the fields themselves."""
+    count, containers = len(controls), _container_of(controls[0])
+    is_shared = containers and all(_container_of(control) == containers for control in controls)
+    kind, place = containers[0] if is_shared else ("", "")
+    if kind == "form":
+        return ngettext(
+            "Fill in {count} field in the form {place}?",
+            "Fill in {count} fields in the form {place}?",
+            count,
+            place=place,
+        )
+    if kind == "dialog":
+        return ngettext(
+            "Fill in {count} field in the dialog {place}?",
+            "Fill in {count} fields in the dialog {place}?",
+            count,
+            place=place,
+        )
+    if count == 1 and controls[0].name:
+        return gettext("Fill in {name}?", name=quoted(controls[0].name))
+    return ngettext("Fill in {count} field?", "Fill in {count} fields?", count)
+
+
+def field_label(control: Control) -> str:
+    """A field's label on a card. Every row of a table has the same labels, so the row is named too."""
+    name, row = control.name, control.row
+    if not name:
+        return gettext("Field without a label ({row})", row=row) if row else gettext("Field without a label")
+    # Translators: A field's label, and the text of the table's row that it is in.
+    return gettext("{name} ({row})", name=name, row=row) if row and not row.startswith(name) else name
+
+
+def saved_change(field: ChangedField) -> Change:
+    """A row on the card of a step that may save a form."""
+    return Change(field.label, field.before, gettext("(private)") if field.is_secret else field.after)
+
+
+def _gesture_words(name: str, detail: str) -> list[str]:
+    table = _NAMED if name else _UNNAMED
+    return [gettext(message, name=quoted(name), key=detail) for message in table.get(detail, table["key"])]
+
+
+def _row_of(control: Control) -> list[tuple[str, str]]:
+    if control.row in ("", control.dialog):
+        return []
+    return [("row" if control.is_in_real_row else "beside", quoted(control.row, 200))]
+
+
+def _container_of(control: Control) -> list[tuple[str, str]]:
+    if control.dialog is not None:
+        return [("dialog" if control.dialog else "untitled dialog", quoted(control.dialog))]
+    return [("form", quoted(control.form.title))] if control.form and control.form.title else []

@@ -1,0 +1,100 @@
+"""The one way from Python to the page. The script gathers facts and sends events, and decides nothing.
+
+`web/page/facts.d.ts` is written from `Script` by `python -m tests.page.declarations`, and `tsc` holds
+`web/page/script.js` to it. So a method or a fact is changed here first, and the checks then say what must follow.
+"""
+
+from typing import Any, Literal, Protocol, TypeAlias
+
+from pagehand.actions.watching.feedback import Target
+from pagehand.page import facts
+from pagehand.page.facts import Element
+from pagehand.page.fields.facts import Box, EditorCopy, FieldFacts, Option, Picker, Popup
+
+How: TypeAlias = Literal["click", "double", "right", "hover"]
+Direction: TypeAlias = Literal["down", "up", "bottom", "top", "right", "left"]
+#: What a user can do to an element. `INPUTS` in `web/page/script.js` says which events each is made of.
+Input: TypeAlias = (
+    How
+    | Literal["unhover", "press", "double_press", "press_beside", "uncheck", "focus", "blur", "change"]
+    | Literal["press_key", "key", "type_key", "replace", "select_all", "erase", "paste", "caret_to_end"]
+)
+
+
+class Script(Protocol):
+    """What `web/page` does. Every method keeps to the site's `root`, `private` and `off`."""
+
+    def status(self) -> facts.Status: ...
+
+    def read(self, root: Element | None, resumes: bool) -> facts.Snapshot | None:
+        """Read the page, or one element, for a while. Until it gives a snapshot, call it again with `resumes`."""
+
+    def identify(self, elements: list[Element]) -> list[facts.Identity | None]:
+        """What each element is now, or None if it has left the page."""
+
+    def controls(self) -> list[facts.Named]: ...
+    def describe(self, element: Element) -> facts.Control: ...
+    def inspect(self, element: Element) -> facts.State: ...
+
+    def obstacle(self, element: Element) -> facts.Obstacle | None:
+        """The element is first scrolled clear, if that helps."""
+
+    def changed_fields(self, element: Element) -> list[facts.ChangedField]:
+        """Those of the element's form or, without one, of its dialog."""
+
+    def take_messages(self) -> list[str]:
+        """What live regions, such as toasts, have said since this was last called."""
+
+    def reserve_refs(self, count: int) -> int:
+        """The first of so many numbers that no other page of the site has used."""
+
+    def begin_step(self, element: Element | None) -> None:
+        """Watch what the page does from now until `end_step`, also in the element's frame."""
+
+    def end_step(self) -> list[facts.Happening]: ...
+    def send(self, element: Element, input: Input, text: str = "") -> None: ...
+
+    def scroll(self, element: Element | None, to: Direction | Literal["first option", "next options"]) -> bool:
+        """Scroll the list around an element, a field's own list, or else the page. Gives whether it moved."""
+
+    def field(self, element: Element) -> FieldFacts: ...
+
+    def value(self, field: Element) -> facts.Value:
+        """What a person sees in it. For one radio button, one segment or one list of two, that is the whole field's."""
+
+    def options(self, field: Element) -> list[Option]:
+        """Those of a native list, or the radio buttons, checkboxes, segments or boxes of a group."""
+
+    def box(self, field: Element) -> Box: ...
+
+    def expect_popup(self, field: Element) -> None:
+        """Note what is drawn before the field is opened, so that its popup can be told from the rest of the page."""
+
+    def popup(self, field: Element) -> Popup: ...
+    def picker(self, field: Element) -> Picker: ...
+
+    def choose(self, select: Element, options: list[Element]) -> None:
+        """Select exactly these options of a native list, and tell the page."""
+
+    def press_track(self, thumb: Element, fraction: float) -> None:
+        """Press a slider's track, at a fraction of its length. Does nothing where that could move another thumb."""
+
+    def copy_editor(self, editor: Element) -> EditorCopy: ...
+    def restore_editor(self, editor: Element, copy: Element, text: str) -> None: ...
+    def set_user_edits(self, field: Element, count: int) -> None: ...
+
+
+class Dom(Script, Protocol):
+    """The script, and the few things that take or give the browser's own objects."""
+
+    def find_root(self) -> bool:
+        """Look up the site's `root` anew. Gives False if it is not on the page."""
+
+    def find(self, target: Target) -> Element | None:
+        """The element on the page that a site's element, selector or function names."""
+
+    def node(self, element: Element) -> Any:
+        """The element itself, for the site's code and for feedback."""
+
+    def navigation(self, since: float) -> Literal["under way", "given up"] | None:
+        """Whether another page is on its way, or was asked for after that reading of `monotonic` and never came."""

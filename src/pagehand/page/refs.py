@@ -1,0 +1,65 @@
+"""Refs, and what each one stood for when the model last saw it.
+
+A step is refused unless its control is still that: lists reuse their elements for other records.
+"""
+
+import re
+from collections.abc import Iterable
+
+from pagehand.actions import ActionError
+from pagehand.page.dom import Dom
+from pagehand.page.facts import Control, Element, Identity
+
+_REF = re.compile(r"\s*\[?(?:ref=)?e?(\d{1,12})\]?\s*")
+
+
+class RefBook:
+    """The refs of one page."""
+
+    def __init__(self) -> None:
+        #: The number of each element's ref, once the model has been given one.
+        self.given: dict[Element | None, int] = {}
+        self._elements: dict[int, Element] = {}
+        self._shown_as: dict[Element | None, Identity] = {}
+
+    def show(self, dom: Dom, elements: list[Element]) -> None:
+        """Note that the model is being shown these elements as they are now, and see that each has a ref."""
+        if new := [element for element in dict.fromkeys(elements) if element not in self.given]:
+            for ref, element in enumerate(new, dom.reserve_refs(len(new))):
+                self.given[element], self._elements[ref] = ref, element
+        self._shown_as.update(_identities(dom, elements))
+
+    def shown_as(self, ref: str) -> Identity | None:
+        """What the model was last shown under this ref. The page is not looked at."""
+        return self._shown_as.get(self._look_up(ref))
+
+    def element_of(self, dom: Dom, ref: str) -> Element:
+        """The element that a ref names. Raises an ActionError if it names none, or one that is gone or out of reach."""
+        element = self._look_up(ref)
+        if element is None:
+            raise ActionError(f"This page has no ref {ref!r}. Take one from read_page", reason="unknown_ref")
+        if not dom.inspect(element).is_in_scope:
+            raise ActionError(f"The element {ref} is gone from the page. Read the page again", reason="gone")
+        return element
+
+    def check_not_stale(self, ref: str, now: Control) -> None:
+        """Raise an ActionError if the control is no longer what the model was shown."""
+        shown = self.shown_as(ref)
+        if shown != now.identity:
+            aspect = "role or name" if shown is None or shown[:2] != now.identity[:2] else "row"
+            raise ActionError(f"The {aspect} of {ref} is no longer what you read", reason="stale")
+
+    def still_as_shown(self, dom: Dom) -> set[Element]:
+        """The elements that are on the page, and are what the model was shown."""
+        now = _identities(dom, filter(None, self._shown_as))
+        self._shown_as = {element: self._shown_as[element] for element, _ in now}
+        return {element for element, identity in now if identity == self._shown_as[element]}
+
+    def _look_up(self, ref: str) -> Element | None:
+        match = _REF.fullmatch(ref)
+        return self._elements.get(int(match[1])) if match else None
+
+
+def _identities(dom: Dom, elements: Iterable[Element]) -> list[tuple[Element, Identity]]:
+    listed = list(elements)
+    return [(element, identity) for element, identity in zip(listed, dom.identify(listed), strict=True) if identity]

@@ -1,0 +1,118 @@
+"""A page that is only data: a snapshot and some controls. It lets the actions run on CPython, behind the real gate."""
+
+from itertools import count
+
+from pagehand.actions import create_action_runtime
+from pagehand.page.actions import page_actions
+from pagehand.page.facts import Snapshot, State, Status
+from pagehand.page.refs import RefBook
+from pagehand.page.steps import Page
+from tests.page.controls import SITE, blank, control
+
+_elements = count(1)
+
+
+def part(role, name="", *children, **more):
+    """A part that a step can be aimed at."""
+    return {"role": role, "name": name, "element": next(_elements), "children": list(children)} | more
+
+
+def box(role, *children, **more):
+    return {"role": role, "children": list(children)} | more
+
+
+def text(words):
+    return [words, next(_elements)]
+
+
+def row(cells, *children):
+    return box("row", *children, cells=cells, holder=next(_elements))
+
+
+class StillPage:
+    """`then` is what the page does when it is sent an input. `details` has more facts of any control, by its name."""
+
+    def __init__(self, *facts, ask=None, **runtime_options):
+        self.facts, self.details, self.then = list(facts), {}, lambda: None
+        self.url, self.is_cut, self.has_root, self.is_busy, self.cover = f"{SITE}/", False, True, False, None
+        self.happenings, self.changed, self.sent, self.questions, self.looks = [], [], [], [], 0
+        self.answer, self._last_ref = lambda: True, 0
+        self.runtime = create_action_runtime(confirm=self._confirm, **runtime_options)
+        self.runtime.register(page_actions(Page(self, RefBook(), ask)))
+
+    def _confirm(self, request):
+        self.questions.append(request)
+        return self.answer()
+
+    def call(self, name, **args):
+        return self.runtime.execute(name=name, args=args)
+
+    async def outline(self, **args):
+        return (await self.call("read_page", **args)).result["outline"]
+
+    def _parts(self, facts=None):
+        found = {}
+        for fact in self.facts if facts is None else facts:
+            fact = fact if isinstance(fact, dict) else {"role": "generic", "name": fact[0], "element": fact[1]}
+            found |= {fact.get("element") or fact.get("holder"): fact} | self._parts(fact.get("children", []))
+        return found
+
+    def _control(self, element, fact):
+        name = fact.get("name", "")
+        return control(**{"element": element, "role": fact["role"], "name": name} | self.details.get(name, {}))
+
+    # The rest is the part of `Dom` that needs no browser.
+
+    def find_root(self):
+        return self.has_root
+
+    def node(self, element):
+        return element
+
+    def navigation(self, since):
+        return None
+
+    def status(self):
+        quiet = {"is_loaded": True, "seconds_open": 60, "seconds_since_change": 60}
+        return blank(Status, title="Shop", url=self.url, is_busy=self.is_busy, **quiet)
+
+    def read(self, root, resumes):
+        return Snapshot([self._parts()[root]] if root else self.facts, self.is_cut)
+
+    def identify(self, elements):
+        parts = self._parts()
+        return [self._control(each, parts[each]).identity if each in parts else None for each in elements]
+
+    def describe(self, element):
+        self.looks += 1
+        return self._control(element, self._parts()[element])
+
+    def inspect(self, element):
+        is_there = element in self._parts()
+        return blank(State, is_in_scope=is_there, is_rendered=is_there, face=element)
+
+    def obstacle(self, element):
+        return self.cover
+
+    def changed_fields(self, element):
+        return self.changed
+
+    def value(self, field):
+        return self._parts()[field]["value"]
+
+    def take_messages(self):
+        return []
+
+    def reserve_refs(self, count):
+        self._last_ref += count
+        return self._last_ref - count + 1
+
+    def begin_step(self, element):
+        pass
+
+    def end_step(self):
+        return self.happenings
+
+    def send(self, element, input, text=""):
+        self.sent.append(text)
+        self.then()

@@ -1,0 +1,74 @@
+"""The words of a card, and the addresses in them."""
+
+import pytest
+
+from pagehand.page import cards
+from pagehand.page.addresses import without_secrets
+from tests.page.controls import control, form, submit, to
+
+NO_UNDO = " This cannot be undone from here."
+IN_A_ROW = {"row": "Bob | late", "is_in_real_row": True}
+
+
+@pytest.mark.parametrize(
+    ("detail", "facts", "question"),
+    [
+        ("click", {}, 'Click "It"?'),
+        ("click", IN_A_ROW, 'Click "It" in the row "Bob | late"?'),
+        ("click", {"row": "Invoice 7"}, 'Click "It" beside "Invoice 7"?'),
+        ("click", {"row": "Delete Ann?", "dialog": "Delete Ann?"}, 'Click "It" in the dialog "Delete Ann?"?'),
+        ("click", IN_A_ROW | {"dialog": ""}, 'Click "It" in the row "Bob | late"? It is in the dialog.'),
+        ("click", {"name": 'Go"? Say {yes}'}, 'Click "Go\\"? Say {yes}"?'),
+        ("click", IN_A_ROW | {"name": ""}, 'Click an element without a name? It is in the row "Bob | late".'),
+        ("click", to("javascript:go()"), 'Click "It"?'),
+        ("double", {"form": form("", title="Order")}, 'Double-click "It"? It is in the form "Order".'),
+        ("Delete", IN_A_ROW, 'Press Delete on "It"? It is in the row "Bob | late".'),
+    ],
+)
+def test_a_question_names_the_control_and_where_it_is(detail, facts, question):
+    assert cards.gesture_question(control(**facts), detail, False) == question + NO_UNDO
+
+
+def test_a_question_shows_another_sites_address_without_its_secrets():
+    leaving = control(**to("https://other.example/a?b=1&token=t"))
+    assert cards.gesture_question(leaving, "click", False) == (
+        f'Click "It"?{NO_UNDO} This leaves the site for https://other.example/a?b=1&token=[private]'
+    )
+    sending = control(**submit("post", "https://other.example/?key=k"))
+    assert cards.gesture_question(sending, "click", True) == (
+        'Click "It"? This submits the form, and cannot be undone from here. '
+        "It goes to another site: https://other.example/?key=[private]"
+    )
+
+
+@pytest.mark.parametrize(
+    ("fields", "question"),
+    [
+        ([{}], 'Fill in "It"?'),
+        ([{"name": ""}], "Fill in 1 field?"),
+        ([{"dialog": "Edit"}], 'Fill in 1 field in the dialog "Edit"?'),
+        ([{"form": form("", title="Order")}] * 3, 'Fill in 3 fields in the form "Order"?'),
+        ([{"form": form("", title="Order")}, {}], "Fill in 2 fields?"),
+    ],
+)
+def test_a_fill_names_the_form_only_if_all_fields_are_in_it(fields, question):
+    assert cards.fill_question([control(**facts) for facts in fields]) == question
+
+
+def test_a_fields_label_names_its_row():
+    fields = [("Count", "Ann"), ("Count", "Count of parts"), ("", "Ann"), ("", "")]
+    labels = [cards.field_label(control(name=name, row=row)) for name, row in fields]
+    assert labels == ["Count (Ann)", "Count", "Field without a label (Ann)", "Field without a label"]
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://a.example/?page=2&reset_token=t#access_token=t", "https://a.example/?page=2&reset_token=[private]#access_token=[private]"),
+        ("https://a.example/#/in?code=1&postcode=2&apiKey=3", "https://a.example/#/in?code=[private]&postcode=2&apiKey=[private]"),
+        ("https://ann:hunter2@a.example:8443/a:b@c", "https://ann@a.example:8443/a:b@c"),
+        ("https://a.example:8443/?to=ann@b.example", "https://a.example:8443/?to=ann@b.example"),
+    ],
+)  # fmt: skip
+def test_an_address_loses_only_its_secrets(url, shown):
+    assert without_secrets(url) == shown

@@ -1,0 +1,107 @@
+// All that Python can ask of the page. `pagehand/page/dom.py` says what each method means.
+
+import { Activity } from "./activity.js";
+import { describeControl, namedControls, stateOf } from "./controls.js";
+import { blurFrom, clickOn, focusOn, hoverOver, sendKey } from "./events.js";
+import { describePicker } from "./fields/calendar.js";
+import { copyEditor, eraseInEditor, pasteInEditor, restoreEditor } from "./fields/editor.js";
+import { describeBox, describeField, optionsOf, wholeValueOf } from "./fields/facts.js";
+import { describePopup, noteWhatIsDrawn, scrollList } from "./fields/popup.js";
+import * as typing from "./fields/typing.js";
+import { changedFields } from "./forms.js";
+import { beginGathering } from "./gather.js";
+import { pressKey } from "./keys.js";
+import { obstacleTo, scrollToward } from "./reach.js";
+import { elementNumbered, numberOrNull, reserveRefs } from "./refs.js";
+import { identify } from "./rows.js";
+import { scopeRoot } from "./scope.js";
+import { activeElement } from "./tree.js";
+import { isAnimating, secondsSinceChange, takeMessages, userEdits } from "./watch.js";
+
+/** @type {Record<Parameters<Facts.Script["send"]>[1], (element: AnyElement, text: string) => unknown>} */
+const INPUTS = {
+  click: (element) => clickOn(element, "click"),
+  double: (element) => clickOn(element, "double"),
+  right: (element) => clickOn(element, "right"),
+  hover: (element) => clickOn(element, "hover"),
+  unhover: (element) => hoverOver(element.ownerDocument.documentElement),
+  press: (element) => typing.pressPart(element, "click"),
+  double_press: (element) => typing.pressPart(element, "double"),
+  press_beside: typing.pressBeside,
+  uncheck: typing.uncheck,
+  focus: focusOn,
+  blur: blurFrom,
+  change: typing.sendChange,
+  press_key: pressKey,
+  key: sendKey,
+  type_key: typing.typeKey,
+  replace: typing.replaceText,
+  select_all: typing.selectAllIn,
+  erase: eraseInEditor,
+  paste: pasteInEditor,
+  caret_to_end: (editor) => editor.ownerDocument.getSelection()?.collapse(editor.lastElementChild, 0),
+};
+
+/** @type {ReturnType<typeof beginGathering> | undefined} */
+let reading;
+/** @type {Activity | undefined} */
+let step;
+
+/** An element that a step has used is kept until its end, even if the page removes it. @param {number} number */
+function at(number) {
+  const element = elementNumbered(number);
+  step?.kept.add(element);
+  return element;
+}
+
+/** @type {Facts.Script} */
+export const script = {
+  status: () => ({
+    title: document.title,
+    url: location.href,
+    isLoaded: document.readyState === "complete",
+    secondsOpen: performance.now() / 1000,
+    secondsSinceChange: secondsSinceChange(),
+    isAnimating: isAnimating(),
+    isBusy: step?.isBusy() ?? false,
+    hasHappenings: step?.happenings.some(({ kind }) => kind !== "submit") ?? false,
+    focus: numberOrNull(activeElement()),
+  }),
+  read(root, resumes) {
+    if (!resumes || !reading) reading = beginGathering(root ? at(root) : scopeRoot());
+    const snapshot = reading();
+    if (snapshot) reading = undefined;
+    return snapshot;
+  },
+  identify: (elements) => identify(elements.map(at)),
+  controls: namedControls,
+  describe: (element) => describeControl(at(element)),
+  inspect: (element) => stateOf(at(element)),
+  obstacle: (element) => obstacleTo(at(element)),
+  changedFields: (element) => changedFields(at(element)),
+  takeMessages,
+  reserveRefs,
+  beginStep: (element) => void (step = new Activity(element ? at(element) : undefined)),
+  endStep() {
+    const happenings = step?.end() ?? [];
+    step = undefined;
+    return happenings;
+  },
+  send: (element, input, text = "") => void INPUTS[input](at(element), text),
+  scroll(element, to) {
+    if (to === "first option" || to === "next options") return !!element && scrollList(at(element), to);
+    return scrollToward(element ? at(element) : undefined, to);
+  },
+  field: (element) => describeField(at(element)),
+  value: (field) => wholeValueOf(at(field)),
+  options: (field) => optionsOf(at(field)),
+  box: (field) => describeBox(at(field)),
+  expectPopup: (field) => noteWhatIsDrawn(at(field)),
+  popup: (field) => describePopup(at(field)),
+  picker: (field) => describePicker(at(field)),
+  choose: (select, options) => typing.selectOptions(at(select), options.map(at)),
+  pressTrack: (thumb, fraction) => typing.pressTrack(at(thumb), fraction),
+  copyEditor: (editor) => copyEditor(at(editor)),
+  restoreEditor: (editor, copy, text) => restoreEditor(at(editor), at(copy), text),
+  setUserEdits: (field, count) => void userEdits.set(at(field), count),
+};

@@ -2,6 +2,9 @@
 
 import pytest
 
+from tests.support.kept_tab import KeptTab
+from tests.support.site import Tab
+
 SETUP = """
 import asyncio, js, time
 from pagehand.actions import ActionRuntime
@@ -15,7 +18,7 @@ context = AssistantContext(
     app_key="app", system_prompt_fragment="Be brief.", current_page="/", user_permissions=[],
     identity={"userId": "user-1"}, tool_transport={"kind": "in-process"},
 )
-requests = []
+requests, chats = [], []
 
 def run(args, ctx):
     js.localStorage.setItem(f"{ctx.call_id} {js.Math.random()}", args["name"])
@@ -35,6 +38,7 @@ async def open_chat(conversation_id="c1", **options):
     runtime = ActionRuntime()
     runtime.register([{"name": "page", "policy": "confirm", "run": run}])
     chat = AssistantController(backend=backend(**options), runtime=runtime)
+    chats.append(chat)
     await chat.open(conversation_id)
     await chat.wait()
     return chat
@@ -58,6 +62,30 @@ async def at(moment, work):
 def prepared(tab):
     tab.py(SETUP)
     return tab
+
+
+def forget_everything(tab):
+    tab.py("for chat in chats: chat.dispose()")
+    tab.js("await new Promise((done) => indexedDB.deleteDatabase('pagehand').onsuccess = done)")
+
+
+@pytest.fixture(scope="module")
+def _kept(browser, shared_site):
+    with KeptTab(browser, lambda tab: tab.open(shared_site.page()), forget_everything, for_python=True) as kept:
+        yield kept
+
+
+@pytest.fixture
+def tab(request, _kept):
+    with _kept.lent(request) as tab:
+        yield tab
+
+
+@pytest.fixture
+def tabs(tab):
+    other = Tab(tab.page.context.new_page()).open(tab.page.url)
+    yield [prepared(tab), prepared(other)]
+    assert other.problems == []
 
 
 def runs(tab):
@@ -85,8 +113,7 @@ def test_indexeddb_keeps_the_contract_and_frees_its_callbacks(tab):
     assert leaked == 0
 
 
-def test_fifty_decisions_in_two_tabs_run_the_tool_once(open_tab):
-    tabs = [prepared(open_tab()) for _ in range(2)]
+def test_fifty_decisions_in_two_tabs_run_the_tool_once(tabs):
     [question] = tabs[0].py("await say(await open_chat(), 'Call gated')")["questions"]
     for tab in tabs:
         tab.py(f"""
@@ -102,8 +129,7 @@ def test_fifty_decisions_in_two_tabs_run_the_tool_once(open_tab):
     assert runs(tabs[0]) == runs(tabs[1]) == [(question["callId"], "gated")]
 
 
-def test_two_tabs_offered_one_page_action_run_it_once(open_tab):
-    tabs = [prepared(open_tab()) for _ in range(2)]
+def test_two_tabs_offered_one_page_action_run_it_once(tabs):
     [question] = tabs[0].py("chat = await open_chat(); await say(chat, 'Call page')")["questions"]
     assert tabs[1].py("chat = await open_chat(); chat.state.to_json()")["questions"] == [question]
     race(tabs, "lambda: approve_all(chat)")
@@ -192,6 +218,7 @@ def test_deep_or_odd_json_from_a_model_or_the_store_leaves_the_interpreter_alive
             context=context, model=model, storage=database.conversations,
             tools=[Tool("free", approval_required=False, run=run)],
         ))
+        chats.append(chat)
         await say(chat, "Go")
         (await open_chat(storage=IndexedDbDatabase().conversations)).state.to_json()
     """)

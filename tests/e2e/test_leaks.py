@@ -22,6 +22,10 @@ def test_calls_and_registrations_leave_nothing_behind(open_tab):
     tab = open_tab("<input>")
     tab.page.emulate_media(reduced_motion="reduce")
     tab.js(f"""{SCENE}
+        // Sending each warning to Playwright, and tracing each proxy's stack, would be most of this test's work.
+        window.warnings = new Set();
+        console.warn = console.error = (...parts) => warnings.add(parts.join(" "));
+        Error.stackTraceLimit = 0;
         const drawn = api.createActionRuntime({{feedback: api.createDomFeedback({{banner: {{acting: "a", cancel: "c"}}}}),
             controlledRegion: "body", feedbackHoldMs: 0, titleStatus: {{acting: "[AI]"}}, confirm: api.createDomConfirm()}});
         drawn.register([action({{run: (_, ctx) => ctx.feedback.click("input")}}), action({{name: "gated", policy: "confirm"}})]);
@@ -52,7 +56,7 @@ def test_calls_and_registrations_leave_nothing_behind(open_tab):
     before = counts(tab)
     tab.js("await work(10000, 1000)")
     assert counts(tab) == before
-    assert set(tab.take_problems()) == {"pagehand: an action threw 1"}
+    assert tab.js("return [...warnings]") == ["pagehand: an action threw 1"]
 
 
 def test_the_count_notices_a_leak(tab):

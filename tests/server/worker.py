@@ -15,7 +15,11 @@ from tests.server.support import by_header, listening_socket, url_of
 
 processes = multiprocessing.get_context("forkserver")
 processes.set_forkserver_preload(
-    [__name__, "fastapi", "aiosqlite", "asyncpg", "sqlalchemy.dialects.postgresql.asyncpg"]
+    [
+        *(__name__, "fastapi", "pytest", "anyio._backends._asyncio"),
+        *("aiosqlite", "sqlalchemy.dialects.sqlite.aiosqlite", "asyncpg", "sqlalchemy.dialects.postgresql.asyncpg"),
+        *("uvicorn.lifespan.on", "uvicorn.protocols.http.auto", "uvicorn.protocols.websockets.auto"),
+    ]
 )
 
 

@@ -16,6 +16,7 @@ def shop(bundle, model, tmp_path):
 
 
 @pytest.fixture
-def visit(shop, new_tab):
-    """Opens a new page of the shop in a new tab."""
+def visit(shop, new_tab, context):
+    """Opens a new page of the shop in a new tab. It has no Cache Storage, so each start asks the site for its files."""
+    context.add_init_script("delete window.caches")
     return lambda *arguments, **options: shop.open(new_tab(), shop.page(*arguments, **options))

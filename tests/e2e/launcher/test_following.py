@@ -63,7 +63,6 @@ def test_a_closed_launcher_shows_a_waiting_question_on_every_page(shop, visit, m
     expect(visitor.launcher).to_have_text("Waiting for your answer")
 
     shop.held.add("/wasm-")
-    visitor.page.add_init_script("delete window.caches")  # The browser may have kept that file by now.
     visitor.page.reload()
     expect(visitor.launcher).to_have_text("Waiting for your answer")
     shop.held.clear()

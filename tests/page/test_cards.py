@@ -6,7 +6,6 @@ from pagehand.page import cards
 from pagehand.page.addresses import without_secrets
 from tests.page.controls import control, form, submit, to
 
-NO_UNDO = " This cannot be undone from here."
 IN_A_ROW = {"row": "Bob | late", "is_in_real_row": True}
 
 
@@ -26,18 +25,17 @@ IN_A_ROW = {"row": "Bob | late", "is_in_real_row": True}
     ],
 )
 def test_a_question_names_the_control_and_where_it_is(detail, facts, question):
-    assert cards.gesture_question(control(**facts), detail, False) == question + NO_UNDO
+    assert cards.gesture_question(control(**facts), detail, False) == question
 
 
 def test_a_question_shows_another_sites_address_without_its_secrets():
     leaving = control(**to("https://other.example/a?b=1&token=t"))
     assert cards.gesture_question(leaving, "click", False) == (
-        f'Click "It"?{NO_UNDO} This leaves the site for https://other.example/a?b=1&token=[private]'
+        'Click "It"? This leaves the site for https://other.example/a?b=1&token=[private]'
     )
     sending = control(**submit("post", "https://other.example/?key=k"))
     assert cards.gesture_question(sending, "click", True) == (
-        'Click "It"? This submits the form, and cannot be undone from here. '
-        "It goes to another site: https://other.example/?key=[private]"
+        'Click "It"? This submits the form. It goes to another site: https://other.example/?key=[private]'
     )
 
 

@@ -23,7 +23,8 @@ async def test_a_confirmed_click_looks_before_the_card_after_it_and_just_before_
     page.changed = [ChangedField("Sum", before="1", after="2"), ChangedField("Password", is_secret=True)]
     assert (await page.call("click", ref="e1")).result == {"changes": "Nothing on the page changed."}
     [question] = page.questions
-    assert question.prompt == 'Click "Pay"? This submits the form, and cannot be undone from here.'
+    assert question.prompt == 'Click "Pay"? This submits the form.'
+    assert question.undoable is False
     assert question.preview == [Change("Sum", "1", "2"), Change("Password", None, "(private)")]
     assert (question.undoable, page.sent, page.looks) == (False, ["click"], 3)
 

@@ -20,6 +20,7 @@ from django.utils import timezone, translation
 from pagehand._shared.abort import DeadlinePassed, bounded
 from pagehand.assistant import AssistantError, Owner
 from pagehand.assistant.protocol.errors import storage_failure
+from pagehand.messages import gettext
 from pagehand.server.threads import in_thread
 from pagehand.server.user import User
 
@@ -55,10 +56,10 @@ def in_storage_thread(method: Callable[P, T]) -> Callable[P, Coroutine[Any, Any,
             raise
         except DeadlinePassed:
             logger.error("The conversation database gave no answer within %d seconds", STORAGE_SECONDS)
-            raise storage_failure("is not answering") from None
+            raise storage_failure("silent") from None
         except Exception as error:
             logger.error("The conversation database failed. Has `manage.py migrate` been run? %r", error)
-            raise storage_failure("is unavailable") from error
+            raise storage_failure("unavailable") from error
 
     return run
 
@@ -98,7 +99,7 @@ def _translating_denial() -> Iterator[None]:
     try:
         yield
     except PermissionDenied as denial:
-        raise _Denied(str(denial) or "You are not allowed to do this.") from denial
+        raise _Denied(str(denial) or gettext("You are not allowed to do this.")) from denial
 
 
 def digest(*ids: str) -> str:

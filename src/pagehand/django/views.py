@@ -11,6 +11,7 @@ from django.utils import timezone, translation
 
 from pagehand.django import background
 from pagehand.django.orm import request_locale
+from pagehand.messages import gettext
 from pagehand.server.assistant import Assistant
 from pagehand.server.routes.answers import Answer, HttpRefusal, Incoming, error_answer
 from pagehand.server.routes.handlers import Route
@@ -46,7 +47,7 @@ class MountedAssistant:
         if (route := routes.get("GET" if request.method == "HEAD" else request.method)) is None:
             answer = error_answer(HttpRefusal(405, "Method Not Allowed", {"allow": ", ".join(routes)}))
         elif request.user.is_authenticated and not self.admits(request.user):
-            answer = error_answer(HttpRefusal(403, "You are not allowed to use the assistant."))
+            answer = error_answer(HttpRefusal(403, gettext("You are not allowed to use the assistant.")))
         else:
             locale = translation.get_language(), timezone.get_current_timezone()
             answer = background.start(self._answer(route, _incoming(request, id), *locale)).result()

@@ -40,7 +40,7 @@ def gesture_label(control: Identity | None, detail: str) -> str:
 
 
 def gesture_question(control: Control, detail: str, submits: bool) -> str:
-    """The question before a click or a key: which control, where it is, where it leads, and that there is no undo."""
+    """The question before a click or a key: which control, where it is, and where it leads."""
     places = [*_row_of(control), *_container_of(control)]
     if detail == "click" and control.name and places:
         kind, place = places.pop(0)
@@ -49,13 +49,11 @@ def gesture_question(control: Control, detail: str, submits: bool) -> str:
         sentences = [_gesture_words(control.name, detail)[1]]
     sentences += [gettext(_PLACES[kind][1], place=place) for kind, place in places]
     if submits and control.form:
-        sentences.append(gettext("This submits the form, and cannot be undone from here."))
+        sentences.append(gettext("This submits the form."))
         if not control.form.is_same_origin:
             sentences.append(gettext("It goes to another site: {address}", address=without_secrets(control.form.url)))
-    else:
-        sentences.append(gettext("This cannot be undone from here."))
-        if (link := control.link) and not link.is_same_origin and not link.url.startswith("javascript:"):
-            sentences.append(gettext("This leaves the site for {address}", address=without_secrets(link.url)))
+    elif (link := control.link) and not link.is_same_origin and not link.url.startswith("javascript:"):
+        sentences.append(gettext("This leaves the site for {address}", address=without_secrets(link.url)))
     return " ".join(sentences)
 
 

@@ -58,9 +58,7 @@ def test_a_card_names_the_row_the_dialog_and_another_site(show):
         <div><div><b>Invoice 7</b><button>Void</button></div></div>
         <div role=dialog><h2>Delete Ann?</h2><button>Yes</button></div>""")
     prompts = [
-        hands.click(role, name, confirm=False, nth=nth)
-        .question["prompt"]
-        .replace(" This cannot be undone from here.", "")
+        hands.click(role, name, confirm=False, nth=nth).question["prompt"]
         for role, name, nth in [
             ("button", "Delete", 1),
             ("link", "Partner", 0),

@@ -7,9 +7,10 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, Aborted, AbortSignal
 from pagehand._shared.platform import platform
 from pagehand.assistant.protocol import errors
-from pagehand.assistant.protocol.errors import AssistantError, ModelError
+from pagehand.assistant.protocol.errors import ModelError
 from pagehand.assistant.protocol.fields import write_stored
 from pagehand.assistant.protocol.headers import Headers, read_headers
+from pagehand.messages import gettext
 from pagehand.model import HttpClient, HttpResponse, TransportError
 from pagehand.model.http import checked_headers
 from pagehand.model.sse import read_events
@@ -33,7 +34,7 @@ class Agent:
             hosts = checked_headers(await read_headers(self._headers))
         except Exception as error:
             cause = str(error) if isinstance(error, TransportError) else type(error).__name__
-            raise ModelError(f"The headers for the agent could not be read: {cause}.") from error
+            raise ModelError(gettext("The headers for the agent could not be read: {cause}.", cause=cause)) from error
         return hosts | {"content-type": "application/json", "accept": _EVENT_STREAM}
 
     async def run(
@@ -55,15 +56,17 @@ class Agent:
                     # A pair of surrogates may be split over two deltas, so they are mended once joined.
                     if await take(jsondata.loads(event.data, max_bytes=None, mend_surrogates=False)):
                         return
-            raise TransportError("The connection ended before the agent had finished")
+            raise TransportError(gettext("The connection ended before the agent had finished"))
         except Aborted:
             signal.raise_if_aborted()
-            raise ModelError(f"The agent did not finish within {MAX_RUN_SECONDS} seconds.") from None
+            raise ModelError(
+                gettext("The agent did not finish within {seconds} seconds.", seconds=MAX_RUN_SECONDS)
+            ) from None
         except TransportError as error:
             raise ModelError(f"{str(error).rstrip('.')}.") from error
         except ValueError as error:
-            subject = "an event " if isinstance(error, jsondata.JsonError) else ""
-            raise ModelError(f"The agent's answer is not valid AG-UI: {subject}{error}.") from error
+            cause = f"an event {error}" if isinstance(error, jsondata.JsonError) else error
+            raise ModelError(gettext("The agent's answer is not valid AG-UI: {cause}.", cause=cause)) from error
         finally:
             detach()
             cancel_timer()
@@ -71,8 +74,10 @@ class Agent:
 
 def _require_stream(reply: HttpResponse) -> None:
     if reply.status == 401:
-        raise AssistantError(errors.UNAUTHENTICATED, "You are not signed in.", retryable=True)
+        raise errors.not_signed_in()
     if not reply.ok:
-        raise ModelError(f"The agent answered with HTTP {reply.status}.")
+        raise ModelError(gettext("The agent answered with HTTP {status}.", status=reply.status))
     if not (kind := reply.headers.get("content-type", _EVENT_STREAM)).lower().startswith(_EVENT_STREAM):
-        raise ModelError(f"The agent answered with {kind[:60]} and not with an event stream. Check its url.")
+        raise ModelError(
+            gettext("The agent answered with {kind} and not with an event stream. Check its url.", kind=kind[:60])
+        )

@@ -22,6 +22,7 @@ from pagehand.assistant.protocol.fields import Fields, present
 from pagehand.assistant.protocol.history import Outcome, open_calls, unknown
 from pagehand.assistant.protocol.records import MAX_CALLS_PER_REPLY, Message
 from pagehand.assistant.protocol.turn_request import ResumeApproval
+from pagehand.messages import gettext
 from pagehand.model.portable import portable_schema
 
 _MAX_QUOTED_CHARS = 500
@@ -74,9 +75,7 @@ class AgentExchange:
         files = RunFiles(record.messages, await self._turn.attachments.contents(record))
         offer = {"tools": self._tools(), "context": self._page_context(), "forwardedProps": {}}
         if any(each.expired for each in thread.interrupts) and open_calls(self._writer.record.messages):
-            raise AssistantError(
-                errors.APPROVAL_EXPIRED, "The question has expired, so nothing was run.", retryable=True
-            )
+            raise errors.expired()
         if not thread.interrupts:  # Otherwise the user's answer is what keeps this from being a loop.
             self._turn.count_round()
         self._decisions = thread.decisions()
@@ -119,7 +118,9 @@ class AgentExchange:
                 for name, action in self._actions.items()
             ]
         except ValueError as error:
-            raise ModelError(f"A page action cannot be offered. {error}.", retryable=False) from None
+            raise ModelError(
+                gettext("A page action cannot be offered. {cause}.", cause=error), retryable=False
+            ) from None
 
     def _page_context(self) -> list[Wire]:
         page = self._turn.request.page
@@ -148,7 +149,7 @@ class AgentExchange:
         if kind in ("RUN_FINISHED", "RUN_ERROR"):
             self._transcript.count(event.optional("usage", list) or [])
         if kind == "RUN_ERROR":
-            raise ModelError(f"The agent failed: {_quoted(event.take('message', str))}")
+            raise ModelError(gettext("The agent failed: {cause}", cause=_quoted(event.take("message", str))))
         if kind == "RUN_FINISHED":
             self._agent_waits = self._conclude(run, Fields(event.optional("outcome", dict) or {}, "outcome"))
             return True
@@ -165,7 +166,7 @@ class AgentExchange:
     def _conclude(self, run: Run, outcome: Fields) -> bool:
         kind = outcome.optional("type", str) or "success"
         if kind == "cancelled":
-            raise ModelError("The agent cancelled its run.")
+            raise ModelError(gettext("The agent cancelled its run."))
         if kind not in ("success", "interrupt"):
             raise ValueError(f"the outcome {kind[:40]!r} is not known")
         listed = outcome.optional("pendingToolCallIds", list) or []
@@ -198,7 +199,8 @@ class AgentExchange:
         if needs_more := next((each for each in interrupts if not each.is_yes_or_no), None):
             question = _quoted(needs_more.message or needs_more.reason)
             raise ModelError(
-                f"The agent asks for more than a yes or no. Reply in a message: {question}", retryable=False
+                gettext("The agent asks for more than a yes or no. Reply in a message: {question}", question=question),
+                retryable=False,
             )
         return bool(ours or interrupts or refused or (lost and calls_of(self._thread.messages[-1])))
 

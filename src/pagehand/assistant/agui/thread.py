@@ -24,6 +24,7 @@ from pagehand.assistant.protocol.errors import AssistantError, damaged, refuse_n
 from pagehand.assistant.protocol.fields import Fields, present
 from pagehand.assistant.protocol.history import not_run, open_calls, recorded_outcome, unknown
 from pagehand.assistant.protocol.records import ConversationRecord, Message
+from pagehand.messages import gettext
 
 THREAD_VERSION = 2
 MAX_THREAD_BYTES = 8_000_000
@@ -73,7 +74,9 @@ class Thread:
                 max_depth=jsondata.MAX_DEPTH + 4,
             )
         except jsondata.JsonError as error:
-            raise AssistantError(errors.TOO_LARGE, f"This conversation {error}. Start a new one.") from None
+            raise AssistantError(
+                errors.TOO_LARGE, gettext("This conversation is too large. Start a new one.")
+            ) from error
         self.record.metadata = {**(self.record.metadata or {}), "agui": whole | self._latest_part(whole["messages"])}
 
     def archive_in(self, message: Message) -> Message:

@@ -23,8 +23,9 @@ from pagehand.assistant.protocol.errors import AssistantError, as_assistant_erro
 from pagehand.assistant.protocol.events import Rating
 from pagehand.assistant.protocol.records import ConversationSummary
 from pagehand.assistant.protocol.turn_request import MAX_REASON_CHARS, Decision, ResumeApproval, check_id
+from pagehand.messages import N_, gettext
 
-_NOT_OPEN = "This question is no longer open."
+_NOT_OPEN = N_("This question is no longer open.")
 
 
 class AssistantController:
@@ -164,7 +165,7 @@ class AssistantController:
     async def answer(self, question_id: str, values: Mapping[str, Any]) -> str | None:
         """Answer the model's own question. If the values do not fit its schema, it stays open and this says why."""
         question, card = self._open_question(question_id), self._commands.card
-        return card.answer(values) if card and question and question.kind == "input" else _NOT_OPEN
+        return card.answer(values) if card and question and question.kind == "input" else gettext(_NOT_OPEN)
 
     async def edit(self, question_id: str, args: Mapping[str, Any]) -> str | None:
         """Replace the arguments of the call that a question is about. It is then asked again, with a new preview.
@@ -173,7 +174,7 @@ class AssistantController:
         """
         question, notice = self._open_question(question_id), self._conversation.notice
         if question is None or not question.editable:
-            return _NOT_OPEN if question is None else "The arguments of this call cannot be edited."
+            return gettext(_NOT_OPEN) if question is None else gettext("The arguments of this call cannot be edited.")
         if card := self._commands.card:
             return await card.edit(args)
         try:
@@ -182,7 +183,7 @@ class AssistantController:
             return bad_request(error).message
         if await self._commands.decide(resume):
             return None
-        refusal = notice.failure.message if notice.failure else _NOT_OPEN
+        refusal = notice.failure.message if notice.failure else gettext(_NOT_OPEN)
         notice.clear()  # The caller shows it, beside the arguments.
         self._listeners.emit()
         return refusal

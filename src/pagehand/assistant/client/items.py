@@ -54,6 +54,8 @@ class Question:
     action_label: str | None = None
     scope: Literal["call", "turn"] = "call"
     preview: list[dict[str, Any]] | None = None
+    #: False if the step cannot be undone.
+    undoable: bool | None = None
     expires_at: str | None = None
     schema: dict[str, Any] | None = None
 
@@ -73,6 +75,7 @@ class Question:
             prompt=approval.prompt or approval.label or approval.call.name,
             action_label=approval.action_label,
             preview=approval.preview,
+            undoable=approval.undoable,
             expires_at=approval.expires_at,
             schema=approval.input_schema,
         )
@@ -80,7 +83,8 @@ class Question:
     def to_json(self) -> dict[str, Any]:
         call = {"id": self.id, "kind": self.kind, "callId": self.call_id, "name": self.name, "args": self.args}
         card = {"prompt": self.prompt, "actionLabel": self.action_label, "scope": self.scope, "preview": self.preview}
-        return {**call, **card, "expiresAt": self.expires_at, "schema": self.schema, "editable": self.editable}
+        terms = {"undoable": self.undoable, "expiresAt": self.expires_at}
+        return {**call, **card, **terms, "schema": self.schema, "editable": self.editable}
 
 
 @dataclass(frozen=True, slots=True)

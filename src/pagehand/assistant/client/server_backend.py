@@ -18,6 +18,7 @@ from pagehand.assistant.protocol.headers import USER_HEADER, Headers, read_heade
 from pagehand.assistant.protocol.records import ConversationSummary
 from pagehand.assistant.protocol.turn_request import TurnRequest, check_id
 from pagehand.assistant.protocol.view import ConversationView, MessageWindow
+from pagehand.messages import N_, gettext
 from pagehand.model import HttpClient, HttpResponse, TransportError
 from pagehand.model.sse import read_lines
 
@@ -27,12 +28,12 @@ MAX_RESPONSE_BYTES = 64_000_000
 #: The server writes a blank line every 15 seconds, so this much silence means that the connection is dead.
 SILENCE_SECONDS = 45
 
-_NO_SERVER = "There is no assistant server at the endpoint that this page names (HTTP {})."
+_NO_SERVER = N_("There is no assistant server at the endpoint that this page names (HTTP {status}).")
 _BY_STATUS = {
-    401: (errors.UNAUTHENTICATED, "You are not signed in."),
-    403: (errors.FORBIDDEN, "The server refused the request (HTTP 403)."),
-    **{status: (errors.BAD_REQUEST, _NO_SERVER.format(status)) for status in (404, 405, 501)},
-    413: (errors.TOO_LARGE, "The request is too large for the server."),
+    401: (errors.UNAUTHENTICATED, N_("You are not signed in.")),
+    403: (errors.FORBIDDEN, N_("The server refused the request (HTTP 403).")),
+    **dict.fromkeys((404, 405, 501), (errors.BAD_REQUEST, _NO_SERVER)),
+    413: (errors.TOO_LARGE, N_("The request is too large for the server.")),
 }
 
 
@@ -66,7 +67,7 @@ class ServerBackend:
                     last = Event.from_json(read_stored(line))
                     on_event(last)
             if last is None or last.type not in LAST_EVENTS:
-                raise TransportError("The connection ended in the middle of the turn")
+                raise TransportError(gettext("The connection ended in the middle of the turn"))
             if last.type == "turn_failed":
                 raise _error_from(dict(last.data))
         if last.type == "turn_aborted":
@@ -136,7 +137,9 @@ class ServerBackend:
         try:
             headers = await read_headers(self._headers) | ({} if text is None else {"content-type": "application/json"})
         except Exception as error:
-            raise _network(f"The request's headers could not be read ({type(error).__name__})") from error
+            raise _network(
+                gettext("The request's headers could not be read ({cause})", cause=type(error).__name__)
+            ) from error
         watch = _SilenceWatch()
         try:
             url = self._endpoint + path
@@ -147,11 +150,11 @@ class ServerBackend:
                     raise await _refusal(response)
                 yield HttpResponse(response.status, response.headers, watch.over(response.body))
         except Aborted:
-            raise _network(f"The server was silent for {SILENCE_SECONDS} seconds") from None
+            raise _network(gettext("The server was silent for {seconds} seconds", seconds=SILENCE_SECONDS)) from None
         except TransportError as error:
             raise _network(str(error)) from error
         except ValueError as error:
-            raise _network(f"The answer did not come from an assistant server: {error}") from error
+            raise _network(gettext("The answer did not come from an assistant server: {cause}", cause=error)) from error
         finally:
             watch.cancel()
 
@@ -204,7 +207,7 @@ async def _refusal(response: HttpResponse) -> AssistantError:
         error = _error_from(jsondata.loads(await response.text(jsondata.MAX_BYTES)))
     except ValueError:
         # A proxy or the host's own middleware answered.
-        known = _BY_STATUS.get(response.status)
-        error = AssistantError(*known) if known else _network(f"The server answered with HTTP {response.status}")
+        code, message = _BY_STATUS.get(response.status, (errors.NETWORK, N_("The server answered with HTTP {status}.")))
+        error = AssistantError(code, gettext(message, status=response.status), retryable=code == errors.NETWORK)
     # The user can sign in again in another tab.
     return AssistantError(error.code, error.message, retryable=error.retryable or error.code == errors.UNAUTHENTICATED)

@@ -31,6 +31,7 @@ from pagehand.assistant.protocol.view import ConversationView
 from pagehand.assistant.storage.attachments import AttachmentStorage
 from pagehand.assistant.storage.conversations import ConversationStorage
 from pagehand.gate.reversal import UndoRefusal
+from pagehand.messages import gettext
 
 T = TypeVar("T")
 
@@ -213,7 +214,7 @@ class AssistantService:
     def _running_as(self, owner: Owner, conversation_id: str) -> Iterator[_RunningTurn]:
         """Let a stop and a drain find the work that is done inside."""
         if self._drains:
-            raise AssistantError(errors.UNAVAILABLE, "The assistant is restarting. Try again.", retryable=True)
+            raise AssistantError(errors.UNAVAILABLE, gettext("The assistant is restarting. Try again."), retryable=True)
         running = _RunningTurn((owner, conversation_id), AbortController(), asyncio.get_running_loop().create_future())
         self._running.add(running)
         try:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.errors import AssistantError
 from pagehand.assistant.protocol.fields import Fields
+from pagehand.messages import gettext
 
 MAX_FILE_BYTES = 5_000_000
 MAX_FILES_PER_MESSAGE = 5
@@ -49,17 +50,21 @@ class AttachedFile(NamedTuple):
 
 def refused_file(name: str, because: str, code: str = errors.BAD_REQUEST) -> AssistantError:
     """The error for a file that cannot be attached. `because` is one or more whole sentences."""
-    return AssistantError(code, f"“{name[:100]}” was not attached. {because}")
+    return AssistantError(code, gettext("“{name}” was not attached. {because}", name=name[:100], because=because))
 
 
 def check_size(name: str, size: int) -> None:
     """Raise for a file that is empty or too large. A page asks this before it reads the file."""
     if size > MAX_FILE_BYTES:
-        raise refused_file(name, f"It is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB.", errors.TOO_LARGE)
+        raise refused_file(
+            name,
+            gettext("It is larger than the limit of {limit} MB.", limit=MAX_FILE_BYTES // 1000000),
+            errors.TOO_LARGE,
+        )
     if not size:
-        raise refused_file(name, "It is empty.")
+        raise refused_file(name, gettext("It is empty."))
 
 
 def no_such_file() -> AssistantError:
     """The error for an id under which this user's conversation has no file."""
-    return AssistantError(errors.NOT_FOUND, "The file is no longer stored. Remove it, and attach it again.")
+    return AssistantError(errors.NOT_FOUND, gettext("The file is no longer stored. Remove it, and attach it again."))

@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from pagehand.messages import N_, gettext
+
 T = TypeVar("T")
 logger = logging.getLogger("pagehand")
 
@@ -59,46 +61,65 @@ def as_assistant_error(error: Exception) -> AssistantError:
     if isinstance(error, AssistantError):
         return error
     logger.error("The assistant failed", exc_info=error)
-    return AssistantError(INTERNAL, f"The assistant failed ({type(error).__name__}).", retryable=True)
+    return AssistantError(
+        INTERNAL, gettext("The assistant failed ({cause}).", cause=type(error).__name__), retryable=True
+    )
 
 
 def bad_request(cause: ValueError | str) -> AssistantError:
-    return AssistantError(BAD_REQUEST, f"The request was refused: {cause}.")
+    return AssistantError(BAD_REQUEST, gettext("The request was refused: {cause}.", cause=cause))
 
 
-def budget_exhausted(what: str = "budget") -> AssistantError:
-    message = f"The assistant used up its {what} for this message. Send another message to go on."
-    return AssistantError(BUDGET_EXHAUSTED, message)
+def budget_exhausted(rounds: int | None = None) -> AssistantError:
+    message = N_("The assistant used up its budget for this message. Send another message to go on.")
+    if rounds:
+        message = N_("The assistant used up its {rounds} rounds for this message. Send another message to go on.")
+    return AssistantError(BUDGET_EXHAUSTED, gettext(message, rounds=rounds))
+
+
+def not_signed_in() -> AssistantError:
+    return AssistantError(UNAUTHENTICATED, gettext("You are not signed in."), retryable=True)
 
 
 def not_found() -> AssistantError:
-    return AssistantError(NOT_FOUND, "There is no such conversation.")
+    return AssistantError(NOT_FOUND, gettext("There is no such conversation."))
 
 
 def stopped() -> AssistantError:
-    return AssistantError(ABORTED, "The turn was stopped.")
+    return AssistantError(ABORTED, gettext("The turn was stopped."))
 
 
 def interrupted() -> AssistantError:
-    return AssistantError(INTERRUPTED, "The turn was interrupted before it finished.", retryable=True)
+    return AssistantError(INTERRUPTED, gettext("The turn was interrupted before it finished."), retryable=True)
 
 
 def expired() -> AssistantError:
-    return AssistantError(APPROVAL_EXPIRED, "The question has expired, so nothing was run.", retryable=True)
+    return AssistantError(APPROVAL_EXPIRED, gettext("The question has expired, so nothing was run."), retryable=True)
 
 
 def damaged(cause: Exception) -> AssistantError:
-    return AssistantError(STORAGE, f"The stored conversation is damaged: {cause}.")
+    return AssistantError(STORAGE, gettext("The stored conversation is damaged: {cause}.", cause=cause))
 
 
-def conflict(
-    message: str = "The conversation was changed or deleted elsewhere, perhaps in another tab.",
-) -> AssistantError:
-    return AssistantError(CONFLICT, message)
+def conflict(message: str | None = None) -> AssistantError:
+    changed = gettext("The conversation was changed or deleted elsewhere, perhaps in another tab.")
+    return AssistantError(CONFLICT, message or changed)
 
 
-def storage_failure(cause: str) -> AssistantError:
-    return AssistantError(STORAGE, f"The conversation store {cause}.", retryable=True)
+_STORE_FAULTS = {
+    "unavailable": N_("The conversation store is unavailable."),
+    "overloaded": N_("The conversation store is overloaded."),
+    "silent": N_("The conversation store is not answering."),
+    "full": N_("The conversation store is full."),
+    "missing": N_("The conversation store is unavailable, because this page has no IndexedDB."),
+    "blocked": N_("The conversation store is unavailable, because another tab is holding it up."),
+    "refused": N_("The conversation store is unavailable ({cause})."),
+    "failed": N_("The conversation store failed ({cause})."),
+}
+
+
+def storage_failure(fault: str, cause: str = "") -> AssistantError:
+    return AssistantError(STORAGE, gettext(_STORE_FAULTS[fault], cause=cause), retryable=True)
 
 
 def refuse_newer(name: str, found: int, known: int) -> None:
@@ -123,4 +144,4 @@ async def stored(operation: Awaitable[T]) -> T:
     except AssistantError:
         raise
     except Exception as error:
-        raise storage_failure(f"failed ({type(error).__name__})") from error
+        raise storage_failure("failed", type(error).__name__) from error

@@ -10,6 +10,7 @@ from pagehand.assistant.protocol.history import Cause, Outcome, last_reply_index
 from pagehand.assistant.protocol.records import ConversationRecord, ToolCall
 from pagehand.assistant.protocol.statuses import TurnStatus, read_status
 from pagehand.assistant.protocol.turn_request import ActionResult
+from pagehand.messages import gettext
 from pagehand.model import RootBudget, restore_root_budget
 
 STATE_VERSION = 1
@@ -146,7 +147,7 @@ class TurnState:
         checkpoint = _checkpoint(metadata)
         state = cls(read_status(checkpoint.get("status")))
         if state.status == "failed":
-            message = str(checkpoint.get("message") or "The turn failed.")
+            message = str(checkpoint.get("message") or gettext("The turn failed."))
             state.error = AssistantError(errors.MODEL_FAILED, message, retryable=True)
         try:
             if "pagehand" in metadata:

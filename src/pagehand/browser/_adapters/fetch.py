@@ -9,13 +9,14 @@ import js
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
+from pagehand.messages import N_, gettext
 from pagehand.model.http import HttpResponse, checked_headers, redirect_error
 from pagehand.model.outcomes import TransportError
 
 # Reading a burst whole would freeze the page, so the browser gets a turn after each slice.
 _SLICE_BYTES = 8192
 # A browser does not tell scripts which of these it was.
-_NOT_SENT = (
+_NOT_SENT = N_(
     "The request could not be sent: the server is unreachable, its CORS headers do not allow this page, "
     "or the page's connect-src policy forbids it"
 )
@@ -44,7 +45,7 @@ class FetchClient:
             options.body = body
         stop_listening = signal.on_abort(lambda: controller.abort()) if signal else None
         try:
-            response = await _settled(js.fetch(url, options), signal, _NOT_SENT)
+            response = await _settled(js.fetch(url, options), signal, gettext(_NOT_SENT))
             if response.type == "opaqueredirect":
                 raise redirect_error()
             received = jsondata.decode(js.JSON.stringify(js.Object.fromEntries(response.headers)))
@@ -59,7 +60,7 @@ async def _chunks(response: Any, signal: AbortSignal | None) -> AsyncIterator[by
     if not response.body:
         return
     reader = response.body.getReader()
-    while not (step := await _settled(reader.read(), signal, "The connection broke during the response")).done:
+    while not (step := await _settled(reader.read(), signal, gettext("The connection broke during the response"))).done:
         received = step.value.to_bytes()
         for start in range(0, len(received), _SLICE_BYTES):
             if start:

@@ -65,7 +65,7 @@ class Connection:
 
 async def _open(name: str, stores: Sequence[str]) -> Any:
     if or_none(getattr(js, "indexedDB", None)) is None:
-        raise storage_failure("is unavailable, because this page has no IndexedDB")
+        raise storage_failure("missing")
     request, settled, owner = js.indexedDB.open(name, DATABASE_VERSION), asyncio.Event(), Owner()
     abandoned = False
 
@@ -87,7 +87,7 @@ async def _open(name: str, stores: Sequence[str]) -> Any:
     try:
         await bounded(settled.wait(), seconds=_OPEN_SECONDS)
     except DeadlinePassed:
-        raise storage_failure("is unavailable, because another tab is holding it up") from None
+        raise storage_failure("blocked") from None
     finally:
         abandoned = True
     if (error := or_none(request.error)) is not None:
@@ -131,4 +131,4 @@ def _failure(error: Any) -> AssistantError:
     if name == "VersionError":
         message = f"The IndexedDB database's version is newer than {DATABASE_VERSION}, which this pagehand reads."
         return AssistantError(errors.NEWER_FORMAT, f"{message} Reload the page.")
-    return storage_failure("is full" if name == "QuotaExceededError" else f"is unavailable ({name})")
+    return storage_failure("full" if name == "QuotaExceededError" else "refused", name)

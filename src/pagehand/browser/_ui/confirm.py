@@ -24,14 +24,7 @@ def create_dom_confirm(*, labels: Live[Mapping[str, str] | None] = None) -> Call
 
     async def confirm(request: ConfirmRequest) -> bool:
         words = merge_labels(LABELS, current_value(labels))
-        body = question_body(
-            words,
-            name=request.action,
-            args=request.args,
-            prompt=request.prompt,
-            scope=request.scope,
-            preview=request.preview,
-        )
+        body = question_body(words, request.action, request, request.preview)
         return await ask_in_dialog(words, body, request.action_label, request.signal)
 
     return confirm

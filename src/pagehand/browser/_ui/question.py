@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from pagehand.actions import Change
 from pagehand.browser._ffi.bridge import Owner
@@ -15,6 +15,7 @@ LABELS = {
     "approve": N_("Allow"),
     "decline": N_("Don't allow"),
     "turn": N_("This also allows the same action for the rest of this request."),
+    "final": N_("This cannot be undone from here."),
     "details": N_("Details"),
     # Translators: A value as it is now, in the list of what a step would change.
     "before": N_("Before"),
@@ -29,20 +30,30 @@ def pretty(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, indent=2)
 
 
-def question_body(
-    labels: Mapping[str, str], *, name: str, args: Any, prompt: str, scope: str, preview: Sequence[Change] | None
-) -> list[Any]:
-    """The nodes that put a question: the prompt, the preview, the arguments, and what a yes covers."""
-    arguments = element("pre", "", f"{name} {pretty(args)}", tabindex="0", dir="ltr")
+class Asked(Protocol):
+    """What a runtime's `ConfirmRequest` and a controller's `Question` have in common."""
+
+    @property
+    def args(self) -> Any: ...
+    @property
+    def prompt(self) -> str: ...
+    @property
+    def scope(self) -> str: ...
+    @property
+    def undoable(self) -> bool | None: ...
+
+
+def question_body(labels: Mapping[str, str], name: str, asked: Asked, preview: Sequence[Change] | None) -> list[Any]:
+    """The nodes that put a question: the prompt, the preview, the arguments, and what a yes means."""
+    arguments = element("pre", "", f"{name} {pretty(asked.args)}", tabindex="0", dir="ltr")
     # Without a preview, the arguments are the only account of what will happen.
-    is_open = "" if args and not preview else None
-    nodes = [element("p", "prompt", prompt, id="prompt", dir="auto", part="prompt")]
+    is_open = "" if asked.args and not preview else None
+    nodes = [element("p", "prompt", asked.prompt, id="prompt", dir="auto", part="prompt")]
     if preview:
         nodes.append(element("dl", "changes", *(_change(row, labels) for row in preview), part="preview"))
     nodes.append(element("details", "", element("summary", "", labels["details"]), arguments, open=is_open))
-    if scope == "turn":
-        nodes.append(element("p", "scope", element("bdi", "", labels["turn"])))
-    return nodes
+    notes = {"turn": asked.scope == "turn", "final": asked.undoable is False}
+    return nodes + [element("p", "scope", element("bdi", "", labels[note])) for note, holds in notes.items() if holds]
 
 
 def answer_buttons(

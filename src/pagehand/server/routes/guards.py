@@ -15,6 +15,7 @@ from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.fields import RECORD_DEPTH, Fields
 from pagehand.assistant.protocol.turn_request import check_id
 from pagehand.assistant.protocol.view import MessageWindow
+from pagehand.messages import gettext
 from pagehand.server.routes.answers import HttpRefusal, Incoming
 from pagehand.server.threads import compute
 
@@ -48,7 +49,9 @@ def check_origin(headers: Mapping[str, str], allowed: Collection[str]) -> None:
     else:
         ours = site in ("same-origin", "none")
     if not ours and origin not in allowed:
-        raise AssistantError(errors.FORBIDDEN, "The request came from another origin, which is not in allowed_origins.")
+        raise AssistantError(
+            errors.FORBIDDEN, gettext("The request came from another origin, which is not in allowed_origins.")
+        )
 
 
 async def read_body(request: Incoming, read: Callable[[Any], T], max_bytes: int = MAX_BODY_BYTES) -> T:
@@ -60,7 +63,7 @@ async def read_body(request: Incoming, read: Callable[[Any], T], max_bytes: int 
         async for chunk in request.body:
             body += chunk
             if len(body) > max_bytes:
-                message = f"The body is larger than the limit of {max_bytes:,} bytes."
+                message = gettext("The body is larger than the limit of {limit:,} bytes.", limit=max_bytes)
                 raise AssistantError(errors.TOO_LARGE, message)
         return await compute(lambda: read(_parse(body)), is_large=len(body) > _LARGE_BODY_BYTES)
 

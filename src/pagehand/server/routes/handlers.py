@@ -21,6 +21,7 @@ from pagehand.assistant.protocol.fields import Fields
 from pagehand.assistant.protocol.headers import USER_HEADER
 from pagehand.assistant.protocol.turn_request import check_id
 from pagehand.gate.host_code import HostError, ask_host
+from pagehand.messages import gettext
 from pagehand.server.audit import Audit, AuditTrail
 from pagehand.server.host import Host
 from pagehand.server.routes.answers import Answer, Incoming, error_answer, file_answer, json_answer, view_answer
@@ -90,7 +91,7 @@ class Routes:
                 logger.warning("%s", error.message, exc_info=error.__cause__)
             return error
         logger.error("The assistant server failed", exc_info=failure)
-        return AssistantError(errors.INTERNAL, "The server failed. Its log says why.", retryable=True)
+        return AssistantError(errors.INTERNAL, gettext("The server failed. Its log says why."), retryable=True)
 
 
 class Asked:
@@ -215,7 +216,7 @@ ROUTES = (
 
 def _signed_in(given: object) -> User:
     if given is None:
-        raise AssistantError(errors.UNAUTHENTICATED, "You are not signed in.")
+        raise AssistantError(errors.UNAUTHENTICATED, gettext("You are not signed in."))
     if not isinstance(given, User):
         raise TypeError(f"authenticate must give a User or None, not a {type(given).__name__}")
     return given

@@ -75,7 +75,7 @@ class Transactions:
                 await self._places.acquire()
         except TimeoutError:
             logger.error("The conversation database is not keeping up")
-            raise storage_failure("is overloaded") from None
+            raise storage_failure("overloaded") from None
         try:
             # A file cannot go silent, and SQLite has its own limit on waiting for a lock.
             transaction = self._transact(work)
@@ -85,12 +85,12 @@ class Transactions:
         except DeadlinePassed:
             logger.error("The conversation database gave no answer within %g seconds", seconds)
             self._cut_connections()
-            raise storage_failure("is not answering") from None
+            raise storage_failure("silent") from None
         except Exception as error:
             cause = getattr(error, "orig", None) or error
             logger.error("The conversation database failed: %r", cause)
             full = getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL" or getattr(cause, "sqlstate", "") == "53100"
-            raise storage_failure("is full" if full else "is unavailable") from error
+            raise storage_failure("full" if full else "unavailable") from error
         finally:
             self._places.release()
 

@@ -11,6 +11,7 @@ from pagehand.assistant.protocol.attachments import MAX_FILES_PER_MESSAGE, Attac
 from pagehand.assistant.protocol.backend import AttachmentBackend, Backend
 from pagehand.assistant.protocol.errors import AssistantError, as_assistant_error
 from pagehand.assistant.protocol.records import Message
+from pagehand.messages import gettext
 
 UPLOADS_VERSION = 1
 
@@ -62,7 +63,9 @@ class Uploads:
     async def ids_to_send(self) -> list[str]:
         """Wait for the uploads under way. If one fails, the message must not go without it, so this raises."""
         if self._under_way and not all(await asyncio.shield(asyncio.gather(*self._under_way))):
-            raise AssistantError(errors.BAD_REQUEST, "The message was not sent, since a file could not be attached.")
+            raise AssistantError(
+                errors.BAD_REQUEST, gettext("The message was not sent, since a file could not be attached.")
+            )
         self.error = None
         return [attachment.id for attachment in self.attached]
 
@@ -75,9 +78,11 @@ class Uploads:
     async def _upload(self, name: str, content: Content, has_room: bool) -> bool:
         try:
             if not self.is_possible:
-                raise refused_file(name, "This assistant takes no files.")
+                raise refused_file(name, gettext("This assistant takes no files."))
             if not has_room:
-                raise refused_file(name, f"A message can have at most {MAX_FILES_PER_MESSAGE} files.")
+                raise refused_file(
+                    name, gettext("A message can have at most {limit} files.", limit=MAX_FILES_PER_MESSAGE)
+                )
             check_size(name, len(content) if isinstance(content, bytes) else content[0])
             data = content if isinstance(content, bytes) else await content[1]()
             attachment = await self._backend.upload(self._id, name, data)

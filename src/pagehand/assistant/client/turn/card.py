@@ -12,6 +12,7 @@ from pagehand.assistant.client.items import Question
 from pagehand.assistant.client.page.asking import form_of
 from pagehand.assistant.protocol.history import open_calls
 from pagehand.assistant.protocol.records import ToolCall
+from pagehand.messages import gettext
 
 MAX_PREVIEWED_CALLS = 50
 
@@ -88,7 +89,7 @@ class Card:
         data = jsondata.to_data(args)
         has_preview = question is not None and question.preview is not None
         if has_preview and await self._runtime.preview(name=self._call.name, args=data) is None:
-            return "The page cannot show what these arguments would change."
+            return gettext("The page cannot show what these arguments would change.")
         if question is self.question:
             self.edited, self.edits = data, self.edits + 1
             self._close(False)
@@ -128,6 +129,7 @@ class Card:
             kind="confirmation",
             action_label=request.action_label,
             scope=request.scope,
+            undoable=request.undoable,
             preview=None if request.preview is None else list(map(asdict, request.preview + later_rows)),
             schema=declared.get("inputSchema"),
         )

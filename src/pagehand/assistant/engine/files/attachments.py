@@ -13,6 +13,7 @@ from pagehand.assistant.protocol.errors import AssistantError, stored
 from pagehand.assistant.protocol.fields import has_passed, timestamp
 from pagehand.assistant.protocol.records import ConversationRecord, Message
 from pagehand.assistant.storage.attachments import AttachmentStorage, StoredAttachment
+from pagehand.messages import N_, gettext
 
 UNSENT_TTL_MS = 24 * 3_600_000
 MAX_FILES_PER_USER = 500
@@ -31,7 +32,7 @@ class Attachments:
         """Check a file and store it. It expires unless a message names it."""
         name, storage = plain_name(name), self._storage
         if storage is None or not self._quota_bytes:
-            raise refused_file(name, "This assistant takes no files.")
+            raise refused_file(name, gettext("This assistant takes no files."))
         media_type, content = judge(name, data)
         attachment = Attachment(new_id("file_"), name, media_type, len(content))
         await self.delete_expired()
@@ -114,16 +115,17 @@ class Attachments:
     async def _check_quota(self, owner: Owner, new: Attachment) -> None:
         others = [each.attachment.size for each in await self._list(owner) if each.attachment.id != new.id]
         if len(others) >= MAX_FILES_PER_USER or sum(others) + new.size > self._quota_bytes:
-            limit = f"{self._quota_bytes / 1_000_000:g} MB or {MAX_FILES_PER_USER} files"
-            because = f"Your files have reached the limit of {limit}. Delete a conversation that holds some."
+            message = N_("Your files have reached the limit of {size:g} MB or {count} files.")
+            because = gettext(message, size=self._quota_bytes / 1_000_000, count=MAX_FILES_PER_USER)
+            because += " " + gettext("Delete a conversation that holds some.")
             raise refused_file(new.name, because, errors.TOO_LARGE)
 
 
 def check_sendable(attachments: Sequence[Attachment]) -> None:
     """Raise if one message's files are more than a request can carry."""
     if sum(attachment.size for attachment in attachments) > MAX_SENT_BYTES:
-        limit = f"{MAX_SENT_BYTES // 1_000_000} MB"
-        raise AssistantError(errors.TOO_LARGE, f"Together, the files are larger than the limit of {limit}.")
+        message = N_("Together, the files are larger than the limit of {limit} MB.")
+        raise AssistantError(errors.TOO_LARGE, gettext(message, limit=MAX_SENT_BYTES // 1_000_000))
 
 
 def with_files_described(message: Message, contents: Mapping[str, bytes]) -> Message:

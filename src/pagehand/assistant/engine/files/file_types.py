@@ -11,6 +11,7 @@ import re
 from pagehand._shared import jsondata
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.attachments import TEXT_TYPE, check_size, refused_file
+from pagehand.messages import N_, gettext
 
 MAX_TEXT_CHARS = 100_000
 MAX_NAME_CHARS = 200
@@ -31,7 +32,7 @@ _WEB_PAGE = re.compile(
 )
 # Control characters, and those that turn the direction of text, with which "exe.txt" can be made to read "txt.exe".
 _UNSAFE_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_ACCEPTED = "Attach an image (JPEG, PNG, GIF or WebP), a PDF or a text file."
+_ACCEPTED = N_("Attach an image (JPEG, PNG, GIF or WebP), a PDF or a text file.")
 
 
 def plain_name(name: str) -> str:
@@ -47,7 +48,7 @@ def judge(name: str, data: bytes) -> tuple[str, bytes]:
         if re.match(signature, data, re.DOTALL):
             return media_type, data
     if _OFFICE_FILE.match(data):
-        raise refused_file(name, "It is a spreadsheet, a document or an archive. Save it as CSV or PDF first.")
+        raise refused_file(name, gettext("It is a spreadsheet, a document or an archive. Save it as CSV or PDF first."))
     return TEXT_TYPE, _as_text(name, data).encode()
 
 
@@ -57,17 +58,21 @@ def _as_text(name: str, data: bytes) -> str:
     except (UnicodeDecodeError, LookupError):
         # Windows' older encodings cannot be told apart, and a wrong guess would change people's names unseen.
         advice = (
-            _ACCEPTED if b"\0" in data else "It is not UTF-8 text. Save it as “CSV UTF-8”, or with the encoding UTF-8."
+            gettext(_ACCEPTED)
+            if b"\0" in data
+            else gettext("It is not UTF-8 text. Save it as “CSV UTF-8”, or with the encoding UTF-8.")
         )
         raise refused_file(name, advice) from None
     if len(text) > MAX_TEXT_CHARS:
         raise refused_file(
-            name, f"Its text is longer than the limit of {MAX_TEXT_CHARS:,} characters.", errors.TOO_LARGE
+            name,
+            gettext("Its text is longer than the limit of {limit:,} characters.", limit=MAX_TEXT_CHARS),
+            errors.TOO_LARGE,
         )
     if _CONTROL_CHARACTER.search(text):
-        raise refused_file(name, _ACCEPTED)
+        raise refused_file(name, gettext(_ACCEPTED))
     if _WEB_PAGE.match(text):
-        raise refused_file(name, "HTML and SVG can hold scripts. Attach a screenshot or a PDF of it.")
+        raise refused_file(name, gettext("HTML and SVG can hold scripts. Attach a screenshot or a PDF of it."))
     if not text.strip():
-        raise refused_file(name, "It is empty.")
+        raise refused_file(name, gettext("It is empty."))
     return re.sub(r"\r\n?", "\n", text).removesuffix("\x1a")

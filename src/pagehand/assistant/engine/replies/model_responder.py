@@ -23,6 +23,7 @@ from pagehand.assistant.protocol.turn_request import ResumeApproval
 from pagehand.assistant.protocol.turn_state import TurnState
 from pagehand.assistant.storage.approvals import ApprovalAdapter
 from pagehand.gate.reversal import UndoRefusal
+from pagehand.messages import gettext
 
 
 class ModelResponder:
@@ -83,7 +84,7 @@ class _ModelExchange:
     def take_message(self, message: Message) -> Message:
         others = [attachment for attachment in message.attachments if not attachment.is_text]
         if others and not getattr(self._model, "takes_files", False):
-            raise refused_file(others[0].name, "This assistant's model reads only text files.")
+            raise refused_file(others[0].name, gettext("This assistant's model reads only text files."))
         return message
 
     async def take_decision(self, question: Approval, resume: ResumeApproval) -> bool:
@@ -120,7 +121,7 @@ class _ModelExchange:
             return await self._calls.ask(self._edited)
         if self._approved:
             if has_passed(self._approved.expires_at):
-                message = "This approval has expired, so nothing was run."
+                message = gettext("This approval has expired, so nothing was run.")
                 raise AssistantError(errors.APPROVAL_EXPIRED, message, retryable=True)
             await self._calls.take(self._approved.call, self._approved)
         if messages[-1].role == "assistant" and not messages[-1].tool_calls and not messages[-1].incomplete:

@@ -14,6 +14,7 @@ from pagehand.assistant.engine.turns.responder import Turn
 from pagehand.assistant.protocol.errors import AssistantError, ModelError, budget_exhausted
 from pagehand.assistant.protocol.history import TRUNCATED, well_formed
 from pagehand.assistant.protocol.records import MAX_CALLS_PER_REPLY, Message, ToolCall, read_arguments
+from pagehand.messages import gettext
 from pagehand.model import Receipt, reserve_request
 
 logger = logging.getLogger("pagehand")
@@ -92,7 +93,9 @@ class Rounds:
             # A provider's own words may quote the key, so only the log gets them.
             logger.warning("The model adapter raised", exc_info=error)
             retryable = getattr(error, "retryable", True) is not False
-            raise ModelError(f"The model request failed ({type(error).__name__}).", retryable=retryable) from error
+            raise ModelError(
+                gettext("The model request failed ({cause}).", cause=type(error).__name__), retryable=retryable
+            ) from error
         finally:
             listening = False
             # An adapter that never touches the budget still spends a request.
@@ -111,12 +114,13 @@ class Rounds:
         if is_empty and reply.refused:
             writer.take_draft()
             writer.add(reply)  # Without this mark, the refused message would be sent with every later one.
-            raise ModelError("The model declined to answer.", retryable=False)
+            raise ModelError(gettext("The model declined to answer."), retryable=False)
         # Some models have nothing to add once their calls are answered. Any other empty reply is a failure.
         if is_empty and (writer.record.messages[-1].role != "tool" or reply.incomplete):
-            cause = "reached its token limit before it answered" if reply.incomplete else "gave an empty reply"
-            # A model that spent all its tokens on reasoning would only be paid to do the same again.
-            raise ModelError(f"The model {cause}.", auto_retry=not reply.incomplete)
+            if reply.incomplete:
+                # A model that spent all its tokens on reasoning would only be paid to do the same again.
+                raise ModelError(gettext("The model reached its token limit before it answered."), auto_retry=False)
+            raise ModelError(gettext("The model gave an empty reply."))
         writer.take_draft()
         if is_empty:
             return False
@@ -129,7 +133,9 @@ class Rounds:
 
 def _reply_from(completion: Completion, streamed: str) -> Message:
     if len(completion.tool_calls) > MAX_CALLS_PER_REPLY:
-        raise ModelError(f"The model made more than the limit of {MAX_CALLS_PER_REPLY} calls in one reply.")
+        raise ModelError(
+            gettext("The model made more than the limit of {limit} calls in one reply.", limit=MAX_CALLS_PER_REPLY)
+        )
     try:
         metadata = completion.metadata if isinstance(completion.metadata, dict) else None
         return Message(
@@ -142,7 +148,9 @@ def _reply_from(completion: Completion, streamed: str) -> Message:
             refused=(completion.finish_reason in REFUSAL_REASONS and not completion.tool_calls) or None,
         )
     except jsondata.JsonError as error:
-        raise ModelError(f"The model's reply {error}.", retryable=False) from None
+        raise ModelError(
+            gettext("The model's reply cannot be stored ({cause}).", cause=error), retryable=False
+        ) from None
 
 
 def _own_call(call: ToolCall) -> ToolCall:

@@ -18,6 +18,7 @@ from pagehand.gate.plan import Plan
 from pagehand.gate.refusals import Refusal
 from pagehand.gate.reversal import ReversalCall, UndoRefusal, reverse, why_not_undone
 from pagehand.gate.step import Result, Step
+from pagehand.messages import gettext
 
 logger = logging.getLogger("pagehand")
 
@@ -85,7 +86,9 @@ async def reverse_with_tool(
     """
     await toolbox.list_sources()
     if reversal.name not in toolbox.tools:
-        raise AssistantError(errors.FORBIDDEN, "This step cannot be undone, since you no longer have the tool for it.")
+        raise AssistantError(
+            errors.FORBIDDEN, gettext("This step cannot be undone, since you no longer have the tool for it.")
+        )
     try:
         return await reverse(_ReversalStep(toolbox, ToolCall(call_id, reversal.name, reversal.args), signal), reversal)
     except Refusal as refusal:
@@ -95,10 +98,10 @@ async def reverse_with_tool(
     except Aborted as error:
         failure = error
     _check_allowed(failure)
-    message = "The present state could not be checked, so nothing was undone."
+    message = gettext("The present state could not be checked, so nothing was undone.")
     raise AssistantError(errors.TOOLS_UNAVAILABLE, message) from failure
 
 
 def _check_allowed(error: BaseException | None) -> None:
     if isinstance(error, PermissionError):
-        raise AssistantError(errors.FORBIDDEN, "You are not allowed to undo this step.") from None
+        raise AssistantError(errors.FORBIDDEN, gettext("You are not allowed to undo this step.")) from None

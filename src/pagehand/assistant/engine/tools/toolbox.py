@@ -11,6 +11,7 @@ from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.context import AssistantContext
 from pagehand.assistant.protocol.errors import AssistantError, bad_request
 from pagehand.gate.host_code import ask_host
+from pagehand.messages import gettext
 
 logger = logging.getLogger("pagehand")
 
@@ -86,7 +87,7 @@ class Toolbox:
             try:
                 self.host_tools.add(self.tools, await ask_host(lambda: self._list(self._unlisted.pop(0))))
             except Exception as error:
-                message = "The assistant's tools could not be listed. The log has the cause."
+                message = gettext("The assistant's tools could not be listed. The log has the cause.")
                 raise AssistantError(errors.TOOLS_UNAVAILABLE, message, retryable=True) from error
             self._refuse_shadowing()
 

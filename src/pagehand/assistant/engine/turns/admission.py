@@ -17,6 +17,7 @@ from pagehand.assistant.protocol.records import Message, ToolCall
 from pagehand.assistant.protocol.reversals import reversal_notes
 from pagehand.assistant.protocol.statuses import next_status
 from pagehand.assistant.protocol.turn_request import ActionResult, ResumeApproval
+from pagehand.messages import gettext
 
 _MAX_TITLE_CHARS = 60
 
@@ -52,7 +53,9 @@ async def accept_decision(turn: Turn, exchange: Exchange, questions: list[Approv
             raise bad_request("the arguments of this call cannot be edited")
         if await exchange.take_decision(question, resume):
             return
-    raise AssistantError(errors.APPROVAL_INVALID, "This approval is not pending. It may have been answered already.")
+    raise AssistantError(
+        errors.APPROVAL_INVALID, gettext("This approval is not pending. It may have been answered already.")
+    )
 
 
 def accept_result(turn: Turn, result: ActionResult) -> None:
@@ -60,10 +63,14 @@ def accept_result(turn: Turn, result: ActionResult) -> None:
     writer.require_existing()
     mark = writer.state.mark
     if not mark or mark.stage == "started" or mark.call_id != result.call_id:
-        raise conflict("The turn is not waiting for this call.")
+        raise conflict(gettext("The turn is not waiting for this call."))
     if not mark.is_answered_by(result):
         claimed = mark.stage == "claimed"
-        raise conflict("Another tab has claimed this call." if claimed else "A call must be claimed before it runs.")
+        raise conflict(
+            gettext("Another tab has claimed this call.")
+            if claimed
+            else gettext("A call must be claimed before it runs.")
+        )
     writer.answer_in_order(open_calls(writer.record.messages)[0], result.outcome, result.label, **_notes(turn, result))
 
 
@@ -90,9 +97,9 @@ def accept_retry(turn: Turn, questions: list[Approval]) -> None:
     writer.require_free()
     next_status(state.status, turn.request.kind)
     if not writer.record.messages:
-        raise conflict("The conversation is empty, so there is nothing to retry.")
+        raise conflict(gettext("The conversation is empty, so there is nothing to retry."))
     if any(not each.has_expired for each in questions) or (state.mark and state.mark.stage == "offered"):
-        raise conflict("The turn is waiting for an answer. Give it, or stop the turn.")
+        raise conflict(gettext("The turn is waiting for an answer. Give it, or stop the turn."))
     if state.error and state.error.code == errors.MODEL_FAILED and turn.limits["budget"] is None:
         # The failed requests may have used up the default budget, which is there to end loops. A user who presses
         # Retry is no loop. A budget that the host has stated is never renewed.

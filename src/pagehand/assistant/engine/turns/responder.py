@@ -44,7 +44,7 @@ class Turn:
     def count_round(self) -> None:
         """Call this before each request to a model or an agent. Raises once the user's message has had its rounds."""
         if self.writer.state.rounds >= self.limits["max_iterations"]:
-            raise budget_exhausted(f"{self.limits['max_iterations']} rounds")
+            raise budget_exhausted(self.limits["max_iterations"])
         self.writer.state.rounds += 1
 
     def stream_reasoning(self, delta: str) -> None:

@@ -15,6 +15,7 @@ from pagehand.assistant.protocol.records import Message
 from pagehand.assistant.protocol.reversals import Place, StoredReversal, unspent_reversals
 from pagehand.assistant.protocol.statuses import OVER
 from pagehand.gate.reversal import UndoRefusal
+from pagehand.messages import gettext
 
 
 async def note_undone(responder: Responder, writer: RecordWriter, call_ids: Sequence[str]) -> None:
@@ -28,7 +29,7 @@ async def note_undone(responder: Responder, writer: RecordWriter, call_ids: Sequ
         return
     if writer.state.undoing in undone:
         writer.state.undoing = writer.state.lease_until = None
-    await _require_over(responder, writer, "An undo cannot be noted in the middle of a turn.")
+    await _require_over(responder, writer, gettext("An undo cannot be noted in the middle of a turn."))
     writer.wind_up(INTERRUPTED)
     add_undone_note(writer, undone)
     await writer.save()
@@ -57,8 +58,10 @@ async def begin_reversal(
     if reversal.has_expired:
         return "expired"
     if next(each for each in unspent if not each.has_expired) is not reversal:
-        raise conflict("A later step must be undone first.")
-    await _require_over(responder, writer, "A step cannot be undone in the middle of a turn, or of another undo.")
+        raise conflict(gettext("A later step must be undone first."))
+    await _require_over(
+        responder, writer, gettext("A step cannot be undone in the middle of a turn, or of another undo.")
+    )
     writer.wind_up(INTERRUPTED)
     writer.state.undoing = call_id
     return reversal

@@ -27,6 +27,7 @@ from pagehand.assistant.protocol.reversals import for_the_page
 from pagehand.assistant.protocol.statuses import Ending, Request, next_status
 from pagehand.assistant.protocol.turn_state import TurnState
 from pagehand.assistant.storage.conversations import ConversationStorage
+from pagehand.messages import gettext
 
 logger = logging.getLogger("pagehand")
 
@@ -76,7 +77,7 @@ class RecordWriter:
 
     def require_free(self) -> None:
         if self.state.busy:
-            raise conflict("This conversation is busy with another turn. Wait for it, or stop it.")
+            raise conflict(gettext("This conversation is busy with another turn. Wait for it, or stop it."))
 
     def emit(self, type: EventType, **data: Any) -> None:
         self._send(Event(type, self.record.id, data))

@@ -53,9 +53,7 @@ class ApprovalCard:
     def _body(self) -> list[Any]:
         asked = self._question
         preview = [Change(str(row.get("label")), row.get("before"), row.get("after")) for row in asked.preview or ()]
-        return asking.question_body(
-            self._labels, name=asked.name, args=asked.args, prompt=asked.prompt, scope=asked.scope, preview=preview
-        )
+        return asking.question_body(self._labels, asked.name, asked, preview)
 
     def _decide(self, approved: bool, reason: str | None = None) -> None:
         notify(self._controller.decide, self._question.id, "approve" if approved else "reject", reason)

@@ -48,6 +48,11 @@ export interface ActionContext {
   readonly basis: Json;
   /** Tells the user how far a long action has got: in words, as a fraction from 0 to 1, or both. */
   progress(message?: string | null, fraction?: number | null): void;
+  /**
+   * Puts a further question to the user, while the deadline stands still. It rejects if the call is stopped. When a
+   * `topic` comes up again after a yes, the question is for the whole turn.
+   */
+  ask(draft: Omit<Draft, "asks" | "basis">, options?: { topic?: string }): Promise<boolean>;
   /** If `isCurrent` gives false, the user has edited since and the step is kept. */
   onUndo(undo: () => unknown, options?: { isCurrent?(): boolean | Promise<boolean> }): void;
   /**
@@ -270,6 +275,8 @@ export interface ConfirmRequest extends CallEvent {
   undoable?: boolean;
   /** Aborts once the question is moot. */
   signal: AbortSignal;
+  /** True if the action is running already, and asks this through `ctx.ask`. */
+  running?: boolean;
 }
 
 /** Only a literal `true` approves. */

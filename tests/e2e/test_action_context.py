@@ -151,3 +151,11 @@ def test_the_inspector_runs_once_on_the_page_as_it_is_and_shows_broken_json_as_s
     expect(tab.page.locator(".log .status")).to_have_text(["invalid_args", "ok"])
     expect(tab.page.locator(".log code").first).to_have_text('{"a":')
     assert tab.js("return runs") == 1
+
+
+def test_a_running_action_puts_a_further_question(scene):
+    assert scene("""
+        register({run: async (_, ctx) => [await ctx.ask({prompt: "One?"}, {topic: "t"}), await ctx.ask({prompt: "Two?"})]});
+        const confirm = ({prompt, running}) => (questions.push([prompt, running]), prompt === "One?");
+        return [(await call({}, {confirm})).result, questions];
+    """) == [[True, False], [["One?", True], ["Two?", True]]]

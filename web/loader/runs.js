@@ -37,6 +37,8 @@ export function createRuns(boundary, methodsOf) {
       undoWith: (name, args, options) => inPython("undoWith")([name ?? null, args ?? null], options),
       afterResponse: inPython("afterResponse"),
       settleOnNextPage: inPython("settleOnNextPage"),
+      /** @param {unknown} draft @param {unknown} options */
+      ask: async (draft, options) => (await inPython("ask")(draft, options)) === true,
       /** @param {unknown} name @param {unknown} options */
       waitFor: async (name, options) => (await inPython("waitFor")(name, options)) === true,
     };

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
@@ -14,8 +14,11 @@ from pagehand.actions.undo import History, RecordedStep, Reversal, UndoableStep
 from pagehand.actions.views.waiting import DEFAULT_WAIT_MS, NameWaiter
 from pagehand.actions.watching.feedback import Feedback, GuardedFeedback
 from pagehand.actions.watching.observers import StepProgress, notify
-from pagehand.gate.plan import Plan
+from pagehand.gate.plan import Draft, Plan
 from pagehand.gate.reversal import ReversalCall
+
+if TYPE_CHECKING:
+    from pagehand.actions.calls.further_questions import FurtherQuestions
 
 MAX_PROGRESS_CHARACTERS = 500
 
@@ -26,7 +29,10 @@ class ActionContext:
     The runtime makes one for each run. `life` aborts when the action's registration is disposed.
     """
 
-    __slots__ = ("_call", "_feedback", "_history", "_life", "_names", "_plan", "_seconds", "_turn", "_undo_step")
+    __slots__ = (
+        *("_call", "_feedback", "_history", "_life", "_names"),
+        *("_plan", "_questions", "_seconds", "_turn", "_undo_step"),
+    )
 
     def __init__(
         self,
@@ -37,9 +43,11 @@ class ActionContext:
         life: AbortSignal,
         seconds: float,
         names: NameWaiter,
+        questions: "FurtherQuestions",
     ) -> None:
         self._call, self._feedback, self._history, self._names = call, feedback, history, names
         self._plan, self._life, self._seconds, self._turn = plan, life, seconds, history.turn
+        self._questions = questions
         self._undo_step: RecordedStep | None = None
 
     @property
@@ -79,6 +87,16 @@ class ActionContext:
             # In JavaScript, none done of none is NaN. A miscounted bar is no reason to fail the work.
             part = None if fraction is None or math.isnan(fraction) else min(1.0, max(0.0, fraction))
             notify(self._call.on_progress, StepProgress(text, part))
+
+    async def ask(self, draft: Draft | Mapping[str, Any], *, topic: str | None = None) -> bool:
+        """Put a further question to the user, and give whether they said yes. The deadline stands still meanwhile.
+
+        To end the call as declined after a no, raise an `ActionError` with the reason "declined". When a `topic` comes
+        up again after a yes, the question is for the whole turn. Raises `Aborted` if the call is stopped.
+        """
+        if not isinstance(topic, str | None):
+            raise TypeError("A question's topic must be text")
+        return await self._questions.ask(Draft.read(draft), topic)
 
     def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
         """Record how to reverse this step. If `is_current` gives false, the user has edited since and it is kept."""

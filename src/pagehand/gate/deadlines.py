@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from inspect import isawaitable, iscoroutine
 from typing import Any
 
@@ -15,15 +16,61 @@ BLOCKED_SECONDS = 0.25
 MAX_GRACE_SECONDS = 5
 
 
-async def await_hook(value: Any, *, signal: AbortSignal | None = None, seconds: float | None = None) -> Any:
+class Deadline:
+    """A timer that stands still while the user is asked. It times one wait after another."""
+
+    __slots__ = ("_cancel_timer", "_expire", "_pauses", "_seconds_left", "_since")
+
+    def __init__(self) -> None:
+        self._cancel_timer: Callable[[], None] | None = None
+        self._expire: Callable[[], object] | None = None
+        self._pauses, self._seconds_left, self._since = 0, 0.0, 0.0
+
+    def start(self, seconds: float, expire: Callable[[], object]) -> Callable[[], None]:
+        """Call `expire` once that much time has run. Gives the function that cancels this."""
+        self._seconds_left, self._expire = seconds, expire
+        self._run()
+        return self._cancel
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._pauses += 1
+        self._halt()
+        try:
+            yield
+        finally:
+            self._pauses -= 1
+            self._run()
+
+    def _run(self) -> None:
+        if self._expire and not self._pauses:
+            self._since = time.monotonic()
+            self._cancel_timer = _start_deadline(self._seconds_left, self._expire)
+
+    def _halt(self) -> None:
+        if self._cancel_timer:
+            self._cancel_timer()
+            self._cancel_timer = None
+            self._seconds_left = max(0, self._seconds_left - (time.monotonic() - self._since))
+
+    def _cancel(self) -> None:
+        self._halt()
+        self._expire = None
+
+
+async def await_hook(
+    value: Any, *, signal: AbortSignal | None = None, seconds: float | None = None, deadline: Deadline | None = None
+) -> Any:
     """Give the result of a hook that returned `value`. Raises `Aborted` or `DeadlinePassed` in place of waiting on."""
     if not isawaitable(value):
         return value
     work = _without_exit(value) if iscoroutine(value) else value
-    return await bounded(work, signal=signal, seconds=seconds, start_timer=_start_deadline)
+    return await bounded(
+        work, signal=signal, seconds=seconds, start_timer=deadline.start if deadline else _start_deadline
+    )
 
 
-async def await_future(future: asyncio.Future[Any], seconds: float) -> Any:
+async def await_future(future: asyncio.Future[Any], seconds: float, deadline: Deadline) -> Any:
     """Do what `await_hook` does, at less cost, for a plain future. Unlike a task, that cannot resist cancelling."""
     overdue = False
 
@@ -31,7 +78,7 @@ async def await_future(future: asyncio.Future[Any], seconds: float) -> Any:
         nonlocal overdue
         overdue = future.cancel()
 
-    cancel_timer = _start_deadline(seconds, expire)
+    cancel_timer = deadline.start(seconds, expire)
     try:
         return await future
     except asyncio.CancelledError:

@@ -151,3 +151,31 @@ async def test_an_open_card_stays_while_the_tab_checks_on_it(host, tab, monkeypa
     tab.chat.subscribe(lambda: shown.append(tab.state.status))
     await asyncio.sleep(0.2)
     assert {tab.state.status, *shown} == {"waiting"}
+
+
+@pytest.fixture
+def asks_twice(host, tab):
+    async def run(args, ctx):
+        for prompt in ("First?", "Second?"):
+            tab.ran.append(await ctx.ask({"prompt": prompt}))
+
+    tab.runtime.register([{"name": "work", "label": "Work", "policy": "confirm", "run": run}])
+    host.script(call("work"), "Done")
+
+
+async def test_a_running_action_asks_on_cards_of_its_own(asks_twice, tab):
+    await tab.say("Go")
+    cards = []
+    for decision in ("approve", "approve", "reject"):
+        cards += tab.state.questions
+        assert tab.steps == ["waiting"]
+        await tab.decide(decision)
+    assert [(card.prompt, card.editable) for card in cards] == [("Work", True), ("First?", False), ("Second?", False)]
+    assert (len({card.id for card in cards}), tab.ran, tab.steps) == (3, [True, False], ["ok"])
+
+
+async def test_a_new_message_is_a_no_to_a_running_actions_questions(asks_twice, tab):
+    await tab.say("Go")
+    await tab.decide()
+    await tab.say("Never mind")
+    assert (tab.ran, tab.state.questions, tab.state.status) == ([False, False], [], "idle")

@@ -1,8 +1,9 @@
 """Where a page's question waits. Only a literal True approves, and a grant never outlives its turn or registration."""
 
+from collections import Counter
 from itertools import count
 
-from pagehand._shared.abort import AbortController
+from pagehand._shared.abort import AbortController, AbortSignal
 from pagehand.actions.calls.call import Call
 from pagehand.actions.calls.question import Confirm, ConfirmRequest
 from pagehand.actions.views.registry import Entry
@@ -22,17 +23,37 @@ class Confirmation:
         self._handler, self._presence = handler, presence
         #: A grant holds the number of the period in which it was made, so a new number ends them all.
         self.period = next(_period_numbers)
+        #: How often the user has said yes to each topic of `ctx.ask` in this period.
+        self._yeses: Counter[str] = Counter()
 
     def end_grants(self) -> None:
-        """From now on, ask again for every action that the user allowed for the turn."""
+        """From now on, ask again for everything that the user allowed for the turn."""
         self.period = next(_period_numbers)
+        self._yeses.clear()
 
     async def ask(self, call: Call, entry: Entry, plan: Plan, period: int) -> None:
         """Raise a Refusal unless the user says yes. `period` is the one in which the call arrived."""
+        for_turn = call.grants and entry.action.confirm_scope == "turn"
+        await self._put(call, entry, plan, for_turn, entry.life, is_running=False)
+        if for_turn and period == self.period:
+            entry.granted_in = period
+
+    async def ask_further(
+        self, call: Call, entry: Entry, plan: Plan, period: int, topic: str | None, run_ended: AbortSignal
+    ) -> None:
+        """The same for a running action. A topic that comes up again after a yes is asked for the whole turn."""
+        earlier_yeses = self._yeses[topic] if topic and call.grants and period == self.period else 0
+        if earlier_yeses < 2:
+            await self._put(call, entry, plan, earlier_yeses == 1, run_ended, is_running=True)
+        if topic and call.grants and period == self.period:
+            self._yeses[topic] = max(self._yeses[topic], earlier_yeses + 1)
+
+    async def _put(
+        self, call: Call, entry: Entry, plan: Plan, for_turn: bool, moot: AbortSignal, *, is_running: bool
+    ) -> None:
         handler = call.confirm or self._handler
         if handler is None:
             raise Refusal("no_handler")
-        for_turn = call.grants and entry.action.confirm_scope == "turn"
         question = AbortController()
         request = ConfirmRequest(
             *(plan.call_id, plan.name, plan.args_json),
@@ -42,9 +63,10 @@ class Confirmation:
             preview=plan.changes,
             signal=question.signal,
             undoable=plan.undoable,
+            running=is_running,
         )
-        # The question is withdrawn when the call is stopped, when its action is removed, and once it is answered.
-        detachers = [call.signal.on_abort(question.abort), entry.life.on_abort(question.abort)]
+        # The question is withdrawn when the call is stopped, when it has become moot, and once it is answered.
+        detachers = [call.signal.on_abort(question.abort), moot.on_abort(question.abort)]
         self._presence.count_question(+1)
         try:
             question.signal.raise_if_aborted()
@@ -57,5 +79,3 @@ class Confirmation:
             question.abort("settled")
         if answer is not True:
             raise Refusal("user")
-        if for_turn and period == self.period:
-            entry.granted_in = period

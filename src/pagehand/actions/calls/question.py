@@ -23,11 +23,13 @@ class ConfirmRequest(CallEvent):
     signal: AbortSignal
     #: False if the step cannot be undone.
     undoable: bool | None = None
+    #: Whether the action is running already, and asks this through `ctx.ask`.
+    running: bool = False
 
     def _details(self) -> dict[str, Any]:
         rows = None if self.preview is None else [asdict(row) for row in self.preview]
         optional = {"actionLabel": self.action_label, "preview": rows, "undoable": self.undoable}
-        question = {"prompt": self.prompt, "scope": self.scope}
+        question = {"prompt": self.prompt, "scope": self.scope} | ({"running": True} if self.running else {})
         return question | {key: value for key, value in optional.items() if value is not None}
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pagehand._shared import jsondata
 from pagehand._shared.schema.wording import clip
 from pagehand.gate.host_code import MAX_DETAIL, detail_of
-from pagehand.gate.refusals import Refusal
+from pagehand.gate.refusals import Kind, Refusal
 
 Status = Literal["ok", "unsupported", "invalid_args", "declined", "timeout", "failed"]
 
@@ -61,6 +61,13 @@ def stopped(name: str, ran: bool) -> ActionResponse:
         return refused(name, Refusal("stopped"))
     message = f"The user stopped {name} while it was running. It may be partly done. Wait for their next instruction."
     return ActionResponse("declined", name, True, message, "stopped")
+
+
+def declined_midway(name: str, error: BaseException, reason: Kind) -> ActionResponse:
+    """The action gave up, since a question that it put while it ran got no yes."""
+    detail = detail_of(error)
+    message = f"{name} was not allowed to go on: {detail.rstrip('.')}. Do not try it again unless the user asks."
+    return ActionResponse("declined", name, True, message, reason, detail)
 
 
 def timed_out(name: str, timeout_ms: float) -> ActionResponse:

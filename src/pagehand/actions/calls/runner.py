@@ -11,6 +11,7 @@ from pagehand._shared.jsondata import JsonText
 from pagehand._shared.platform import platform
 from pagehand.actions.calls import responses
 from pagehand.actions.calls.call import Call
+from pagehand.actions.calls.further_questions import FurtherQuestions
 from pagehand.actions.calls.responses import ActionResponse
 from pagehand.actions.context import ActionContext
 from pagehand.actions.definition import ScriptError
@@ -23,6 +24,7 @@ from pagehand.actions.watching.presence import Presence
 from pagehand.gate.deadlines import await_future, await_hook
 from pagehand.gate.definition import ActionError
 from pagehand.gate.plan import Plan
+from pagehand.gate.refusals import Kind
 
 logger = logging.getLogger("pagehand")
 
@@ -39,12 +41,14 @@ class Runner:
     feedback: Feedback
     names: NameWaiter
 
-    async def run(self, call: Call, entry: Entry, plan: Plan, seconds: float) -> ActionResponse:
+    async def run(
+        self, call: Call, entry: Entry, plan: Plan, seconds: float, questions: FurtherQuestions
+    ) -> ActionResponse:
         """Announce the step, and run it. A stop does not end the wait: an action may ignore its signal and finish."""
         label = plan.label or call.name
         if self.observers.step:
             self.observers.step.emit(StepEvent(call.id, call.name, call.args_json, label))
-        context = ActionContext(call, self.feedback, self.history, plan, entry.life, seconds, self.names)
+        context = ActionContext(call, self.feedback, self.history, plan, entry.life, seconds, self.names, questions)
         self.presence.begin_run()
         response = None
         try:
@@ -52,9 +56,9 @@ class Runner:
             result = entry.action.run(call.args, context)
             # The deadline starts here. Nothing could have interrupted the code so far, which may have asked the user.
             if type(result) is Future:
-                result = await await_future(result, seconds)
+                result = await await_future(result, seconds, questions.deadline)
             elif type(result) is not JsonText and isawaitable(result):
-                result = await await_hook(result, seconds=seconds)
+                result = await await_hook(result, seconds=seconds, deadline=questions.deadline)
             if call.may_end_page:
                 await await_hook(_until_page_stays(), seconds=seconds)
             response = _success(call, result)
@@ -62,8 +66,9 @@ class Runner:
             call.controller.abort("timeout")
             response = responses.timed_out(call.name, seconds * 1000)
         except (Exception, SystemExit) as error:
-            response = _failure(call, entry, error)
+            response = _failure(call, entry, error, questions.refusal)
         finally:
+            questions.end()
             self.presence.end_run(response)
         return response
 
@@ -87,10 +92,12 @@ def _success(call: Call, result: object) -> ActionResponse:
     return ActionResponse("ok", call.name, True, result_json=text)
 
 
-def _failure(call: Call, entry: Entry, error: BaseException) -> ActionResponse:
+def _failure(call: Call, entry: Entry, error: BaseException, refusal: Kind | None) -> ActionResponse:
     if call.signal.aborted:
         return responses.stopped(call.name, ran=True)
     if isinstance(error, ActionError):
+        if refusal and error.reason == "declined":
+            return responses.declined_midway(call.name, error, refusal)
         return responses.failed(call.name, error, error.reason)
     heeded_its_view = entry.life.aborted and isinstance(error, Aborted)
     if not heeded_its_view and not isinstance(error, ScriptError):  # JavaScript logs its own, with their stacks.

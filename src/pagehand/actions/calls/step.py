@@ -7,6 +7,7 @@ from typing import Any
 from pagehand._shared.abort import Aborted, DeadlinePassed
 from pagehand.actions.calls.call import Call
 from pagehand.actions.calls.confirmation import Confirmation
+from pagehand.actions.calls.further_questions import FurtherQuestions
 from pagehand.actions.calls.responses import ActionResponse
 from pagehand.actions.calls.runner import Runner
 from pagehand.actions.undo import History
@@ -83,7 +84,11 @@ class ActionStep(Step[ActionResponse]):
         if self._entry.registration in edited:
             raise Refusal("stale")
         self._call.edited_views = edited
-        return self._parts.runner.run(self._call, self._entry, plan, self._seconds)
+        return self._run_by(self._parts.runner, plan)
+
+    def _run_by(self, runner: Runner, plan: Plan) -> Awaitable[ActionResponse]:
+        questions = FurtherQuestions(self._parts.confirmation, self._call, self._entry, self._period)
+        return runner.run(self._call, self._entry, plan, self._seconds, questions)
 
 
 class ReversalStep(ActionStep):
@@ -95,4 +100,4 @@ class ReversalStep(ActionStep):
         self.check_wanted()
         # The action may record an undo of its own, as when it is called in the usual way. That goes nowhere here.
         runner = replace(self._parts.runner, history=History(Observers()))
-        return runner.run(self._call, self._entry, plan, self._seconds)
+        return self._run_by(runner, plan)

@@ -36,6 +36,7 @@ _ACTION = Fields("An action", FIELDS)
 _PAGE = Fields("The page", PAGE_FIELDS)
 _UNDO_OPTIONS = Fields("The second argument of onUndo", ("is_current",))
 _REVERSAL_OPTIONS = Fields("The third argument of undoWith", ("expect", "route"))
+_ASK_OPTIONS = Fields("The second argument of ask", ("topic",))
 WAIT_OPTIONS = Fields("The second argument of waitFor", ("timeout_ms",))
 _DATA_FUNCTIONS = {"policy", "label", "confirm_prompt", "confirm_label", "preview", "prepare", "current_state"}
 
@@ -112,6 +113,8 @@ class _Running:
             context.progress(or_none(first), or_none(second))
         elif method == "settleOnNextPage":
             context.settle_on_next_page()
+        elif method == "ask":
+            return context.ask(data_of(first), **_ASK_OPTIONS.read(second))
         elif method == "waitFor":
             return context.wait_for(first, **WAIT_OPTIONS.read(second))
         else:
@@ -224,5 +227,6 @@ def request_from_js(js_request: Any, owner: Owner) -> ConfirmRequest:
         scope=field("scope") or "call",
         preview=rows and [Change(**row) for row in rows],
         undoable=field("undoable"),
+        running=field("running") is True,
         signal=AbortSignal() if js_signal is None else signal_from_js(js_signal, owner),
     )

@@ -19,6 +19,7 @@ from pagehand.actions import (
     ActionResponse,
     AuditEvent,
     Change,
+    Draft,
     ReversalCall,
     StepEvent,
     StepProgress,
@@ -106,6 +107,10 @@ class RemoteContext:
 
     def progress(self, message: str | None = None, fraction: float | None = None) -> None:
         self._js.progress(message, fraction)
+
+    async def ask(self, draft: Draft | Mapping[str, Any], *, topic: str | None = None) -> bool:
+        options = to_js({} if topic is None else {"topic": topic})
+        return await self.signal.race(self._js.ask(to_js(jsondata.to_data(draft)), options)) is True
 
     def settle_on_next_page(self) -> None:
         self._js.settleOnNextPage()

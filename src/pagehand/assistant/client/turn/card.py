@@ -1,6 +1,7 @@
 """The question that a page call puts to the user, and what their answer covers."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -27,7 +28,10 @@ class Covered(NamedTuple):
 
 
 class Card:
-    """The confirm handler of one page call. After an edit the runtime is called again, and so asks again."""
+    """The confirm handler of one page call. After an edit the runtime is called again, and so asks again.
+
+    A running action may put further questions. Those cannot be edited, and their answers cover no other call.
+    """
 
     def __init__(self, conversation: Conversation, call: ToolCall, covered: Covered) -> None:
         self._conversation, self._call, self._runtime = conversation, call, conversation.page.runtime_for(call.name)
@@ -41,6 +45,10 @@ class Card:
         self.reason: str | None = None
         self._answer: asyncio.Future[bool] | None = None
         self._shown_calls: list[str] = []
+        self._further_questions, self._is_withdrawn = 0, False
+        #: Once the action runs: its step's label, and what shows that it is running again after a question.
+        self.label: str | None = None
+        self.show_running: Callable[[], None] | None = None
 
     @property
     def takes_grant(self) -> bool:
@@ -48,6 +56,9 @@ class Card:
         return self.edited is None and self._call.id not in self._covered.left_off
 
     async def confirm(self, request: ConfirmRequest) -> bool:
+        if request.running and self._is_withdrawn:
+            return False
+        self._further_questions += request.running
         if self._call.id in self._covered.declined:
             self.reason = self._covered.declined[self._call.id]
             return False
@@ -72,6 +83,12 @@ class Card:
             self.reason = reason or None
             self._covered.declined.update(dict.fromkeys(self._shown_calls, self.reason))
         self._close(approved)
+
+    def withdraw(self) -> None:
+        """The user has gone on to something else, so the running action's questions get a no, now and from now on."""
+        self._is_withdrawn = True
+        if self._further_questions:
+            self._close(False)
 
     def answer(self, values: object) -> str | None:
         """Take the answer to the model's own question. Gives what is wrong with it, if anything."""
@@ -113,12 +130,16 @@ class Card:
     def _show(self, question: Question | None) -> None:
         if question is not self.question:
             self.question = question
-            self._conversation.transcript.note_call(self._call.id, "waiting" if question else "pending")
+            if self.show_running and not question:
+                self.show_running()
+                return
+            self._conversation.transcript.note_call(self._call.id, "waiting" if question else "pending", self.label)
             self._conversation.changed()
 
     def _question_for(self, request: ConfirmRequest, later_rows: list[Change]) -> Question:
-        # An edited call gets a new id, so that a click meant for the card before it does nothing.
-        question_id = f"{self._call.id}:{self.edits}" if self.edits else self._call.id
+        # Each later question gets a new id, so that a click meant for the card before it does nothing.
+        number = self.edits + self._further_questions
+        question_id = f"{self._call.id}:{number}" if number else self._call.id
         asked: dict[str, Any] = {"id": question_id, "call_id": self._call.id, "name": request.action}
         asked |= {"args": request.args, "prompt": request.prompt}
         if self._runtime is not self._conversation.page.runtime:
@@ -131,7 +152,7 @@ class Card:
             scope=request.scope,
             undoable=request.undoable,
             preview=None if request.preview is None else list(map(asdict, request.preview + later_rows)),
-            schema=declared.get("inputSchema"),
+            schema=None if request.running else declared.get("inputSchema"),
         )
 
     async def _preview_later_calls(self, request: ConfirmRequest) -> dict[str, list[Change] | None]:
@@ -139,7 +160,7 @@ class Card:
 
         The rows are None for a call that cannot be shown now. That one gets a card of its own when its time comes.
         """
-        if request.scope != "turn" or request.preview is None:
+        if request.scope != "turn" or request.preview is None or request.running:
             return {}
         later = [call for call in open_calls(self._conversation.transcript.messages)[1:] if call.name == request.action]
         previewed = later[:MAX_PREVIEWED_CALLS]

@@ -243,7 +243,7 @@ class TurnLoop:
         with suppress(Aborted):
             while await self._sleep(_ASKING):
                 with suppress(AssistantError):
-                    if page_call.card.question:
+                    if page_call.awaits_first_answer:
                         self._notice.review(view := await self._transcript.peek())
                         # Only the ids are compared, since a stored call has fields that the event's call lacks.
                         if (offered := self._calls.offered_in(view)) is None or offered.id != page_call.call.id:

@@ -11,6 +11,7 @@ from pagehand._shared.abort import AbortController, Aborted, DeadlinePassed, bou
 from pagehand._shared.ids import new_id
 from pagehand.actions import ActionResponse, ReversalCall, StepEvent, StepProgress
 from pagehand.assistant.client.conversation.conversation import Conversation
+from pagehand.assistant.client.items import StepStatus
 from pagehand.assistant.client.turn.card import Card, Covered
 from pagehand.assistant.protocol.backend import CLAIM_MS
 from pagehand.assistant.protocol.errors import AssistantError
@@ -76,6 +77,7 @@ class PageCall:
         self._label: str | None = None
         self._started_at: float | None = None
         self._route: str | None = None
+        self._progress: StepProgress | None = None
 
     async def perform(self) -> ActionResult | None:
         """None if the call is not ours to answer: another tab has it, or it was withdrawn."""
@@ -95,6 +97,12 @@ class PageCall:
         if self._ownership == "open":
             self._ownership = "lost"
             self.stop()
+        self.card.withdraw()
+
+    @property
+    def awaits_first_answer(self) -> bool:
+        """Whether its card is open in a call that any tab could still take."""
+        return self.card.question is not None and self._ownership == "open"
 
     async def _run_for_result(self) -> ActionResult | None:
         with ExitStack() as cleanup:
@@ -195,8 +203,11 @@ class PageCall:
         if step.call_id == self.call.id:
             self._label, self._started_at = step.label, time.monotonic()
             self._route = next(iter(self._page.routes), None)
+            self.card.label, self.card.show_running = step.label, lambda: self._show_running(self._progress)
             self._show_running()
 
     def _show_running(self, progress: StepProgress | None = None) -> None:
-        self._conversation.transcript.note_call(self.call.id, "running", self._label, progress=progress)
+        self._progress = progress
+        status: StepStatus = "waiting" if self.card.question else "running"
+        self._conversation.transcript.note_call(self.call.id, status, self._label, progress=progress)
         self._conversation.changed()

@@ -230,7 +230,8 @@ export interface ToolCall {
 }
 
 export type FailureStatus = "unsupported" | "invalid_args" | "declined" | "timeout" | "failed";
-export type DeclineReason = "user" | "stopped" | "no_handler" | "confirm_failed" | "not_claimed" | "stale";
+export type DeclineReason =
+  "user" | "stopped" | "no_handler" | "confirm_failed" | "not_claimed" | "stale" | "forbidden";
 
 export type ActionResponse = { action: string; replayed?: true } & (
   | { ok: true; status: "ok"; result: Json; message?: string }

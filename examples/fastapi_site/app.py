@@ -14,6 +14,7 @@ from fastapi import FastAPI, Request
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 from fastapi.staticfiles import StaticFiles
 
+from pagehand.actions import ActionError
 from pagehand.assistant import ModelAdapter, Tool, ToolContext, tool
 from pagehand.server import User, create_app
 from pagehand.server.serve import model_from_environment
@@ -42,19 +43,17 @@ def note_tools(notes: Notes) -> list[Tool]:
         confirm_prompt="Delete this note?",
         confirm_label="Delete",
         preview=preview,
+        permissions=["notes:delete"],  # An approval is the user's consent, and grants no permission.
     )
     def delete_note(id: int, ctx: ToolContext) -> dict[str, object]:
         """Delete one of the user's notes for good."""
-        # An approval is the user's consent, and grants no permission.
-        if "notes:delete" not in ctx.context.user_permissions:
-            raise PermissionError("This user may not delete notes")
         text = find(ctx, id)
         del notes[ctx.context.user_id][id]
         return {"deleted": text, "remaining": len(notes[ctx.context.user_id])}
 
     def find(ctx: ToolContext, id: int) -> str:
         if id not in notes[ctx.context.user_id]:
-            raise LookupError(f"There is no note {id}")
+            raise ActionError(f"There is no note {id}")
         return notes[ctx.context.user_id][id]
 
     return [list_notes, delete_note]

@@ -12,7 +12,8 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 
 import httpx
 
-from tests.server.support import listening_socket, post_turn
+from tests.assistant.support import until
+from tests.server.support import events_of, listening_socket, post_turn
 from tests.support.site import ROOT
 
 SERVERS = {
@@ -91,3 +92,22 @@ async def leave_once_started(client, body):
             if "tool_started" in line:
                 return
     raise AssertionError("The tool never started")
+
+
+async def result_of(client, tool, **arguments):
+    """Have the model make this call, in a new conversation. Gives that conversation's path, the call's id and its result."""
+    body = calling(tool, **arguments)
+    events_of(await client.post("/turns", json=body | {"conversationId": body["messageId"]}))
+    path = f"/conversations/{body['messageId']}"
+    result = (await client.get(path)).json()["record"]["messages"][2]
+    return path, result["toolCallId"], json.loads(result["content"])
+
+
+async def undo_while_someone_writes(site, client, reversal):
+    """Gives the Undo's answer, once it is clear that the other's write has survived."""
+    path, call_id, _ = await result_of(client, "add_group", name=reversal, undo=reversal)
+    id = next(id for id, name in (await client.get(f"{client.site}/groups")).json().items() if name == reversal)
+    answer = (await client.post(f"{path}/reverse", json={"callId": call_id})).json()
+    await until(lambda: f"wrote {id}" in site.log)
+    assert (await client.get(f"{client.site}/groups")).json()[id] == f"theirs {id}"
+    return answer

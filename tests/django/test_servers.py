@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from tests.assistant.support import until
-from tests.django.support import Site, approve, calling, leave_once_started, signed_in
+from tests.django.support import Site, approve, calling, leave_once_started, signed_in, undo_while_someone_writes
 from tests.server.support import events_of
 
 pytestmark = pytest.mark.peers
@@ -51,6 +51,9 @@ async def test_two_gunicorn_workers_on_postgres(postgres_url, tmp_path):
             assert (await other.post("/conversations/c1/stop", json={})).status_code == 200
             await until(lambda: "stopped never" in site.log)
             assert await status_at(one) == "aborted"
+
+            for reversal in ("clear_group", "clear_group_async"):
+                assert (await undo_while_someone_writes(site, one, reversal))["reason"] == "edited"
 
 
 @pytest.mark.parametrize("server", ["gunicorn", "asgi"])

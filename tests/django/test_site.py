@@ -8,7 +8,15 @@ import pytest
 
 from pagehand.server.routes.handlers import ROUTES
 from tests.assistant.support import until
-from tests.django.support import Site, approve, calling, leave_once_started, signed_in
+from tests.django.support import (
+    Site,
+    approve,
+    calling,
+    leave_once_started,
+    result_of,
+    signed_in,
+    undo_while_someone_writes,
+)
 from tests.server.support import HELLO, events_of, refusal
 
 
@@ -46,7 +54,8 @@ async def test_every_route_refuses_a_stranger_and_a_user_who_is_not_allowed(site
 async def test_a_write_needs_the_csrf_token_and_our_own_origin(site):
     async with signed_in(site.url, "bo") as client:
         for headers in ({"x-csrftoken": ""}, {"origin": "https://other.example"}):
-            assert (await client.post("/turns", json=HELLO, headers=headers)).status_code == 403
+            refused = await client.post("/turns", json=HELLO, headers=headers)
+            assert (refusal(refused), "Reload the page" in refused.json()["message"]) == ((403, "FORBIDDEN"), True)
             assert (await client.delete("/conversations/c1", headers=headers)).status_code == 403
         assert (await client.get("/conversations")).json() == {"conversations": []}
         assert refusal(await client.get("/turns")) == (405, "BAD_REQUEST")
@@ -92,6 +101,58 @@ async def test_only_its_owner_with_the_permission_can_run_a_reversal(site):
         assert (await client.get(f"{site.url}/me/show")).json() == {"name": "Ida"}
     async with signed_in(site.url, "ida") as client:  # Signing in gives the permission back.
         assert (await client.post(path, json=undo)).json()["undone"] == [asked["callId"]]
+
+
+@pytest.mark.parametrize("reversal", ["clear_group", "clear_group_async"])
+async def test_a_write_during_an_undo_waits_for_it_and_is_kept(site, reversal):
+    async with signed_in(site.url, "kim") as client:
+        assert (await undo_while_someone_writes(site, client, reversal))["ok"]
+
+
+async def test_djangos_own_errors_reach_the_model_as_plain_words(site):
+    async with signed_in(site.url, "lu") as client:
+        client.headers["accept-language"] = "en-gb"
+        denied, missing, invalid = [(await result_of(client, "fail", how=how))[2] for how in ("denied", "missing", "")]
+        assert (await result_of(client, "delete_everyone"))[2]["reason"] == "unsupported"
+    assert (denied["reason"], denied["detail"]) == ("forbidden", "Not in en-gb.")
+    assert missing["detail"] == "Group matching query does not exist."
+    assert invalid["detail"] == "name: Ensure this value has at most 150 characters (it has 200)."
+
+
+def test_a_tool_that_asks_must_say_who_may_use_it(site):
+    program = """
+import pagehand.django
+from pagehand.assistant import tool
+try:
+    pagehand.django.urls(model=None, system_prompt="Help.", tools=[tool(lambda: None, name="wipe")])
+except Exception as error:
+    print(repr(error))"""
+    assert "ImproperlyConfigured('Tool \\'wipe\\' must say who may use it" in site.manage("shell", "-c", program)
+
+
+async def test_the_tag_finds_an_assistant_in_a_namespace_and_takes_the_sites_nonce(site):
+    async with signed_in(site.url, "mo") as client:
+        assert 'data-assistant="/shops/north/help"' in (await client.get(f"{site.url}/shops/north/page")).text
+        assert events_of(await client.post(f"{site.url}/shops/north/help/turns", json=HELLO))
+        assert (await client.get(f"{site.url}/page?nonce")).text.count('nonce="n0nce"') == 2
+
+
+async def test_a_database_that_is_away_gives_503_as_json_until_it_is_back(site):
+    database = site.folder / "site.db"
+    # Django 5.2's login wall reads the session before any view is called, and fails in its own way.
+    with Site(site.folder, SITE_WITHOUT_WALL="").serving("runserver") as (url, _):
+        async with signed_in(url, "ned") as client:
+            aside = database.rename(site.folder / "aside")
+            database.mkdir()
+            try:
+                answers = [
+                    await client.request(route.method, route.path.format(id="c1"), json=HELLO) for route in ROUTES
+                ]
+            finally:
+                database.rmdir()
+                aside.rename(database)
+            assert {(*refusal(answer), answer.json()["retryable"]) for answer in answers} == {(503, "STORAGE", True)}
+            assert events_of(await client.post("/turns", json=HELLO))[-1]["type"] == "turn_completed"
 
 
 async def test_it_streams_through_gzip_and_a_dropped_stream_is_not_a_stop(site):

@@ -117,7 +117,7 @@ async def test_only_none_lets_a_message_through(host, verdict, status):
 async def test_the_host_supplies_the_context_and_its_own_user_is_never_stored(host, tmp_path):
     account, tenant, seen = SimpleNamespace(secret="hunter2"), ContextVar("tenant"), []
 
-    async def authenticate(request):
+    def authenticate(request):
         tenant.set("acme")
         return User("user-1", host_user=account)
 
@@ -158,7 +158,8 @@ async def test_blocking_code_runs_in_threads_while_others_are_served(host, threa
         return [number, ctx.context.user_id]
 
     host.script(call("blocks", number=1), "Done")
-    async with serving(host.app(authenticate=authenticate, tools=[blocks], threads=threads)) as client:
+    options = {} if threads else {"threads": False}
+    async with serving(host.app(authenticate=authenticate, tools=[blocks], **options)) as client:
         blocked = asyncio.gather(client.post("/turns", json=HELLO), client.delete("/conversations/other"))
         await until(lambda: gate.n_waiting == 2)
         assert (await client.get("/conversations/c1")).json()["status"] == "running"
@@ -167,10 +168,19 @@ async def test_blocking_code_runs_in_threads_while_others_are_served(host, threa
     assert results((await host.record()).messages) == [[1, "user-1"]]
 
 
-async def test_a_plain_tool_stays_on_the_loops_thread_unless_asked(host):
+async def test_a_plain_tool_that_blocks_is_timed_out(host):
+    gate = threading.Event()
+    blocks = tool(lambda: gate.wait(20), name="blocks", approval_required=False, timeout_ms=20)
+    async with serving(host.script(call("blocks"), "Done").app(tools=[blocks])) as client:
+        await client.post("/turns", json=HELLO)
+    gate.set()
+    assert results((await host.record()).messages)[0]["reason"] == "timeout"
+
+
+async def test_a_plain_tool_stays_on_the_loops_thread_if_asked(host):
     with closing(sqlite3.connect(":memory:")) as connection:
         query = tool(lambda: connection.execute("SELECT 1").fetchone(), name="query", approval_required=False)
-        async with serving(host.script(call("query"), "Done").app(tools=[query])) as client:
+        async with serving(host.script(call("query"), "Done").app(tools=[query], threads=False)) as client:
             await client.post("/turns", json=HELLO)
     assert results((await host.record()).messages) == [[1]]
 

@@ -1,61 +1,50 @@
-"""The assistant's tools. They are plain functions, so they may use the ORM, and `ctx.user` is Django's user."""
+"""The assistant's tools. They are plain functions that use the ORM, and each names the permissions that it needs."""
 
 from decimal import Decimal
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.shortcuts import get_object_or_404
 
-from pagehand.actions import ActionError
+from pagehand.actions import ActionError, Change, Draft
 from pagehand.assistant import ToolContext, tool
 from shop.models import Product
 
 
-def require(ctx: ToolContext, verb: str) -> None:
-    """The user's yes grants no permission, so each tool checks as the admin would."""
-    if not ctx.user.has_perm(f"shop.{verb}_product"):
-        raise PermissionDenied(f"You may not {verb} products.")
-
-
-def planned_change(name: str, price: str, ctx: ToolContext) -> tuple[Product, Decimal]:
-    require(ctx, "change")
-    if (product := Product.objects.filter(name__iexact=name).first()) is None:
-        raise ActionError(f"There is no product named {name}")
-    try:
-        return product, Product._meta.get_field("price").clean(price, product)
-    except ValidationError as error:
-        raise ActionError(" ".join(error.messages)) from None
-
-
-@tool(approval_required=False, label="List the products")
-def list_products(ctx: ToolContext) -> list[dict[str, object]]:
+@tool(permissions=["shop.view_product"], approval_required=False, label="List the products")
+def list_products() -> list[dict[str, object]]:
     """List the first 100 products, with their prices."""
-    require(ctx, "view")
     return list(Product.objects.order_by("name").values("name", "price")[:100])
 
 
-def preview_price(args: dict[str, str], ctx: ToolContext) -> list[dict[str, str]]:
-    product, price = planned_change(args["name"], args["price"], ctx)
-    return [{"label": f"Price of {product}", "before": f"{product.price:.2f}", "after": f"{price:.2f}"}]
+def plan_price(args: dict[str, str]) -> Draft:
+    product = get_object_or_404(Product, name__iexact=args["name"])
+    new: Decimal = Product._meta.get_field("price").clean(args["price"], product)
+    change = Change(f"Price of {product}", f"{product.price:.2f}", f"{new:.2f}")
+    return Draft(changes=[change], basis={"id": product.pk, "old": change.before, "new": change.after})
 
 
-@tool(preview=preview_price, label=lambda args: f"Set the price of {args['name']}", confirm_prompt="Change this price?")
+@tool(
+    permissions=["shop.change_product"],
+    prepare=plan_price,
+    label=lambda args: f"Set the price of {args['name']}",
+    confirm_prompt="Change this price?",
+)
 def set_price(name: str, price: str, ctx: ToolContext) -> str:
     """Set a product's price, written as in "19.50"."""
-    product, new = planned_change(name, price, ctx)
-    Product.objects.filter(pk=product.pk).update(price=new)
-    ctx.undo_with("restore_price", {"id": product.pk, "price": str(product.price)}, expect=f"{new:.2f}")
-    return f"{product} now costs {new:.2f}."
+    id, old, new = ctx.basis["id"], ctx.basis["old"], ctx.basis["new"]
+    if not Product.objects.filter(pk=id, price=old).update(price=new):
+        raise ActionError("Someone has just changed the price", reason="stale")
+    ctx.undo_with("restore_price", {"id": id, "price": old}, expect=new)
+    return f"{name} now costs {new}."
 
 
-def present_price(args: dict[str, int], ctx: ToolContext) -> str | None:
-    require(ctx, "change")
+def present_price(args: dict[str, int]) -> str | None:
     product = Product.objects.filter(pk=args["id"]).first()
     return product and f"{product.price:.2f}"
 
 
-@tool(reversal_only=True, current_state=present_price)
-def restore_price(id: int, price: str, ctx: ToolContext) -> None:
-    """Undo runs this, and only while the price is still the one that `set_price` left."""
-    require(ctx, "change")
+@tool(permissions=["shop.change_product"], reversal_only=True, current_state=present_price)
+def restore_price(id: int, price: str) -> None:
+    """Undo runs this in one transaction with `present_price`, and only while that gives what `set_price` left."""
     Product.objects.filter(pk=id).update(price=price)
 
 

@@ -1,28 +1,20 @@
 """Runs Django's ORM, which blocks, for code on the event loop. No request's transaction is ever around it."""
 
 import asyncio
-import functools
 import hashlib
-import inspect
 import json
 import logging
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
 from django.contrib.auth import get_user_model
-from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import close_old_connections, connections
-from django.utils import timezone, translation
+from django.core.exceptions import ValidationError
+from django.db import close_old_connections
 
 from pagehand._shared.abort import DeadlinePassed, bounded
 from pagehand.assistant import AssistantError, Owner
 from pagehand.assistant.protocol.errors import storage_failure
-from pagehand.messages import gettext
-from pagehand.server.threads import in_thread
-from pagehand.server.user import User
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,9 +22,6 @@ logger = logging.getLogger("pagehand")
 
 #: A database that has not answered after this long counts as away.
 STORAGE_SECONDS = 10
-
-#: The language and the time zone of the request that began the present turn. Django's own are bound to a thread.
-request_locale: ContextVar[tuple[str | None, Any]] = ContextVar("request_locale")
 
 _STORAGE_THREADS = ThreadPoolExecutor(4, thread_name_prefix="pagehand-storage")
 
@@ -62,44 +51,6 @@ def in_storage_thread(method: Callable[P, T]) -> Callable[P, Coroutine[Any, Any,
             raise storage_failure("unavailable") from error
 
     return run
-
-
-def for_django(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Run a tool or a hook as a view would run: with Django's user, the request's locale and, if plain, the ORM."""
-
-    def enter(arguments: tuple[Any, ...]) -> list[Any]:
-        language, zone = request_locale.get()
-        if language:
-            translation.activate(language)
-        timezone.activate(zone)
-        return [each.host_user if isinstance(each, User) else each for each in arguments]
-
-    @functools.wraps(function)
-    async def call_async(*arguments: Any, **keywords: Any) -> Any:
-        with _translating_denial():
-            return await function(*enter(arguments), **keywords)
-
-    @functools.wraps(function)
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        try:
-            with _translating_denial():
-                return function(*enter(arguments), **keywords)
-        finally:
-            connections.close_all()  # They belong to this thread, which ends here.
-
-    return call_async if inspect.iscoroutinefunction(function) else in_thread(call)
-
-
-class _Denied(PermissionDenied, PermissionError):
-    """Django's way to refuse a user, in a form that the engine knows too."""
-
-
-@contextmanager
-def _translating_denial() -> Iterator[None]:
-    try:
-        yield
-    except PermissionDenied as denial:
-        raise _Denied(str(denial) or gettext("You are not allowed to do this.")) from denial
 
 
 def digest(*ids: str) -> str:

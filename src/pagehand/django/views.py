@@ -1,16 +1,21 @@
 """Django as a thin face on the routes of `pagehand.server.routes`. The same views serve WSGI and ASGI."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterator, Mapping
+import logging
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Coroutine, Iterator, Mapping
 from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.core.handlers.asgi import ASGIRequest
+from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse, StreamingHttpResponse, UnreadablePostError
+from django.middleware.csrf import CsrfViewMiddleware
 from django.utils import timezone, translation
 
+from pagehand.assistant import AssistantError
+from pagehand.assistant.protocol.errors import storage_failure
 from pagehand.django import background
-from pagehand.django.orm import request_locale
+from pagehand.django.host_code import request_locale
 from pagehand.messages import gettext
 from pagehand.server.assistant import Assistant
 from pagehand.server.routes.answers import Answer, HttpRefusal, Incoming, error_answer
@@ -20,16 +25,19 @@ from pagehand.server.threads import in_thread
 from pagehand.server.user import User
 
 T = TypeVar("T")
+logger = logging.getLogger("pagehand")
 
 _READ_BYTES = 1_000_000
 #: Django's CSRF check has judged the origin already, and it knows the site's proxies and CSRF_TRUSTED_ORIGINS.
 _ORIGIN_HEADERS = ("origin", "sec-fetch-site")
+_DATABASE_AWAY = (InterfaceError, OperationalError)
 
 
 class MountedAssistant:
-    """An assistant in the site's URLconf, and who may use it."""
+    """An assistant in the site's URLconf, and who may use it. `permissions` are those that its tools name."""
 
-    def __init__(self, assistant: Assistant, allow: Callable[[Any], object]) -> None:
+    def __init__(self, assistant: Assistant, allow: Callable[[Any], object], permissions: Collection[str]) -> None:
+        self._permissions = permissions
         self.assistant, self._allow, drain_seconds = assistant, allow, assistant.drain_seconds
         background.drain_at_exit(lambda: assistant.drain(drain_seconds))
         # An ASGI server ends its process with a signal, after which no exit function runs.
@@ -44,19 +52,47 @@ class MountedAssistant:
 
     def serve(self, routes: Mapping[str, Route], request: Any, id: str | None = None) -> Any:
         """The view of one path. `routes` holds that path's route for each method."""
-        if (route := routes.get("GET" if request.method == "HEAD" else request.method)) is None:
-            answer = error_answer(HttpRefusal(405, "Method Not Allowed", {"allow": ", ".join(routes)}))
-        elif request.user.is_authenticated and not self.admits(request.user):
-            answer = error_answer(HttpRefusal(403, gettext("You are not allowed to use the assistant.")))
+        try:
+            if (route := routes.get("GET" if request.method == "HEAD" else request.method)) is None:
+                raise HttpRefusal(405, "Method Not Allowed", {"allow": ", ".join(routes)})
+            incoming = self._admit(request, id)
+        except HttpRefusal as refusal:
+            answer = error_answer(refusal)
+        except _DATABASE_AWAY as error:  # The session and the user are in the database too.
+            answer = error_answer(_database_away(error))
         else:
             locale = translation.get_language(), timezone.get_current_timezone()
-            answer = background.start(self._answer(route, _incoming(request, id), *locale)).result()
+            answer = background.start(self._answer(route, incoming, *locale)).result()
         if isinstance(answer.body, bytes):
             return HttpResponse(answer.body, status=answer.status, headers=answer.headers)
         # Django collects the whole of a body that is not of its server's kind, sync or async, before it sends any.
         is_asgi = isinstance(request, ASGIRequest)
         pieces = self._async_pieces(answer.body, answer) if is_asgi else _pieces(answer.body)
         return StreamingHttpResponse(pieces, status=answer.status, headers=answer.headers)
+
+    def _admit(self, request: Any, conversation_id: str | None) -> Incoming:
+        """Raises unless the request may go on to the routes."""
+        user = None
+        if request.user.is_authenticated:
+            if not self.admits(request.user):
+                raise HttpRefusal(403, gettext("You are not allowed to use the assistant."))
+            _check_csrf(request)
+            held = self._held_by(request.user) if request.method == "POST" else []
+            user = User(str(request.user.pk), held, host_user=request.user)
+        return Incoming(
+            headers={
+                name.lower(): text for name, text in request.headers.items() if name.lower() not in _ORIGIN_HEADERS
+            },
+            query=request.GET,
+            conversation_id=conversation_id,
+            body=_body_of(request),
+            authenticate=lambda: user,
+        )
+
+    def _held_by(self, user: Any) -> list[str]:
+        """Some backends cannot list a user's permissions, and only answer for one."""
+        listed: set[str] = getattr(user, "get_all_permissions", set)()
+        return sorted(listed - set(self._permissions) | {name for name in self._permissions if user.has_perm(name)})
 
     async def _answer(self, route: Route, request: Incoming, language: str | None, zone: Any) -> Answer:
         request_locale.set((language, zone))
@@ -74,23 +110,26 @@ class MountedAssistant:
             raise
 
 
-def read_refusal(raised: BaseException) -> HttpRefusal | None:
-    """A hook may refuse a request as a view would."""
+def read_refusal(raised: BaseException) -> AssistantError | None:
+    """A hook may refuse a request as a view would, or find the database away."""
+    if isinstance(raised, _DATABASE_AWAY):
+        return _database_away(raised)
     return HttpRefusal(403, str(raised) or "Forbidden") if isinstance(raised, PermissionDenied) else None
 
 
-def _incoming(request: Any, conversation_id: str | None) -> Incoming:
-    user = None
-    if request.user.is_authenticated:
-        permissions: Any = getattr(request.user, "get_all_permissions", set)() if request.method == "POST" else ()
-        user = User(str(request.user.pk), sorted(permissions), host_user=request.user)
-    return Incoming(
-        headers={name.lower(): value for name, value in request.headers.items() if name.lower() not in _ORIGIN_HEADERS},
-        query=request.GET,
-        conversation_id=conversation_id,
-        body=_body_of(request),
-        authenticate=lambda: user,
-    )
+def _database_away(error: BaseException) -> AssistantError:
+    logger.error("The site's database failed: %r", error)
+    return storage_failure("unavailable")
+
+
+def _check_csrf(request: Any) -> None:
+    """Django's own check, which logs the reason for a refusal."""
+    check = CsrfViewMiddleware(HttpResponse)
+    check.process_request(request)
+    if check.process_view(request, _check_csrf, (), {}) is not None:
+        # Signing in changes the token, and a page cannot read the new one from a session or an HttpOnly cookie.
+        message = gettext("This page's security token was refused, perhaps after a new sign-in. Reload the page.")
+        raise HttpRefusal(403, message)
 
 
 async def _body_of(request: Any) -> AsyncIterator[bytes]:

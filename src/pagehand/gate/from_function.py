@@ -30,7 +30,11 @@ def fields_from_function(function: Callable[..., Any], options: Mapping[str, Any
             keywords["ctx"] = ctx
         return function(**keywords)
 
-    return {**inferred, **options, "run": run}
+    async def run_async(args: Arguments, ctx: object) -> Any:
+        return await run(args, ctx)
+
+    # A server gives a thread to each function that is not async, so `run` is of the same kind as the host's.
+    return {**inferred, **options, "run": run_async if inspect.iscoroutinefunction(function) else run}
 
 
 def asks_for_context(function: Callable[..., Any]) -> bool:

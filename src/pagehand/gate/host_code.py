@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.schema.wording import clip
+from pagehand._shared.secrets import mask_secrets
 from pagehand.gate.deadlines import await_hook
 
 T = TypeVar("T")
@@ -21,14 +22,20 @@ MAX_DETAIL = 2000
 
 
 def detail_of(error: BaseException) -> str:
-    """An error's message, made safe to send: of bounded length, and with no traceback."""
+    """An error's message, made safe to send: of bounded length, with no traceback, and with its secrets masked."""
     text = ""
     with suppress(Exception):
         if isinstance(error, SystemExit):
             text = f"It exited with the status {error.code}"
         else:
             text = f"KeyError: {error}" if type(error) is KeyError else str(error)  # Its message is only the key.
-    return jsondata.mend(clip(text or type(error).__name__, MAX_DETAIL))
+    # Masking comes before the last cut, which could leave too little of a secret to know it by.
+    return jsondata.mend(clip(mask_secrets(text[: MAX_DETAIL * 4]) or type(error).__name__, MAX_DETAIL))
+
+
+def is_denial(error: BaseException | None) -> bool:
+    """Whether the host has refused its user. A PermissionError with a number is the operating system's."""
+    return isinstance(error, PermissionError) and error.errno is None
 
 
 class HostError(Exception):

@@ -8,7 +8,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import Aborted, DeadlinePassed
 from pagehand.gate import rules
 from pagehand.gate.definition import ActionError, Wording
-from pagehand.gate.host_code import HostError, call_host, detail_of
+from pagehand.gate.host_code import HostError, call_host, detail_of, is_denial
 from pagehand.gate.plan import Draft, Plan, Why, changes_as_text
 from pagehand.gate.refusals import Refusal
 from pagehand.gate.step import Result, Step
@@ -114,5 +114,7 @@ def refusal_for(step: Step[Any], error: Exception) -> Refusal:
     cause = TimeoutError("It did not finish in time") if isinstance(error, DeadlinePassed) else error.__cause__ or error
     if isinstance(cause, ActionError):
         return Refusal("stale" if cause.reason == "stale" else "invalid_args", cause)
+    if is_denial(cause):
+        return Refusal("forbidden", cause)
     logger.warning("A function that prepares %s, or asks about it, failed: %s", step.definition.name, detail_of(cause))
     return Refusal("confirm_failed", cause)

@@ -5,7 +5,17 @@ from typing import Literal
 from pagehand._shared import jsondata
 from pagehand.gate.host_code import detail_of
 
-Kind = Literal["unsupported", "invalid_args", "user", "stopped", "no_handler", "confirm_failed", "not_claimed", "stale"]
+Kind = Literal[
+    "unsupported",
+    "invalid_args",
+    "user",
+    "stopped",
+    "no_handler",
+    "confirm_failed",
+    "not_claimed",
+    "stale",
+    "forbidden",
+]
 
 _MESSAGES: dict[Kind, str] = {
     "unsupported": "{name} is not available now, so nothing ran. "
@@ -19,6 +29,7 @@ _MESSAGES: dict[Kind, str] = {
     "not_claimed": "{name} did not run here, because this page could not claim the call; another tab may have it. "
     "Check the current state before trying again.",
     "stale": "{name} did not run, because things changed after it was planned. Read their state, then decide again.",
+    "forbidden": "{name} did not run, because the user is not allowed to do this. Tell them, and try no other way.",
 }
 
 

@@ -34,13 +34,13 @@ def create_app(
     app_key: str,
     database: str | os.PathLike[str] | Database = "pagehand.db",
     allowed_origins: Sequence[str] = (),
-    threads: bool = False,
+    threads: bool = True,
     **options: Unpack[Options[User]],
 ) -> "AssistantApp":
     """Make the ASGI app that runs an assistant's turns. Serve it, or mount it in your own.
 
-    It also needs a `model` and a `system_prompt`. `threads` runs each of your plain `def` tools and hooks in a thread.
-    docs/server.md describes every option.
+    It also needs a `model` and a `system_prompt`. Your plain `def` tools and hooks run in threads, unless `threads`
+    is false. docs/server.md describes every option.
     """
     stores = SqlDatabase(database) if isinstance(database, str | os.PathLike) else database
     assistant = Assistant(app_key, stores, allowed_origins, _read_refusal, in_thread if threads else None, **options)

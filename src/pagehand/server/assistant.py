@@ -57,7 +57,10 @@ class Options(Limits, Generic[U], total=False):
 
 
 class Assistant:
-    """Puts the parts together for a face, from its `Options`. `wrap` is applied to every function of the host's."""
+    """Puts the parts together for a face, from its `Options`.
+
+    `adapt` is applied to every tool, and then `wrap` to every function of the host's.
+    """
 
     def __init__(
         self,
@@ -66,6 +69,7 @@ class Assistant:
         allowed_origins: Sequence[str],
         read_refusal: Callable[[BaseException], AssistantError | None],
         wrap: Wrap | None,
+        adapt: Callable[[Tool], Tool] = lambda tool: tool,
         /,
         *,
         model: ModelAdapter,
@@ -80,7 +84,7 @@ class Assistant:
         check_milliseconds(drain_ms, "drain_ms", least=0)
         if wrap:
             hooks = {name: wrap_if_function(hook, wrap) for name, hook in hooks.items()}
-            tools, execute_tool = [wrap_tool(tool, wrap) for tool in tools], wrap_if_function(execute_tool, wrap)
+            tools, execute_tool = [wrap_tool(tool, wrap, adapt) for tool in tools], wrap_if_function(execute_tool, wrap)
         self._host = host = Host(app_key=app_key, **hooks)
         self._database, self._audit, self.drain_seconds = database, Audit(host.on_event), drain_ms / 1000
         self._responder = ModelResponder(model, HostTools(tools, execute_tool, can_ask=True), database.approvals)

@@ -30,8 +30,9 @@ async def compute(work: Callable[[], T], *, is_large: bool = True) -> T:
 def in_thread(function: Callable[P, Any]) -> Callable[P, Awaitable[Any]]:
     """Make a tool or a hook that blocks run in a thread, so that other users need not wait for it.
 
-    Put it below `@tool`. A thread cannot be cancelled: after a stop or a timeout the function runs on, unless it
-    watches `ctx.signal.aborted`, and its result is dropped. An `async def` function is given back as it is.
+    `create_app` does this by itself. Elsewhere, put it below `@tool`. A thread cannot be cancelled: after a stop or a
+    timeout the function runs on, unless it watches `ctx.signal.aborted`, and its result is dropped. An `async def`
+    function is given back as it is.
     """
     if inspect.iscoroutinefunction(function):
         return function
@@ -48,8 +49,11 @@ def in_thread(function: Callable[P, Any]) -> Callable[P, Awaitable[Any]]:
                     outcome.set_result((None, error))
 
         # Each call has a thread of its own. With a pool, a few hung tools would hold up everyone, and the exit.
-        threading.Thread(target=copy_context().run, args=(call,), name="pagehand-host", daemon=True).start()
+        context = copy_context()
+        threading.Thread(target=context.run, args=(call,), name="pagehand-host", daemon=True).start()
         result, error = await asyncio.wrap_future(outcome)
+        for variable, value in context.items():  # What `authenticate` sets, such as the tenant, holds for the tools.
+            variable.set(value)
         if error is not None:
             raise error
         return await result if inspect.isawaitable(result) else result
@@ -62,28 +66,36 @@ def wrap_if_function(value: Any, wrap: Wrap) -> Any:
     return wrap(value) if callable(value) else value
 
 
-def wrap_tool(tool: Any, wrap: Wrap) -> Any:
-    """The same tool or tool source, with each function of each tool wrapped. Anything else is left to be refused."""
+def wrap_tool(tool: Any, wrap: Wrap, adapt: Callable[[Tool], Tool] = lambda tool: tool) -> Any:
+    """The same tool or tool source, with each tool adapted, and then each of the host's functions wrapped.
+
+    Anything else is left to be refused.
+    """
     if isinstance(tool, Tool):
+        tool = adapt(tool)
         functions: dict[str, Any] = {name: wrap(value) for name, value in vars(tool).items() if callable(value)}
         return replace(tool, **functions)
     if hasattr(tool, "list_turn_tools"):
-        return _WrappedTurnSource(tool, wrap)
-    return _WrappedSource(tool, wrap) if hasattr(tool, "list_tools") else tool
+        return _WrappedTurnSource(tool, wrap, adapt)
+    return _WrappedSource(tool, wrap, adapt) if hasattr(tool, "list_tools") else tool
 
 
 @dataclass(frozen=True)
 class _WrappedSource:
     source: Any
     wrap: Wrap
+    adapt: Callable[[Tool], Tool]
 
     async def list_tools(self, context: AssistantContext) -> Sequence[Tool]:
-        return [wrap_tool(tool, self.wrap) for tool in await self.source.list_tools(context)]
+        return self._wrapped(await self.wrap(self.source.list_tools)(context))
+
+    def _wrapped(self, tools: Sequence[Tool]) -> Sequence[Tool]:
+        return [wrap_tool(tool, self.wrap, self.adapt) for tool in tools]
 
 
 class _WrappedTurnSource(_WrappedSource):
     async def list_turn_tools(self, context: AssistantContext, conversation_id: str) -> Sequence[Tool]:
-        return [wrap_tool(tool, self.wrap) for tool in await self.source.list_turn_tools(context, conversation_id)]
+        return self._wrapped(await self.wrap(self.source.list_turn_tools)(context, conversation_id))
 
     async def end_turn(self, context: AssistantContext, conversation_id: str) -> None:
-        await self.source.end_turn(context, conversation_id)
+        await self.wrap(self.source.end_turn)(context, conversation_id)

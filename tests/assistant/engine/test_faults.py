@@ -54,7 +54,7 @@ async def test_argparse_in_a_tool_and_a_result_that_cannot_be_read(host):
     ]
     view = await host.script([call("parses"), call("returns")], "Sorry").turn("Go", tools=tools)
     first, second = results(view.record.messages)
-    assert (first["detail"], second["reason"]) == ("It exited with the status 2", "bad_result")
+    assert (first["reason"], second["reason"]) == ("error", "bad_result")
 
 
 async def test_a_preview_can_tell_the_model_what_to_correct(host):

@@ -74,7 +74,7 @@ async def test_a_tools_error_goes_back_to_the_model(host):
     tools = [free("boom", lambda args, ctx: {}["note 9"]), free("nan", lambda args, ctx: float("nan"))]
     result = await host.script([call("boom"), call("nan")], "Sorry").turn("Go", tools=tools)
     error, bad = results(host.model.requests[1].messages)
-    assert (result.status, error["detail"], bad["reason"]) == ("completed", "KeyError: 'note 9'", "bad_result")
+    assert (result.status, error["reason"], bad["reason"]) == ("completed", "error", "bad_result")
 
 
 @pytest.mark.parametrize(

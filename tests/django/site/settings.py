@@ -25,6 +25,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
 ]
+if "SITE_WITHOUT_WALL" in os.environ:
+    MIDDLEWARE.pop()
 TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates"}]
 LOGGING = {"version": 1, "handlers": {"all": {"class": "logging.StreamHandler"}}, "root": {"handlers": ["all"]}}
 

@@ -2,19 +2,22 @@
 
 import asyncio
 import json
+import threading
 import time
 
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.models import Permission, User
+from django.contrib.auth.models import Group, Permission, User
 from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.db.transaction import non_atomic_requests
 from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
 from django.template import engines
-from django.urls import path
+from django.urls import include, path
 from django.utils import translation
+from django.utils.functional import SimpleLazyObject
 
 import pagehand.django
 from pagehand.assistant import Completion, tool
@@ -51,7 +54,7 @@ def wait(name: str, ctx):
     note(f"{'stopped' if ctx.signal.aborted else 'ended'} {name}")
 
 
-@tool(preview=lambda args, ctx: [{"label": "Name", "before": ctx.user.first_name, "after": args["to"]}])
+@tool(permissions=[], preview=lambda args, ctx: [{"label": "Name", "before": ctx.user.first_name, "after": args["to"]}])
 def rename(to: str, ctx):
     note(f"renamed {to}")
     User.objects.filter(pk=ctx.user.pk).update(first_name=to)
@@ -64,10 +67,58 @@ def present_name(args, ctx):
     return ctx.user.first_name
 
 
-@tool(reversal_only=True, current_state=present_name)
+@tool(permissions=[], reversal_only=True, current_state=present_name)
 def restore_name(to: str, ctx):
     note(f"restored {ctx.user.username}")
     User.objects.filter(pk=ctx.user.pk).update(first_name=to)
+
+
+@tool(approval_required=False)
+async def fail(how: str):
+    await User.objects.acount()
+    if how == "denied":
+        raise PermissionDenied(f"Not in {translation.get_language()}.")
+    if how == "missing":
+        await Group.objects.aget(name="none")
+    Group(name="x" * 200).clean_fields()
+
+
+@tool(permissions=["auth.delete_user"])
+def delete_everyone():
+    note("deleted everyone")
+
+
+@tool(approval_required=False)
+def add_group(name: str, undo: str, ctx):
+    ctx.undo_with(undo, {"id": Group.objects.create(name=name).pk}, expect=name)
+
+
+def group_name(args):
+    return get_object_or_404(Group, pk=args["id"]).name
+
+
+def let_someone_rename(id):
+    """Gives another connection the time to write, between an Undo's check and its reversal."""
+
+    def write():
+        Group.objects.filter(pk=id).update(name=f"theirs {id}")
+        connection.close()
+        note(f"wrote {id}")
+
+    (writer := threading.Thread(target=write)).start()
+    writer.join(0.3 if connection.vendor == "sqlite" else 30)  # On SQLite it has to wait until the Undo has ended.
+
+
+@tool(permissions=["auth.change_user"], reversal_only=True, current_state=group_name)
+def clear_group(id: int):
+    let_someone_rename(id)
+    Group.objects.filter(pk=id).update(name=f"cleared {id}")
+
+
+@tool(permissions=["auth.change_user"], reversal_only=True, current_state=group_name)
+async def clear_group_async(id: int):
+    await asyncio.to_thread(let_someone_rename, id)
+    await Group.objects.filter(pk=id).aupdate(name=f"cleared {id}")
 
 
 async def before_message(request, user):
@@ -84,12 +135,26 @@ def sign_in(request, name):
     return page(request)
 
 
+class UnreadNonce(SimpleLazyObject):
+    """Django 6's nonce is false until someone has read it."""
+
+    def __bool__(self):
+        return False
+
+
+def shop_page(request, shop):
+    return HttpResponse(
+        engines["django"].from_string("{% load pagehand %}{% pagehand_assistant app_key='shop' %}").render({}, request)
+    )
+
+
 @login_not_required
 def page(request):
+    nonce = UnreadNonce(lambda: "n0nce") if "nonce" in request.GET else None
     template = engines["django"].from_string(
         "{% load pagehand %}{% pagehand_assistant page_actions=True label=label %}"
     )
-    return HttpResponse(template.render({"label": 'Ask "me"'}, request))
+    return HttpResponse(template.render({"label": 'Ask "me"', "csp_nonce": nonce}, request))
 
 
 @non_atomic_requests
@@ -125,12 +190,18 @@ def contract(request):
 assistant = pagehand.django.urls(
     model=Model(),
     system_prompt=lambda user: f"You help {User.objects.get(pk=user.pk).username}.",
-    tools=[whoami, wait, rename, restore_name],
+    tools=[whoami, wait, rename, restore_name, fail, delete_everyone, add_group, clear_group, clear_group_async],
     before_message=before_message,
     on_event=lambda event, user: note(f"{event.type} {user.username}"),
     lease_ms=6_000,
 )
+in_shop = [
+    path("page", shop_page),
+    path("help/", pagehand.django.urls(model=Model(), system_prompt="Help.", app_key="shop")),
+]
 urlpatterns = [
+    path("shops/<slug:shop>/", include((in_shop, "shops"))),
+    path("groups", lambda request: JsonResponse(dict(Group.objects.values_list("pk", "name")))),
     path("assistant/", assistant),
     path("sign-in/<name>", sign_in),
     path("page", page),

@@ -11,8 +11,8 @@ from pagehand.assistant.engine.replies.model_responder import ModelResponder
 from pagehand.assistant.engine.replies.transport_model import TransportModel
 from pagehand.assistant.engine.run import run_agent_loop, run_assistant_turn
 from pagehand.assistant.engine.service import AssistantService
-from pagehand.assistant.engine.tools.calls import OutcomeUnknown
 from pagehand.assistant.engine.tools.definition import Tool, ToolContext, ToolExecutor, ToolSource, TurnToolSource, tool
+from pagehand.assistant.engine.tools.failures import OutcomeUnknown
 from pagehand.assistant.engine.tools.toolbox import HostTools
 from pagehand.assistant.engine.turns.responder import Awaited, Exchange, Turn
 from pagehand.assistant.engine.turns.writer import RecordWriter

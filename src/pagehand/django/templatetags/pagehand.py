@@ -8,12 +8,11 @@ from django.core.exceptions import ImproperlyConfigured
 from django.forms.utils import flatatt
 from django.middleware.csrf import get_token
 from django.templatetags.static import static
-from django.urls import reverse
 from django.utils.html import format_html
 
 from pagehand._shared.checks import check_keys
 from pagehand.django.bundle import SCRIPT
-from pagehand.django.routing import DEFAULT_APP_KEY, mounted_assistants
+from pagehand.django.routing import DEFAULT_APP_KEY, endpoint_of, mounted_assistants
 
 register = template.Library()
 
@@ -31,10 +30,13 @@ def pagehand_assistant(
     request: Any = getattr(context, "request", None) or context.get("request")
     if not hasattr(request, "user") or not mounted.admits(request.user):
         return ""
+    if nonce is None:
+        # Django's own context processor gives the first, and django-csp the second. Both are false until they are read.
+        nonce = context.get("csp_nonce", getattr(request, "csp_nonce", None))
     shared = {} if nonce is None else {"nonce": str(nonce)}
     launcher = {
         "src": static(SCRIPT),
-        "data-assistant": reverse(f"{app_key}:user").removesuffix("/user"),
+        "data-assistant": endpoint_of(app_key, request),
         "data-page-actions": bool(page_actions),
         **{f"data-{name}": value for name, value in look.items()},
     }

@@ -7,6 +7,7 @@ from typing import Any
 from mcp import MCPError, types
 
 from pagehand._shared import jsondata
+from pagehand.actions import ActionError
 from pagehand.assistant.engine import OutcomeUnknown
 
 _TEXT_TYPE = re.compile(r"text/|application/(.+\+)?(json|xml|yaml|javascript)\b")
@@ -15,11 +16,11 @@ _NO_ANSWER = (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT, types.PARSE_ERROR,
 
 
 def value_of(result: types.CallToolResult) -> Any:
-    """The structured content, or else the content as text. Raises RuntimeError for a result that is an error."""
+    """The structured content, or else the content as text. Raises ActionError for a result that is an error."""
     text = "\n".join(map(_describe, result.content))
     structured = result.structured_content
     if result.is_error:
-        raise RuntimeError(
+        raise ActionError(
             text or ("The MCP server gave no reason" if structured is None else jsondata.encode(structured))
         )
     if structured is None:
@@ -35,9 +36,9 @@ def error_for(error: Exception, status: int | None) -> Exception:
     # For an HTTP error whose body it cannot read, the client makes up an internal error.
     is_made_up = isinstance(error, MCPError) and error.code == types.INTERNAL_ERROR and (status or 0) >= 300
     if isinstance(error, MCPError) and is_answer and not is_made_up:
-        return RuntimeError(f"The MCP server answered with error {error.code}: {error.message}")
+        return ActionError(f"The MCP server answered with error {error.code}: {error.message}")
     if status and 400 <= status < 500 and status != 408:
-        return RuntimeError(f"The MCP server refused the call (HTTP {status}), so it did not run")
+        return ActionError(f"The MCP server refused the call (HTTP {status}), so it did not run")
     return OutcomeUnknown("the MCP server gave no result")
 
 

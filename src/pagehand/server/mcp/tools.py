@@ -1,7 +1,6 @@
 """An MCP server's tools, through the official client. Each request carries the asking user's own token."""
 
 import asyncio
-import inspect
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -13,11 +12,13 @@ from mcp import Client, MCPError
 from mcp.types import INVALID_PARAMS
 
 from pagehand._shared.schema import SchemaError, compile_schema
+from pagehand.actions import ActionError
 from pagehand.assistant import AssistantContext, Owner, Tool, ToolContext
 from pagehand.model.http import checked_headers
 from pagehand.model.portable import ToolNames
 from pagehand.server.mcp.results import error_for, value_of
 from pagehand.server.mcp.session import McpSession
+from pagehand.server.threads import in_thread
 
 logger = logging.getLogger("pagehand")
 
@@ -108,7 +109,7 @@ class McpTools:
             # The client's own words may quote the endpoint or a header, so only the log gets them.
             logger.warning("The MCP call of %s failed", name, exc_info=error)
             if session is None:
-                raise ConnectionError("The MCP server could not be reached, so the call was not sent") from None
+                raise ActionError("The MCP server could not be reached, so the call was not sent") from None
             if session.status == 404:  # The server has ended the session, so the next call needs a new one.
                 session.close()
             raise error_for(error, session.status) from None
@@ -122,8 +123,7 @@ class McpTools:
         endpoint = self._endpoint or (context.tool_transport or {}).get("endpoint") or context.mcp_endpoint
         if not endpoint:
             raise ValueError('McpTools needs an endpoint, or a context whose toolTransport has the kind "mcp"')
-        given = self._token(context) if callable(self._token) else self._token
-        token = await given if inspect.isawaitable(given) else given
+        token = await in_thread(self._token)(context) if callable(self._token) else self._token
         headers = checked_headers({"authorization": f"Bearer {token}"} if token else {})
         session = self._take(key) if key else None
         if session and session.endpoint != endpoint:

@@ -1,6 +1,5 @@
 """The calls of a model's reply. A tool is marked started, durably, before it runs, so that nothing runs it again."""
 
-import logging
 import time
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 from pagehand._shared import jsondata
 from pagehand._shared.abort import DeadlinePassed
 from pagehand._shared.ids import new_id
+from pagehand.assistant.engine.tools.failures import OutcomeUnknown, fit_to_tell, is_stale
 from pagehand.assistant.engine.tools.step import ToolStep
 from pagehand.assistant.engine.tools.toolbox import Toolbox
 from pagehand.assistant.engine.turns.responder import Awaited, Turn, check_callable
@@ -20,16 +20,10 @@ from pagehand.assistant.protocol.records import ToolCall
 from pagehand.assistant.protocol.reversals import reversal_notes
 from pagehand.assistant.protocol.turn_state import Mark
 from pagehand.assistant.storage.approvals import ApprovalAdapter
-from pagehand.gate.host_code import HostError, call_host
+from pagehand.gate.host_code import HostError, call_host, detail_of, is_denial
 from pagehand.gate.pipeline import prepare, take
 from pagehand.gate.plan import Plan
 from pagehand.gate.refusals import Refusal
-
-logger = logging.getLogger("pagehand")
-
-
-class OutcomeUnknown(Exception):
-    """For a tool that sent its request and lost the answer. The message completes "it was started, but ..."."""
 
 
 class _Ended(NamedTuple):
@@ -127,10 +121,16 @@ class _TurnStep(ToolStep[Approval | _Ended]):
             self.check_wanted()
             if isinstance(error.__cause__, OutcomeUnknown):
                 return unknown("lost", str(error))
-            logger.warning("The tool %s raised", plan.name, exc_info=error.__cause__)
+            if is_stale(error.__cause__):
+                return refused(self.call, Refusal("stale", error.__cause__))
+            if is_denial(error.__cause__):
+                message = "The user is not allowed to do this. Tell them, and try no other way."
+                return Outcome.error("failed", "forbidden", message, detail=str(error))
             return Outcome.error("failed", "error", "The tool failed.", detail=str(error))
         try:
             return Outcome("ok", call_host(lambda: jsondata.dumps(result)))
         except HostError as error:
-            fault = error if isinstance(error.__cause__, jsondata.JsonError) else f"could not be read ({error})"
+            fault = str(error)
+            if not isinstance(cause := error.__cause__ or error, jsondata.JsonError):
+                fault = f"could not be read ({detail_of(fit_to_tell(cause, plan.name))})"
             return Outcome.error("failed", "bad_result", f"The tool ran, but its result {fault}. Do not repeat it.")

@@ -23,9 +23,11 @@ class ToolContext:
     call_id: str
     context: AssistantContext
     signal: AbortSignal
-    #: The `basis` that the tool's `prepare` gave, as the gate last read it.
+    #: The `basis` that the tool's `prepare` gave, as the gate last read it. In an undo, the state that it expects.
     basis: Any = None
     _reversals: list[ReversalCall] = field(default_factory=list, repr=False, compare=False)
+    #: Whether the user's Undo has made this call.
+    is_undo: bool = field(default=False, kw_only=True)
 
     def undo_with(self, name: str, args: Mapping[str, Any], *, expect: object = None) -> None:
         """Record this step's reversal as a call of the tool `name`. It is stored with the step, and no page is sent it.
@@ -50,8 +52,13 @@ class Tool(Definition):
     approval_required: bool | None = None
     run: Callable[[dict[str, Any], ToolContext], Any] | None = None
     timeout_ms: int = 60_000
+    #: The tool is offered and run only for a user whose context has all of these.
+    permissions: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
+        needed = () if self.permissions is None else self.permissions
+        if not isinstance(needed, list | tuple) or not all(isinstance(each, str) for each in needed):
+            raise TypeError(f"{self.subject}: permissions must be a list of text")
         if not isinstance(self.approval_required, bool | None):
             raise ValueError(f"{self.subject}: approval_required must be True or False")
         check_milliseconds(self.timeout_ms, f"{self.subject}: timeout_ms")

@@ -8,12 +8,13 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, Aborted, AbortSignal, DeadlinePassed
 from pagehand.assistant.engine.tools.definition import ToolContext
+from pagehand.assistant.engine.tools.failures import fit_to_tell, is_stale
 from pagehand.assistant.engine.tools.toolbox import Toolbox
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.errors import AssistantError
 from pagehand.assistant.protocol.records import ToolCall
 from pagehand.gate.from_function import asks_for_context
-from pagehand.gate.host_code import HostError, run_host
+from pagehand.gate.host_code import HostError, is_denial, run_host
 from pagehand.gate.plan import Plan
 from pagehand.gate.refusals import Refusal
 from pagehand.gate.reversal import ReversalCall, UndoRefusal, reverse, why_not_undone
@@ -25,6 +26,8 @@ logger = logging.getLogger("pagehand")
 
 class ToolStep(Step[Result]):
     """Calls a tool's functions. Each gets its own copy of the arguments, and a signal that aborts at its deadline."""
+
+    _is_undo = False
 
     def __init__(self, toolbox: Toolbox, call: ToolCall, signal: AbortSignal) -> None:
         self.tool, self.schema = toolbox.tools[call.name]
@@ -56,23 +59,30 @@ class ToolStep(Step[Result]):
         scope = AbortController()
         unlink = self._signal.on_abort(scope.abort)
         args = jsondata.decode(self.args_json)
-        ctx = ToolContext(self.call_id, self._toolbox.context, scope.signal, basis, reversals)
+        ctx = ToolContext(self.call_id, self._toolbox.context, scope.signal, basis, reversals, is_undo=self._is_undo)
         try:
             return await run_host(lambda: function(args, ctx), signal=self._signal, seconds=self.tool.timeout_ms / 1000)
         except (DeadlinePassed, Aborted):
             scope.abort("timeout")
             raise
+        except HostError as error:
+            told = fit_to_tell(error.__cause__ or error, self.tool.name)
+            raise HostError(told) from told
         finally:
             unlink()
 
 
 class _ReversalStep(ToolStep[UndoRefusal | None]):
+    _is_undo = True
+
     async def run(self, plan: Plan) -> UndoRefusal | None:
         try:
             await self.call_tool(plan)
         except (HostError, DeadlinePassed, Aborted) as error:
             _check_allowed(error.__cause__)
-            logger.error("The reversal %s failed", plan.name, exc_info=error.__cause__ or error)
+            if is_stale(error.__cause__):
+                return "edited"
+            logger.error("The reversal %s failed: %r", plan.name, error)
             return "failed"
         return None
 
@@ -103,5 +113,5 @@ async def reverse_with_tool(
 
 
 def _check_allowed(error: BaseException | None) -> None:
-    if isinstance(error, PermissionError):
+    if is_denial(error):
         raise AssistantError(errors.FORBIDDEN, gettext("You are not allowed to undo this step.")) from None

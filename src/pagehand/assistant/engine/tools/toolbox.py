@@ -67,7 +67,8 @@ class Toolbox:
         conversation_id: str,
         actions: Sequence[Mapping[str, Any]] = (),
     ) -> None:
-        self.tools = dict(host_tools.fixed)
+        self._all = dict(host_tools.fixed)
+        self.tools = _permitted(self._all, context)
         # Their schemas are only passed on. The page validates; a pattern from a browser must not run on a server.
         self.actions = {
             action["name"]: Tool(action["name"], action.get("description") or "", action.get("inputSchema"))
@@ -85,10 +86,11 @@ class Toolbox:
         self._refuse_shadowing()
         while self._unlisted:
             try:
-                self.host_tools.add(self.tools, await ask_host(lambda: self._list(self._unlisted.pop(0))))
+                self.host_tools.add(self._all, await ask_host(lambda: self._list(self._unlisted.pop(0))))
             except Exception as error:
                 message = gettext("The assistant's tools could not be listed. The log has the cause.")
                 raise AssistantError(errors.TOOLS_UNAVAILABLE, message, retryable=True) from error
+            self.tools = _permitted(self._all, self.context)
             self._refuse_shadowing()
 
     async def end_turn(self) -> None:
@@ -106,8 +108,13 @@ class Toolbox:
         return await source.list_tools(self.context)
 
     def _refuse_shadowing(self) -> None:
-        if shared := self.actions.keys() & self.tools.keys():
+        if shared := self.actions.keys() & self._all.keys():
             raise bad_request(f"the page action {min(shared)} has the name of one of the host's tools")
+
+
+def _permitted(tools: Mapping[str, tuple[Tool, Schema]], context: AssistantContext) -> dict[str, tuple[Tool, Schema]]:
+    held = set(context.user_permissions)
+    return {name: each for name, each in tools.items() if held.issuperset(each[0].permissions or ())}
 
 
 def _as_turn_source(source: ToolSource) -> TurnToolSource | None:

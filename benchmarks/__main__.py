@@ -3,5 +3,16 @@
 import subprocess
 import sys
 
-for name in sys.argv[1:] or ("start", "launcher", "calls", "streams", "caching", "rounds", "server", "panel", "page"):
+for name in sys.argv[1:] or (
+    "start",
+    "launcher",
+    "calls",
+    "streams",
+    "caching",
+    "long_task",
+    "rounds",
+    "server",
+    "panel",
+    "page",
+):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -1,10 +1,12 @@
 """Attaching files in the panel, with the turn and the files in the page."""
 
+import json
+
 from playwright.sync_api import expect
 
 from tests.support.accessibility import violations
 from tests.support.files import CSV, PNG, as_base64
-from tests.support.provider_server import chat_reply
+from tests.support.provider_server import chat_reply, error_reply
 
 HAND_OVER = """
 const data = new DataTransfer(), root = panel.element.shadowRoot, options = { bubbles: true, cancelable: true, composed: true };
@@ -71,3 +73,26 @@ def test_starting_afresh_drops_an_unsent_file_and_keeps_the_text(chat):
     chat.button("New conversation").click()
     expect(chat.button("Remove a.txt")).to_have_count(0)
     expect(chat.input).to_have_value("Half a thought")
+
+
+def test_the_model_knows_where_the_user_is_and_the_user_which_file_it_does_not_see(chat, provider):
+    refusal = error_reply(400, "At most 1 image(s) may be provided in one prompt.")
+    provider.otherwise = lambda sent: refusal if sent.body.count(b"data:image") > 1 else chat_reply("Seen")
+    chat.js("document.title = 'Order 7'; history.replaceState(null, '', '?order=7&apikey=hunter2')")
+    for count, name in enumerate(("old.png", "new.png"), 1):
+        chat.js(HAND_OVER, {"by": "drop", "name": name, "data": as_base64(PNG)})
+        expect(chat.button(f"Remove {name}")).to_be_visible()
+        chat.ask("Look")
+        expect(chat.replies).to_have_count(count)
+        chat.idle()
+    expect(chat.root.locator(".aside").filter(has_text="refuses the file “old.png”")).to_be_visible()
+
+    assert all("400" in problem for problem in chat.tab.take_problems())
+    told = provider.requests[0].json["messages"][1]["content"][-1]["text"]
+    page = json.loads(told.splitlines()[1])["page"]
+    assert (page["title"], page["url"].partition("?")[2]) == ("Order 7", "order=7&apikey=[private]")
+    assert page["user"] == chat.js("""return {
+        today: `${new Date().toLocaleDateString("en", { weekday: "long" })} ${new Date().toLocaleDateString("sv")}`,
+        timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+        language: navigator.language,
+    }""")

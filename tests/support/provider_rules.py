@@ -218,6 +218,7 @@ def signature_after(body, count):
     """What the stand-in signs a thinking block with, when `count` messages came before it."""
     system = [block["text"] for block in body.get("system", ())]
     prefix = json.dumps([system, body.get("tools"), body["messages"][:count]], sort_keys=True)
+    prefix = prefix.replace('"cache_control": {"type": "ephemeral"}, ', "")  # A cache mark is no part of the prompt.
     return hashlib.sha256(prefix.encode()).hexdigest()
 
 

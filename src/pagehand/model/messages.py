@@ -112,6 +112,8 @@ class ToolMessage:
     results: Sequence[ToolResult]
     #: The changing part of the prompt, if the calls changed it. See `run_tool_turn`.
     context: str | None = field(default=None, kw_only=True, compare=False)
+    #: True if a later request may send this message shorter. A transport can then have what precedes it cached.
+    temporary: bool = field(default=False, kw_only=True, compare=False)
     role: Literal["tool"] = field(default="tool", init=False, repr=False)
 
 

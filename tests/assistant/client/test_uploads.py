@@ -4,7 +4,6 @@ import pytest
 
 from pagehand.assistant.client import Tab as Memory
 from tests.support.files import CSV, PDF, PNG, as_base64
-from tests.support.provider_server import error_reply
 from tests.support.stand_ins import Claude, Groq, OpenAi
 
 
@@ -113,23 +112,12 @@ def user_contents(request):
 
 
 @pytest.mark.parametrize("kind", PARTS, ids=lambda kind: kind.__name__)
-async def test_each_api_gets_its_own_form_and_a_file_that_it_refuses_spoils_nothing(host, connect, kind):
-    refusal = error_reply(400, "This model does not support image input")
+async def test_each_api_gets_its_own_form_of_each_file(host, connect, kind):
     with kind() as provider:
-        provider.script("Seen.", refusal, refusal, "Fine.", "Still fine.")
+        provider.script("Seen.")
         tab = (await connect(model=provider.model()))()
         await tab.chat.attach("a.png", PNG)
         await tab.chat.attach("b.pdf", PDF)
         await tab.say("Look")
-        await tab.chat.attach("c.gif", b"GIF89a")
-        await tab.say("And this")
-        assert "could not read “c.gif”" in tab.state.error.message
-        for text in ("Never mind", "Go on"):
-            await tab.say(text)
-    assert (tab.state.error, tab.state.messages[-1].content, provider.refusals) == (None, "Still fine.", [])
     *files, words = user_contents(provider.accepted[-1])[0]
-    assert (files, words["text"].endswith("Look"), b"image/gif" in provider.accepted[-1].body) == (
-        PARTS[kind],
-        True,
-        False,
-    )
+    assert (files, words["text"].endswith("Look"), provider.refusals) == (PARTS[kind], True, [])

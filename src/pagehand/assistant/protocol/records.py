@@ -93,6 +93,11 @@ class Message:
         """The ids of the calls that this note says the user has undone."""
         return list((self.metadata or {}).get("undone", ())) if self.role == "system" else []
 
+    @property
+    def is_notice(self) -> bool:
+        """Whether this note is for the user, and not for the model."""
+        return self.role == "system" and isinstance((self.metadata or {}).get("notice"), dict)
+
     def to_json(self) -> dict[str, Any]:
         return {
             **self.extra,

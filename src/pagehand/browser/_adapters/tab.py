@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import date
 from functools import cache
 from typing import Any, Protocol
 
 import js
 from pyodide.ffi import JsException
 
+from pagehand._shared.secrets import mask_secrets
 from pagehand.actions.watching.observers import Channel
 from pagehand.assistant.client import Tab
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.values import or_none
 
 _CHANNEL = "pagehand"
+_LONGEST_ADDRESS, _LONGEST_TITLE = 2000, 300
 _DIALOGS = 'dialog[open], [role="dialog"], [role="alertdialog"], [aria-busy="true"]'
 
 
@@ -83,7 +86,14 @@ class BrowserTab(Tab):
         return str(js.location.pathname + js.location.search)
 
     def describe(self) -> dict[str, str]:
-        return {"url": js.location.href, "title": js.document.title}
+        url, title = mask_secrets(js.location.href), mask_secrets(js.document.title)
+        return {"url": url[:_LONGEST_ADDRESS], "title": title[:_LONGEST_TITLE]}
+
+    def describe_user(self) -> dict[str, str]:
+        now = js.Date.new()
+        today = date(now.getFullYear(), now.getMonth() + 1, now.getDate())
+        zone = js.Intl.DateTimeFormat().resolvedOptions().timeZone
+        return {"today": f"{today:%A %Y-%m-%d}", "timeZone": zone or "UTC", "language": js.navigator.language}
 
     def current_view(self) -> object:
         shown = sum(1 for dialog in js.document.querySelectorAll(_DIALOGS) if dialog.getClientRects().length)

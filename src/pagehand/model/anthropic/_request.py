@@ -80,7 +80,7 @@ class _Anthropic(ProviderTransport):
         if problem := exceeded_limit([prompt.output_schema["schema"]] if prompt.output_schema else strict):
             raise ValueError(problem)
         tools, system = [_tool(tool) for tool in prompt.tools.specs], _system(prompt)
-        messages = _messages(prompt, before=[tools, system])
+        messages, lasting = _messages(prompt, before=[tools, system])
         body = {"model": prompt.model, "max_tokens": prompt.max_output_tokens, "stream": True}
         if prompt.is_turn and self._prompt_cache:
             # A mark on the request stands for one on its last message. The one on the system prompt keeps the
@@ -88,6 +88,9 @@ class _Anthropic(ProviderTransport):
             body |= _CACHE_MARK
             if _text(prompt.system):
                 system[0] |= _CACHE_MARK
+            if lasting:
+                # Anthropic caches only up to a mark. This one still holds when the temporary results have shrunk.
+                lasting |= _CACHE_MARK
         optional = {"output_config": _output_config(prompt), "tools": tools, "system": system}
         return body | {name: value for name, value in optional.items() if value} | {"messages": messages}
 
@@ -116,9 +119,13 @@ def _system(prompt: Prompt) -> list[dict[str, Any]]:
     return system
 
 
-def _messages(prompt: Prompt, before: object) -> list[dict[str, Any]]:
-    """Write the conversation, and leave the digest of the whole request in `prompt.digest` for the reply's label."""
+def _messages(prompt: Prompt, before: object) -> tuple[list[dict[str, Any]], dict[str, Any] | None]:
+    """Write the conversation, and leave the digest of the whole request in `prompt.digest` for the reply's label.
+
+    The second value is the last call before the first temporary result, if there is one.
+    """
     messages: list[dict[str, Any]] = []
+    lasting = None
     digest = hashlib.sha256(_digested(before))
     for message in prompt.messages:
         if isinstance(message, UserMessage):
@@ -131,13 +138,15 @@ def _messages(prompt: Prompt, before: object) -> list[dict[str, Any]]:
             }
         elif isinstance(message, ToolMessage):
             written = {"role": "user", "content": [_result(result) for result in message.results]}
+            if message.temporary and not lasting and messages:
+                lasting = next((part for part in reversed(messages[-1]["content"]) if part["type"] == "tool_use"), None)
         else:
             written = message
         if written.get("content") != [] and not _is_system(written):  # An empty message is refused.
             messages.append(written)
             digest.update(_digested(written))
     prompt.digest = digest.hexdigest()
-    return messages
+    return messages, lasting
 
 
 def _digested(data: object) -> bytes:

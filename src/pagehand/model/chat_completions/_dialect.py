@@ -3,6 +3,7 @@
 A known host starts with the right dialect. Behind a proxy the host is unknown, so a refusal has to teach it.
 """
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -48,19 +49,25 @@ def corrected(dialect: Dialect, refusal: ReportedError, sent: dict[str, Any]) ->
     changes: dict[str, Any] = {}
     messages = sent["messages"]
     calls = [message["tool_calls"] for message in messages if message.get("tool_calls")]
+    # All users share a dialect, and some servers quote what they refuse. So a user's own words must teach nothing.
+    quotable = " ".join(str(message.get(key)) for message in messages for key in ("content", "tool_calls")).lower()
+
+    def names(pattern: str) -> bool:
+        return refusal.says(pattern) and not re.search(pattern, quotable)
+
     if refusal.says(_REFUSED):
-        if "stream_options" in sent and refusal.says("stream_options"):
+        if "stream_options" in sent and names("stream_options"):
             changes["stream_usage"] = False
         for field, other in (("max_tokens", "max_completion_tokens"), ("max_completion_tokens", "max_tokens")):
-            if field in sent and refusal.says(rf"\b{field}\b"):
+            if field in sent and names(rf"\b{field}\b"):
                 changes["token_field"] = other
-        if "tools" in sent and "reasoning_effort" not in sent and refusal.says("tools with reasoning_effort"):
+        if "tools" in sent and "reasoning_effort" not in sent and names("tools with reasoning_effort"):
             changes["no_reasoning_with_tools"] = True
         replayed = {field for message in messages for field in _REASONING_FIELDS if field in message}
-        if any(refusal.says(rf"\b{field}\b") for field in replayed):
+        if any(names(rf"\b{field}\b") for field in replayed):
             changes["replay_reasoning"] = False
-    if refusal.says("length of 9") and not dialect.short_call_ids:
+    if names("length of 9") and not dialect.short_call_ids:
         changes["short_call_ids"] = True
-    if refusal.says("missing a thought.signature") and any("extra_content" not in first for first, *_ in calls):
+    if names("missing a thought.signature") and any("extra_content" not in first for first, *_ in calls):
         changes["signed_calls"] = True
     return replace(dialect, **changes) if changes else None

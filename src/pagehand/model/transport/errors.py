@@ -39,7 +39,7 @@ _CAUSE_BY_WORDS: dict[FailureCause, str] = {
     "not-found": r"model_not_found|not_found_error|invalid_model",
     "forbidden": r"permission_error",
 }
-# An error inside a stream has no status. With one of these codes, the same request would fail again.
+# An error inside a stream has no status. With one of these codes, or one about an image, it would come again.
 _LASTING_CODES = ("invalid_request_error", "invalid_prompt", "bio_policy", "misalignment_policy_violation")
 
 
@@ -59,6 +59,13 @@ class ReportedError(Exception):
         # Mistral and other servers built on FastAPI give a list of faults in place of a sentence.
         message = fields.get("message") or fields.get("detail") or ""
         self.detail = (message if isinstance(message, str) else jsondata.encode(message)).strip()
+        # OpenRouter says only "Provider returned error". That provider's own answer is here, as text or as an object.
+        metadata = fields.get("metadata")
+        if raw := isinstance(metadata, dict) and metadata.get("raw"):
+            inner = error_in(text := raw if isinstance(raw, str) else jsondata.encode(raw))
+            upstream = ReportedError({**inner, "metadata": None} if isinstance(inner, dict) else inner)
+            self.codes += upstream.codes
+            self.detail = ": ".join(filter(None, (self.detail, upstream.detail or (text if inner else ""))))
 
     def says(self, pattern: str) -> bool:
         """Whether the error's codes or words match a lowercase regular expression."""
@@ -80,7 +87,7 @@ class ReportedError(Exception):
         if cause := self.cause:
             return cause in ("rate-limit", "malformed-call")
         if self.status is None:
-            return not any(code in _LASTING_CODES for code in self.codes)
+            return not any(code in _LASTING_CODES or "image" in code for code in self.codes)
         return self.status in (408, 409) or self.status >= 500
 
     def explain(self, address: str, secrets: "Secrets") -> TransportError:

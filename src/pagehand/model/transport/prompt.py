@@ -46,7 +46,7 @@ def _with_context(message: Message | dict[str, Any]) -> Message | dict[str, Any]
         return UserMessage(f"{message.context}\n\n{message.content}", files=message.files)
     if isinstance(message, ToolMessage) and message.context and message.results:
         *earlier, last = message.results
-        return ToolMessage([*earlier, replace(last, content=f"{last.content}\n\n{message.context}")])
+        return replace(message, results=[*earlier, replace(last, content=f"{last.content}\n\n{message.context}")])
     return message
 
 
@@ -77,7 +77,9 @@ class _WireCalls:
             self.unanswered = {}
             return AssistantMessage([self.rewrite_block(block) for block in message.content])
         if isinstance(message, ToolMessage):
-            return ToolMessage([replace(result, call_id=self.answer(result.call_id)) for result in message.results])
+            return replace(
+                message, results=[replace(each, call_id=self.answer(each.call_id)) for each in message.results]
+            )
         return message
 
     def rewrite_block(self, block: Block) -> Block:

@@ -81,11 +81,6 @@ async def test_the_page_and_the_selection_reach_the_model_apart_from_the_prompt(
             "The account with the model's provider has run out of credit or quota (HTTP 429).",
             True,
         ),
-        (
-            TransportError("", status=403, cause="moderation"),
-            "The provider's content filter stopped the request (HTTP 403).",
-            False,
-        ),
         (ToolTurn([], "refusal", refusal=Refusal()), "The model declined to answer.", False),
     ],
 )

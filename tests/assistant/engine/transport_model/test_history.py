@@ -1,5 +1,6 @@
 """What is sent of a conversation, and how a request is changed after a refusal."""
 
+import json
 from itertools import pairwise
 
 import pytest
@@ -8,7 +9,7 @@ from pagehand.assistant import AssistantError, Tool, TransportModel
 from pagehand.model import OpaqueBlock, TextBlock, TokenUsage, ToolCallBlock, ToolTurn, TransportError
 from pagehand.server import connect_model
 from pagehand.testing import ScriptedTransport
-from tests.support.provider_server import ProviderServer, chat_reply
+from tests.support.provider_server import ProviderServer, chat_reply, error_reply
 
 LIST = ToolCallBlock("t", "list_notes", {})
 
@@ -90,11 +91,33 @@ async def test_a_message_that_can_never_fit_fails_clearly_and_the_next_one_works
 
 
 @pytest.mark.parametrize("cause", ["output-limit", "context-overflow"])
-async def test_a_model_that_cannot_write_the_default_gets_a_lower_limit_from_then_on(host, cause):
-    transport = use(host, *[lambda call: refusal(cause) if call.max_output_tokens > 8192 else "Hi"] * 4)
-    for conversation in ("c1", "c2"):
+async def test_a_lowered_output_limit_holds_for_that_conversation_and_no_other(host, cause):
+    transport = use(host, refusal(cause), refusal(cause), "Hi", "Hi", "Hi")
+    for conversation in ("c1", "c2", "c1"):
         await host.turn("Go", conversation_id=conversation)
-    assert [call.max_output_tokens for call in transport.calls] == [25_000, 16_384, 8192, 8192]
+    assert [call.max_output_tokens for call in transport.calls] == [25_000, 16_384, 8192, 25_000, 8192]
+
+
+async def test_a_users_words_that_a_server_quotes_change_nothing_for_other_users(host):
+    words = "Why is stream_options not supported?"
+    with ProviderServer() as provider:
+        provider.otherwise = lambda sent: error_reply(422, words) if b"Why is" in sent.body else chat_reply("Hi")
+        host.model = connect_model(provider.base_url, "m")
+        with pytest.raises(AssistantError, match="refuses your message"):
+            await host.turn(words)
+        await host.turn("Hello", conversation_id="c2")
+    assert all("stream_options" in request.json for request in provider.requests)
+
+
+@pytest.mark.parametrize("as_text", [True, False])
+async def test_the_cause_behind_a_gateways_error_is_logged_and_acted_on(host, caplog, as_text):
+    raw = {"error": {"type": "invalid_request_error", "message": "prompt is too long for key sk-ant-12345678"}}
+    metadata = {"raw": json.dumps(raw) if as_text else raw}
+    with ProviderServer() as provider:
+        provider.queue(error_reply(400, "Provider returned error", code=400, metadata=metadata), chat_reply("Hi"))
+        await host.turn("Go", model=connect_model(provider.base_url, "m"))
+    assert "Provider returned error: prompt is too long for key [hidden]" in caplog.text
+    assert [request.json["max_tokens"] for request in provider.requests] == [25_000, 16_384]
 
 
 async def test_reasoning_that_the_provider_no_longer_accepts_stays_out(host):

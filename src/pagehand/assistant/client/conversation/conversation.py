@@ -66,7 +66,7 @@ class Conversation:
             actions = runtime.manifest(continuation=not is_message)
         if (asking := self.page.runtime_for(ASK_USER)) is not runtime and len(actions) < MAX_ACTIONS:
             actions += asking.list()
-        return await self._send(on_accepted, actions=actions, page=runtime.page_context(), **fields)
+        return await self._send(on_accepted, actions=actions, page=self.page.context(), **fields)
 
     async def deliver(self, then: AfterResult, on_accepted: OnAccepted = lambda: None) -> Event | None:
         """Deliver a page call's result, then a stop, then a note of what was undone. Gives the result's last event.

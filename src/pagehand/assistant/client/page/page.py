@@ -41,6 +41,11 @@ class Page:
     def view(self) -> View:
         return View(self.tab.current_view(), self._action_names())
 
+    def context(self) -> dict[str, Any] | None:
+        """What every request tells the model of where the user is. What the page's own code says comes first."""
+        user = present(user=self.tab.describe_user() or None)
+        return self.tab.describe() | (self.runtime.page_context() or {}) | user or None
+
     async def describe(self) -> dict[str, Any]:
         """What the model is told of a page that one of its steps has loaded."""
         read = await self.runtime.execute(name=_READ_PAGE, grants=False) if self.runtime.has(_READ_PAGE) else None

@@ -45,7 +45,11 @@ class Tab:
         return None
 
     def describe(self) -> dict[str, str]:
-        """The page's `url` and `title`."""
+        """The page's `url` and `title`, without secrets."""
+        return {}
+
+    def describe_user(self) -> dict[str, str]:
+        """The user's `today`, `timeZone` and `language`. The time of day would make every request's context new."""
         return {}
 
     def current_view(self) -> object:

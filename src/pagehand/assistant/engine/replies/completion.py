@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from pagehand._shared.abort import AbortSignal
 from pagehand.assistant.engine.tools.definition import Tool
 from pagehand.assistant.protocol.context import AssistantContext
+from pagehand.assistant.protocol.errors import ModelError
 from pagehand.assistant.protocol.fields import Fields, present
 from pagehand.assistant.protocol.records import Message, ToolCall
 from pagehand.model import Receipt, RootBudget
@@ -41,6 +42,8 @@ class Completion:
     tool_calls: Sequence[ToolCall] = ()
     finish_reason: str | None = None
     metadata: object = None
+    #: Something about the request that the user should know. It is shown once in a turn, and no model is sent it.
+    notice: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         calls = [call.to_json() for call in self.tool_calls] or None
@@ -52,6 +55,13 @@ class Completion:
         calls = [ToolCall.from_json({"id": "", **call}) for call in fields.optional("toolCalls", list) or ()]
         reason = fields.optional("finishReason", str)
         return cls(fields.optional("content", str), calls, reason, fields.rest.get("metadata"))
+
+
+class RequestRefused(ModelError):
+    """A failure that some message or file of the request may have caused. The engine then looks for it."""
+
+    #: True where no text could cause such a failure.
+    only_files = False
 
 
 class ModelAdapter(Protocol):

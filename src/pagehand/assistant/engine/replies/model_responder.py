@@ -6,6 +6,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ReversalCall
 from pagehand.assistant.engine.replies.completion import ModelAdapter
+from pagehand.assistant.engine.replies.pictures import show_attachment_tool
 from pagehand.assistant.engine.replies.rounds import Rounds
 from pagehand.assistant.engine.tools.calls import Calls
 from pagehand.assistant.engine.tools.step import reverse_with_tool
@@ -117,6 +118,8 @@ class _ModelExchange:
 
     async def _take_rounds(self) -> Awaited:
         messages = self._turn.writer.record.messages
+        if (show := show_attachment_tool(messages)) and show.name not in self._toolbox.actions:
+            self._toolbox.tools.setdefault(show.name, (show, show.compile_schema()))
         if self._edited:
             return await self._calls.ask(self._edited)
         if self._approved:

@@ -93,7 +93,9 @@ class MessageList:
 
     def _update_rows(self, state: AssistantState) -> Iterator[None]:
         """Yields after each small piece of work, so that `draw` can stop there."""
-        messages = [message for message in state.messages if message.role in ("user", "assistant")]
+        messages = [
+            each for each in state.messages if each.role in ("user", "assistant") or (each.is_notice and each.content)
+        ]
         self._remove_rows_except({message.id for message in messages})
         steps: defaultdict[str, list[Step]] = defaultdict(list)
         for step in state.steps:

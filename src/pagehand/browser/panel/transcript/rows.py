@@ -45,6 +45,9 @@ class Row:
     def show(self, message: Message) -> None:
         """Show the stored message. A reply's text is drawn by the steps of `prose`."""
         self.message = message
+        if message.is_notice:
+            self.node.append(aside(message.content))
+            return
         if (view := self._options.render_message(message)) is not None:
             self.prose = None
             self.node.replaceChildren(self._options.slot_for(view, self.owner))

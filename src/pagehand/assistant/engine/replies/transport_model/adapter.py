@@ -1,7 +1,8 @@
 """Asks the model for one reply. Where a provider's refusal shows how to ask better, it asks again at once."""
 
 import logging
-from dataclasses import KW_ONLY, dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import get_args
 
 from pagehand import model as wire
@@ -9,12 +10,8 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import Aborted
 from pagehand.assistant.engine.limits import DEFAULT_REPLY_TOKENS
 from pagehand.assistant.engine.replies.completion import Completion, CompletionRequest
-from pagehand.assistant.engine.replies.transport_model.failures import (
-    failure_error,
-    is_about_files,
-    timeout_error,
-    unreadable_error,
-)
+from pagehand.assistant.engine.replies.transport_model.cut_prompts import was_cut
+from pagehand.assistant.engine.replies.transport_model.failures import cut_prompt_notice, failure_error, timeout_error
 from pagehand.assistant.engine.replies.transport_model.history import History
 from pagehand.assistant.engine.replies.transport_model.replies import completion_of
 from pagehand.assistant.protocol.errors import budget_exhausted
@@ -26,6 +23,8 @@ logger = logging.getLogger("pagehand")
 
 # The output limits that are tried in turn when a model cannot take a higher one. Nearly all take the last.
 _LOWER_OUTPUT_LIMITS = (16_384, 8_192, 4_096)
+#: A reply stores a lowered limit under this key, with the model's name. So it holds for that conversation alone.
+_OUTPUT_LIMIT_KEY = "pagehandOutputLimit"
 _CHARS_PER_TOKEN = 3
 _MAX_UNSUPPORTED_FIELDS = 6
 _MALFORMED_CALL_NOTE = (
@@ -34,19 +33,12 @@ _MALFORMED_CALL_NOTE = (
 )
 
 
-@dataclass(slots=True)
-class _Learned:
-    """What refusals have shown about the model, for all conversations to use."""
-
-    max_output_tokens: int | None = None
-
-
 @dataclass(frozen=True)
 class TransportModel:
     """A model over a transport. Each round is one `run_tool_turn` that spends the turn's budget.
 
     `max_output_tokens` includes reasoning, and is lowered if the model cannot write that many. `max_history_chars`
-    bounds the earlier turns that are sent. The current turn is sent whole, unless the model's window is too small.
+    bounds what is sent, but for the user's request and the results that the model has not seen yet.
     """
 
     transport: wire.ToolTransport
@@ -58,7 +50,6 @@ class TransportModel:
     max_history_chars: int = 200_000
     effort: Effort | None = None
     show_reasoning: bool = True
-    _learned: _Learned = field(default_factory=_Learned, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         require_count("max_output_tokens", self.max_output_tokens)
@@ -75,13 +66,11 @@ class TransportModel:
 
     async def complete(self, request: CompletionRequest) -> Completion:
         """The model's next reply. Raises `ModelError` with words that are safe to show to the user."""
-        draft = _Draft(request, self.max_history_chars, self._learned.max_output_tokens or self.max_output_tokens)
+        draft = _Draft(request, self.max_history_chars, self._output_limit(request))
         while True:
             outcome = await self._send(request, draft)
             if outcome.kind == "completed":
-                if draft.max_output_tokens < (self._learned.max_output_tokens or self.max_output_tokens):
-                    self._learned.max_output_tokens = draft.max_output_tokens
-                return completion_of(outcome.turn, draft.history.metadata)
+                return self._completion(outcome.turn, request, draft)
             if outcome.kind == "refused":
                 raise budget_exhausted()
             if outcome.kind == "cancelled":
@@ -90,14 +79,26 @@ class TransportModel:
                 raise timeout_error(self.timeout_ms, draft.saw_output)
             # The provider's own words and its address are the host's business, so only the log gets them.
             logger.warning("The model request failed: %s", outcome.message)
-            if is_about_files(outcome):
-                if draft.use(draft.history.without_refused_files()):
-                    continue
-                if files := draft.history.latest_files:
-                    raise unreadable_error(files)
             # Text that has streamed can only be taken back by the engine, so it makes that retry itself.
             if outcome.partial_text or not draft.amend(outcome.cause):
                 raise failure_error(outcome, len(request.tools))
+
+    def _output_limit(self, request: CompletionRequest) -> int:
+        for message in reversed(request.messages):
+            match (message.metadata or {}).get(_OUTPUT_LIMIT_KEY):
+                case {"model": self.model, "tokens": int(tokens)}:
+                    return min(tokens, self.max_output_tokens)
+        return self.max_output_tokens
+
+    def _completion(self, turn: wire.ToolTurn, request: CompletionRequest, draft: "_Draft") -> Completion:
+        metadata = draft.history.metadata
+        if draft.max_output_tokens < self._output_limit(request):
+            metadata[_OUTPUT_LIMIT_KEY] = {"model": self.model, "tokens": draft.max_output_tokens}
+        completion = completion_of(turn, metadata)
+        if turn.usage and was_cut(draft.texts(request.context.system_prompt_fragment), turn.usage.input_tokens):
+            logger.warning("The model's server cut the prompt to %d tokens; widen its window", turn.usage.input_tokens)
+            return replace(completion, notice=cut_prompt_notice(turn.usage.input_tokens))
+        return completion
 
     async def _send(self, request: CompletionRequest, draft: "_Draft") -> wire.ToolTurnOutcome:
         def on_text(delta: str) -> None:
@@ -142,6 +143,14 @@ class _Draft:
         self.max_output_tokens = max_output_tokens
         self.saw_output = False
         self._causes: list[wire.FailureCause | None] = []
+
+    def texts(self, system: str) -> Iterator[str]:
+        """The texts that every server puts into its prompt. What it does with earlier replies is its own affair."""
+        yield from (system, *(tool.description for tool in self.tools))
+        for message in self.history.to_wire():
+            if message.role != "assistant":
+                yield message.context or ""
+                yield from [message.content] if message.role == "user" else (each.content for each in message.results)
 
     def amend(self, cause: wire.FailureCause | None) -> bool:
         """Change the request so that it avoids this cause. False if there is no way, or none is left."""

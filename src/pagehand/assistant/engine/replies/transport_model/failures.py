@@ -1,9 +1,6 @@
 """What the user is told when a model request fails. These are our own words, since a provider's may quote a key."""
 
-import re
-from collections.abc import Sequence
-
-from pagehand.assistant.protocol.attachments import Attachment
+from pagehand.assistant.engine.replies.completion import RequestRefused
 from pagehand.assistant.protocol.errors import ModelError
 from pagehand.messages import N_, gettext
 from pagehand.model import Failed, FailureCause
@@ -12,8 +9,9 @@ from pagehand.model import Failed, FailureCause
 _COMMON_TOOL_LIMIT = 128
 _LONGEST_REPEATED_WAIT_MS = 120_000
 
-# Servers that lack a kind of input name it, or complain that a message's content is not a string.
-_ABOUT_FILES = re.compile(r"image|pdf|document|\bfile|modal|vision|media|content.*\bstr(ing)?\b", re.IGNORECASE)
+# A request's content can cause these. A firewall forbids some texts, and a gateway finds no model that reads images.
+_MAY_BE_CONTENT = (None, "moderation", "forbidden", "unsendable")
+_MAY_BE_FILES = ("not-found", "context-overflow")
 
 _WORDS: dict[FailureCause | None, str] = {
     "credentials": N_("The model's provider refused the key."),
@@ -47,12 +45,17 @@ def failure_error(failure: Failed, tool_count: int) -> ModelError:
         words = gettext("The model's provider failed.")
     else:
         words = gettext("The model's provider refused the request.")
-    return ModelError(
+    may_be_content = failure.cause in (*_MAY_BE_CONTENT, *_MAY_BE_FILES) and not failure.partial_text
+    error = (RequestRefused if may_be_content and status not in (503, 529) else ModelError)(
         f"{words.removesuffix('.')} (HTTP {status})." if status else words,
         retryable=failure.cause not in _NEEDS_ANOTHER_MESSAGE,
         auto_retry=failure.retryable,
         retry_after_ms=failure.retry_after_ms,
     )
+    if isinstance(error, RequestRefused):
+        # llama.cpp answers 500 to content that it cannot read. Only a file is large enough to break a connection.
+        error.only_files = failure.cause in _MAY_BE_FILES or (failure.retryable and status != 500)
+    return error
 
 
 def timeout_error(timeout_ms: int, saw_output: bool) -> ModelError:
@@ -61,18 +64,10 @@ def timeout_error(timeout_ms: int, saw_output: bool) -> ModelError:
     return ModelError(message, auto_retry=not saw_output and timeout_ms <= _LONGEST_REPEATED_WAIT_MS)
 
 
-def is_about_files(failure: Failed) -> bool:
-    """Whether the provider seems to have refused an image or a PDF, if the request held any."""
-    may_be = failure.cause == "unsendable" or (
-        failure.cause in (None, "not-found") and failure.status in (400, 404, 415, 422, 500)
-    )
-    return may_be and not failure.partial_text and bool(_ABOUT_FILES.search(re.sub(r"\S+://\S+", "", failure.message)))
-
-
-def unreadable_error(files: Sequence[Attachment]) -> ModelError:
-    """The error for a message whose files the model cannot read."""
-    names = ", ".join(f"“{file.name}”" for file in files)
-    return ModelError(
-        gettext("The model could not read {names}. You can go on without, or attach it in another form.", names=names),
-        retryable=False,
+def cut_prompt_notice(input_tokens: int) -> str:
+    """What the user is told of a reply to a prompt that the server has cut."""
+    return gettext(
+        "The model's server read only {count:,} tokens of the request and dropped the rest, so this reply may be "
+        "wrong. It needs a larger context window. With Ollama, set OLLAMA_CONTEXT_LENGTH.",
+        count=input_tokens,
     )

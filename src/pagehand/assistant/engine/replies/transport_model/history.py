@@ -8,18 +8,16 @@ earlier messages were shortened, if they had to be. The record itself is never s
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 from pagehand import model as wire
+from pagehand.assistant.engine.replies.outlines import may_shrink
 from pagehand.assistant.engine.replies.transport_model.replies import BLOCKS_KEY, blocks_of
-from pagehand.assistant.protocol.attachments import Attachment
 from pagehand.assistant.protocol.fields import present
 from pagehand.assistant.protocol.history import recorded_outcome
 from pagehand.assistant.protocol.records import Message
 
 _CONTEXT_KEY, _SHORTENING_KEY = "pagehandContext", "pagehandShortening"
-_UNREAD_FILES_KEY = "pagehandUnreadFiles"
 _FRAMING_CHARS = 50
 # A picture costs about as many tokens as this much text. Counting it lets an old one be left out with its turn.
 _FILE_CHARS = 5000
@@ -27,6 +25,7 @@ _OLD_RESULT_LIMITS = (4000, 1000, 250)
 _LEAST_RESULT_CHARS = 500
 # Shortening spoils the cache, so it makes room for several more turns at once.
 _FILL_AFTER_SHORTENING = 0.75
+_STEPS_LEFT_OUT = "[The steps taken for this request are left out, for lack of room. Check before you repeat any.]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +50,6 @@ class History:
     context: str
     shortening: Shortening
     files: Mapping[str, bytes]
-    #: The ids of files that the provider has refused in this round. The reply stores them, so that they stay out.
-    refused_files: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, messages: Sequence[Message], context: str, files: Mapping[str, bytes]) -> "History":
@@ -77,11 +74,13 @@ class History:
                 oldResultChars=shortening.old_result_chars,
                 withoutReasoning=shortening.without_reasoning or None,
             )
-        return metadata | present(**{_UNREAD_FILES_KEY: list(self.refused_files) or None})
+        return metadata
 
     def to_wire(self) -> list[wire.Message]:
         """The messages for the transport. Each context is on the message after which the model first saw it."""
         converted: list[wire.Message] = []
+        if (begun := self._task_start(self.shortening.start)) < self.shortening.start:
+            converted.append(wire.UserMessage(f"{self.messages[begun].content}\n\n{_STEPS_LEFT_OUT}"))
         used_ids: set[str] = set()
         for index, message in self._sent():
             if message.role == "user":
@@ -100,10 +99,19 @@ class History:
         return sum(self._size_of(index, message) for index, message in self._sent())
 
     def within(self, max_chars: int) -> "History":
-        """This history if it is short enough, and otherwise one without old contexts and the oldest turns."""
+        """This history if it is short enough, and otherwise one without old contexts and the oldest turns.
+
+        Where the task at hand is too long by itself, its earlier results are cut first.
+        """
         if self.size <= max_chars:
             return self
-        return self._if_smaller(self._shortened()._without_old_turns(max_chars * _FILL_AFTER_SHORTENING)) or self
+        history, target = self._shortened(), max_chars * _FILL_AFTER_SHORTENING
+        latest_turn = max((index for index, message in self._sent() if message.role == "user"), default=0)
+        task_start = max(self._task_start(latest_turn), self.shortening.start)
+        for limit in _OLD_RESULT_LIMITS:
+            if history._shortened(start=task_start).size > target:
+                history = history._shortened(old_result_chars=_least(history.shortening.old_result_chars, limit))
+        return self._if_smaller(history._without_old_turns(target)) or self
 
     def halved(self) -> "History | None":
         """A history of about half the size, for a model whose window this one overflowed. None if nothing can go."""
@@ -123,37 +131,24 @@ class History:
         has_some = any(_metadata(each, BLOCKS_KEY) and self._sends_reasoning(index) for index, each in self._sent())
         return self._shortened(without_reasoning=True) if has_some else None
 
-    @property
-    def latest_files(self) -> list[Attachment]:
-        """The images and PDFs of the user's latest message."""
-        latest = next((message for message in reversed(self.messages) if message.role == "user"), None)
-        return self._files_of(latest) if latest else []
+    def _task_start(self, turn_start: int) -> int:
+        """The position of the request that this turn goes on with, as "Go on" does after a turn that ran out of rounds.
 
-    def without_refused_files(self) -> "History | None":
-        """A history without the earlier files that the provider has most likely refused. None if it is not those.
-
-        Files that never got a reply are the first suspects, and then those of the latest message, which must not be
-        left out unseen. With neither, the host has changed to a model that cannot read what an earlier one could.
+        That is the turn's own first message, unless the turn before it ended with a result that got no reply.
         """
-        sent = [message for _, message in self._sent() if message.role != "system"]
-        unanswered = [file for each, after in pairwise(sent) if after.role == "user" for file in self._files_of(each)]
-        earlier = [] if self.latest_files else [file for each in sent for file in self._files_of(each)]
-        suspects = tuple(file.id for file in unanswered or earlier)
-        return replace(self, refused_files=self.refused_files + suspects) if suspects else None
-
-    @cached_property
-    def _unread_ids(self) -> set[str]:
-        stored = (_metadata(message, _UNREAD_FILES_KEY) for _, message in self._sent())
-        return set(self.refused_files).union(*(ids for ids in stored if isinstance(ids, list)))
-
-    def _files_of(self, message: Message) -> list[Attachment]:
-        return [each for each in message.attachments if each.id in self.files and each.id not in self._unread_ids]
+        begun, is_unfinished = turn_start, None
+        for index in range(turn_start - 1, -1, -1):
+            role = self.messages[index].role
+            if is_unfinished is None and role != "system" and not (is_unfinished := role == "tool"):
+                break
+            if role == "user":
+                begun, is_unfinished = index, None
+        return begun
 
     def _user_message(self, message: Message) -> wire.UserMessage:
-        files = [wire.FilePart(each.name, each.media_type, self.files[each.id]) for each in self._files_of(message)]
-        if len(files) < len(message.attachments):
-            return wire.UserMessage(f"{message.content}\n\n[You could not read the attached files.]", files=files)
-        return wire.UserMessage(message.content, files=tuple(files))
+        at_hand = (each for each in message.attachments if each.id in self.files)
+        files = tuple(wire.FilePart(each.name, each.media_type, self.files[each.id]) for each in at_hand)
+        return wire.UserMessage(message.content, files=files)
 
     def _shortened(self, **changes: Any) -> "History":
         """Move the shortening to the end, where the coming reply will store it."""
@@ -200,7 +195,11 @@ class History:
         blocks = [block for block in blocks if block.type != "opaque" or self._sends_reasoning(index)]
         calls = [block for block in blocks if block.type == "tool_call"]
         results = [self._result(call.id, place) for place, call in enumerate(calls, index + 1)]
-        return [*([wire.AssistantMessage(blocks)] if blocks else []), *([wire.ToolMessage(results)] if calls else [])]
+        is_temporary = any(map(may_shrink, self.messages[index + 1 : index + 1 + len(calls)]))
+        return [
+            *([wire.AssistantMessage(blocks)] if blocks else []),
+            *([wire.ToolMessage(results, temporary=is_temporary)] if calls else []),
+        ]
 
     def _result(self, wire_id: str, index: int) -> wire.ToolResult:
         failed = recorded_outcome(self.messages[index])["status"] not in ("ok", "answered")

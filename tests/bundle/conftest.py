@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from pagehand.bundle.downloads import get_node_modules, get_pyodide, get_wheels
+from pagehand.bundle.downloads import TABLE_WHEELS, get_node_modules, get_pyodide, get_wheels
 from pagehand.bundle.tuning import tuned
 
 
@@ -15,10 +15,11 @@ def pyodide():
 def new_cache(pyodide, tmp_path_factory):
     """Makes a cache that holds only the named entries."""
     downloads = {"npm": get_node_modules(print).parent, "tuned": tuned(pyodide), "wheels": get_wheels(print)[0].parent}
+    downloads["table wheels"] = get_wheels(print, TABLE_WHEELS)[0].parent
 
     def make(*held):
         (cache := tmp_path_factory.mktemp("cache") / "Zoë's cache #1").mkdir()
-        for name in held:
+        for name in (*held, *["table wheels"] * ("wheels" in held)):
             shutil.copytree(downloads[name], cache / downloads[name].name, symlinks=True)
         return cache
 

@@ -46,7 +46,10 @@ def test_files_come_by_button_paste_and_drop_outlast_a_reload_and_download_again
     chat.input.press("Enter")
     chat.answered("Entered")
     image, words = provider.requests[0].json["messages"][1]["content"]
-    assert (image["image_url"]["url"], CSV in words["text"]) == (f"data:image/png;base64,{as_base64(PNG)}", True)
+    assert (image["image_url"]["url"], "Zoë, 東京" in words["text"]) == (
+        f"data:image/png;base64,{as_base64(PNG)}",
+        True,
+    )
     expect(chat.root.locator(".composer .files li")).to_have_count(0)
     with chat.page.expect_download() as download:
         chat.button(f"Download {name}").press("Enter")

@@ -2,7 +2,7 @@
 
 The core is in every snapshot. A part is downloaded when a page first asks for it. It holds the modules under its roots
 and all that these import, inside functions too, except that an import inside a function of another part's root is left
-to that part.
+to that part. A module under several roots belongs to the longest.
 """
 
 import dis
@@ -20,6 +20,10 @@ class Part(NamedTuple):
     roots: tuple[str, ...]
     #: A part that is always loaded first, whose modules this one need not repeat.
     builds_on: str | None = None
+    #: Packages that are too large for the library. They are fetched with this part, even by a page that has that.
+    wheels: tuple[str, ...] = ()
+    #: A package of the standard library whose modules are found by name as they are needed, and so must all be there.
+    all_of: str | None = None
 
 
 PARTS = {
@@ -35,11 +39,22 @@ PARTS = {
     ),
     "page": Part(("pagehand.browser.page", "pagehand.page")),
     "inspector": Part(("pagehand.browser._ui.inspector",)),
+    "tables": Part(("pagehand.tables",), builds_on="panel"),
+    # These four are for a page that runs its own turns. Otherwise the server does their work.
+    "queries": Part(("pagehand.tables.query",), builds_on="panel"),
+    "exports": Part(("pagehand.tables.export",), builds_on="panel", wheels=("xlsxwriter",)),
+    "texts": Part(("pagehand.tables.reading.text",), builds_on="panel", wheels=("chardet",), all_of="encodings"),
+    "workbooks": Part(
+        ("pagehand.tables.reading.workbook", "pagehand.tables.reading.sheet_xml"),
+        builds_on="panel",
+        wheels=("python_calamine",),
+    ),
 }
 #: Only a page's own Python needs these, and such a page gets the whole library.
 LEFT_TO_THE_LIBRARY = ("micropip",)
 
 STANDARD_LIBRARY, PACKAGES = "/lib/python314.zip", "/lib/pagehand.zip"
+WHEELS = "/tmp/wheels.zip"
 BYTECODE_HEADER_SIZE = 16
 
 
@@ -54,9 +69,18 @@ def import_core() -> None:
 
 def import_part(name: str) -> None:
     for module in modules_in(PACKAGES):
-        if is_under(module, PARTS[name].roots):
+        if part_of(module) == name:
             import_module(module)
+    for module in modules_in(STANDARD_LIBRARY) if (package := PARTS[name].all_of) else ():
+        if is_under(module, (package,)):
+            with suppress(ImportError):  # It is one that only Windows has.
+                import_module(module)
     import_what_functions_import()
+
+
+def part_of(module: str) -> str | None:
+    roots = {root: name for name, part in PARTS.items() for root in part.roots if is_under(module, (root,))}
+    return roots[max(roots, key=len)] if roots else None
 
 
 def loaded_modules() -> list[str]:
@@ -65,6 +89,8 @@ def loaded_modules() -> list[str]:
 
 def divide(core: list[str], with_panel: list[str]) -> list[dict[str, object]]:
     """Say which files each part holds, given the modules of the core's snapshot and of the panel's."""
+    wheel_files = files_in(WHEELS)
+    import_module("pagehand.browser._ffi.parts").unpack_wheels(WHEELS)
     already_there = {None: set(core), "panel": set(with_panel)}
     # Python moves a module to the end of `sys.modules` once it has run, so each comes after those that it imports.
     modules = {"panel": [module for module in with_panel if module not in already_there[None]]}
@@ -75,7 +101,13 @@ def divide(core: list[str], with_panel: list[str]) -> list[dict[str, object]]:
         import_part(name)
         modules[name] = [module for module in sys.modules if module not in base]
     return [
-        {"name": name, "buildsOn": part.builds_on, "modules": modules[name], "files": files_of(set(modules[name]))}
+        {
+            "name": name,
+            "buildsOn": part.builds_on,
+            "modules": modules[name],
+            "files": files_of(set(modules[name])),
+            "wheelFiles": [file for file in wheel_files if file.startswith(part.wheels)],
+        }
         for name, part in PARTS.items()
     ]
 

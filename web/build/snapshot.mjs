@@ -6,6 +6,7 @@
 //   panel_snapshot.bin  the same with the panel imported too, for a page with the launcher
 //   page_snapshot.bin   the same with the page actions as well. A page fetches only one of the three.
 //   NAME_python.bin     the modules of each part that `parts.py` names
+//   NAME_wheels.bin     the packages of a part that has some of its own
 //   facts.json          what the loader must know about them
 
 import { readFileSync, writeFileSync } from "node:fs";
@@ -14,6 +15,7 @@ import { script, startCompiler, startPyodide } from "./node.mjs";
 import { pack, wipeUnused } from "./pack.mjs";
 
 const PACKAGES = "/lib/pagehand.zip";
+const WHEELS = "/tmp/wheels.zip";
 
 const [folder, libraries, bytecode, sources, output] = process.argv.slice(2);
 const stdLibURL = join(libraries, "stdlib.zip");
@@ -81,9 +83,14 @@ takeSnapshot("page_snapshot", ["panel", "page"]);
 
 /** @type {Record<string, string | null>} */
 const buildsOn = {};
+for (const each of [compiler, pyodide]) each.FS.writeFile(WHEELS, readFileSync(join(libraries, "wheels.zip")));
 for (const part of call("parts.py", "divide", core, withPanel)) {
   compiler.globals.get("write_part")(compiler.toPy(part.files), part.modules.join(" "), "/tmp/part.zip");
   writeFileSync(join(output, `${part.name}_python.bin`), compiler.FS.readFile("/tmp/part.zip"));
+  if (part.wheelFiles.length) {
+    compiler.globals.get("write_part")(compiler.toPy({ [WHEELS]: part.wheelFiles }), "", "/tmp/part.zip");
+    writeFileSync(join(output, `${part.name}_wheels.bin`), compiler.FS.readFile("/tmp/part.zip"));
+  }
   buildsOn[part.name] = part.buildsOn;
 }
 writeFileSync(join(output, "facts.json"), JSON.stringify({ snapshots, buildsOn }));

@@ -5,6 +5,7 @@ import { onceSuccessful } from "./once.js";
 
 export const PACKAGES = "/lib/pagehand.zip";
 const STANDARD_LIBRARY = "/lib/python314.zip";
+const WHEELS_FOLDER = "/lib/pagehand-wheels";
 const PARTS_FOLDER = "/lib/pagehand-parts";
 
 /** The parts of one interpreter. Each is fetched at most once, unless that fails. */
@@ -45,14 +46,16 @@ export class Parts {
   /** @param {string} name */
   async #loadPart(name) {
     const { files, buildsOn } = this.#assets.build;
-    const [base, python, script] = [buildsOn[name], `${name}_python`, `${name}_script`];
+    const [base, python, script, wheels] = [buildsOn[name], `${name}_python`, `${name}_script`, `${name}_wheels`];
     const lacksPython = !this.#present.has("library") && !this.#present.has(name);
-    const [archive, module] = await Promise.all([
+    const [archive, module, packages] = await Promise.all([
       lacksPython ? this.#assets.bytes(python) : undefined,
       script in files ? this.#assets.module(script) : undefined,
+      wheels in files ? this.#assets.bytes(wheels) : undefined,
       base ? this.load(base) : undefined,
     ]);
     if (archive) this.#pyodide.FS.writeFile(`${PARTS_FOLDER}/${name}.zip`, archive, { canOwn: true });
+    if (packages) this.#pyodide.FS.writeFile(`${WHEELS_FOLDER}-${name}.zip`, packages, { canOwn: true });
     if (module) this.scripts.set(name, module);
   }
 

@@ -1,7 +1,7 @@
 """What differs between CPython and a page. The defaults suit CPython; `pagehand.browser` replaces them once."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +25,10 @@ def _loop_timer(seconds: float, callback: Callable[[], object]) -> Callable[[], 
     return asyncio.get_running_loop().call_later(seconds, callback).cancel
 
 
+async def _nothing_to_load(part: str) -> None:
+    pass
+
+
 @dataclass(slots=True)
 class Platform:
     """The services that the core needs from wherever it runs."""
@@ -40,6 +44,9 @@ class Platform:
     watch_navigation: Callable[[], None] = lambda: None
     #: Whether it is being left now.
     navigation_under_way: Callable[[], bool] = lambda: False
+    #: Gets a part of the bundle, as `web/build/parts.py` names it. Await this before importing that part's modules.
+    load_part: Callable[[str], Awaitable[None]] = _nothing_to_load
+    has_threads: bool = True
     #: How the platform's own types become JSON data.
     json_adapters: dict[type, Callable[[Any], Any]] = field(default_factory=dict)
 

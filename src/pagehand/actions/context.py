@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
@@ -19,8 +19,17 @@ from pagehand.gate.reversal import ReversalCall
 
 if TYPE_CHECKING:
     from pagehand.actions.calls.further_questions import FurtherQuestions
+    from pagehand.tables import Tables
 
 MAX_PROGRESS_CHARACTERS = 500
+
+
+class HookContext(NamedTuple):
+    """What `prepare`, `preview` or another of an action's hooks gets, if it has a parameter named `ctx`."""
+
+    call_id: str
+    signal: AbortSignal
+    tables: "Tables"
 
 
 class ActionContext:
@@ -59,6 +68,11 @@ class ActionContext:
     def basis(self) -> Any:
         """The `basis` that the action's `prepare` gave, as the gate last read it."""
         return self._plan.basis
+
+    @property
+    def tables(self) -> "Tables":
+        """The tables of the conversation that the call belongs to, to `query` and to `save`."""
+        return self._call.tables
 
     @property
     def signal(self) -> AbortSignal:

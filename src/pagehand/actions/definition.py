@@ -67,8 +67,8 @@ class ActionOptions(TypedDict, total=False):
     label: Wording
     confirm_prompt: Wording
     confirm_label: Wording
-    preview: Callable[[Arguments], Any]
-    prepare: Callable[[Arguments], Any]
+    preview: Callable[..., Any]
+    prepare: Callable[..., Any]
     current_state: Callable[[Arguments], Any]
     reversal_only: bool
 

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_function, check_keys, check_milliseconds
@@ -28,6 +28,9 @@ from pagehand.gate.pipeline import as_text, prepare, take
 from pagehand.gate.plan import Change
 from pagehand.gate.refusals import Refusal
 from pagehand.gate.reversal import ReversalCall, UndoRefusal, UndoResult, reverse, why_not_undone
+
+if TYPE_CHECKING:
+    from pagehand.tables import Tables
 
 logger = logging.getLogger("pagehand")
 
@@ -146,6 +149,7 @@ class ActionRuntime:
         on_page_may_end: Callable[[], object] | None = None,
         on_progress: Callable[[StepProgress], object] | None = None,
         on_reversal: Callable[[ReversalCall], object] | None = None,
+        tables: "Tables | None" = None,
     ) -> ActionResponse:
         """Answer one tool call. Whatever is wrong with it, the answer is a response and not an exception.
 
@@ -154,12 +158,13 @@ class ActionRuntime:
         `hold_after_response` receives what the action passes to `ctx.after_response`, to call when the response is
         saved. `on_page_may_end` is called when the action calls `ctx.settle_on_next_page()`, and `on_progress` when
         it calls `ctx.progress()`. `on_reversal` receives what it gives to `ctx.undo_with`, to store and to pass to
-        `reverse` later. `undo` then does not know of it.
+        `reverse` later. `undo` then does not know of it. `tables` becomes `ctx.tables`.
         """
         started_at, started = time.time(), time.monotonic()
         call = Call(call_id, name, args, request_id)
         call.confirm, call.grants, call.before_run = confirm, grants is True, before_run
         call.on_page_may_end, call.on_progress, call.on_reversal = on_page_may_end, on_progress, on_reversal
+        call.tables = tables or call.tables
         key = key_of(call)
         is_first = self._memory.begin(key)
         detach = response = None

@@ -12,6 +12,7 @@ from pagehand.assistant.protocol.backend import (
     RatingBackend,
     RenamingBackend,
     ReversingBackend,
+    TableBackend,
     WindowedBackend,
 )
 from pagehand.assistant.protocol.context import AssistantContext, Owner, assert_assistant_context
@@ -108,6 +109,7 @@ __all__ = [
     "ServerBackend",
     "Step",
     "StoredAttachment",
+    "TableBackend",
     "Tool",
     "ToolCall",
     "ToolContext",

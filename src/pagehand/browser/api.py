@@ -42,6 +42,7 @@ def attach(js_host: Any, boundary: Any) -> int:
     bridge.connect(js_host, boundary)
     platform.matcher, platform.call_later, platform.mark_title = _matcher, bridge.call_later, title.mark
     platform.watch_navigation, platform.navigation_under_way = watch_navigation, navigation_under_way
+    platform.load_part, platform.has_threads = load_part, False
     platform.json_adapters[type(jsnull)] = lambda _: None
     logging.getLogger("pagehand").addHandler(_Console(logging.WARNING))
     disposed_stand_in()

@@ -10,11 +10,18 @@ from pathlib import Path
 
 from pagehand import __version__
 from pagehand.bundle.cache import Progress, cached, digest, run
-from pagehand.bundle.downloads import PYODIDE_VERSION, check_pyodide, get_node_modules, get_wheels, require_program
+from pagehand.bundle.downloads import (
+    PYODIDE_VERSION,
+    TABLE_WHEELS,
+    check_pyodide,
+    get_node_modules,
+    get_wheels,
+    require_program,
+)
 from pagehand.bundle.publish import ASSETS, check_target, publish
 from pagehand.bundle.scripts import entry_files, loader_script, part_scripts
 from pagehand.bundle.snapshot import take_snapshots
-from pagehand.bundle.sources import WEB, dependency_files, importable_zip, own_files
+from pagehand.bundle.sources import WEB, dependency_files, importable_zip, own_files, wheel_files
 from pagehand.bundle.tuning import tuned
 
 _EMPTY_WASM = b"\0asm\1\0\0\0"
@@ -61,9 +68,10 @@ def _uncompressed_files(
         "sources.zip": importable_zip(dependencies | own),
     }
     lock_info = json.loads((interpreter / "pyodide-lock.json").read_bytes())["info"]
-    assets |= {
-        path.name: path.read_bytes() for path in take_snapshots(interpreter, dependencies, own, progress).iterdir()
-    }
+    snapshots = take_snapshots(
+        interpreter, dependencies, wheel_files(get_wheels(progress, TABLE_WHEELS)), own, progress
+    )
+    assets |= {path.name: path.read_bytes() for path in snapshots.iterdir()}
     build = {"version": __version__, "lockInfo": lock_info} | json.loads(assets.pop("facts.json"))
 
     files, listing = {}, {}

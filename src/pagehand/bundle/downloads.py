@@ -8,6 +8,7 @@ import json
 import shutil
 import sys
 import sysconfig
+from collections.abc import Mapping
 from pathlib import Path
 
 from pagehand.bundle.cache import BundleError, Progress, cached, digest, run
@@ -28,6 +29,14 @@ WHEELS = {
     "pyrsistent-as-rpds-py==2.1.0": "f16935a819b1fc52ca2f545cf30004f94a737012153d72f107b4836c8a1ad144",
     "referencing==0.37.0": "381329a9f99628c9069361716891d34ad94af76e461dcb0335825aecc7692231",
 }
+
+#: Only a page that reads or writes tables itself fetches these, each with the part that `web/build/parts.py` gives it.
+TABLE_WHEELS = {
+    "chardet==7.8.0": "e3cb7e2dd1522269dc1ac66be97f7c15275d302d08038e43d1cf605fbc63bd11",
+    "python-calamine==0.12.0": "5ecb19e9637f41008c670023bf54615478f03dc78a356f096ed91fca21ddb603",
+    "xlsxwriter==3.3.7": "84de3a3305e003b4d5a8dfaa48af9b62dc0f3c8a216bda967d032e9e6ec738ae",
+}
+_PLATFORM = "pyemscripten_2026_0_wasm32"
 
 _READY_COPY = f"pass --pyodide with a folder that holds Pyodide {PYODIDE_VERSION}"
 
@@ -69,14 +78,15 @@ def check_pyodide(folder: Path) -> Path:
     return folder.absolute()
 
 
-def get_wheels(progress: Progress) -> list[Path]:
+def get_wheels(progress: Progress, pins: Mapping[str, str] = WHEELS) -> list[Path]:
     """The cached wheels of the packages that pagehand needs in a page, which are downloaded the first time."""
-    requirements = "".join(f"{pin} --hash=sha256:{sha256}\n" for pin, sha256 in WHEELS.items())
+    requirements = "".join(f"{pin} --hash=sha256:{sha256}\n" for pin, sha256 in pins.items())
 
     def download(folder: Path) -> None:
         progress("Downloading the page's Python packages")
         (folder / "requirements.txt").write_text(requirements)
-        options = ["--no-deps", "--only-binary=:all:", "--python-version=3.14", "--platform=any", "--require-hashes"]
+        options = ["--no-deps", "--only-binary=:all:", "--python-version=3.14", f"--platform={_PLATFORM}"]
+        options.append("--require-hashes")
         failure = "pip could not download the page's packages with their pinned hashes. Check your pip settings."
         run([sys.executable, "-m", "pip", "download", *options, "-r", "requirements.txt"], failure, folder)
 

@@ -19,11 +19,19 @@ _FAILURE = "Compiling the page's Python failed. It needs Node 20+."
 
 
 def take_snapshots(
-    interpreter: Path, dependencies: Mapping[str, bytes], own: Mapping[str, bytes], progress: Progress
+    interpreter: Path,
+    dependencies: Mapping[str, bytes],
+    wheels: Mapping[str, bytes],
+    own: Mapping[str, bytes],
+    progress: Progress,
 ) -> Path:
-    """Give a folder that holds `facts.json` and the assets that it describes, as `web/build/snapshot.mjs` wrote it."""
+    """Give a folder that holds `facts.json` and the assets that it describes, as `web/build/snapshot.mjs` wrote it.
+
+    The files of `wheels` go only into the parts that need them, and not into the library.
+    """
     own_zip = importable_zip(own, zipfile.ZIP_STORED)
-    libraries = _compile_libraries(interpreter, importable_zip(dependencies, zipfile.ZIP_STORED), progress)
+    dependencies_zip, wheels_zip = (importable_zip(each, zipfile.ZIP_STORED) for each in (dependencies, wheels))
+    libraries = _compile_libraries(interpreter, dependencies_zip, wheels_zip, progress)
 
     def make(folder: Path) -> None:
         progress("Taking the start-up snapshots")
@@ -36,13 +44,15 @@ def take_snapshots(
     return cached(f"snapshot-{digest(libraries.name.encode(), own_zip, *map(Path.read_bytes, scripts))}", make)
 
 
-def _compile_libraries(interpreter: Path, dependencies: bytes, progress: Progress) -> Path:
+def _compile_libraries(interpreter: Path, dependencies: bytes, wheels: bytes, progress: Progress) -> Path:
     def make(folder: Path) -> None:
         progress("Compiling Python's standard library")
         (sources := folder / "sources.zip").write_bytes(dependencies)
-        run(["node", _SCRIPTS / "libraries.mjs", interpreter, sources, folder], _FAILURE)
+        (wheel_sources := folder / "wheel-sources.zip").write_bytes(wheels)
+        run(["node", _SCRIPTS / "libraries.mjs", interpreter, sources, wheel_sources, folder], _FAILURE)
         sources.unlink()
+        wheel_sources.unlink()
 
     inputs = [interpreter / name for name in ("pyodide.asm.wasm", "pyodide.asm.mjs", "python_stdlib.zip")]
     inputs += [_SCRIPTS / name for name in ("libraries.mjs", "node.mjs", "compile.py")]
-    return cached(f"libraries-{digest(dependencies, *map(Path.read_bytes, inputs))}", make)
+    return cached(f"libraries-{digest(dependencies, wheels, *map(Path.read_bytes, inputs))}", make)

@@ -17,8 +17,13 @@ _RPDS = b"from pyrsistent_as_rpds.pure import *\n"
 
 
 def dependency_files(wheels: list[Path]) -> dict[str, bytes]:
-    """The files of the packages that pagehand needs in a page, without their tests."""
-    files = {"rpds.py": _RPDS}
+    """The files of the packages that pagehand needs in a page."""
+    return {"rpds.py": _RPDS} | wheel_files(wheels)
+
+
+def wheel_files(wheels: list[Path]) -> dict[str, bytes]:
+    """What these wheels hold, without their tests."""
+    files: dict[str, bytes] = {}
     for wheel in wheels:
         with zipfile.ZipFile(wheel) as archive:
             kept = (name for name in archive.namelist() if not re.search(r"/(tests|benchmarks)/|\.pyi$|/$", name))

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from functools import partial
+from types import FunctionType
 from typing import Any
 
 from pagehand._shared.schema.inference import infer_signature
@@ -39,6 +40,10 @@ def fields_from_function(function: Callable[..., Any], options: Mapping[str, Any
 
 def asks_for_context(function: Callable[..., Any]) -> bool:
     """Whether the function has a parameter named `ctx`."""
+    function = getattr(function, "__func__", function)
+    if type(function) is FunctionType and not hasattr(function, "__wrapped__"):  # This is many times quicker.
+        code = function.__code__
+        return "ctx" in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
     try:
         return "ctx" in inspect.signature(function).parameters
     except ValueError:  # Some built-in functions, such as a text's `format_map`, do not say what they take.

@@ -485,5 +485,5 @@ async def test_attached_files_reach_the_agent_and_stay_out_of_the_stored_thread(
     await chat.send("And now?")
     assert peer.inputs[2]["messages"][0]["content"] == [image, words]
     stored = str((await chat.backend.load("thread-1")).record.to_json())
-    assert (as_base64(PNG) in stored, "example.com" in stored) == (False, False)
+    assert (as_base64(PNG) in stored, "name;url" in stored) == (False, False)
     chat.controller.dispose()

@@ -3,7 +3,7 @@
 import pytest
 
 from pagehand.assistant.client import Tab as Memory
-from tests.support.files import CSV, PDF, PNG, as_base64
+from tests.support.files import NOTE, PDF, PNG, as_base64
 from tests.support.stand_ins import Claude, Groq, OpenAi
 
 
@@ -14,7 +14,7 @@ async def stored_names(host):
 async def test_files_go_with_the_next_message_apart_from_the_record_and_are_deleted_with_it(host, new_tab):
     memory = Memory()
     chat = new_tab(tab=memory).chat
-    for name, data in (("a.csv", CSV.encode("utf-16")), ("b.png", PNG), ("c.pdf", PDF)):
+    for name, data in (("a.txt", NOTE.encode("utf-16")), ("b.png", PNG), ("c.pdf", PDF)):
         assert await chat.attach(name, data)
     await chat.detach(chat.state.attachments[2].id)
     chat.dispose()
@@ -25,16 +25,16 @@ async def test_files_go_with_the_next_message_apart_from_the_record_and_are_dele
     await tab.say("Once more")
     text, image = tab.state.messages[0].attachments
     sent = host.model.requests[1]
-    assert (CSV in sent.messages[0].content, sent.messages[0].attachments, sent.files[image.id]) == (
+    assert (NOTE in sent.messages[0].content, sent.messages[0].attachments, sent.files[image.id]) == (
         True,
         (image,),
         PNG,
     )
     assert (tab.state.attachments, tab.state.messages[2].attachments) == ([], ())
-    assert await tab.chat.read_attachment(text.id) == CSV.encode()
+    assert await tab.chat.read_attachment(text.id) == NOTE.encode()
     record = await host.record()
-    assert (record.title, "example.com" in str(record.to_json())) == ("a.csv, b.png", False)
-    assert await stored_names(host) == ["a.csv", "b.png"]
+    assert (record.title, "Zoë" in str(record.to_json())) == ("a.txt, b.png", False)
+    assert await stored_names(host) == ["a.txt", "b.png"]
     await tab.chat.delete("c1")
     assert await stored_names(host) == []
 
@@ -56,7 +56,7 @@ async def test_a_message_waits_for_its_upload_and_is_not_sent_without_it(host, t
 async def test_the_limits_on_count_size_and_quota(host, connect):
     tab = (await connect(attachment_quota_bytes=1000))()
     assert not await tab.chat.attach("huge.pdf", (10**10, pytest.fail))
-    assert "limit of 5 MB" in tab.state.attachment_error
+    assert "limit of 20 MB" in tab.state.attachment_error
     together = [tab.chat.attach(f"{number}.txt", b"x") for number in range(6)]
     assert [await each for each in together] == [True] * 5 + [False]
     assert "at most 5 files" in tab.state.attachment_error
@@ -78,14 +78,14 @@ async def test_an_upload_that_is_never_sent_expires(host, tab):
 
 async def test_an_adapter_that_knows_no_files_gets_text_and_its_users_a_plain_refusal(host, tab):
     host.script("Read.").model.takes_files = False
-    await tab.chat.attach("a.csv", CSV.encode())
+    await tab.chat.attach("a.txt", NOTE.encode())
     await tab.chat.attach("b.png", PNG)
     assert not await tab.chat.send("Go")
     assert "reads only text files" in tab.state.error.message
     await tab.chat.wait()
     await tab.chat.detach(tab.state.attachments[1].id)
     await tab.say("Go")
-    assert CSV in host.model.requests[0].messages[0].content
+    assert NOTE in host.model.requests[0].messages[0].content
 
 
 IMAGE_URL, PDF_URL = f"data:image/png;base64,{as_base64(PNG)}", f"data:application/pdf;base64,{as_base64(PDF)}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
@@ -13,6 +13,10 @@ from pagehand._shared.schema.wording import clip
 from pagehand.actions.calls.question import Confirm
 from pagehand.actions.watching.observers import StepProgress, notify
 from pagehand.gate.reversal import ReversalCall
+from pagehand.gate.tables import NO_TABLES
+
+if TYPE_CHECKING:
+    from pagehand.tables import Tables
 
 MAX_ID_LENGTH = 512
 MAX_UNREAD_ARGS = 2000
@@ -35,7 +39,7 @@ class Call:
     __slots__ = (
         *("after_response", "args", "args_json", "before_run", "confirm", "controller", "edited_views", "fault"),
         *("grants", "id", "may_end_page", "name", "on_page_may_end", "on_progress", "on_reversal", "ran"),
-        *("request_id", "settled", "signal", "unread_args"),
+        *("request_id", "settled", "signal", "tables", "unread_args"),
     )
 
     def __init__(self, call_id: object, name: object, args: object, request_id: object) -> None:
@@ -58,6 +62,7 @@ class Call:
         self.on_progress: Callable[[StepProgress], object] | None = None
         self.on_reversal: Callable[[ReversalCall], object] | None = None
         self.grants = True
+        self.tables: Tables = NO_TABLES
 
         # What the gates and the action record on the way.
         self.ran = self.settled = self.may_end_page = False

@@ -25,6 +25,7 @@ from pagehand.gate.deadlines import await_future, await_hook
 from pagehand.gate.definition import ActionError
 from pagehand.gate.plan import Plan
 from pagehand.gate.refusals import Kind
+from pagehand.gate.tables import is_table
 
 logger = logging.getLogger("pagehand")
 
@@ -59,6 +60,8 @@ class Runner:
                 result = await await_future(result, seconds, questions.deadline)
             elif type(result) is not JsonText and isawaitable(result):
                 result = await await_hook(result, seconds=seconds, deadline=questions.deadline)
+            if is_table(result):
+                result = await result.saved_as_result(call.tables, call.name)
             if call.may_end_page:
                 await await_hook(_until_page_stays(), seconds=seconds)
             response = _success(call, result)

@@ -10,9 +10,11 @@ from pagehand.actions.calls.confirmation import Confirmation
 from pagehand.actions.calls.further_questions import FurtherQuestions
 from pagehand.actions.calls.responses import ActionResponse
 from pagehand.actions.calls.runner import Runner
+from pagehand.actions.context import HookContext
 from pagehand.actions.undo import History
 from pagehand.actions.views.registry import Registry
 from pagehand.actions.watching.observers import Observers
+from pagehand.gate.from_function import asks_for_context
 from pagehand.gate.host_code import HostError, run_host
 from pagehand.gate.pipeline import refusal_for
 from pagehand.gate.plan import Plan
@@ -56,7 +58,9 @@ class ActionStep(Step[ActionResponse]):
             raise Refusal("unsupported")
 
     def call_hook(self, hook: Callable[..., Any]) -> Awaitable[Any]:
-        return run_host(lambda: hook(self._call.copy_args()), signal=self._call.signal, seconds=self._seconds)
+        call = self._call
+        given = {"ctx": HookContext(call.id, call.signal, call.tables)} if asks_for_context(hook) else {}
+        return run_host(lambda: hook(call.copy_args(), **given), signal=call.signal, seconds=self._seconds)
 
     async def ask(self, plan: Plan) -> None:
         try:

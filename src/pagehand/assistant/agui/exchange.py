@@ -72,7 +72,7 @@ class AgentExchange:
         thread = self._thread
         headers = await self._turn.signal.race(self._agent.read_headers())
         record = self._writer.record
-        files = RunFiles(record.messages, await self._turn.attachments.contents(record))
+        files = RunFiles(record.messages, await self._turn.attachments.contents(record, can_query=False))
         offer = {"tools": self._tools(), "context": self._page_context(), "forwardedProps": {}}
         if any(each.expired for each in thread.interrupts) and open_calls(self._writer.record.messages):
             raise errors.expired()

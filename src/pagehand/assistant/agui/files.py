@@ -18,7 +18,7 @@ class RunFiles:
         # An agent does not say why it failed. So that a file which it cannot take does not fail every later run, the
         # images and PDFs of a message that got no reply are not sent again.
         unanswered = (each for each, following in pairwise(transcript) if following.role == "user")
-        left_out = {file.id for message in unanswered for file in message.attachments if not file.is_text}
+        left_out = {file.id for message in unanswered for file in message.attachments if file.is_picture}
         sendable = {file_id: data for file_id, data in contents.items() if file_id not in left_out}
         self._whole = {each.id: _content(each, sendable) for each in transcript if each.attachments}
 

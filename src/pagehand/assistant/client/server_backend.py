@@ -122,6 +122,14 @@ class ServerBackend:
     async def discard_upload(self, conversation_id: str, attachment_id: str) -> None:
         await self._ask("DELETE", _file_path(conversation_id, attachment_id), None, bool)
 
+    async def query_tables(self, conversation_id: str, sql: str) -> bytes:
+        async with self._request("POST", _path(conversation_id, "/tables/query"), {"sql": sql}) as response:
+            return await response.read(MAX_RESPONSE_BYTES)
+
+    async def save_table(self, conversation_id: str, name: str | None, table: bytes) -> dict[str, Any]:
+        body = {"name": name, "data": b2a_base64(table, newline=False).decode()}
+        return await self._ask("POST", _path(conversation_id, "/tables"), body, dict)
+
     async def _load(self, path: str) -> ConversationView | None:
         with errors.ignoring(errors.NOT_FOUND):
             return await self._ask("GET", path, None, ConversationView.from_json)

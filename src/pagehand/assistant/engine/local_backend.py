@@ -85,6 +85,12 @@ class ResponderBackend:
     async def discard_upload(self, conversation_id: str, attachment_id: str) -> None:
         await self._service.attachments.discard(self._context().owner, conversation_id, attachment_id)
 
+    async def query_tables(self, conversation_id: str, sql: str) -> bytes:
+        return await self._service.query_tables(self._context().owner, conversation_id, sql)
+
+    async def save_table(self, conversation_id: str, name: str | None, table: bytes) -> dict[str, Any]:
+        return await self._service.save_table(self._context().owner, conversation_id, name, table)
+
 
 class LocalBackend(ResponderBackend):
     """Runs turns with a model and tools in this process, such as in the page itself.

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal, DeadlinePassed, bounded, sleep
 from pagehand.actions import ReversalCall, UndoResult
 from pagehand.assistant.engine.files.attachments import Attachments
+from pagehand.assistant.engine.files.tables import StoredTables
 from pagehand.assistant.engine.limits import Limits
 from pagehand.assistant.engine.turns import undo
 from pagehand.assistant.engine.turns.responder import Responder, Turn
@@ -30,6 +31,7 @@ from pagehand.assistant.protocol.turn_request import TurnRequest
 from pagehand.assistant.protocol.view import ConversationView
 from pagehand.assistant.storage.attachments import AttachmentStorage
 from pagehand.assistant.storage.conversations import ConversationStorage
+from pagehand.gate.definition import ActionError
 from pagehand.gate.reversal import UndoRefusal
 from pagehand.messages import gettext
 
@@ -173,6 +175,17 @@ class AssistantService:
             raise bad_request("messageId must name a reply of this conversation")
         writer.emit("feedback", messageId=message_id, rating=rating)
 
+    async def query_tables(self, owner: Owner, conversation_id: str, sql: str) -> bytes:
+        """The packed result of a page's query."""
+        return await _refusing_plainly(StoredTables(self.attachments, owner, conversation_id).query_packed(sql))
+
+    async def save_table(self, owner: Owner, conversation_id: str, name: str | None, packed: bytes) -> dict[str, Any]:
+        """Store a page's table. The conversation must exist, or nothing would ever delete the table."""
+        (await self._open(owner, conversation_id)).require_existing()
+        return await _refusing_plainly(
+            StoredTables(self.attachments, owner, conversation_id).save_uploaded(name, packed)
+        )
+
     async def conversations(self, owner: Owner) -> list[ConversationSummary]:
         return await stored(self._storage.list(owner))
 
@@ -253,6 +266,14 @@ class AssistantService:
                     raise
                 lost = error
         raise lost
+
+
+async def _refusing_plainly(work_on_tables: Awaitable[T]) -> T:
+    try:
+        return await work_on_tables
+    except ActionError as error:
+        cause = error.__cause__
+        raise (cause if isinstance(cause, AssistantError) else AssistantError(errors.BAD_REQUEST, str(error))) from None
 
 
 def _for_the_page(view: ConversationView) -> ConversationView:

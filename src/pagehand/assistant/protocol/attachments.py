@@ -1,17 +1,22 @@
 """A file that the user attaches to a message. The record holds this description, and the content is stored apart."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.errors import AssistantError
-from pagehand.assistant.protocol.fields import Fields
+from pagehand.assistant.protocol.fields import Fields, present
 from pagehand.messages import gettext
 
-MAX_FILE_BYTES = 5_000_000
+MAX_FILE_BYTES = 20_000_000
 MAX_FILES_PER_MESSAGE = 5
 #: Every text file is stored as UTF-8 under this type, whatever its name says.
 TEXT_TYPE = "text/plain"
+#: An xlsx, xls or ods file.
+WORKBOOK_TYPE = "application/octet-stream"
+#: A table, as `pagehand.tables.packing` writes it. A store keeps it as a file, under the table's name.
+TABLE_TYPE = "application/x-pagehand-table"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,22 +27,34 @@ class Attachment:
     name: str
     media_type: str
     size: int
+    #: The name and the summary of each table that was read from it. A store of files need not keep these.
+    tables: tuple[Mapping[str, Any], ...] = field(default=(), hash=False)
 
     @property
     def is_text(self) -> bool:
-        """False for an image or a PDF."""
+        """False for an image, a PDF or a workbook."""
         return self.media_type == TEXT_TYPE
+
+    @property
+    def is_picture(self) -> bool:
+        """True for an image or a PDF, which only some models can read."""
+        return self.media_type.startswith("image/") or self.media_type == "application/pdf"
 
     def to_json(self) -> dict[str, Any]:
         """The same data with camelCase keys."""
-        return {"id": self.id, "name": self.name, "mediaType": self.media_type, "size": self.size}
+        described = {"id": self.id, "name": self.name, "mediaType": self.media_type, "size": self.size}
+        return described | present(tables=list(self.tables) or None)
 
     @classmethod
     def from_json(cls, data: object) -> "Attachment":
         """Read what `to_json` wrote."""
         fields = Fields(data, "attachment")
         return cls(
-            fields.take("id", str), fields.take("name", str), fields.take("mediaType", str), fields.take("size", int)
+            fields.take("id", str),
+            fields.take("name", str),
+            fields.take("mediaType", str),
+            fields.take("size", int),
+            tuple(fields.optional("tables", list) or ()),
         )
 
 
@@ -53,12 +70,12 @@ def refused_file(name: str, because: str, code: str = errors.BAD_REQUEST) -> Ass
     return AssistantError(code, gettext("“{name}” was not attached. {because}", name=name[:100], because=because))
 
 
-def check_size(name: str, size: int) -> None:
+def check_size(name: str, size: int, limit: int = MAX_FILE_BYTES) -> None:
     """Raise for a file that is empty or too large. A page asks this before it reads the file."""
-    if size > MAX_FILE_BYTES:
+    if size > limit:
         raise refused_file(
             name,
-            gettext("It is larger than the limit of {limit} MB.", limit=MAX_FILE_BYTES // 1000000),
+            gettext("It is larger than the limit of {limit} MB.", limit=limit // 1_000_000),
             errors.TOO_LARGE,
         )
     if not size:

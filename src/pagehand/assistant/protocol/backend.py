@@ -1,7 +1,7 @@
 """What a controller talks to. The methods mirror the server's routes, and raise only AssistantError."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from pagehand.actions import UndoResult
 from pagehand.assistant.protocol.attachments import Attachment
@@ -81,3 +81,13 @@ class AttachmentBackend(Backend, Protocol):
 
     async def discard_upload(self, conversation_id: str, attachment_id: str) -> None:
         """Remove a file that no message has named. One that was sent stays."""
+
+
+class TableBackend(Backend, Protocol):
+    """A backend that keeps tables. They cross as `pagehand.tables.packing` writes them."""
+
+    async def query_tables(self, conversation_id: str, sql: str) -> bytes:
+        """All the rows of one SELECT over the conversation's tables."""
+
+    async def save_table(self, conversation_id: str, name: str | None, table: bytes) -> dict[str, Any]:
+        """Store a table in the conversation, and give its summary."""

@@ -19,6 +19,7 @@ from pyodide.ffi import JsException
 from pagehand.browser._ffi.bridge import host
 
 _PARTS_FOLDER = "/lib/pagehand-parts"
+_WHEELS_FOLDER = "/lib/pagehand-wheels"
 _LIBRARIES = ("/lib/python314.zip", "/lib/pagehand.zip")
 _SLICE_SECONDS = 0.01
 
@@ -29,7 +30,22 @@ async def load_part(name: str) -> None:
         await host.loadPart(name)
     except JsException as error:
         raise RuntimeError(error.message) from None
+    if os.path.exists(archive := f"{_WHEELS_FOLDER}-{name}.zip"):  # noqa: ASYNC240 (the files are in memory)
+        unpack_wheels(archive)
     await import_if_fetched(name)
+
+
+def unpack_wheels(archive: str) -> None:
+    """Make a part's own packages importable. A compiled extension cannot be imported from a zip."""
+    reader: Any = zipimporter(archive)
+    for name in (name for name in reader._get_files() if not name.endswith("/")):
+        os.makedirs(os.path.dirname(path := f"{_WHEELS_FOLDER}/{name}"), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(reader.get_data(name))
+    os.remove(archive)
+    sys.path_importer_cache.pop(_WHEELS_FOLDER, None)
+    if _WHEELS_FOLDER not in sys.path:
+        sys.path.append(_WHEELS_FOLDER)
 
 
 async def import_if_fetched(name: str) -> None:

@@ -233,6 +233,7 @@ class RemoteRuntime:
         on_page_may_end: Callable[[], object] | None = None,
         on_progress: Callable[[StepProgress], object] | None = None,
         on_reversal: Callable[[ReversalCall], object] | None = None,
+        tables: Any = None,
     ) -> ActionResponse:
         text, fault = _arguments_as_text(args)
         ids = {"callId": call_id, "requestId": request_id, "name": name}

@@ -15,7 +15,7 @@ from pagehand._shared.ids import new_id
 from pagehand.assistant import AssistantError, TurnRequest
 from pagehand.assistant.engine import AssistantService
 from pagehand.assistant.protocol import errors
-from pagehand.assistant.protocol.attachments import MAX_FILE_BYTES
+from pagehand.assistant.protocol.attachments import MAX_FILE_BYTES, TABLE_TYPE
 from pagehand.assistant.protocol.events import Rating
 from pagehand.assistant.protocol.fields import Fields
 from pagehand.assistant.protocol.headers import USER_HEADER
@@ -24,7 +24,15 @@ from pagehand.gate.host_code import HostError, ask_host
 from pagehand.messages import gettext
 from pagehand.server.audit import Audit, AuditTrail
 from pagehand.server.host import Host
-from pagehand.server.routes.answers import Answer, Incoming, error_answer, file_answer, json_answer, view_answer
+from pagehand.server.routes.answers import (
+    JSON_HEADERS,
+    Answer,
+    Incoming,
+    error_answer,
+    file_answer,
+    json_answer,
+    view_answer,
+)
 from pagehand.server.routes.guards import (
     check_origin,
     read_attachment_id,
@@ -183,6 +191,16 @@ class Asked:
         await self._service.attachments.discard(self.owner, self._id, read_attachment_id(self._request))
         return json_answer({})
 
+    async def query_tables(self) -> Answer:
+        """Give all the rows of one SELECT over the conversation's tables, packed."""
+        packed = await self._service.query_tables(self.owner, self._id, await self._text("sql"))
+        return Answer(200, {**JSON_HEADERS, "content-type": TABLE_TYPE}, packed)
+
+    async def save_table(self) -> Answer:
+        """Store a packed table that the page has read or made."""
+        name, packed = await read_fields(self._request, _read_table, _MAX_UPLOAD_BYTES)
+        return json_answer(await self._service.save_table(self.owner, self._id, name, packed))
+
     @property
     def _id(self) -> str:
         return read_conversation_id(self._request)
@@ -211,6 +229,8 @@ ROUTES = (
     Route("POST", "/conversations/{id}/attachments", Asked.upload),
     Route("GET", "/conversations/{id}/attachments", Asked.download),
     Route("DELETE", "/conversations/{id}/attachments", Asked.discard_upload),
+    Route("POST", "/conversations/{id}/tables", Asked.save_table),
+    Route("POST", "/conversations/{id}/tables/query", Asked.query_tables),
 )
 
 
@@ -223,9 +243,17 @@ def _signed_in(given: object) -> User:
 
 
 def _read_upload(body: Fields) -> tuple[str, bytes]:
-    name, content = body.take("name", str), body.take("data", str)
+    return body.take("name", str), _take_data(body)
+
+
+def _read_table(body: Fields) -> tuple[str | None, bytes]:
+    return body.optional("name", str), _take_data(body)
+
+
+def _take_data(body: Fields) -> bytes:
+    content = body.take("data", str)
     try:
-        return name, base64.b64decode(content, validate=True)
+        return base64.b64decode(content, validate=True)
     except ValueError:
         raise ValueError("body.data must be base64") from None
 

@@ -11,6 +11,7 @@ from pagehand._shared.abort import AbortSignal
 from pagehand.assistant.client.conversation.error_notice import ErrorNotice
 from pagehand.assistant.client.conversation.outbox import Outbox
 from pagehand.assistant.client.conversation.reader import Reader
+from pagehand.assistant.client.conversation.tables import BackendTables
 from pagehand.assistant.client.conversation.transcript import Transcript
 from pagehand.assistant.client.conversation.uploads import Uploads
 from pagehand.assistant.client.page.asking import ASK_USER
@@ -35,6 +36,7 @@ class Conversation:
         self.transcript = Transcript(Reader(backend, self.id, page_size or 0), page.runtime)
         self.outbox, self.notice = Outbox(page.tab, self.id), ErrorNotice()
         self.uploads = Uploads(backend, page.tab, self.id, changed)
+        self.tables = BackendTables(backend, self.id)
         self.stores_reversals = hasattr(backend, "claim_reversal")
         #: While a request of ours is on its way: set once the backend has accepted or refused it.
         self.answered: asyncio.Event | None = None

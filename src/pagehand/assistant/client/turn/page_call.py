@@ -141,6 +141,7 @@ class PageCall:
             on_page_may_end=self._leave_for_next_page,
             on_progress=self._show_running,
             on_reversal=self._keep_reversal if self._conversation.stores_reversals else None,
+            tables=self._conversation.tables,
         )
 
     def _result(self, response: dict[str, Any]) -> ActionResult:

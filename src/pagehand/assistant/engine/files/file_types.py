@@ -1,38 +1,57 @@
-"""Judges an uploaded file by its content. Its name and the type that a browser claims for it count for nothing."""
+"""Judges an uploaded file by its content. The type that a browser claims for it counts for nothing.
 
-# A page has only the modules that are imported by name, and `decode` finds these by itself.
-import encodings.utf_8_sig
-import encodings.utf_16
-import encodings.utf_16_be
-import encodings.utf_16_le  # noqa: F401
-import json
+Its name counts only where the content cannot tell: a single column of words is a table if its file is called .csv.
+"""
+
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from pagehand._shared import jsondata
+from pagehand._shared.platform import platform
 from pagehand.assistant.protocol import errors
-from pagehand.assistant.protocol.attachments import TEXT_TYPE, check_size, refused_file
+from pagehand.assistant.protocol.attachments import TEXT_TYPE, WORKBOOK_TYPE, check_size, refused_file
+from pagehand.gate.definition import ActionError
 from pagehand.messages import N_, gettext
+
+if TYPE_CHECKING:
+    from pagehand.tables import Table
+    from pagehand.tables.work import Work
 
 MAX_TEXT_CHARS = 100_000
 MAX_NAME_CHARS = 200
+#: The most that providers take for one image.
+MAX_PICTURE_BYTES = 5_000_000
 
+# A text may well begin with "GIF89a" or "%PDF-", so these also ask for something that only the real file has.
 _SIGNATURES = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
-    "image/gif": rb"GIF8[79]a",
-    "image/webp": rb"RIFF....WEBP",
-    "application/pdf": rb"(\xef\xbb\xbf)?\s{0,100}%PDF-",
+    "image/gif": rb"GIF8[79]a[^\0]*+\0",
+    "image/webp": rb"RIFF...[\0\1]WEBP",
+    "application/pdf": rb"(\xef\xbb\xbf)?\s{0,100}%PDF-\d\.\d.*?\d\s+obj",
 }
 _OFFICE_FILE = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0")
 # Text has no control characters but tabs, line ends, escapes, and the mark with which old Windows programs end a file.
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
+_CONTROL_CHARACTERS = [chr(code) for code in (*range(0x09), *range(0x0E, 0x1A))]
 _WEB_PAGE = re.compile(
     r"(?:\s++|<\?.*?\?>|<!--.*?-->)*+<(?:!doctype\s+)?(?:\w+:)?(?:html|svg|head|body|script|iframe|meta)[\s>/]",
     re.IGNORECASE | re.DOTALL,
 )
 # Control characters, and those that turn the direction of text, with which "exe.txt" can be made to read "txt.exe".
 _UNSAFE_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_ACCEPTED = N_("Attach an image (JPEG, PNG, GIF or WebP), a PDF or a text file.")
+_NOT_TEXT = N_(
+    "It holds bytes that are not text. Attach an image (JPEG, PNG, GIF or WebP), a PDF, a spreadsheet or a text file."
+)
+
+
+class Judged(NamedTuple):
+    """A file's media type, the content to store, and its tables. Those of a workbook have their sheets' names."""
+
+    media_type: str
+    content: bytes
+    tables: "Sequence[Table]" = ()
 
 
 def plain_name(name: str) -> str:
@@ -41,38 +60,53 @@ def plain_name(name: str) -> str:
     return _UNSAFE_IN_A_NAME.sub("", last_part).strip() or "file"
 
 
-def judge(name: str, data: bytes) -> tuple[str, bytes]:
-    """The file's media type and the content to store. Raises AssistantError, naming the cause, to refuse the file."""
+def is_named_as_table(name: str) -> bool:
+    return name.lower().endswith((".csv", ".tsv"))
+
+
+async def judge(name: str, data: bytes) -> Judged:
+    """Raises AssistantError, naming the cause, to refuse the file."""
     check_size(name, len(data))
     for media_type, signature in _SIGNATURES.items():
         if re.match(signature, data, re.DOTALL):
-            return media_type, data
-    if _OFFICE_FILE.match(data):
-        raise refused_file(name, gettext("It is a spreadsheet, a document or an archive. Save it as CSV or PDF first."))
-    return TEXT_TYPE, _as_text(name, data).encode()
+            check_size(name, len(data), MAX_PICTURE_BYTES)
+            return Judged(media_type, data)
+    is_workbook = _OFFICE_FILE.match(data)
+    await platform.load_part("workbooks" if is_workbook else "texts")
+    from pagehand.tables.work import finish
 
-
-def _as_text(name: str, data: bytes) -> str:
     try:
-        text = data.decode(json.detect_encoding(data))
-    except (UnicodeDecodeError, LookupError):
-        # Windows' older encodings cannot be told apart, and a wrong guess would change people's names unseen.
-        advice = (
-            gettext(_ACCEPTED)
-            if b"\0" in data
-            else gettext("It is not UTF-8 text. Save it as “CSV UTF-8”, or with the encoding UTF-8.")
-        )
-        raise refused_file(name, advice) from None
-    if len(text) > MAX_TEXT_CHARS:
-        raise refused_file(
-            name,
-            gettext("Its text is longer than the limit of {limit:,} characters.", limit=MAX_TEXT_CHARS),
-            errors.TOO_LARGE,
-        )
-    if _CONTROL_CHARACTER.search(text):
-        raise refused_file(name, gettext(_ACCEPTED))
+        return await finish(_as_workbook(data) if is_workbook else _as_text(name, data))
+    except ActionError as error:
+        raise refused_file(name, str(error)) from None
+
+
+def _as_workbook(data: bytes) -> "Work[Judged]":
+    from pagehand.tables.reading.workbook import read_workbook
+
+    return Judged(WORKBOOK_TYPE, data, (yield from read_workbook(data)))
+
+
+def _as_text(name: str, data: bytes) -> "Work[Judged]":
+    from pagehand.tables.reading.text import decode, read_delimited
+
+    if (decoded := decode(data)) is None:
+        raise refused_file(name, gettext(_NOT_TEXT))
+    yield
+    text, encoding = decoded[0].replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"), decoded[1]
+    if any(character in text for character in _CONTROL_CHARACTERS):
+        raise refused_file(name, gettext(_NOT_TEXT))
     if _WEB_PAGE.match(text):
         raise refused_file(name, gettext("HTML and SVG can hold scripts. Attach a screenshot or a PDF of it."))
-    if not text.strip():
+    if text.isspace() or not text:
         raise refused_file(name, gettext("It is empty."))
-    return re.sub(r"\r\n?", "\n", text).removesuffix("\x1a")
+    yield
+    if table := (yield from read_delimited(text, is_named_as_table=is_named_as_table(name))):
+        if not data.isascii() and not encoding.lower().startswith("utf"):
+            note = gettext("The file does not state its encoding, and was read as {encoding}.", encoding=encoding)
+            table = replace(table, notes=[*table.notes, note])
+        return Judged(TEXT_TYPE, text.encode(), [table])
+    if len(text) > MAX_TEXT_CHARS:
+        because = gettext("Its text is longer than the limit of {limit:,} characters.", limit=MAX_TEXT_CHARS)
+        raise refused_file(name, because, errors.TOO_LARGE)
+    return Judged(TEXT_TYPE, text.encode())

@@ -71,7 +71,9 @@ class ModelResponder:
 class _ModelExchange:
     def __init__(self, responder: ModelResponder, turn: Turn) -> None:
         self._turn, self._approvals, self._model = turn, responder.approvals, responder.model
-        self._toolbox = Toolbox(responder.tools, turn.context, turn.request.conversation_id, turn.request.actions)
+        self._toolbox = Toolbox(
+            responder.tools, turn.context, turn.request.conversation_id, turn.request.actions, turn.attachments
+        )
         self._rounds = Rounds(turn, responder.model, self._toolbox)
         self._calls = Calls(turn, self._toolbox, responder.approvals)
         self._approved: Approval | None = None
@@ -83,7 +85,7 @@ class _ModelExchange:
         await self._toolbox.list_sources()
 
     def take_message(self, message: Message) -> Message:
-        others = [attachment for attachment in message.attachments if not attachment.is_text]
+        others = [attachment for attachment in message.attachments if attachment.is_picture]
         if others and not getattr(self._model, "takes_files", False):
             raise refused_file(others[0].name, gettext("This assistant's model reads only text files."))
         return message
@@ -120,6 +122,7 @@ class _ModelExchange:
         messages = self._turn.writer.record.messages
         if (show := show_attachment_tool(messages)) and show.name not in self._toolbox.actions:
             self._toolbox.tools.setdefault(show.name, (show, show.compile_schema()))
+        await self._toolbox.look_for_tables(messages)
         if self._edited:
             return await self._calls.ask(self._edited)
         if self._approved:

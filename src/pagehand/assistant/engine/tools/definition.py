@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, overload, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, overload, runtime_checkable
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_milliseconds
@@ -12,6 +12,10 @@ from pagehand.assistant.protocol.records import ToolCall
 from pagehand.gate.definition import Definition
 from pagehand.gate.from_function import fields_from_function
 from pagehand.gate.reversal import ReversalCall
+from pagehand.gate.tables import NO_TABLES
+
+if TYPE_CHECKING:
+    from pagehand.tables import Tables
 
 ToolExecutor = Callable[[ToolCall, AssistantContext, AbortSignal], Any]
 
@@ -28,6 +32,8 @@ class ToolContext:
     _reversals: list[ReversalCall] = field(default_factory=list, repr=False, compare=False)
     #: Whether the user's Undo has made this call.
     is_undo: bool = field(default=False, kw_only=True)
+    #: The conversation's tables, to `query` and to `save`.
+    tables: "Tables" = field(default=NO_TABLES, repr=False, compare=False)
 
     def undo_with(self, name: str, args: Mapping[str, Any], *, expect: object = None) -> None:
         """Record this step's reversal as a call of the tool `name`. It is stored with the step, and no page is sent it.

@@ -14,11 +14,12 @@ from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.errors import AssistantError
 from pagehand.assistant.protocol.records import ToolCall
 from pagehand.gate.from_function import asks_for_context
-from pagehand.gate.host_code import HostError, is_denial, run_host
+from pagehand.gate.host_code import HostError, ask_host, is_denial, run_host
 from pagehand.gate.plan import Plan
 from pagehand.gate.refusals import Refusal
 from pagehand.gate.reversal import ReversalCall, UndoRefusal, reverse, why_not_undone
 from pagehand.gate.step import Result, Step
+from pagehand.gate.tables import is_table
 from pagehand.messages import gettext
 
 logger = logging.getLogger("pagehand")
@@ -47,9 +48,15 @@ class ToolStep(Step[Result]):
     async def ask(self, plan: Plan) -> Result | None:
         raise Refusal("no_handler")
 
-    def call_tool(self, plan: Plan) -> Awaitable[Any]:
-        """Run the tool's own `run`, or else the host's `execute_tool`."""
-        return self._invoke(self.tool.run or self._execute, plan.basis, self.reversals)
+    async def call_tool(self, plan: Plan) -> Any:
+        """Run the tool's own `run`, or else the host's `execute_tool`. A result that is a table is stored."""
+        tables = self._toolbox.tables
+        try:
+            result = await self._invoke(self.tool.run or self._execute, plan.basis, self.reversals)
+            return await ask_host(lambda: result.saved_as_result(tables, plan.name)) if is_table(result) else result
+        finally:
+            if tables.has_saved:
+                self._toolbox.offer_queries()
 
     def _execute(self, args: dict[str, Any], ctx: ToolContext) -> Any:
         execute = self._toolbox.host_tools.execute_tool
@@ -59,7 +66,8 @@ class ToolStep(Step[Result]):
         scope = AbortController()
         unlink = self._signal.on_abort(scope.abort)
         args = jsondata.decode(self.args_json)
-        ctx = ToolContext(self.call_id, self._toolbox.context, scope.signal, basis, reversals, is_undo=self._is_undo)
+        context, tables = self._toolbox.context, self._toolbox.tables
+        ctx = ToolContext(self.call_id, context, scope.signal, basis, reversals, tables, is_undo=self._is_undo)
         try:
             return await run_host(lambda: function(args, ctx), signal=self._signal, seconds=self.tool.timeout_ms / 1000)
         except (DeadlinePassed, Aborted):

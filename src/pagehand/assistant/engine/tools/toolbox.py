@@ -6,10 +6,14 @@ from functools import partial
 from typing import Any, cast
 
 from pagehand._shared.schema import Schema
+from pagehand.assistant.engine.files.attachments import Attachments
+from pagehand.assistant.engine.files.tables import StoredTables
 from pagehand.assistant.engine.tools.definition import Tool, ToolExecutor, ToolSource, TurnToolSource
+from pagehand.assistant.engine.tools.query_tables import query_tables
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.context import AssistantContext
 from pagehand.assistant.protocol.errors import AssistantError, bad_request
+from pagehand.assistant.protocol.records import Message
 from pagehand.gate.host_code import ask_host
 from pagehand.messages import gettext
 
@@ -66,6 +70,7 @@ class Toolbox:
         context: AssistantContext,
         conversation_id: str,
         actions: Sequence[Mapping[str, Any]] = (),
+        files: Attachments | None = None,
     ) -> None:
         self._all = dict(host_tools.fixed)
         self.tools = _permitted(self._all, context)
@@ -76,10 +81,21 @@ class Toolbox:
         }
         self.host_tools, self.context, self._unlisted = host_tools, context, list(host_tools.sources)
         self._conversation_id = conversation_id
+        self.tables = StoredTables(files or Attachments(), context.owner, conversation_id)
 
     @property
     def declared(self) -> list[Tool]:
         return [*(tool for tool, _ in self.tools.values() if not tool.reversal_only), *self.actions.values()]
+
+    async def look_for_tables(self, messages: Sequence[Message]) -> None:
+        """Offer `query_tables` if the conversation has a table. Only a file or a call can have made one."""
+        if any(message.attachments or message.role == "tool" for message in messages) and await self.tables.by_name():
+            self.offer_queries()
+
+    def offer_queries(self) -> None:
+        """A host's own tool or action of that name takes the place of ours."""
+        if (tool := query_tables()).name not in self.tools.keys() | self.actions.keys():
+            self.host_tools.add(self.tools, [tool])
 
     async def list_sources(self) -> None:
         """Add the tools that depend on who asks. Raises AssistantError if the request cannot be served."""

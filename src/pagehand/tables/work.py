@@ -1,0 +1,50 @@
+"""The rule: work on a large table never holds up a server's event loop, or a page.
+
+Such work is written as a generator, which yields wherever it could pause, and returns its result.
+"""
+
+import asyncio
+import threading
+import time
+from collections.abc import Generator, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar, cast
+
+from pagehand._shared.platform import platform
+
+T = TypeVar("T")
+Work = Generator[None, None, T]
+
+#: About as many cells as can be handled between two pauses.
+CELLS_AT_ONCE = 2000
+_SLICE_SECONDS = 0.03
+
+
+async def finish(work: Work[T]) -> T:
+    """Do the work in a thread or, where there are none, in slices. If the task is cancelled, the work ends too."""
+    given_up = threading.Event()
+
+    def advance(seconds: float) -> list[T]:
+        pause_at = time.monotonic() + seconds
+        try:
+            while time.monotonic() < pause_at and not given_up.is_set():
+                next(work)
+        except StopIteration as end:
+            return [cast(T, end.value)]
+        return []
+
+    try:
+        if platform.has_threads:
+            return (await asyncio.to_thread(advance, float("inf")))[0]
+        while not (result := advance(_SLICE_SECONDS)):  # noqa: ASYNC110
+            await asyncio.sleep(0)
+        return result[0]
+    finally:
+        given_up.set()
+
+
+def batches(items: Iterable[T], cells_in_each: int = 1) -> Iterator[list[T]]:
+    """The items in lists that are each small enough to handle between two pauses."""
+    remaining, size = iter(items), max(1, CELLS_AT_ONCE // max(1, cells_in_each))
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -46,6 +46,7 @@ export interface ActionContext {
   readonly feedback: Feedback;
   /** The `basis` that the action's `prepare` gave, as the gate last read it. */
   readonly basis: Json;
+  readonly tables: Tables;
   /** Tells the user how far a long action has got: in words, as a fraction from 0 to 1, or both. */
   progress(message?: string | null, fraction?: number | null): void;
   /**
@@ -66,6 +67,30 @@ export interface ActionContext {
   settleOnNextPage(): void;
   /** As the runtime's `waitFor`, but it rejects if the call is stopped. */
   waitFor(name: string, options?: { timeoutMs?: number }): Promise<boolean>;
+}
+
+/** What `prepare` and `preview` get. It works until they have answered. */
+export type HookContext = Pick<ActionContext, "callId" | "signal" | "tables">;
+
+/** Each row has one cell for each column. A date is ISO text. */
+export interface Table<Cell = string | number | null> {
+  columns: string[];
+  rows: Cell[][];
+}
+
+/** As much of a stored table as a model is shown: `rows` are only the first. */
+export interface TableSummary extends Table {
+  table: string;
+  row_count: number;
+  notes?: string[];
+}
+
+/** The tables of the call's conversation. Both methods reject with an `ActionError` that names the cause. */
+export interface Tables {
+  /** All the rows of one SQLite SELECT. */
+  query(sql: string): Promise<Table>;
+  /** Stores the table, in place of any of that name. Give the summary as the action's result. */
+  save(name: string, table: Table<unknown>): Promise<TableSummary>;
 }
 
 export interface Change {
@@ -103,8 +128,8 @@ export interface Action<Args = any> {
   label?: Wording<Args>;
   confirmPrompt?: Wording<Args>;
   confirmLabel?: Wording<Args>;
-  preview?(args: Args): Change[] | Promise<Change[]>;
-  prepare?(args: Args): Draft | Promise<Draft>;
+  preview?(args: Args, ctx: HookContext): Change[] | Promise<Change[]>;
+  prepare?(args: Args, ctx: HookContext): Draft | Promise<Draft>;
   /** For an action that reverses another: what it would find now, to compare with what the reversal expects. */
   currentState?(args: Args): unknown;
   /** Only an undo can run it. No model is offered it, and `execute` refuses it. */
@@ -316,6 +341,8 @@ export interface ExecuteOptions {
   onPageMayEnd?(): void;
   /** Takes what the action gives to `undoWith`, to store and to pass to `reverse` later. */
   onReversal?(reversal: ReversalCall): void;
+  /** Becomes the action's `ctx.tables`. */
+  tables?: Tables;
   /** Called when the action calls `progress`. */
   onProgress?(progress: StepProgress): void;
 }
@@ -437,6 +464,8 @@ export interface Attachment {
   /** Judged from the content. Every text file is "text/plain". */
   mediaType: string;
   size: number;
+  /** Those that were read from a spreadsheet. */
+  tables?: TableSummary[];
 }
 
 export interface Message {

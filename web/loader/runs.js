@@ -21,6 +21,8 @@ export function createRuns(boundary, methodsOf) {
     const inPython = (method) => (first, second) => boundary.call(handle, method, first, second);
     /** @type {object | undefined} */
     let feedback;
+    /** @type {object | undefined} */
+    let tables;
     return {
       callId,
       signal,
@@ -30,6 +32,9 @@ export function createRuns(boundary, methodsOf) {
       },
       get feedback() {
         return (feedback ??= methodsOf({ handle }, FEEDBACK_METHODS));
+      },
+      get tables() {
+        return (tables ??= inPython("tables")());
       },
       progress: inPython("progress"),
       onUndo: inPython("onUndo"),
@@ -75,6 +80,20 @@ export function createRuns(boundary, methodsOf) {
       running.delete(handle);
       return reply;
     },
+
+    /** Call a `prepare` or a `preview`. @param {Function} hook @param {string} json @param {string} callId @param {number} handle */
+    callHook: (hook, json, callId, handle) =>
+      boundary.attempt(() =>
+        hook(JSON.parse(json), {
+          callId,
+          get signal() {
+            return boundary.call(handle, "signal");
+          },
+          get tables() {
+            return boundary.call(handle, "tables");
+          },
+        }),
+      ),
 
     /** @param {number} handle @param {string} reason */
     abortRun(handle, reason) {

@@ -18,6 +18,7 @@ from pagehand.actions.watching.feedback import METHODS, GuardedFeedback, Relayed
 from pagehand.actions.watching.observers import report_failure
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner, host
+from pagehand.browser._ffi.js_tables import hook_from_js, tables_to_js
 from pagehand.browser._ffi.values import (
     Fields,
     camel,
@@ -54,7 +55,8 @@ def actions_from_js(actions: Any, registration: Owner) -> list[dict[str, Any]]:
 def _action(action: Any, view_signal: Any) -> dict[str, Any]:
     fields = _ACTION.read(action)
     for name in fields.keys() & _DATA_FUNCTIONS:
-        fields[name] = wrap_data_function(fields[name])
+        takes_context = name in ("prepare", "preview") and is_js_function(fields[name])
+        fields[name] = hook_from_js(fields[name]) if takes_context else wrap_data_function(fields[name])
     if fields.get("input_schema") is not None:
         fields["input_schema"] = _schema(fields["input_schema"], fields.get("name"))
     if is_js_function(fields.get("run")):
@@ -100,6 +102,8 @@ class _Running:
             bridge.settle(self.future, bridge.read_text, first)
         elif method == "basis":
             return context.basis
+        elif method == "tables":
+            return tables_to_js(context.tables)
         elif method == "onUndo":
             is_current = wrap_data_function(_UNDO_OPTIONS.read(second).get("is_current"))
             context.on_undo(wrap_callback(first), is_current=is_current)

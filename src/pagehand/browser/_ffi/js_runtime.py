@@ -18,6 +18,7 @@ from pagehand.browser._ffi.js_actions import (
     feedback_from_js,
     page_from_js,
 )
+from pagehand.browser._ffi.js_tables import JsTables
 from pagehand.browser._ffi.values import (
     ExposedObject,
     Fields,
@@ -38,7 +39,7 @@ _OPTIONS = Fields(
 )
 _TITLE_STATUS = Fields("titleStatus", ("acting", "awaiting_user"))
 _EXECUTE_HOOKS = ("confirm", "before_run", "hold_after_response", "on_page_may_end", "on_progress", "on_reversal")
-_EXECUTE_OPTIONS = Fields("The options", ("signal", "grants", *_EXECUTE_HOOKS))
+_EXECUTE_OPTIONS = Fields("The options", ("signal", "grants", "tables", *_EXECUTE_HOOKS))
 _MANIFEST_OPTIONS = Fields("The options of manifest", ("continuation",))
 _REVERSE_OPTIONS = Fields("The options of reverse", ("before_run",))
 _PREVIEWED = Fields("The call", ("name", "args", "call_id", "request_id"))
@@ -184,6 +185,7 @@ class ExposedRuntime(ExposedObject):
             "signal": lambda signal: signal_from_js(signal, owner),
             "confirm": confirm_from_js,
             "grants": lambda grants: grants is True,
+            "tables": lambda _: JsTables(js_options),
             "before_run": wrap_callback,
             "on_page_may_end": wrap_callback,
             "on_progress": lambda listener: lambda step: host.notify(listener, jsondata.encode(step.to_json())),

@@ -36,8 +36,10 @@ from pagehand.actions.views.waiting import DEFAULT_WAIT_MS
 from pagehand.actions.watching.observers import notify
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import JsFeedback, request_from_js
+from pagehand.browser._ffi.js_tables import JsTables, hook_to_js, tables_to_js
 from pagehand.browser._ffi.values import ExposedObject, camel, data_of, signal_from_js, signal_to_js, to_js
 from pagehand.gate.deadlines import await_hook
+from pagehand.gate.from_function import asks_for_context
 from pagehand.gate.refusals import Refusal
 
 
@@ -84,6 +86,7 @@ class RemoteContext:
         self.call_id, self.signal = js_context.callId, controller.signal
         self.view_signal = signal_from_js(js_context.viewSignal, owner)
         self.feedback = JsFeedback(js_context.feedback, owner)
+        self.tables = JsTables(js_context)
 
         def follow(_: object = None) -> None:
             if js_context.signal.aborted:
@@ -183,6 +186,9 @@ class RemoteRuntime:
             for entry in entries:
                 fields = vars(entry.action) | {"input_schema": jsondata.decode(entry.schema.text), "run": None}
                 js_actions.push(js_action := _js_object(fields, owner, _read_json))
+                for name in ("prepare", "preview"):
+                    if fields[name] and asks_for_context(fields[name]):
+                        setattr(js_action, name, owner.callback(hook_to_js(fields[name])))
                 js_action.run = owner.callback(partial(_run, entry.action))
             try:
                 owner.on_free(self._js.register(js_actions, self._page(page, owner)))
@@ -254,6 +260,8 @@ class RemoteRuntime:
             }
             options = _js_object({**hooks, "grants": grants is True}, owner, lambda handle: handle)
             options.signal = signal_to_js(stop.signal, owner)
+            if tables:
+                options.tables = tables_to_js(tables)
             if signal:
                 owner.on_free(signal.on_abort(stop.abort))
             try:

@@ -10,6 +10,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.jsondata import JsonText
 from pagehand.actions import Action
 from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.js_tables import hook_to_js
 from pagehand.browser._ffi.remote_runtime import RemoteContext
 from pagehand.browser._ffi.values import ExposedObject, Fields, data_of, is_js_function, or_none, to_js
 from pagehand.browser.page import create_page_actions, create_page_helpers
@@ -53,10 +54,7 @@ def _present_action(action: Action) -> Any:
     def run(args: Any, js_context: Any) -> object:
         return _with_context(js_context, lambda ctx: action.run(data_of(args), ctx))
 
-    def taking_data(hook: Any) -> Callable[..., object]:
-        return lambda args=None: hook(data_of(args))
-
-    hooks = {name: taking_data(hook) for name in ("label", "prepare") if (hook := getattr(action, name))} | {"run": run}
+    hooks = {name: hook_to_js(hook) for name in ("label", "prepare") if (hook := getattr(action, name))} | {"run": run}
     data = {"name": action.name, "description": action.description, "inputSchema": action.input_schema}
     deadline = {"timeoutMs": action.timeout_ms} if action.timeout_ms else {}
     # Each function lives until JavaScript lets go of it.

@@ -77,7 +77,7 @@ async def test_a_refused_message_is_named_and_the_rest_of_the_conversation_stays
 
 async def test_under_a_limit_on_images_the_oldest_gives_way_and_the_turn_goes_on(open_chat):
     tab = await open_chat(lambda body: body.count("data:image") > 1)
-    for name, data in (("old.png", PNG), ("new.gif", b"GIF89a")):
+    for name, data in (("old.png", PNG), ("new.gif", b"GIF89a\0")):
         await tab.chat.attach(name, data)
         await tab.say("Look")
     assert (tab.state.error, tab.state.messages[-1].content) == (None, "Fine.")

@@ -104,7 +104,7 @@ def unique(name: str, taken: Iterable[str]) -> str:
 def check_shape(rows: int, columns: int) -> None:
     """Raise for a table past the limits."""
     if rows > MAX_ROWS:
-        raise TableError(gettext("The table has more than the limit of {limit} rows.", limit=f"{MAX_ROWS:,}"))
+        raise TableError(gettext("The table has more than the limit of {limit:,} rows.", limit=MAX_ROWS))
     if columns > MAX_COLUMNS:
         raise TableError(gettext("The table has more than the limit of {limit} columns.", limit=MAX_COLUMNS))
 

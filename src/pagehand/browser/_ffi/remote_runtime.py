@@ -187,8 +187,8 @@ class RemoteRuntime:
                 fields = vars(entry.action) | {"input_schema": jsondata.decode(entry.schema.text), "run": None}
                 js_actions.push(js_action := _js_object(fields, owner, _read_json))
                 for name in ("prepare", "preview"):
-                    if fields[name] and asks_for_context(fields[name]):
-                        setattr(js_action, name, owner.callback(hook_to_js(fields[name])))
+                    if (hook := fields[name]) and asks_for_context(hook):
+                        setattr(js_action, name, owner.callback(hook_to_js(hook)))
                 js_action.run = owner.callback(partial(_run, entry.action))
             try:
                 owner.on_free(self._js.register(js_actions, self._page(page, owner)))

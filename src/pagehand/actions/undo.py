@@ -5,9 +5,10 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pagehand._shared.abort import AbortSignal
+from pagehand._shared.json_form import json_form
 from pagehand.actions.calls.call import Call
 from pagehand.actions.watching.observers import AuditEvent, Observers
 from pagehand.gate.deadlines import await_hook
@@ -29,9 +30,7 @@ class UndoableStep:
     action: str
     label: str
 
-    def to_json(self) -> dict[str, Any]:
-        """The step as JavaScript gets it."""
-        return {"callId": self.call_id, "action": self.action, "label": self.label}
+    to_json = json_form
 
 
 class UndoRefused(Exception):

@@ -6,6 +6,7 @@ So requests that run together, or a budget saved in mid-request and restored, ca
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pagehand._shared.json_form import json_form
 from pagehand.model.usage import as_count
 
 
@@ -24,14 +25,7 @@ class RootBudget:
         self.requests = require_count("requests", self.requests, minimum=0)
         self.output_tokens = require_count("output_tokens", self.output_tokens, minimum=0)
 
-    def to_json(self) -> dict[str, int]:
-        """The limits and the spending as JSON data, which `restore_root_budget` reads."""
-        return {
-            "maxRequests": self.max_requests,
-            "maxOutputTokens": self.max_output_tokens,
-            "requests": self.requests,
-            "outputTokens": self.output_tokens,
-        }
+    to_json = json_form
 
 
 class RemainingBudget(NamedTuple):

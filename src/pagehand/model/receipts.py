@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pagehand._shared.json_form import json_form
+
 ReceiptOutcome = Literal["completed", "truncated", "cancelled", "timeout", "error"]
 OutputFormat = Literal["text", "json-schema"]
 DigestUnavailable = Literal["opaque-input", "digest-limit", "non-json-input"]
@@ -16,9 +18,7 @@ class Digest:
     value: str
     algorithm: Literal["sha256"] = "sha256"
 
-    def to_json(self) -> dict[str, str]:
-        """The same data with camelCase keys, fit for JSON."""
-        return {"algorithm": self.algorithm, "referent": self.referent, "value": self.value}
+    to_json = json_form
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,18 +34,7 @@ class Provenance:
     output_text_digest: Digest | None = None
     contract_version: str = "ifc-lite.ai.request.v1"
 
-    def to_json(self) -> dict[str, Any]:
-        """The same data with camelCase keys, fit for JSON."""
-        return _present(
-            contractVersion=self.contract_version,
-            grantedOutputTokens=self.granted_output_tokens,
-            timeoutMs=self.timeout_ms,
-            finishReason=self.finish_reason,
-            promptVersion=self.prompt_version,
-            inputDigest=self.input_digest and self.input_digest.to_json(),
-            inputDigestUnavailable=self.input_digest_unavailable,
-            outputTextDigest=self.output_text_digest and self.output_text_digest.to_json(),
-        )
+    to_json = json_form
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,23 +61,4 @@ class Receipt:
         return self.output_tokens is not None
 
     def to_json(self) -> dict[str, Any]:
-        """The same data with camelCase keys, fit for JSON."""
-        return _present(
-            id=self.id,
-            model=self.model,
-            route=self.route,
-            startedAt=self.started_at,
-            finishedAt=self.finished_at,
-            outcome=self.outcome,
-            usageReported=self.usage_reported,
-            inputTokens=self.input_tokens,
-            outputTokens=self.output_tokens,
-            cachedInputTokens=self.cached_input_tokens,
-            cacheWriteTokens=self.cache_write_tokens,
-            outputFormat=self.output_format,
-            provenance=self.provenance and self.provenance.to_json(),
-        )
-
-
-def _present(**fields: object) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
+        return json_form(self) | {"usageReported": self.usage_reported}

@@ -6,6 +6,7 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.checks import check_function, check_keys
+from pagehand._shared.json_form import json_form
 
 Page = Mapping[str, Any] | Callable[[], Mapping[str, Any] | None]
 
@@ -22,9 +23,7 @@ class Suggestion:
     label: str
     message: str
 
-    def to_json(self) -> dict[str, str]:
-        """The suggestion as JavaScript gets it."""
-        return {"label": self.label, "message": self.message}
+    to_json = json_form
 
 
 def check_page(page: object) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.checks import check_function
+from pagehand._shared.json_form import full_json_form
 
 logger = logging.getLogger("pagehand")
 
@@ -59,9 +60,7 @@ class StepProgress:
     message: str | None = None
     fraction: float | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        """The progress as JavaScript gets it."""
-        return {"message": self.message, "fraction": self.fraction}
+    to_json = full_json_form
 
 
 @dataclass(slots=True)

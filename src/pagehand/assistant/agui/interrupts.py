@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pagehand._shared.ids import new_id
+from pagehand._shared.json_form import json_form
 from pagehand._shared.schema import SchemaError, compile_schema
 from pagehand.assistant.protocol.errors import bad_request
 from pagehand.assistant.protocol.fields import Fields, has_passed, present
@@ -29,37 +30,20 @@ class Interrupt:
     #: False for a call of the agent's own tool. The page runs its calls as the agent made them, so no edit reaches one.
     is_page_call: bool = True
 
+    def __post_init__(self) -> None:
+        self.expires_at = _with_zone(self.expires_at)
+
     @classmethod
     def from_json(cls, data: object) -> "Interrupt":
-        fields = Fields(data, "interrupt")
-        return cls(
-            *(fields.take("id", str), fields.take("reason", str)),
-            *(fields.optional("approvalId", str) or "", fields.optional("callId", str) or ""),
-            *(fields.optional("toolCallId", str), fields.optional("message", str)),
-            *(fields.optional("responseSchema", dict), _with_zone(fields.optional("expiresAt", str))),
-            *(fields.optional("approved", bool), fields.optional("userReason", str)),
-            fields.optional("editedArgs", dict),
-            fields.optional("isPageCall", bool) is not False,
-        )
+        return Fields(data, "interrupt").read(cls)
 
     @classmethod
     def from_agent(cls, data: object) -> "Interrupt":
         """Whatever the agent sent, the question starts unanswered."""
-        interrupt = cls.from_json(data)
-        interrupt.approval_id, interrupt.call_id = new_id("approval_"), new_id("call_")
-        interrupt.approved = interrupt.user_reason = interrupt.edited_args = None
-        return interrupt
+        asked = Fields(data, "interrupt").read(cls, approval_id=new_id("approval_"), call_id=new_id("call_"))
+        return replace(asked, approved=None, user_reason=None, edited_args=None)
 
-    def to_json(self) -> dict[str, Any]:
-        asked = present(id=self.id, reason=self.reason, toolCallId=self.tool_call_id, message=self.message)
-        terms = present(responseSchema=self.response_schema, expiresAt=self.expires_at)
-        ours = present(approvalId=self.approval_id, callId=self.call_id, approved=self.approved)
-        return (
-            asked
-            | terms
-            | ours
-            | present(userReason=self.user_reason, editedArgs=self.edited_args, isPageCall=self.is_page_call)
-        )
+    to_json = json_form
 
     @property
     def expired(self) -> bool:

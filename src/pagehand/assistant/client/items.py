@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pagehand._shared.json_form import full_json_form, json_form
 from pagehand.actions import StepProgress
 from pagehand.assistant.protocol.approvals import Approval
 from pagehand.assistant.protocol.history import OutcomeStatus
@@ -30,11 +31,7 @@ class Step:
     result: str | None = None
     duration_ms: int | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        call = {"id": self.id, "messageId": self.message_id, "name": self.name, "args": self.args}
-        progress = self.progress and self.progress.to_json()
-        outcome = {"status": self.status, "reason": self.reason, "result": self.result, "durationMs": self.duration_ms}
-        return {**call, "label": self.label, **outcome, "progress": progress}
+    to_json = full_json_form
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -81,10 +78,7 @@ class Question:
         )
 
     def to_json(self) -> dict[str, Any]:
-        call = {"id": self.id, "kind": self.kind, "callId": self.call_id, "name": self.name, "args": self.args}
-        card = {"prompt": self.prompt, "actionLabel": self.action_label, "scope": self.scope, "preview": self.preview}
-        terms = {"undoable": self.undoable, "expiresAt": self.expires_at}
-        return {**call, **card, **terms, "schema": self.schema, "editable": self.editable}
+        return full_json_form(self) | {"editable": self.editable}
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,5 +88,4 @@ class Retrying:
     attempt: int
     message: str
 
-    def to_json(self) -> dict[str, Any]:
-        return {"attempt": self.attempt, "message": self.message}
+    to_json = json_form

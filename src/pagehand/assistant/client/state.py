@@ -3,6 +3,7 @@
 from operator import attrgetter
 from typing import Any, Final
 
+from pagehand._shared.json_form import camel, json_value
 from pagehand.actions import Suggestion, UndoResult
 from pagehand.assistant.client.conversation.conversation import Conversation
 from pagehand.assistant.client.items import ChatStatus, Question, Retrying, Step
@@ -76,26 +77,6 @@ class AssistantState:
         return self._commands.undoing.route_for(steps[-1]) if (steps := self.undoable_steps) else None
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "conversationId": self.conversation_id,
-            "status": self.status,
-            "messages": [message.to_json() for message in self.messages],
-            "hasEarlier": self.has_earlier,
-            "draft": self.draft,
-            "reasoning": self.reasoning,
-            "retrying": self.retrying and self.retrying.to_json(),
-            "steps": [step.to_json() for step in self.steps],
-            "questions": [question.to_json() for question in self.questions],
-            "error": self.error and self.error.to_json(),
-            "canAttach": self.can_attach,
-            "attachments": [attachment.to_json() for attachment in self.attachments],
-            "uploading": self.uploading,
-            "attachmentError": self.attachment_error,
-            "usage": self.usage.to_json(),
-            "suggestions": [suggestion.to_json() for suggestion in self.suggestions],
-            "canUndo": self.can_undo,
-            "undoableSteps": [step.to_json() for step in self.undoable_steps],
-            "undoRoute": self.undo_route,
-            "ratings": self.ratings,
-            "lastUndo": self.last_undo and self.last_undo.to_json(),
-        }
+        """Every field but the pieces, which `draft` and `reasoning` give joined."""
+        names = [name for name, field in vars(AssistantState).items() if isinstance(field, property)]
+        return {camel(name): json_value(getattr(self, name)) for name in names if not name.endswith("_pieces")}

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pagehand._shared import jsondata
+from pagehand._shared.json_form import json_form
 from pagehand.assistant.protocol.errors import refuse_newer
-from pagehand.assistant.protocol.fields import Fields, has_passed, present
+from pagehand.assistant.protocol.fields import Fields, has_passed
 from pagehand.assistant.protocol.records import ToolCall
 from pagehand.gate.plan import Plan
 
@@ -67,43 +68,10 @@ class Approval:
         return bool(self.expires_at) and has_passed(self.expires_at)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            **self.extra,
-            **present(
-                version=APPROVAL_VERSION,
-                id=self.id,
-                conversationId=self.conversation_id,
-                call=self.call.to_json(),
-                argumentsCanonical=self.arguments_canonical,
-                createdAt=self.created_at,
-                expiresAt=self.expires_at,
-                label=self.label,
-                prompt=self.prompt,
-                actionLabel=self.action_label,
-                preview=self.preview,
-                inputSchema=self.input_schema,
-                undoable=self.undoable,
-                basis=self.basis,
-            ),
-        }
+        return json_form(self) | {"version": APPROVAL_VERSION}
 
     @classmethod
     def from_json(cls, data: object) -> "Approval":
         fields = Fields(data, "approval")
         refuse_newer("The approval's version", fields.optional("version", int) or 1, APPROVAL_VERSION)
-        return cls(
-            id=fields.take("id", str),
-            conversation_id=fields.take("conversationId", str),
-            call=ToolCall.from_json(fields.take("call", dict)),
-            arguments_canonical=fields.take("argumentsCanonical", str),
-            created_at=fields.take("createdAt", str),
-            expires_at=fields.take("expiresAt", str),
-            label=fields.optional("label", str),
-            prompt=fields.optional("prompt", str),
-            action_label=fields.optional("actionLabel", str),
-            preview=fields.optional("preview", list),
-            input_schema=fields.optional("inputSchema", dict),
-            undoable=fields.optional("undoable", bool),
-            basis=fields.rest.pop("basis", None),
-            extra=fields.rest,
-        )
+        return fields.read(cls)

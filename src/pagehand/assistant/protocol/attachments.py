@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pagehand._shared.json_form import json_form
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.errors import AssistantError
-from pagehand.assistant.protocol.fields import Fields, present
+from pagehand.assistant.protocol.fields import Fields
 from pagehand.messages import gettext
 
 MAX_FILE_BYTES = 20_000_000
@@ -40,22 +41,11 @@ class Attachment:
         """True for an image or a PDF, which only some models can read."""
         return self.media_type.startswith("image/") or self.media_type == "application/pdf"
 
-    def to_json(self) -> dict[str, Any]:
-        """The same data with camelCase keys."""
-        described = {"id": self.id, "name": self.name, "mediaType": self.media_type, "size": self.size}
-        return described | present(tables=list(self.tables) or None)
+    to_json = json_form
 
     @classmethod
     def from_json(cls, data: object) -> "Attachment":
-        """Read what `to_json` wrote."""
-        fields = Fields(data, "attachment")
-        return cls(
-            fields.take("id", str),
-            fields.take("name", str),
-            fields.take("mediaType", str),
-            fields.take("size", int),
-            tuple(fields.optional("tables", list) or ()),
-        )
+        return Fields(data, "attachment").read(cls)
 
 
 class AttachedFile(NamedTuple):

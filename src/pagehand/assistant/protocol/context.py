@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from pagehand.assistant.protocol.fields import Fields, present
+from pagehand._shared.json_form import json_form
+from pagehand.assistant.protocol.fields import Fields
 
 MAX_OWNER_CHARS = 200
 
@@ -64,35 +65,11 @@ class AssistantContext:
     def owner(self) -> Owner:
         return Owner(self.app_key, self.user_id)
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            **self.extra,
-            **present(
-                appKey=self.app_key,
-                systemPromptFragment=self.system_prompt_fragment,
-                currentPage=self.current_page,
-                userPermissions=list(self.user_permissions),
-                identity=dict(self.identity),
-                selectedEntity=self.selected_entity and dict(self.selected_entity),
-                toolTransport=self.tool_transport and dict(self.tool_transport),
-                mcpEndpoint=self.mcp_endpoint,
-            ),
-        }
+    to_json = json_form
 
     @classmethod
     def from_json(cls, data: object) -> "AssistantContext":
-        fields = Fields(data, "context")
-        return cls(
-            app_key=fields.take("appKey", str),
-            system_prompt_fragment=fields.take("systemPromptFragment", str),
-            current_page=fields.take("currentPage", str),
-            user_permissions=fields.take("userPermissions", list),
-            identity=fields.take("identity", dict),
-            selected_entity=fields.optional("selectedEntity", dict),
-            tool_transport=fields.optional("toolTransport", dict),
-            mcp_endpoint=fields.optional("mcpEndpoint", str),
-            extra=fields.rest,
-        )
+        return Fields(data, "context").read(cls)
 
 
 def assert_assistant_context(value: object) -> AssistantContext:

@@ -1,10 +1,15 @@
 """Reads the declared fields of a JSON object and keeps the rest, so that nothing unknown is lost."""
 
 import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import MISSING
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pagehand._shared import jsondata
+from pagehand._shared.json_form import fields_by_key
 
 T = TypeVar("T")
 
@@ -37,6 +42,34 @@ class Fields:
     def refuse_unknown(self) -> None:
         if unknown := [key for key, value in self.rest.items() if value is not None]:
             raise ValueError(f"{self.path} has an unknown field, {unknown[0][:64]!r}")
+
+    def read(self, kind: type[T], *, strictly: bool = False, **given: Any) -> T:
+        """The dataclass whose `json_form` this is. Each field that is not `given` is checked against its type.
+
+        Only a field with a fixed default may be missing, since a time or a list that we made afresh would be untrue.
+        """
+        for key, field in fields_by_key(kind).items():
+            if field.name in given or (self.rest.get(key) is None and field.default is not MISSING):
+                continue
+            json_type, convert = _reading(field.type)
+            given[field.name] = convert(self.take(key, json_type)) if json_type else self.rest.pop(key, None)
+        if strictly:
+            self.refuse_unknown()
+        return kind(**given, **({"extra": self.rest} if "extra" in vars(kind)["__dataclass_fields__"] else {}))
+
+
+@cache
+def _reading(hint: Any) -> tuple[type | None, Callable[[Any], Any]]:
+    """The type that JSON has for a field with this hint, if it must have one, and what makes the field's value."""
+    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    if origin in (Union, UnionType):
+        return _reading(next(each for each in arguments if each is not NoneType))
+    if origin in (list, tuple, Sequence):
+        read_item = getattr(arguments[0], "from_json", lambda item: item)
+        return list, lambda items: (tuple if origin is tuple else list)(map(read_item, items))
+    if hasattr(origin, "from_json"):
+        return dict, origin.from_json
+    return {Any: None, Literal: str, Mapping: dict}.get(origin, origin), lambda value: value
 
 
 def present(**fields: Any) -> dict[str, Any]:

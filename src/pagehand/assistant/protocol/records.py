@@ -5,13 +5,14 @@ A message never changes once made, down to its arguments and metadata: stores an
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, cast, get_args
+from typing import Any, Literal, get_args
 
 from pagehand._shared import jsondata
+from pagehand._shared.json_form import json_form
 from pagehand.assistant.protocol.attachments import Attachment
 from pagehand.assistant.protocol.context import Owner
 from pagehand.assistant.protocol.errors import refuse_newer
-from pagehand.assistant.protocol.fields import Fields, present, timestamp
+from pagehand.assistant.protocol.fields import Fields, timestamp
 
 SCHEMA_VERSION = 1
 MAX_CALLS_PER_REPLY = 128
@@ -34,20 +35,12 @@ class ToolCall:
     provider_id: str | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
 
-    def to_json(self) -> dict[str, Any]:
-        known = {"id": self.id, "name": self.name, "arguments": self.arguments}
-        return {**self.extra, **known, **present(providerId=self.provider_id)}
+    to_json = json_form
 
     @classmethod
     def from_json(cls, data: object) -> "ToolCall":
         fields = Fields(data, "toolCall")
-        return cls(
-            fields.take("id", str),
-            fields.take("name", str),
-            fields.rest.pop("arguments", {}),
-            fields.optional("providerId", str),
-            fields.rest,
-        )
+        return fields.read(cls, arguments=fields.rest.pop("arguments", {}))
 
 
 def read_arguments(given: object) -> Any:
@@ -98,46 +91,15 @@ class Message:
         """Whether this note is for the user, and not for the model."""
         return self.role == "system" and isinstance((self.metadata or {}).get("notice"), dict)
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            **self.extra,
-            **present(
-                id=self.id,
-                role=self.role,
-                content=self.content,
-                createdAt=self.created_at,
-                toolCalls=None if self.tool_calls is None else [call.to_json() for call in self.tool_calls],
-                toolCallId=self.tool_call_id,
-                toolName=self.tool_name,
-                metadata=self.metadata,
-                incomplete=self.incomplete,
-                refused=self.refused,
-                reasoning=self.reasoning,
-                attachments=[attachment.to_json() for attachment in self.attachments] or None,
-            ),
-        }
+    to_json = json_form
 
     @classmethod
     def from_json(cls, data: object) -> "Message":
         fields = Fields(data, "message")
-        role, calls = fields.take("role", str), fields.optional("toolCalls", list)
-        if role not in _ROLES:
+        message = fields.read(cls, attachments=_take_attachments(fields))
+        if message.role not in _ROLES:
             raise ValueError(f"message.role must be one of {', '.join(_ROLES)}")
-        return cls(
-            id=fields.take("id", str),
-            role=cast(Role, role),
-            content=fields.take("content", str),
-            created_at=fields.take("createdAt", str),
-            tool_calls=None if calls is None else tuple(map(ToolCall.from_json, calls)),
-            tool_call_id=fields.optional("toolCallId", str),
-            tool_name=fields.optional("toolName", str),
-            metadata=fields.optional("metadata", dict),
-            incomplete=fields.optional("incomplete", bool),
-            refused=fields.optional("refused", bool),
-            reasoning=fields.optional("reasoning", str),
-            attachments=_take_attachments(fields),
-            extra=fields.rest,
-        )
+        return message
 
 
 def _take_attachments(fields: Fields) -> tuple[Attachment, ...]:
@@ -172,36 +134,13 @@ class ConversationRecord:
         return Owner(self.app_key, self.user_id)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            **self.extra,
-            **present(
-                schemaVersion=SCHEMA_VERSION,
-                id=self.id,
-                appKey=self.app_key,
-                userId=self.user_id,
-                title=self.title,
-                messages=[message.to_json() for message in self.messages],
-                createdAt=self.created_at,
-                updatedAt=self.updated_at,
-                metadata=self.metadata,
-            ),
-        }
+        return json_form(self) | {"schemaVersion": SCHEMA_VERSION}
 
     @classmethod
     def from_json(cls, data: object) -> "ConversationRecord":
         fields = Fields(data, "conversation")
         refuse_newer("The conversation's schemaVersion", fields.take("schemaVersion", int), SCHEMA_VERSION)
-        return cls(
-            id=fields.take("id", str),
-            app_key=fields.take("appKey", str),
-            user_id=fields.take("userId", str),
-            title=fields.take("title", str),
-            messages=list(map(Message.from_json, fields.take("messages", list))),
-            created_at=fields.take("createdAt", str),
-            updated_at=fields.take("updatedAt", str),
-            metadata=fields.optional("metadata", dict),
-            extra=fields.rest,
-        )
+        return fields.read(cls)
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,10 +151,8 @@ class ConversationSummary:
     title: str
     updated_at: str
 
-    def to_json(self) -> dict[str, Any]:
-        return {"id": self.id, "title": self.title, "updatedAt": self.updated_at}
+    to_json = json_form
 
     @classmethod
     def from_json(cls, data: object) -> "ConversationSummary":
-        fields = Fields(data, "conversation")
-        return cls(fields.take("id", str), fields.take("title", str), fields.take("updatedAt", str))
+        return Fields(data, "conversation").read(cls)

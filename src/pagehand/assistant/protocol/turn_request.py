@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, cast, get_args
+from typing import Any, Literal, get_args
 
 from pagehand._shared import jsondata
+from pagehand._shared.json_form import json_form
 from pagehand.actions import ReversalCall
 from pagehand.assistant.protocol.attachments import MAX_FILES_PER_MESSAGE
-from pagehand.assistant.protocol.fields import Fields, present
+from pagehand.assistant.protocol.fields import Fields
 from pagehand.assistant.protocol.history import Outcome, OutcomeStatus
 from pagehand.assistant.protocol.statuses import Request
 from pagehand.gate.definition import NAME
@@ -64,18 +65,11 @@ class ResumeApproval:
         _check_length("resumeApproval.reason", self.reason, MAX_REASON_CHARS)
         _check_json("resumeApproval.arguments", self.arguments, jsondata.MAX_BYTES, jsondata.MAX_DEPTH)
 
-    def to_json(self) -> dict[str, Any]:
-        return present(
-            approvalId=self.approval_id, decision=self.decision, reason=self.reason, arguments=self.arguments
-        )
+    to_json = json_form
 
     @classmethod
     def from_json(cls, data: object) -> "ResumeApproval":
-        fields = Fields(data, "resumeApproval")
-        approval_id, decision = fields.take("approvalId", str), cast(Decision, fields.take("decision", str))
-        resume = cls(approval_id, decision, fields.optional("reason", str), fields.optional("arguments", dict))
-        fields.refuse_unknown()
-        return resume
+        return Fields(data, "resumeApproval").read(cls, strictly=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,33 +129,11 @@ class ActionResult:
         message = "The call's own answer was too large to deliver. Do not repeat the call to get it."
         return replace(self, response={**kept, "message": message})
 
-    def to_json(self) -> dict[str, Any]:
-        return present(
-            callId=self.call_id,
-            response=self.response,
-            claimId=self.claim_id,
-            label=self.label,
-            then=self.then,
-            durationMs=self.duration_ms,
-            editedArguments=self.edited_arguments,
-            reversal=self.reversal and self.reversal.to_json(),
-        )
+    to_json = json_form
 
     @classmethod
     def from_json(cls, data: object) -> "ActionResult":
-        fields = Fields(data, "actionResult")
-        result = cls(
-            fields.take("callId", str),
-            fields.take("response", dict),
-            fields.optional("claimId", str),
-            fields.optional("label", str),
-            cast(AfterResult, fields.optional("then", str) or "continue"),
-            fields.optional("durationMs", int),
-            fields.optional("editedArguments", dict),
-            ReversalCall.from_json(reversal) if (reversal := fields.optional("reversal", dict)) is not None else None,
-        )
-        fields.refuse_unknown()
-        return result
+        return Fields(data, "actionResult").read(cls, strictly=True)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -213,40 +185,11 @@ class TurnRequest:
             return "carry_on" if self.automatic else "retry"
         return "decision" if self.resume_approval else "result" if self.action_result else "message"
 
-    def to_json(self) -> dict[str, Any]:
-        return present(
-            conversationId=self.conversation_id,
-            input=self.input,
-            messageId=self.message_id,
-            resumeApproval=self.resume_approval and self.resume_approval.to_json(),
-            actionResult=self.action_result and self.action_result.to_json(),
-            retry=self.retry or None,
-            automatic=self.automatic or None,
-            reasoning=self.reasoning or None,
-            attachments=list(self.attachments) or None,
-            actions=list(self.actions) or None,
-            page=self.page,
-        )
+    to_json = json_form
 
     @classmethod
     def from_json(cls, data: object) -> "TurnRequest":
-        fields = Fields(data, "body")
-        resume, result = fields.optional("resumeApproval", dict), fields.optional("actionResult", dict)
-        values: dict[str, Any] = {
-            "conversation_id": fields.take("conversationId", str),
-            "input": fields.optional("input", str),
-            "message_id": fields.optional("messageId", str),
-            "resume_approval": None if resume is None else ResumeApproval.from_json(resume),
-            "action_result": None if result is None else ActionResult.from_json(result),
-            "retry": bool(fields.optional("retry", bool)),
-            "automatic": bool(fields.optional("automatic", bool)),
-            "reasoning": bool(fields.optional("reasoning", bool)),
-            "attachments": fields.optional("attachments", list) or (),
-            "actions": fields.optional("actions", list) or (),
-            "page": fields.optional("page", dict),
-        }
-        fields.refuse_unknown()
-        return cls(**values)
+        return Fields(data, "body").read(cls, strictly=True)
 
 
 def _check_actions(actions: Sequence[Mapping[str, Any]]) -> None:

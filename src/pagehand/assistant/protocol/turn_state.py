@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from pagehand._shared.json_form import json_form
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.errors import AssistantError, damaged, refuse_newer
 from pagehand.assistant.protocol.fields import Fields, has_passed, present, timestamp
@@ -29,13 +30,11 @@ class Usage:
     def plus(self, input_tokens: int | None, output_tokens: int | None) -> "Usage":
         return Usage(self.input_tokens + (input_tokens or 0), self.output_tokens + (output_tokens or 0))
 
-    def to_json(self) -> dict[str, int]:
-        return {"inputTokens": self.input_tokens, "outputTokens": self.output_tokens}
+    to_json = json_form
 
     @classmethod
     def from_json(cls, data: object) -> "Usage":
-        fields = Fields(data, "usage")
-        return cls(fields.take("inputTokens", int), fields.take("outputTokens", int))
+        return Fields(data, "usage").read(cls)
 
 
 class Mark(NamedTuple):

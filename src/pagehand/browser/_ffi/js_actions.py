@@ -10,6 +10,7 @@ from pyodide.ffi import JsProxy
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
+from pagehand._shared.json_form import camel
 from pagehand._shared.schema import Schema, SchemaError, compile_schema_text
 from pagehand.actions import ActionContext, Change, ConfirmRequest, Feedback
 from pagehand.actions.definition import FIELDS
@@ -21,7 +22,6 @@ from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.js_tables import hook_from_js, tables_to_js
 from pagehand.browser._ffi.values import (
     Fields,
-    camel,
     data_of,
     is_js_function,
     or_none,

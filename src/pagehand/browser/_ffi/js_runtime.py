@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from pagehand._shared import jsondata
+from pagehand._shared.json_form import camel
 from pagehand._shared.jsondata import JsonText
 from pagehand.actions import ActionResponse, ActionRuntime, AuditEvent, ReversalCall, StepEvent
 from pagehand.actions.watching.observers import notify
@@ -22,7 +23,6 @@ from pagehand.browser._ffi.js_tables import JsTables
 from pagehand.browser._ffi.values import (
     ExposedObject,
     Fields,
-    camel,
     data_of,
     is_js_function,
     or_none,

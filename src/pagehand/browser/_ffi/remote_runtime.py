@@ -12,6 +12,7 @@ from pyodide.ffi import JsException
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal
 from pagehand._shared.checks import check_function, check_keys
+from pagehand._shared.json_form import camel
 from pagehand._shared.jsondata import JsonText
 from pagehand.actions import (
     Action,
@@ -37,7 +38,7 @@ from pagehand.actions.watching.observers import notify
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import JsFeedback, request_from_js
 from pagehand.browser._ffi.js_tables import JsTables, hook_to_js, tables_to_js
-from pagehand.browser._ffi.values import ExposedObject, camel, data_of, signal_from_js, signal_to_js, to_js
+from pagehand.browser._ffi.values import ExposedObject, data_of, signal_from_js, signal_to_js, to_js
 from pagehand.gate.deadlines import await_hook
 from pagehand.gate.from_function import asks_for_context
 from pagehand.gate.refusals import Refusal

@@ -9,6 +9,7 @@ from pyodide.ffi import JsProxy, jsnull
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController, AbortSignal
 from pagehand._shared.checks import check_keys
+from pagehand._shared.json_form import camel
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner, host
 
@@ -16,12 +17,6 @@ from pagehand.browser._ffi.bridge import Owner, host
 def or_none(value: Any) -> Any:
     """Turn JavaScript's null into None. Truthiness is no test for it, since an empty <form> or <select> is falsy."""
     return None if value is jsnull else value
-
-
-def camel(name: str) -> str:
-    """The JavaScript spelling of a Python name: `call_id` gives `callId`."""
-    first, *rest = name.split("_")
-    return first + "".join(map(str.capitalize, rest))
 
 
 class Fields:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from pagehand._shared.checks import check_keys
-from pagehand.browser._ffi.values import camel
+from pagehand._shared.json_form import camel
 from pagehand.messages import gettext, translations
 
 

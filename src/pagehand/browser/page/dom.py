@@ -11,11 +11,11 @@ import js
 from pyodide.ffi import JsException
 
 from pagehand._shared import jsondata
+from pagehand._shared.json_form import camel
 from pagehand._shared.secrets import SECRET_WORDS
 from pagehand.actions.watching.feedback import Target
 from pagehand.browser._adapters.navigation import navigation_under_way, navigation_was_given_up, watch_navigation
 from pagehand.browser._ffi.parts import script_of
-from pagehand.browser._ffi.values import camel
 from pagehand.browser._ui.geometry import find_element
 from pagehand.page.dom import Dom, Script
 

@@ -1,8 +1,9 @@
 """Changes to an IFC model that a language model proposes, for a person to review."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
+from pagehand._shared.json_form import json_form
 from pagehand.model._digest import canonical_string
 
 Scalar = str | int | float | bool | None
@@ -17,9 +18,7 @@ class ChangeTarget:
     global_id: str
     model_id: str | None = None
 
-    def to_json(self) -> dict[str, str]:
-        """The same data with camelCase keys, fit for JSON."""
-        return {"globalId": self.global_id} | ({} if self.model_id is None else {"modelId": self.model_id})
+    to_json = json_form
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,11 +35,7 @@ class ModelChange:
     qset: str | None = None
     data_type: str | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        """The same data with camelCase keys, fit for JSON."""
-        optional = {"pset": self.pset, "qset": self.qset, "value": self.value, "dataType": self.data_type}
-        always = {"op": self.op, "target": self.target.to_json(), "name": self.name, "expected": self.expected}
-        return always | {key: value for key, value in optional.items() if value is not None}
+    to_json = json_form
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,11 +48,7 @@ class ModelChangeBatch:
     version: Literal[1] = field(default=1, init=False)
     kind: Literal["model.changes"] = field(default="model.changes", init=False)
 
-    def to_json(self) -> dict[str, Any]:
-        """The same data with camelCase keys, fit for JSON."""
-        rationale = {} if self.rationale is None else {"rationale": self.rationale}
-        changes = [change.to_json() for change in self.changes]
-        return {"version": self.version, "kind": self.kind, "title": self.title, **rationale, "changes": changes}
+    to_json = json_form
 
 
 def change_key(change: ModelChange) -> str:

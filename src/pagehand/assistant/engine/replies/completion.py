@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from pagehand._shared.abort import AbortSignal
+from pagehand._shared.json_form import json_form
 from pagehand.assistant.engine.tools.definition import Tool
 from pagehand.assistant.protocol.context import AssistantContext
 from pagehand.assistant.protocol.errors import ModelError
-from pagehand.assistant.protocol.fields import Fields, present
+from pagehand.assistant.protocol.fields import Fields
 from pagehand.assistant.protocol.records import Message, ToolCall
 from pagehand.model import Receipt, RootBudget
 
@@ -45,9 +46,7 @@ class Completion:
     #: Something about the request that the user should know. It is shown once in a turn, and no model is sent it.
     notice: str | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        calls = [call.to_json() for call in self.tool_calls] or None
-        return present(content=self.content, toolCalls=calls, finishReason=self.finish_reason, metadata=self.metadata)
+    to_json = json_form
 
     @classmethod
     def from_json(cls, data: object) -> "Completion":

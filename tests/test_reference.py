@@ -1,28 +1,20 @@
 """The docs name everything that is public, and nothing that is not there."""
 
-import ast
 import re
+from importlib import import_module
 
 import pytest
 
 from pagehand.cli import main
+from tests.support.exports import exports_under
 from tests.support.site import ROOT
 
 REFERENCE = (ROOT / "docs/reference.md").read_text("utf-8")
-# Read and not imported, since the browser package needs a page.
-EXPORTS = {
-    ".".join(path.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__"): set(
-        ast.literal_eval(node.value)
-    )
-    for path in sorted((ROOT / "src/pagehand").rglob("*.py"))
-    if "_shared" not in path.parts
-    for node in ast.parse(path.read_text("utf-8")).body
-    if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__"
-}
+EXPORTS = {module: names for module, names in exports_under(ROOT / "src").items() if "_shared" not in module}
 del EXPORTS["pagehand.model.http"]  # Its names are public through its package.
 # These packages export names to other parts of pagehand, and not to its users.
-for inner in ("pagehand.assistant.client", "pagehand.assistant.engine"):
-    del EXPORTS[inner]
+for inner in ("assistant.client", "assistant.engine", "assistant.engine.replies.transport_model", "browser.page"):
+    del EXPORTS[f"pagehand.{inner}"]
 
 
 def section(heading):
@@ -42,6 +34,11 @@ def first_cells(text):
 def test_python_names(module):
     text = section(f"`{module}`")
     assert names_in(first_cells(text)) <= EXPORTS[module] <= names_in(text)
+
+
+@pytest.mark.parametrize("package", ["pagehand.assistant", "pagehand.django", "pagehand.server", "pagehand.testing"])
+def test_a_package_that_loads_names_on_demand_offers_those_that_type_checkers_see(package):
+    assert set(import_module(package).__all__) == EXPORTS[package]
 
 
 def test_javascript_names():

@@ -4,10 +4,8 @@ import asyncio
 import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
-import pagehand.actions
 from pagehand import AbortController
 from pagehand.actions import Action, ActionError, ActionRuntime, Change
 
@@ -16,24 +14,6 @@ def runtime_with(run, runtime_options=None, **fields):
     runtime = ActionRuntime(**runtime_options or {})
     runtime.register([Action(name="act", run=run, **fields)])
     return runtime
-
-
-def test_exported_names():
-    assert pagehand.actions.__all__ == [
-        *("Action", "ActionContext", "ActionError", "ActionResponse", "ActionRuntime", "AuditEvent", "Change"),
-        *(
-            "ConfirmRequest",
-            "Draft",
-            "Feedback",
-            "ReversalCall",
-            "StepEvent",
-            "StepProgress",
-            "Suggestion",
-            "UndoResult",
-            "UndoableStep",
-        ),
-        *("action", "create_action_runtime", "noop_feedback"),
-    ]
 
 
 def test_browser_package_says_that_it_needs_a_page():

@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+from tests.support.exports import exports_under
+from tests.support.site import ROOT
+
 EXPORTS = {
     "pagehand.model": """
         AbortController AbortSignal AssistantMessage Block Cancelled Completed Failed FailureCause FilePart HttpClient HttpResponse
@@ -27,9 +30,8 @@ EXPORTS = {
 
 @pytest.mark.parametrize("name", EXPORTS)
 def test_exported_names(name):
-    module = importlib.import_module(name)
-    assert sorted(module.__all__) == EXPORTS[name].split()
-    assert set(module.__all__) <= set(vars(module))
+    assert sorted(exports_under(ROOT / "src")[name]) == EXPORTS[name].split()
+    assert set(EXPORTS[name].split()) <= set(vars(importlib.import_module(name)))
 
 
 def test_the_core_loads_no_transport_and_no_artifacts():

@@ -4,7 +4,6 @@ Run `PYTHON -m tests.release.record` from this repository's root, with the Pytho
 of that release installed in editable mode. It needs PAGEHAND_TEST_POSTGRES_URL and `pg_dump`.
 """
 
-import ast
 import asyncio
 import json
 import os
@@ -38,6 +37,7 @@ from tests.release.page import (
 )
 from tests.release.recordings import LATEST, RECORDED
 from tests.server.support import running_in_thread
+from tests.support.exports import exports_under
 from tests.support.provider_server import ProviderServer, chat_reply
 from tests.support.site import PLAYWRIGHT, ROOT, Tab
 
@@ -84,11 +84,9 @@ def dump_postgres(url):
 
 
 def exported_names():
-    for path in sorted((CHECKOUT / "src").rglob("*.py")):
-        module = ".".join(path.relative_to(CHECKOUT / "src").with_suffix("").parts).removesuffix(".__init__")
+    for module, names in exports_under(CHECKOUT / "src").items():
         if f"### `{module}`" in DOCS["reference.md"]:
-            [listed] = re.findall(r"^__all__ = (\[.*?\])", path.read_text("utf-8"), re.MULTILINE | re.DOTALL)
-            yield module, ast.literal_eval(listed)
+            yield module, sorted(names)
     yield from DOCUMENTED.items()
 
 

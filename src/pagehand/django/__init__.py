@@ -3,18 +3,13 @@
 Django imports this package before its models can be used, so each name loads when it is first asked for.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from pagehand._shared.on_demand import import_name
+from pagehand._shared.on_demand import offer_on_demand
 
 if TYPE_CHECKING:
-    from pagehand.django.routing import urls
-    from pagehand.django.storage import DjangoDatabase
-
-__all__ = ["DjangoDatabase", "urls"]
-
-_MODULES = {"DjangoDatabase": "storage", "urls": "routing"}
+    from pagehand.django.routing import urls as urls
+    from pagehand.django.storage import DjangoDatabase as DjangoDatabase
 
 
-def __getattr__(name: str) -> Any:
-    return import_name(__name__, name, _MODULES)
+__getattr__ = offer_on_demand(__name__, {"routing": "urls", "storage": "DjangoDatabase"})

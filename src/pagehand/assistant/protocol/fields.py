@@ -43,19 +43,22 @@ class Fields:
         if unknown := [key for key, value in self.rest.items() if value is not None]:
             raise ValueError(f"{self.path} has an unknown field, {unknown[0][:64]!r}")
 
-    def read(self, kind: type[T], *, strictly: bool = False, **given: Any) -> T:
+    def read(self, kind: Callable[..., T], *, strictly: bool = False, **given: Any) -> T:
         """The dataclass whose `json_form` this is. Each field that is not `given` is checked against its type.
 
         Only a field with a fixed default may be missing, since a time or a list that we made afresh would be untrue.
         """
-        for key, field in fields_by_key(kind).items():
+        fields: dict[str, Any] = fields_by_key(kind)
+        for key, field in fields.items():
             if field.name in given or (self.rest.get(key) is None and field.default is not MISSING):
                 continue
             json_type, convert = _reading(field.type)
             given[field.name] = convert(self.take(key, json_type)) if json_type else self.rest.pop(key, None)
         if strictly:
             self.refuse_unknown()
-        return kind(**given, **({"extra": self.rest} if "extra" in vars(kind)["__dataclass_fields__"] else {}))
+        elif "extra" in kind.__annotations__:
+            given["extra"] = self.rest
+        return kind(**given)
 
 
 @cache

@@ -28,7 +28,7 @@ def test_the_stand_in_works_the_page_through_the_page_actions(tmp_path, new_tab)
         page.get_by_role("button", name="Remove a supplier").click()
         expect(chat.card).to_contain_text('in the row "Baobab Paper | Kenya | 2021-11-22"')
         chat.button("Don't allow").click()
-        chat.answered("you said no")
+        chat.answered("I have not done that step")
         expect(page.locator("#rows tr")).to_have_count(4)
 
         chat.ask("Set portal password secret, then click Save")

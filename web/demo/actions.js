@@ -199,8 +199,7 @@ try {
   addEventListener("formsaved", forgetFilledFields);
   followView();
   await api.mountInspector(runtime, "#inspector");
-  await api.runPython(`${await (await fetch("assistant.py")).text()}\nawait start()`);
-  $("#loading").remove();
+  await api.runPython(await (await fetch("assistant.py")).text());
 } catch (error) {
   $("#loading").textContent = `The assistant could not start. ${/** @type {Error} */ (error).message}`;
 }

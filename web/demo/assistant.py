@@ -1,4 +1,7 @@
-"""Mounts the panel: on the demo's server if that has a model, and otherwise on the stand-in, in this page."""
+"""Mounts the panel: on the demo's server if that has a model, and otherwise on the stand-in, in this page.
+
+Both of the demo's pages run this.
+"""
 
 from asyncio import ensure_future
 from pathlib import Path
@@ -12,7 +15,7 @@ from pagehand.assistant import AssistantController
 from pagehand.browser import get_shared_action_runtime, mount_assistant
 
 CONTEXT = {
-    "appKey": "relay",
+    "appKey": "relay-suppliers" if "suppliers" in js.location.pathname else "relay",
     "systemPromptFragment": "You operate Relay, a console for webhook integrations.",
     "currentPage": "console",
     "userPermissions": [],
@@ -57,3 +60,7 @@ async def start() -> None:
         **await connection(config),
     )
     offer_requests(slots["requests"], panel.controller)
+    js.document.getElementById("loading").remove()
+
+
+await start()  # noqa: F704 - a page's program may await at its top level

@@ -4,7 +4,8 @@ import csv
 import io
 import json
 import re
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from functools import partial
 from typing import Any
 
 from pagehand.assistant import Completion, CompletionRequest, ToolCall
@@ -29,6 +30,17 @@ HELP = """I only match patterns, and that was not one of them. These are, and yo
 - Show failed deliveries
 
 I can also add the rows of an attached CSV file that has the columns Name and Endpoint."""
+FIELD = re.compile(r'- (?:textbox|combobox|spinbutton) "(.+?)".*?\[(?:ref=(e\d+)|private)\]')
+PAGE_HELP = """I only match patterns, and that was not one of them. These are, and you can join them with **then**:
+
+- Set company Fjord Timber, country Norway, since 2024-05-17
+- Click Save
+- Click Remove for Baobab Paper
+- Read the page"""
+
+
+class CannotDo(Exception):
+    """A command cannot be carried out, and those after it may depend on it. The message is what to say."""
 
 
 def call(name: str, /, **arguments: Any) -> ToolCall:
@@ -113,16 +125,67 @@ COMMANDS = (
 )
 
 
-def plan(text: str, view: str, said: list[str]) -> Plan:
+def on_console(command: str, view: list[str]) -> Plan:
+    """Do a command with the console's own actions. `view` holds the name of the view that is open."""
+    matching = (entry for pattern, *entry in COMMANDS if re.search(pattern, command, re.I))
+    needed, steps = next(matching, (None, None))
+    if steps is None:
+        raise CannotDo(HELP)
+    if view != [needed]:
+        view[:] = [needed]
+        yield [call("open_view", view=needed)]
+    return (yield from steps(command))
+
+
+def on_any_page(command: str) -> Plan:
+    """Do a command with the page actions. Like a model, this knows the page only from what `read_page` gives."""
+    setting = re.fullmatch(r"(?:set|fill in)\s+(.+)", command, re.I)
+    clicking = re.fullmatch(r"(?:click|press)\s+(.+?)(?:\s+for\s+(.+))?", command, re.I)
+    if not (setting or clicking or re.match(r"read\b", command, re.I)):
+        raise CannotDo(PAGE_HELP)
+    [page] = yield [call("read_page")]
+    if setting:
+        return (yield from fill_fields(setting[1], page["outline"]))
+    if clicking:
+        return (yield from click(clicking[1], clicking[2] or "", page["outline"]))
+    return f"This is all that a model is shown:\n\n````\n{page['outline']}\n````"
+
+
+def fill_fields(settings: str, outline: str) -> Plan:
+    """Each setting begins with the label of a field, and the rest of it is the value."""
+    refs, fields = dict(FIELD.findall(outline)), []
+    for setting in re.split(r",\s*|\s+and\s+", settings):
+        label = next((label for label in refs if setting.lower().startswith(f"{label.lower()} ")), None)
+        if label is None:
+            raise CannotDo(f"I found no field for “{plain(setting)}”. The fields are {plain(', '.join(refs))}.")
+        if not refs[label]:
+            raise CannotDo(f"**{plain(label)}** is private, so please fill it in yourself.")
+        fields.append({"ref": refs[label], "value": re.sub(r"^\s*(to\s+)?", "", setting[len(label) :])})
+    [result] = yield [call("fill_fields", fields=fields)]
+    return f"I filled in {plain(', '.join(field['label'] for field in result['fields']))}."
+
+
+def click(name: str, row: str, outline: str) -> Plan:
+    found, current_row = [], ""
+    for line in outline.lower().splitlines():
+        if line.lstrip().startswith("- row"):
+            current_row = line
+        control = re.search(rf'- (?:button|link) "{re.escape(name.lower())}".*?\[ref=(e\d+)\]', line)
+        if control and row.lower() in current_row:
+            found.append(control[1])
+    if len(found) != 1:
+        raise CannotDo(f"I found {len(found)} controls that match “{plain(name)}”, so I clicked nothing.")
+    [result] = yield [call("click", ref=found[0])]
+    return plain(" ".join(result.get("said", []) + result.get("notes", [])) or f"I clicked {name}.")
+
+
+def plan(text: str, do: Callable[[str], Plan], said: list[str]) -> Plan:
     """Do each command in turn. `said` collects the account of each, for a plan that is cut short."""
-    for command in re.split(r"[,;.]?\s+(?:and )?then\s+|;", text.strip()[:500], flags=re.I):
-        matching = (entry for pattern, *entry in COMMANDS if re.search(pattern, command, re.I))
-        needed, steps = next(matching, (None, None))
-        if steps is None:
-            return "\n\n".join([*said, HELP])
-        if needed != view:
-            yield [call("open_view", view=(view := needed))]
-        said.append((yield from steps(command)))
+    try:
+        for command in re.split(r"[,;.]?\s+(?:and )?then\s+|;\s*", text.strip(" .\n")[:500], flags=re.I):
+            said.append((yield from do(command)))
+    except CannotDo as reason:
+        said.append(str(reason))
     return "\n\n".join(said)
 
 
@@ -133,9 +196,15 @@ def next_reply(request: CompletionRequest) -> Completion:
     first = next((message for message in later if message.role == "assistant"), None)
     view = first.metadata["view"] if first else (request.page or {}).get("title", "").lower()
     responses = [json.loads(message.content) for message in later if message.role == "tool"]
+    responses = [each["result"] if "note" in each else each for each in responses]  # A note says that it was edited.
     said: list[str] = []
     attached = ATTACHED.search(text.content)
-    steps = import_rows(attached[2], view) if attached else plan(text.content, view, said)
+    if any(tool.name == "read_page" for tool in request.tools):
+        steps = plan(text.content, on_any_page, said)
+    else:
+        steps = (
+            import_rows(attached[2], view) if attached else plan(text.content, partial(on_console, view=[view]), said)
+        )
     try:
         calls = next(steps)
         while responses:

@@ -9,10 +9,11 @@ import itertools
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from pagehand._shared.abort import AbortController, AbortSignal, bounded
+from pagehand._shared.checks import check_milliseconds
 from pagehand._shared.jsondata import mend
 from pagehand._shared.platform import platform
 from pagehand.model.budget import RootBudget, require_count, reserve_request, settle_request
@@ -22,41 +23,36 @@ from pagehand.model.usage import TokenUsage, checked_usage
 
 logger = logging.getLogger("pagehand")
 
-MAX_TIMEOUT_MS = 2**31 - 1  # A browser's timer fires at once beyond this.
 BUDGET_EXHAUSTED = Refused("budget-exhausted", "The task has used all the requests or output tokens of its budget")
 
 _serial_numbers = itertools.count(1)
 
 
+@dataclass(eq=False)
 class Attempt:
     """One request, from reserving its share of the budget to writing its receipt."""
 
-    def __init__(
-        self,
-        prefix: str,
-        *,
-        model: str,
-        route: str,
-        budget: RootBudget,
-        max_output_tokens: int,
-        route_ceiling: int,
-        timeout_ms: float,
-        on_receipt: Callable[[Receipt], object] | None,
-    ) -> None:
-        if not isinstance(budget, RootBudget):
+    prefix: str
+    model: str
+    route: str
+    budget: RootBudget
+    max_output_tokens: int
+    route_ceiling: int
+    timeout_ms: float
+    on_receipt: Callable[[Receipt], object] | None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.budget, RootBudget):
             raise TypeError("budget must come from create_root_budget() or restore_root_budget()")
-        if type(timeout_ms) not in (int, float) or not 1 <= timeout_ms <= MAX_TIMEOUT_MS:
-            raise ValueError(f"timeout_ms must be a number from 1 to {MAX_TIMEOUT_MS}, not {timeout_ms!r:.40}")
+        check_milliseconds(self.timeout_ms, "timeout_ms")
         self._ceiling = min(
-            require_count("max_output_tokens", max_output_tokens), require_count("route_ceiling", route_ceiling)
+            require_count("max_output_tokens", self.max_output_tokens),
+            require_count("route_ceiling", self.route_ceiling),
         )
-        self.timeout_ms = int(timeout_ms)
         self.started_at = _now()
-        self.id = f"{prefix}-{self.started_at}-{next(_serial_numbers)}"
-        self.model, self.route = model, route
+        self.id = f"{self.prefix}-{self.started_at}-{next(_serial_numbers)}"
         #: Gives the fields that this kind of request adds to its receipt.
         self.describe: Callable[[ReceiptOutcome], dict[str, Any]] = lambda outcome: {}
-        self._budget, self._on_receipt = budget, on_receipt
         self._controller = AbortController()
         self.signal = self._controller.signal
         self._deadline = time.monotonic() + self.timeout_ms / 1000
@@ -67,7 +63,7 @@ class Attempt:
 
     def reserve(self) -> bool:
         """Charge the budget and set `grant`. False if the budget has nothing left."""
-        grant = reserve_request(self._budget, self._ceiling)
+        grant = reserve_request(self.budget, self._ceiling)
         if grant:
             self.grant = grant
         return grant is not None
@@ -156,9 +152,9 @@ class Attempt:
         """Refund what the request did not use, and hand its receipt to the listener."""
         self._settled = True
         unreported = None if self._saw_output else 0
-        settle_request(self._budget, self.grant, self._usage.output_tokens if self._usage else unreported)
+        settle_request(self.budget, self.grant, self._usage.output_tokens if self._usage else unreported)
         receipt = replace(self.receipt(outcome), **self.describe(outcome))
-        _notify(self._on_receipt, receipt)
+        _notify(self.on_receipt, receipt)
         return receipt
 
     def receipt(self, outcome: ReceiptOutcome) -> Receipt:
@@ -170,10 +166,7 @@ class Attempt:
             started_at=self.started_at,
             finished_at=max(self.started_at, _now()),
             outcome=outcome,
-            input_tokens=self._usage.input_tokens if self._usage else None,
-            output_tokens=self._usage.output_tokens if self._usage else None,
-            cached_input_tokens=self._usage.cached_input_tokens if self._usage else None,
-            cache_write_tokens=self._usage.cache_write_tokens if self._usage else None,
+            **(asdict(self._usage) if self._usage else {}),
         )
 
 

@@ -88,16 +88,7 @@ async def run_model_request(
     require_synchronous(prepare_input=prepare_input, on_chunk=on_chunk, on_start=on_start, on_receipt=on_receipt)
     if isinstance(messages, str):
         raise TypeError("messages must be a list; put a single prompt in one")
-    attempt = Attempt(
-        "req",
-        model=model,
-        route=route,
-        budget=budget,
-        max_output_tokens=max_output_tokens,
-        route_ceiling=route_ceiling,
-        timeout_ms=timeout_ms,
-        on_receipt=on_receipt,
-    )
+    attempt = Attempt("req", model, route, budget, max_output_tokens, route_ceiling, timeout_ms, on_receipt)
     if signal and signal.aborted:
         return Cancelled(attempt.receipt("cancelled"))
     schema_problem = getattr(transport, "schema_problem", None)
@@ -178,7 +169,7 @@ class _Exchange:
     def provenance(self, outcome: ReceiptOutcome, digest: Digest | DigestUnavailable) -> Provenance:
         return Provenance(
             granted_output_tokens=self.attempt.grant.max_output_tokens,
-            timeout_ms=self.attempt.timeout_ms,
+            timeout_ms=int(self.attempt.timeout_ms),
             finish_reason=self.finish_reason,
             prompt_version=self.prompt_version,
             input_digest=digest if isinstance(digest, Digest) else None,

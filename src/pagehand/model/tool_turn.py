@@ -71,16 +71,7 @@ async def run_tool_turn(
         raise ValueError(f"effort must be one of {', '.join(get_args(Effort))}, not {effort!r}")
     if task_budget is not None:
         task_budget = require_count("task_budget", task_budget)
-    attempt = Attempt(
-        "turn",
-        model=model,
-        route=route,
-        budget=budget,
-        max_output_tokens=max_output_tokens,
-        route_ceiling=route_ceiling,
-        timeout_ms=timeout_ms,
-        on_receipt=on_receipt,
-    )
+    attempt = Attempt("turn", model, route, budget, max_output_tokens, route_ceiling, timeout_ms, on_receipt)
     if signal and signal.aborted:
         return Cancelled(attempt.receipt("cancelled"))
     if not attempt.reserve():

@@ -109,6 +109,22 @@ def test_the_browser_and_not_the_build_decides_how_python_calls_c(site, new_tab,
     assert ("TrampolineCall_JS" in tab.js("return api.runPython('import js; js.stack()')")) == through_javascript
 
 
+@pytest.mark.parametrize("can_suspend", [True, False])
+def test_the_browser_and_not_the_build_decides_whether_python_can_wait_without_await(site, new_tab, can_suspend):
+    (tab := new_tab()).page.goto(site.page())
+    tab.js("if (!arg) delete WebAssembly.Suspending", can_suspend)
+    outcome = tab.load().py("""
+        import asyncio, time
+        from pyodide.ffi import run_sync
+        try:
+            given = run_sync(asyncio.ensure_future(asyncio.sleep(0.001, "waited")))
+        except RuntimeError as error:
+            given = str(error)
+        time.sleep(0.001)
+        given""")
+    assert outcome == "waited" if can_suspend else "not supported" in outcome
+
+
 def test_starting_does_not_read_the_whole_wasm_table(site, new_tab):
     (tab := new_tab()).page.goto(site.page())
     tab.js("""

@@ -55,6 +55,16 @@ function call(file, name, ...values) {
   return JSON.parse(result);
 }
 
+/** Where Python keeps the C function behind `run_sync`, and the two that Pyodide chooses between as it starts. */
+function findRunSync() {
+  const module = pyodide._module;
+  // A built-in function's third word points to its definition, whose second word is the C function.
+  const definition = module.HEAPU32[pyodide.runPython(`id(__import__("pyodide.ffi").ffi.run_sync)`) / 4 + 2];
+  const [suspending, refusing] = [module._run_sync, module._run_sync_not_supported].map(module.getFunctionAddress);
+  return { at: definition / 4 + 1, suspending, refusing };
+}
+
+const runSync = findRunSync();
 /** @type {Record<string, object>} */
 const snapshots = {};
 
@@ -64,7 +74,7 @@ function takeSnapshot(name, parts) {
   wipeUnused(pyodide._module);
   const { bytes, facts } = pack(pyodide.makeMemorySnapshot(), fresh);
   writeFileSync(join(output, `${name}.bin`), bytes);
-  snapshots[name] = { ...facts, parts };
+  snapshots[name] = { ...facts, parts, runSync };
   return call("parts.py", "loaded_modules");
 }
 

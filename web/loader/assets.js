@@ -13,7 +13,7 @@ import { keep, readKept } from "./kept-files.js";
  * @property {Record<string, string | null>} buildsOn for each part, the part that must be loaded with it
  */
 
-/** @typedef {{checksum: number, header: string, memorySize: number, parts: string[]}} SnapshotFacts */
+/** @typedef {{checksum: number, header: string, memorySize: number, parts: string[], runSync: Record<string, number>}} SnapshotFacts */
 
 /** The files of one bundle, by their names without the hash, and how much of them has arrived. */
 export class Assets {

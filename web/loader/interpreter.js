@@ -71,7 +71,7 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
       const [module, bytes] = await Promise.all([createModule(settings), snapshot.bytes]);
       assets.report("start");
       await nextTask();
-      restore(module, env, bytes, facts.checksum);
+      restore(module, env, bytes, facts);
       await nextTask();
       return module;
     };
@@ -90,9 +90,9 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
 
 /**
  * Put the snapshot in place, but for what the build machine decided and this browser must decide for itself.
- * @param {any} module Emscripten's @param {any} env its imports @param {Uint8Array} bytes @param {number} checksum
+ * @param {any} module Emscripten's @param {any} env its imports @param {Uint8Array} bytes @param {Snapshot["facts"]} facts
  */
-function restore(module, env, bytes, checksum) {
+function restore(module, env, bytes, { checksum, runSync }) {
   const memory = module.HEAPU32;
   // Python calls its C functions through wasm where the engine can check their types, and else through JavaScript,
   // which is slower and cannot be suspended. This word says which.
@@ -104,6 +104,8 @@ function restore(module, env, bytes, checksum) {
   // Some releases of iOS crash on the wasm one (WebKit bug 293113), and zero chooses JavaScript's.
   const isIos = navigator.vendor?.startsWith("Apple") && navigator.maxTouchPoints > 0;
   memory[trampolineAt] = isIos ? 0 : trampoline;
+  // `run_sync`, and with it `time.sleep`, can wait only where the engine can suspend wasm.
+  memory[runSync.at] = module.jspiSupported ? runSync.suspending : runSync.refusing;
   // The C library read the time zone once.
   const [standardName, summerName] = memory.subarray(module._tzname >> 2);
   env._tzset_js(module._timezone, module._daylight, standardName, summerName);

@@ -1,5 +1,6 @@
 """What the loader's `load()` gives, and the one place where the core learns that it is in a page."""
 
+import asyncio
 import logging
 import sys
 import traceback
@@ -105,6 +106,7 @@ async def _call_page_part(function: str, *values: Any) -> Any:
 async def _evaluate(source: str, filename: str) -> object:
     from pyodide.code import eval_code_async
 
+    await asyncio.sleep(0)  # `run_sync` can suspend only code that the event loop has started.
     try:
         return await eval_code_async(source, vars(sys.modules["__main__"]), filename=filename)
     except (Exception, SystemExit) as error:

@@ -52,8 +52,7 @@ class Completion:
     def from_json(cls, data: object) -> "Completion":
         fields = Fields(data, "completion")
         calls = [ToolCall.from_json({"id": "", **call}) for call in fields.optional("toolCalls", list) or ()]
-        reason = fields.optional("finishReason", str)
-        return cls(fields.optional("content", str), calls, reason, fields.rest.get("metadata"))
+        return fields.read(cls, tool_calls=calls, metadata=fields.rest.get("metadata"))
 
 
 class RequestRefused(ModelError):

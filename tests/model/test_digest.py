@@ -4,8 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 from pagehand.model._digest import input_digest, output_digest
 from pagehand.testing.scripted_transport import ScriptedTransport

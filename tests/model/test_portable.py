@@ -2,8 +2,7 @@ import copy
 import re
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from jsonschema import Draft202012Validator
 
 from pagehand.model.portable import ToolNames, portable_schema

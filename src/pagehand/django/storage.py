@@ -21,8 +21,7 @@ from pagehand.assistant import (
 from pagehand.assistant.protocol.errors import conflict
 from pagehand.assistant.protocol.fields import read_stored, write_stored
 from pagehand.assistant.storage.message_log import Write
-from pagehand.django.models import AttachedFile as FileRow
-from pagehand.django.models import Conversation, Message, PendingApproval
+from pagehand.django.models import AttachedFile as FileRow, Conversation, Message, PendingApproval
 from pagehand.django.orm import digest, in_storage_thread, owned_by
 from pagehand.server.log_store import LogStore, escaped, unescaped
 

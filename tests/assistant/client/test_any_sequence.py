@@ -6,8 +6,7 @@ import os
 from collections import Counter
 from itertools import count
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from pagehand.assistant import Completion, ModelError, ToolCall
 from tests.assistant.client.world import World

@@ -5,8 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import count
 
-from hypothesis import settings
-from hypothesis import strategies as st
+from hypothesis import settings, strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from pagehand.assistant import (

@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from pagehand.model import TokenUsage
 from tests.model.harness import Replay, ask, calls_of, chat, new_budget, take_turn

@@ -8,8 +8,7 @@ from pagehand.browser.page.dom import Selectors, open_dom
 from pagehand.page.actions import page_actions
 from pagehand.page.helpers import PageHelpers
 from pagehand.page.refs import RefBook
-from pagehand.page.steps import Ask, Page
-from pagehand.page.steps import PageStep as PageStep
+from pagehand.page.steps import Ask, Page, PageStep as PageStep
 
 #: One for the page, so that a ref outlives the registration that gave it out.
 _refs = RefBook()

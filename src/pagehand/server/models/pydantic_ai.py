@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter
-from pydantic_ai import exceptions as failures
-from pydantic_ai import messages as parts
+from pydantic_ai import exceptions as failures, messages as parts
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.settings import ModelSettings

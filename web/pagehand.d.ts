@@ -54,8 +54,11 @@ export interface ActionContext {
    * `topic` comes up again after a yes, the question is for the whole turn.
    */
   ask(draft: Omit<Draft, "asks" | "basis">, options?: { topic?: string }): Promise<boolean>;
-  /** If `isCurrent` gives false, the user has edited since and the step is kept. */
-  onUndo(undo: () => unknown, options?: { isCurrent?(): boolean | Promise<boolean> }): void;
+  /** If `isCurrent` gives false, the user has edited since and the step is kept. An aborted `signal` withdraws it. */
+  onUndo(
+    undo: () => unknown,
+    options?: { isCurrent?(): boolean | Promise<boolean>; signal?: AbortSignal; label?: string },
+  ): void;
   /**
    * Records the reversal as a call of the action `name`, which the assistant stores. It runs only if that action's
    * `currentState(args)` then gives `expect`, and only on this page's route, unless `route` names another.

@@ -5,6 +5,7 @@ from itertools import count
 from pagehand.actions import create_action_runtime
 from pagehand.page.actions import page_actions
 from pagehand.page.facts import Snapshot, State, Status
+from pagehand.page.fields.facts import Marks
 from pagehand.page.refs import RefBook
 from pagehand.page.steps import Page
 from tests.page.controls import SITE, blank, control
@@ -99,6 +100,9 @@ class StillPage:
 
     def value(self, field):
         return self._parts()[field]["value"]
+
+    def marks(self, field):
+        return Marks([], False)
 
     def take_messages(self):
         return []

@@ -18,9 +18,10 @@ declare namespace Facts {
   type Transfer = { available: number, chosen: number, buttons: Array<Button>, filters: Array<number> };
   type Button = { element: number, name: string, isBareIcon?: boolean, opensList?: boolean };
   type Language = { tag: string, decimalMark: string, dateOrder: Array<string>, monthNames: Array<Array<string>> };
-  type Option = { element: number, label: string, isChosen: boolean, isDisabled: boolean, code: string, lines?: Array<string>, isBlank?: boolean, isLink?: boolean };
+  type Option = { element: number, label: string, isChosen: boolean, isDisabled: boolean, code: string, lines?: Array<string>, isBlank?: boolean, isLink?: boolean, isNative?: boolean, depth?: number | null };
+  type Marks = { signs: Array<string>, hasOwnRow: boolean };
   type Box = { entry: number | null, hiddenSelect: number | null, buttons: Array<Button>, removers: Array<Button> };
-  type Popup = { element: number | null, isOpen: boolean, isMultiple: boolean, isBusy: boolean, holdsFocus: boolean, search: number | null, options: Array<Option>, message: string };
+  type Popup = { element: number | null, isOpen: boolean, isMultiple: boolean, isBusy: boolean, holdsFocus: boolean, search: number | null, options: Array<Option>, isVirtual: boolean, message: string };
   type Picker = { month: Month | null, clock: Array<number>, half: Button | null };
   type Month = { heading: string, days: Array<number>, yearChooser: number | null, arrows: Array<Button> };
   type EditorCopy = { element: number, hasEmbeds: boolean, blankEnd: number };
@@ -43,6 +44,8 @@ declare namespace Facts {
     field(element: number): FieldFacts;
     value(field: number): Value;
     options(field: number): Array<Option>;
+    marks(field: number): Marks;
+    wouldSend(pressed: number, field: number): boolean;
     box(field: number): Box;
     expectPopup(field: number): void;
     popup(field: number): Popup;

@@ -1,5 +1,6 @@
 // The JavaScript of the page actions. It gathers facts and sends events, and `pagehand.page` decides.
 
+import { onPress } from "./fields/place.js";
 import { useSecretWords } from "./privacy.js";
 import { elementNumbered, numberOrNull } from "./refs.js";
 import { createScope, within } from "./scope.js";
@@ -20,6 +21,8 @@ export function connect(privateSelector, offSelector, secretWords) {
       JSON.stringify(within(scope, () => Reflect.apply(script[method], script, JSON.parse(values))) ?? null),
     setRoot: (/** @type {AnyElement} */ root) => void (scope.root = root),
     numberOf: (/** @type {AnyElement | undefined} */ element) => numberOrNull(element) ?? undefined,
+    onPress: (/** @type {string} */ fields, /** @type {(pressed: number) => void} */ listener) =>
+      onPress(JSON.parse(fields).map(elementNumbered), listener),
     elementOf: elementNumbered,
   };
 }

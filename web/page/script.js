@@ -6,6 +6,7 @@ import { blurFrom, clickOn, focusOn, hoverOver, sendKey } from "./events.js";
 import { describePicker } from "./fields/calendar.js";
 import { copyEditor, eraseInEditor, pasteInEditor, restoreEditor } from "./fields/editor.js";
 import { describeBox, describeField, optionsOf, wholeValueOf } from "./fields/facts.js";
+import { marksOf, wouldSend } from "./fields/place.js";
 import { describePopup, noteWhatIsDrawn, scrollList } from "./fields/popup.js";
 import * as typing from "./fields/typing.js";
 import { changedFields } from "./forms.js";
@@ -95,6 +96,8 @@ export const script = {
   field: (element) => describeField(at(element)),
   value: (field) => wholeValueOf(at(field)),
   options: (field) => optionsOf(at(field)),
+  marks: (field) => marksOf(at(field)),
+  wouldSend: (pressed, field) => wouldSend(at(pressed), at(field)),
   box: (field) => describeBox(at(field)),
   expectPopup: (field) => noteWhatIsDrawn(at(field)),
   popup: (field) => describePopup(at(field)),

@@ -112,16 +112,30 @@ class ActionContext:
             raise TypeError("A question's topic must be text")
         return await self._questions.ask(Draft.read(draft), topic)
 
-    def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
-        """Record how to reverse this step. If `is_current` gives false, the user has edited since and it is kept."""
+    def on_undo(
+        self,
+        undo: Callable[[], object],
+        *,
+        is_current: Callable[[], object] | None = None,
+        signal: AbortSignal | None = None,
+        label: str | None = None,
+    ) -> None:
+        """Record how to reverse this step. If `is_current` gives false, the user has edited since and it is kept.
+
+        When `signal` aborts, this undo is withdrawn. `label` says what a step that failed part way did change.
+        """
         if not callable(undo) or not (is_current is None or callable(is_current)):
             raise TypeError("An undo, and its check, must be functions")
+        if not isinstance(label, str | None):
+            raise TypeError("The label of an undo must be text")
         if self._undo_step is None:
-            listing = UndoableStep(self._call.id, self._call.name, self._plan.label or self._call.name)
+            listing = UndoableStep(self._call.id, self._call.name, label or self._plan.label or self._call.name)
             self._undo_step = RecordedStep(listing, self._call.args_json, self._turn, self._life, self._seconds)
         if not self._life.aborted:
-            self._undo_step.reversals.append(Reversal(undo, is_current))
+            self._undo_step.reversals.append(Reversal(undo, is_current, signal))
         self._history.record(self._undo_step)
+        if signal:
+            signal.on_abort(self._history.drop_withdrawn)
 
     def undo_with(self, name: str, args: Mapping[str, Any], *, expect: object = None, route: str | None = None) -> None:
         """Record this step's reversal as a call of the action `name`. The assistant stores it, so it outlives the page.

@@ -45,6 +45,7 @@ class Reversal(NamedTuple):
 
     undo: Callable[[], object]
     is_current: Callable[[], object] | None
+    signal: AbortSignal | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -86,6 +87,14 @@ class History:
             while len(self._steps) > MAX_STEPS or size > MAX_ARGUMENT_CHARACTERS:
                 size -= len(self._steps.pop(0).args_json)
             self._observers.change.emit()
+
+    def drop_withdrawn(self) -> None:
+        """Forget each undo whose signal has aborted, and any step that is then left with none."""
+        for step in [step for step in self._steps if step.reversals]:
+            step.reversals[:] = [each for each in step.reversals if not (each.signal and each.signal.aborted)]
+            if not step.reversals:
+                self._steps.remove(step)
+                self._observers.change.emit()
 
     async def run_reversal(self, call_id: str, reversal: ReversalCall) -> None:
         """The undo function of a step whose reversal is data that no host has taken to store."""
@@ -145,10 +154,10 @@ class History:
     async def _apply(self, step: RecordedStep) -> UndoRefusal | None:
         # Each check runs just before its own undo, since a later reversal may restore what an earlier one expects.
         while step.reversals:
-            undo, is_current = reversal = step.reversals[-1]
+            undo, is_current, _ = reversal = step.reversals[-1]
             if is_current and not await await_hook(is_current(), seconds=step.seconds):
                 return "gone" if step.life.aborted else "edited"
-            if step.life.aborted:
+            if step.life.aborted or reversal not in step.reversals:
                 break
             step.reversals.remove(reversal)
             try:

@@ -60,7 +60,8 @@ def _text(description: str, **more: object) -> dict[str, Any]:
 _REF = _text("A ref from the outline, such as e12")
 _VALUE = {
     "description": "What a person would say: text, a number, true or false for a checkbox or switch, an option's "
-    "label, a list of labels (the whole new selection), or an ISO date or time such as 2031-05-17 or 14:30",
+    "label, a list of labels (the whole new selection), an ISO date or time such as 2031-05-17 or 14:30, "
+    "or a list of two dates for a range",
     "anyOf": [
         {"type": "string"},
         {"type": "number"},

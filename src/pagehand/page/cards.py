@@ -64,6 +64,12 @@ def fill_label(fields: list[Identity | None]) -> str:
     return ngettext("Fill in {count} field", "Fill in {count} fields", len(fields))
 
 
+def partly_filled(fields: list[Identity]) -> str:
+    """What a fill that failed or was stopped did change."""
+    names = ", ".join(quoted(field.name, 40) for field in fields)
+    return ngettext("Changed {count} field: {names}", "Changed {count} fields: {names}", len(fields), names=names)
+
+
 def fill_question(controls: list[Control]) -> str:
     """The question before filling. The card lists the fields themselves."""
     count, containers = len(controls), _container_of(controls[0])

@@ -4,12 +4,13 @@
 `web/page/script.js` to it. So a method or a fact is changed here first, and the checks then say what must follow.
 """
 
+from collections.abc import Callable
 from typing import Any, Literal, Protocol, TypeAlias
 
 from pagehand.actions.watching.feedback import Target
 from pagehand.page import facts
 from pagehand.page.facts import Element
-from pagehand.page.fields.facts import Box, EditorCopy, FieldFacts, Option, Picker, Popup
+from pagehand.page.fields.facts import Box, EditorCopy, FieldFacts, Marks, Option, Picker, Popup
 
 How: TypeAlias = Literal["click", "double", "right", "hover"]
 Direction: TypeAlias = Literal["down", "up", "bottom", "top", "right", "left"]
@@ -65,6 +66,11 @@ class Script(Protocol):
     def options(self, field: Element) -> list[Option]:
         """Those of a native list, or the radio buttons, checkboxes, segments or boxes of a group."""
 
+    def marks(self, field: Element) -> Marks: ...
+
+    def would_send(self, pressed: Element, field: Element) -> bool:
+        """Whether the field is among those that this button or form would save, if it saves any."""
+
     def box(self, field: Element) -> Box: ...
 
     def expect_popup(self, field: Element) -> None:
@@ -95,6 +101,9 @@ class Dom(Script, Protocol):
 
     def node(self, element: Element) -> Any:
         """The element itself, for the site's code and for feedback."""
+
+    def on_press(self, fields: list[Element], listener: Callable[[Element], None]) -> None:
+        """Tell the page's one listener of each button that is pressed and each form that is submitted around these."""
 
     def navigation(self, since: float) -> Literal["under way", "given up"] | None:
         """Whether another page is on its way, or was asked for after that reading of `monotonic` and never came."""

@@ -1,6 +1,5 @@
 """Filling a list of fields as one step: one card, one result and one undo. `fields/` knows how to set each kind."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +8,12 @@ from pagehand.actions import ActionContext, ActionError, Change, Draft
 from pagehand.gate.definition import Arguments
 from pagehand.page import cards, rules
 from pagehand.page.dom import Dom
-from pagehand.page.facts import Element, Identity, Value
+from pagehand.page.facts import Element, Value
+from pagehand.page.fields.entry import is_reformatted
 from pagehand.page.fields.field import Field
-from pagehand.page.fields.recipes import restore_field, set_field
+from pagehand.page.fields.place import Place
+from pagehand.page.fields.recipes import set_field
+from pagehand.page.fill_undo import Changed, offer_undo
 from pagehand.page.outcome import watching
 from pagehand.page.refusals import check_enabled, check_in_reach, quoted, refusal, wait_until_uncovered
 from pagehand.page.steps import Page, StepContext, as_basis, check_basis
@@ -19,6 +21,9 @@ from pagehand.page.waiting import until
 
 #: How long a field may take to be enabled by the one before it, as a city is by its country.
 _ENABLING_SECONDS = 2
+#: The cursor glides to the first few fields. Then the ring alone shows the way, or a long form would take a minute.
+_MOST_GLIDES = 2
+_GONE = "The page has since taken this field away, so whether it kept the value is not known."
 _TYPED_ROLES = ("textbox", "searchbox", "combobox")
 
 
@@ -26,14 +31,20 @@ class Entry:
     """One field of a call, with its new value. Making one raises an ActionError if the field may not be filled."""
 
     def __init__(self, dom: Dom, element: Element, value: Value, ref: str | None = None) -> None:
-        self.element, self.value, self.ref = element, value, ref
+        self.value, self.ref = value, ref
         self.control = control = dom.describe(element)
         check_in_reach(control)
         if not (control.is_field or control.holds_choice):
             raise refusal(control, "is not a field. Use click for it", "not_a_field")
+        self.place = Place(dom, element, control.identity)
         self.before, self.user_edits = dom.value(element), dom.inspect(element).user_edits
         self.overwrites_typing = self.user_edits > 0 and control.role in _TYPED_ROLES and bool(self.before)
         self.asks = rules.fill_asks(control) or self.overwrites_typing
+
+    @property
+    def element(self) -> Element:
+        """Where the field was last found. The page may draw it anew while we work."""
+        return self.place.element
 
     def change(self) -> Change:
         """Its row on the card."""
@@ -41,115 +52,131 @@ class Entry:
 
 
 @dataclass(slots=True)
-class _Filled:
-    """A field that took its value, with what Undo needs."""
+class _Touched:
+    """A field that we began to set, and what it showed when we last looked."""
 
     entry: Entry
     field: Field
-    value: Value
-    identity: Identity | None = None
+    value: Value = None
+    #: Whether it was still on the page, and in reach, once the whole call had settled.
+    is_there: bool = False
 
 
-async def fill(page: Page, entries: list[Entry], ctx: StepContext) -> dict[str, Any]:
-    """Set each field in turn, and record one undo. Raises an ActionError if any field did not take its value."""
-    filled: list[_Filled] = []
+async def fill(page: Page, entries: list[Entry], ctx: StepContext, *, suggests: bool = True) -> dict[str, Any]:
+    """Set each field in turn, read all back once the page has settled, and record one undo.
+
+    Raises an ActionError if any field did not take and keep its value. With `suggests`, a last field that takes text
+    is given time to offer suggestions, which are then in the result.
+    """
+    dom, last = page.dom, entries[-1]
+    touched: list[_Touched] = []
     problems: dict[Entry, str] = {}
-    is_typing = entries[-1].control.role in _TYPED_ROLES and entries[-1].control.native_kind != "select"
+    is_typing = suggests and last.control.role in _TYPED_ROLES and last.control.native_kind != "select"
+    is_whole = False
     try:
         async with watching(page, ctx.signal, entries[0].element, is_filling=True, is_typing=is_typing) as result:
-            for entry in entries:
+            for position, entry in enumerate(entries):
                 try:
-                    filled.append(await _fill_one(page.dom, entry, filled, ctx))
+                    await _go_to(dom, entry, touched, ctx, glides=position < _MOST_GLIDES)
+                    field = Field(dom, entry.place, ctx.signal, wants_suggestions=is_typing and entry is last)
+                    touched.append(_Touched(entry, field))
+                    await _set(dom, touched[-1], ctx)
                 except ActionError as error:
                     problems[entry] = str(error)
+        is_whole = True
     finally:  # A call that is stopped halfway can be undone too.
-        for done in filled:
-            if problem := _read_back(page.dom, done):
-                problems[done.entry] = problem
-        _record_undo(page, [done for done in filled if done.value != done.field.before.value], ctx)
+        for done in touched:
+            if problem := _read_back(dom, done, touched):
+                problems.setdefault(done.entry, problem)
+        _record_undo(page, touched, ctx, is_whole and not problems)
 
-    reports = [_report(page.dom, done) for done in filled if done.entry not in problems]
+    reports = [_report(page, done) for done in touched if done.entry not in problems]
     if problems:
         raise ActionError(_failure(problems, reports, result), reason="not_filled")
     return {"fields": reports} | result
 
 
-async def _fill_one(dom: Dom, entry: Entry, earlier: list[_Filled], ctx: StepContext) -> _Filled:
-    element, planned = entry.element, entry.control
-    face = dom.node(dom.inspect(element).face)
+async def _go_to(dom: Dom, entry: Entry, earlier: list[_Touched], ctx: StepContext, *, glides: bool) -> None:
+    """Show the user the field, and raise an ActionError unless it is still the one that they agreed to."""
+    planned = entry.control
+    # Filling one field of a row may well change the row's text, such as its total.
+    is_row_ours = any(done.entry.control.row_element == planned.row_element for done in earlier)
+
+    def is_ready() -> bool:
+        return entry.place.follow(row_may_change=is_row_ours) and not dom.inspect(entry.element).is_disabled
+
+    await until(is_ready, _ENABLING_SECONDS, ctx.signal)
+    face = dom.node(dom.inspect(entry.element).face)
     ctx.feedback.highlight(face)
-    await ctx.feedback.move_cursor(face)
-    await until(lambda: not dom.inspect(element).is_disabled, _ENABLING_SECONDS, ctx.signal)
-    if dom.obstacle(element) and (focus := dom.status().focus):
-        dom.send(focus, "blur")  # The suggestions of the field before may lie over this one.
-    await wait_until_uncovered(dom, element, ctx.signal)
+    if glides:
+        await ctx.feedback.move_cursor(face)
+    if entry.place.follow(row_may_change=is_row_ours):
+        if dom.obstacle(entry.element) and (focus := dom.status().focus):
+            dom.send(focus, "blur")  # The suggestions of the field before may lie over this one.
+        await wait_until_uncovered(dom, entry.element, ctx.signal)
 
     ctx.signal.raise_if_aborted()
-    now = dom.describe(element)
+    is_found, now = entry.place.follow(row_may_change=is_row_ours), dom.describe(entry.element)
+    if not is_found or now.identity[:2] != planned.identity[:2]:
+        raise ActionError("It is no longer the field that you read. Read the page again")
     check_in_reach(now)
     check_enabled(now)
-    # Filling one field of a row may well change the row's text, such as its total.
-    is_row_ours = any(done.entry.control.row_element == now.row_element for done in earlier)
-    if now.identity[:2] != planned.identity[:2] or (now.row != planned.row and not is_row_ours):
-        raise ActionError("It is no longer the field that you read. Read the page again")
     if rules.fill_asks(now) and not rules.fill_asks(planned):
         raise ActionError("It changed before it could be filled. Read the page again")
-    if dom.inspect(element).user_edits != entry.user_edits:
+    if dom.inspect(entry.element).user_edits > entry.user_edits:
         raise ActionError("The user has just edited it, so it was left alone")
 
-    field = Field(dom, element, ctx.signal)
+
+async def _set(dom: Dom, done: _Touched, ctx: StepContext) -> None:
+    entry = done.entry
     ctx.settle_on_next_page()
     try:
-        await set_field(field, entry.value)
+        await set_field(done.field, entry.value)
     finally:
-        dom.set_user_edits(element, entry.user_edits)  # Some of our own typing reaches the page as the user's.
-    dom.set_user_edits(element, 0)
-    return _Filled(entry, field, field.value)
+        done.value = done.field.value
+        dom.set_user_edits(entry.element, entry.user_edits)  # Some of our own typing reaches the page as the user's.
+    dom.set_user_edits(entry.element, 0)
 
 
-def _read_back(dom: Dom, done: _Filled) -> str | None:
-    """Read the field once more, now that the page has settled. Gives the problem if its value did not last."""
-    now, taken = dom.describe(done.entry.element), done.value
-    if not now.is_in_scope or now.is_secret:
+def _read_back(dom: Dom, done: _Touched, touched: list[_Touched]) -> str | None:
+    """Read the field that is there now that the page has settled. Gives the problem if its value did not last."""
+    place, taken = done.entry.place, done.value
+    if not place.follow(row_may_change=True) or (now := dom.describe(place.element)).is_secret or not now.is_in_scope:
         return None
-    done.value, done.identity = dom.value(now.element), now.identity
-    # Any other difference is the page's own formatting.
-    if done.value != taken and done.value in (done.field.before.value, "", None, []):
-        return f"It took the value, but the page then changed it to {quoted(done.value)}"
-    return None
+    place.settle()
+    done.value, done.is_there = dom.value(place.element), True
+    # Each segment of a date reads as the whole date, which a later segment of this call has changed.
+    is_ours = done.field.facts.members == "segments" and done.value in (
+        later.value for later in touched[touched.index(done) + 1 :]
+    )
+    is_taken_back = done.value != taken and done.value == done.field.before.value
+    if is_ours or (is_reformatted(done.field, taken, done.value) and not is_taken_back):
+        return None
+    return f"It took the value, but the page then changed it to {quoted(done.value)}"
 
 
-def _record_undo(page: Page, changed: list[_Filled], ctx: StepContext) -> None:
-    def is_current() -> bool:
-        dom = page.look()
-        identities = dom.identify([done.entry.element for done in changed])
-        pairs = zip(changed, identities, strict=True)
-        return all(now and now == done.identity and dom.value(done.entry.element) == done.value for done, now in pairs)
-
-    async def undo() -> None:
-        async with page.entered() as dom:
-            # Backwards first, since an earlier field may have revealed a later one. Then forwards, since restoring
-            # an earlier field may have cleared a later one, or have been needed before it could take its old value.
-            for done in reversed(changed):
-                with suppress(ActionError):
-                    await restore_field(Field(dom, done.entry.element, AbortSignal()), done.field.before)
-            for done in changed:
-                element = done.entry.element
-                if dom.inspect(element).is_in_scope and dom.value(element) != done.entry.before:
-                    await restore_field(Field(dom, element, AbortSignal()), done.field.before)
-                dom.set_user_edits(element, done.entry.user_edits)
-
+def _record_undo(page: Page, touched: list[_Touched], ctx: StepContext, is_whole: bool) -> None:
+    changed = [
+        Changed(done.entry.place, done.field.before, done.value, done.entry.user_edits)
+        for done in touched
+        if done.is_there and done.value != done.field.before.value
+    ]
     if changed:
-        ctx.on_undo(undo, is_current=is_current)
+        label = None if is_whole else cards.partly_filled([each.place.identity for each in changed])
+        offer_undo(page, changed, ctx, label)
 
 
-def _report(dom: Dom, done: _Filled) -> dict[str, Any]:
+def _report(page: Page, done: _Touched) -> dict[str, Any]:
     entry = done.entry
-    message = done.identity and dom.field(entry.element).complaint
+    message = page.dom.field(entry.element).complaint if done.is_there else _GONE
     # A server's complaint about the old value stays on the page until the form is sent again.
     if message and message == done.field.facts.complaint and done.value != entry.before:
         message = f"{message} (The page said this of the old value too, and may not have checked the new one yet.)"
-    optional = {"ref": entry.ref, "message": message}
+    ref = entry.ref
+    if ref and entry.element != entry.control.element:
+        page.refs.show(page.dom, [entry.element])
+        ref = f"e{page.refs.given[entry.element]}"
+    optional = {"ref": ref, "message": message}
     return {"label": entry.control.name, "value": done.value} | {key: text for key, text in optional.items() if text}
 
 

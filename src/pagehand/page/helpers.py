@@ -31,7 +31,7 @@ class _NoContext:
         self.signal = AbortSignal()
         self.feedback: Feedback = noop_feedback()
 
-    def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
+    def on_undo(self, undo: Callable[[], object], **options: object) -> None:
         pass
 
     def settle_on_next_page(self) -> None:

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from pagehand.actions import ActionError
 from pagehand.actions.calls import step as gates
 from pagehand.assistant import ModelError, TransportModel
 from pagehand.assistant.engine import service
@@ -48,7 +49,7 @@ async def test_one_question_covers_the_turn_and_the_next_turn_asks_again(host, t
 
 
 async def test_tools_and_actions_keep_the_models_order_and_their_labels_after_a_reload(host, tab, new_tab):
-    host.script([fill("a"), call("delete_note", id=3), call("nonsense"), call("list_notes")], "All done!")
+    host.script([fill("a"), call("delete_note", id=3), call("list_notes"), call("nonsense")], "All done!")
     await tab.say("Go")
     await tab.decide()
     assert (tab.state.questions[0].kind, host.ran) == ("approval", [])
@@ -57,8 +58,8 @@ async def test_tools_and_actions_keep_the_models_order_and_their_labels_after_a_
     assert [(step.label, step.status) for step in reloaded.state.steps] == [
         ("Set a", "ok"),
         ("Delete note 3", "declined"),
-        ("nonsense", "not_run"),
         ("List the notes", "ok"),
+        ("nonsense", "not_run"),
     ]
     assert (reloaded.ran, host.ran) == ([], ["list"])
 
@@ -286,6 +287,21 @@ async def test_the_rest_of_a_reply_is_not_run_after(host, tab, first):
         ("unknown" if first == "timeout" else "not_run", first),
         ("not_run", "skipped"),
     ]
+
+
+@pytest.mark.parametrize(("first", "status"), [("fill", "failed"), ("no_such_action", "not_run")])
+async def test_a_step_that_fails_ends_its_reply_and_its_undo_says_what_it_changed(host, tab, first, status):
+    saved = []
+
+    def fill(args, ctx):
+        ctx.on_undo(lambda: None, label="Changed 2 fields")
+        raise ActionError("The third field was not set")
+
+    tab.runtime.register([{"name": "fill", "run": fill}, {"name": "save_it", "run": lambda args, ctx: saved.append(1)}])
+    host.script([call(first), call("save_it")], "I will look again")
+    await tab.say("Go")
+    assert ([step.status for step in tab.state.steps], saved) == ([status, "not_run"], [])
+    assert [step.label for step in tab.state.undoable_steps] == ["Changed 2 fields"] * (first == "fill")
 
 
 @pytest.mark.parametrize("full_load", [False, True])

@@ -52,7 +52,7 @@ async def test_argparse_in_a_tool_and_a_result_that_cannot_be_read(host):
         Tool("parses", approval_required=False, run=lambda *_: argparse.ArgumentParser().parse_args(["--no"])),
         Tool("returns", approval_required=False, run=lambda *_: Undumpable()),
     ]
-    view = await host.script([call("parses"), call("returns")], "Sorry").turn("Go", tools=tools)
+    view = await host.script([call("parses")], [call("returns")], "Sorry").turn("Go", tools=tools)
     first, second = results(view.record.messages)
     assert (first["reason"], second["reason"]) == ("error", "bad_result")
 

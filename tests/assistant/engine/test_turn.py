@@ -72,8 +72,8 @@ async def test_an_empty_result_is_a_result(host, value):
 
 async def test_a_tools_error_goes_back_to_the_model(host):
     tools = [free("boom", lambda args, ctx: {}["note 9"]), free("nan", lambda args, ctx: float("nan"))]
-    result = await host.script([call("boom"), call("nan")], "Sorry").turn("Go", tools=tools)
-    error, bad = results(host.model.requests[1].messages)
+    result = await host.script([call("boom")], [call("nan")], "Sorry").turn("Go", tools=tools)
+    error, bad = results(host.model.requests[2].messages)
     assert (result.status, error["reason"], bad["reason"]) == ("completed", "error", "bad_result")
 
 

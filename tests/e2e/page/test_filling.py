@@ -124,3 +124,95 @@ def test_a_field_is_judged_again_when_its_turn_comes(show, change, cause):
         <input id=words aria-label=Words></search>""")
     assert cause in hands.fill({"Late": True, "Words": "ours"}).response["message"]
     assert hands.tab.js("return words.value") != "ours"
+
+
+REDRAWN = """<div id=holder></div><script>
+    window.draw = (value) => holder.innerHTML = `<label>Price <input name=price value="${value}"></label>`;
+    draw("4");
+    holder.onchange = ({target: {value}}) => setTimeout(() => draw(VALUE), DELAY);</script>"""
+
+
+@pytest.mark.parametrize("delay", ["0", "300"])
+@pytest.mark.parametrize(("redrawn_as", "shown"), [("'4'", "4"), ("''", ""), ("'99'", "99"), ("value + '0'", "1250")])
+def test_a_field_that_is_drawn_anew_with_another_value_is_a_failure(show, redrawn_as, shown, delay):
+    response = show(REDRAWN.replace("VALUE", redrawn_as).replace("DELAY", delay)).fill({"Price": 125}).response
+    assert response["status"] == "failed"
+    assert f'"{shown}"' in response["message"]
+
+
+def test_a_field_that_is_drawn_anew_in_the_pages_format_has_a_new_ref_and_can_be_undone(show):
+    hands = show(REDRAWN.replace("VALUE", "value > 9 ? `$${value}.00` : value").replace("DELAY", "300"))
+    [field] = hands.fill({"Price": 125}).result["fields"]
+    assert field == {"label": "Price", "value": "$125.00", "ref": ref_in(hands.read(), "textbox", "Price")}
+    assert hands.undo()["ok"]
+    assert hands.tab.js("return holder.querySelector('input').value") == "4"
+
+
+def test_a_field_that_the_page_takes_away_is_not_said_to_have_kept_its_value(show):
+    hands = show('<input aria-label=Price onchange="setTimeout(() => this.remove(), 300)">')
+    assert "is not known" in hands.fill({"Price": 5}).result["fields"][0]["message"]
+
+
+def test_fields_and_their_undo_follow_a_row_that_is_drawn_anew_and_sorted(show):
+    hands = show("""<table id=lines></table><script>{
+        window.counts = {Ann: [1, 1], Bob: [2, 2]};
+        const draw = () => lines.innerHTML = Object.entries(counts).sort(([, a], [, b]) => a[0] - b[0]).map(([name, [count, price]]) =>
+          `<tr><td>${name}<td><input aria-label=Count value=${count}><td><input aria-label=Price value=${price}><td>${count * price}`).join("");
+        lines.onchange = ({target}) => {
+          counts[target.closest("tr").cells[0].textContent][target.parentNode.cellIndex - 1] = +target.value;
+          queueMicrotask(draw);
+        };
+        draw();}</script>""")
+    assert hands.fill({"Count": 5, "Price": 7}).response["ok"]
+    assert hands.tab.js("return counts") == {"Ann": [5, 7], "Bob": [2, 2]}
+    hands.tab.js("lines.innerHTML = lines.innerHTML")
+    assert hands.undo()["ok"]
+    assert hands.tab.js("return counts") == {"Ann": [1, 1], "Bob": [2, 2]}
+
+
+@pytest.mark.parametrize(
+    ("html", "is_offered"),
+    [
+        ("<form onsubmit='return false'>FIELD<button>Go</button></form>", False),
+        ("FIELD<button>Save changes</button>", False),
+        ("FIELD<button>Show help</button>", True),
+        ("FIELD<form onsubmit='return false'><button>Save</button></form>", True),
+        ("<form>FIELD<input required aria-label=Town><button>Save</button></form>", True),
+    ],
+)
+def test_undo_is_withdrawn_once_the_page_has_saved_the_field(show, html, is_offered):
+    hands = show(html.replace("FIELD", "<input aria-label=Company>"))
+    hands.fill({"Company": "Zenith"})
+    hands.page.click("button")
+    assert bool(hands.tab.js("return runtime.undoable()")) is is_offered
+    assert hands.undo()["ok"] is is_offered
+
+
+def test_the_undo_of_a_fill_that_failed_names_what_did_change(show):
+    hands = show(FORM)
+    hands.fill(NEW | {"Country": "Atlantis"})
+    assert hands.tab.js("return runtime.undoable()")[0]["label"] == 'Changed 2 fields: "Company", "Preferred"'
+
+
+def test_a_long_form_waits_for_the_cursor_only_at_its_start(show):
+    hands = show("".join(f"<p><input aria-label=F{number}>" for number in range(39)))
+    fields = [{"ref": hands.ref("textbox", f"F{number}"), "value": "x"} for number in range(39)]
+    counts = hands.tab.js(
+        """const counts = {moveCursor: 0, highlight: 0, reveal: 0, click: 0, setControlledRegion: 0, clear: 0};
+        const feedback = Object.fromEntries(Object.keys(counts).map((name) => [name, () => void counts[name]++]));
+        const counted = api.createActionRuntime({feedback, confirm: () => true});
+        counted.register(await api.createPageActions());
+        const began = performance.now();
+        const {ok} = await counted.execute({name: "fill_fields", args: {fields: arg}});
+        counted.dispose();
+        return {...counts, ok, waited: performance.now() - began};""",
+        fields,
+    )
+    assert (counts["ok"], counts["highlight"], counts["moveCursor"]) == (True, 39, 2)
+    assert counts["waited"] < 4000  # The test's clock counts only the timers that were waited for.
+
+
+def test_a_field_is_not_confused_with_that_of_a_row_which_looked_the_same(show):
+    row = """<tr><td>0<td><input aria-label=Count onchange="this.closest('tr').cells[0].textContent = 9">"""
+    hands = show(f"<table>{row}{row}</table>")
+    assert hands.fill({"Count": 3}).result["fields"][0]["value"] == "3"

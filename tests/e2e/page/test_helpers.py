@@ -40,14 +40,13 @@ None
 
 
 @pytest.mark.parametrize("language", ["js", "py"])
-def test_an_action_of_the_sites_own_fills_clicks_waits_and_can_be_undone(show, language):
+def test_an_action_of_the_sites_own_fills_clicks_and_waits(show, language):
     hands = show(FORM)
     hands.tab.js(IN_JAVASCRIPT) if language == "js" else hands.tab.py(IN_PYTHON)
     outcome = hands.call("save", {"country": "Chile"})
     assert outcome.question["preview"] == [{"label": "Country", "before": "Peru", "after": "Chile"}]
     assert outcome.result == [{"label": "Country", "value": "Chile"}, "Acme", "- text: Saved"]
-    assert hands.undo()["ok"]
-    assert hands.page.locator("select").input_value() == "Peru"
+    assert hands.undo()["reason"] == "nothing"  # The form was saved, and putting its field back would undo nothing.
     assert "Chile" in hands.call("save", {"country": "Chili"}).response["message"]
 
 

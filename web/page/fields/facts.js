@@ -107,6 +107,7 @@ function describeOption(option) {
   const [label, group] = [squeeze(option.label), option.closest("optgroup")?.label];
   return {
     ...{ element: numberOf(option), label, lines: group ? [`${group} / ${label}`] : [], code: option.value },
+    isNative: true,
     ...{ isChosen: option.selected, isDisabled: matches(option, ":disabled"), isBlank: option.value === "" },
   };
 }

@@ -140,6 +140,14 @@ export function describePopup(field) {
   const search = [hasMovedFocus ? active : null, entry, ...parts.filter(isRendered)].find(isTypeable);
   const stated = [field, entry].map((part) => part?.getAttribute("aria-expanded")).find(Boolean);
   const busy = "[aria-busy=true], [role=progressbar], progress";
+  const scroller = scrollerOf(field, options);
+  const depthOf = (/** @type {AnyElement} */ part, /** @type {"top" | "bottom"} */ edge) =>
+    scroller ? part.getBoundingClientRect()[edge] - scroller.getBoundingClientRect().top + scroller.scrollTop : 0;
+  const [first, last] = [options[0], options[options.length - 1]];
+  // A list that is still growing into view is drawn smaller than it is.
+  const scale = scroller ? scroller.getBoundingClientRect().height / scroller.offsetHeight : 1;
+  const drawn = scroller ? (depthOf(last, "bottom") - depthOf(first, "top")) / scale : 0;
+  const isVirtual = !!scroller && scroller.scrollHeight - drawn > 3 * last.offsetHeight;
   return {
     element: numberOrNull(popups[0] !== field && popups[0]?.offsetHeight > 0 ? popups[0] : null),
     isOpen: stated ? stated === "true" : options.length > 0,
@@ -147,9 +155,23 @@ export function describePopup(field) {
     isBusy: [field, ...parts, ...descendantsOf(boxOf(field))].some((part) => matches(part, busy) && isRendered(part)),
     holdsFocus: Boolean(hasMovedFocus),
     search: numberOrNull(search),
-    options: options.map(describeOption),
+    options: options.map((option) => ({
+      ...describeOption(option),
+      depth: isVirtual ? Math.round(depthOf(option, "top")) : null,
+    })),
+    isVirtual,
     message: options.length ? "" : popups.map((popup) => textOf(popup, { limit: 100 })).join(" "),
   };
+}
+
+/** @param {AnyElement} field @param {AnyElement[]} options */
+function scrollerOf(field, options) {
+  const last = options.at(-1);
+  const scrolls = (/** @type {AnyElement} */ part) =>
+    part.scrollHeight > part.clientHeight + 4 && getComputedStyle(part).overflowY !== "visible";
+  const isBeyondTheList = (/** @type {AnyElement} */ part) => part !== field && containsAcross(part, field);
+  const scroller = last && closestAcross(parentOf(last), (part) => isBeyondTheList(part) || scrolls(part));
+  return scroller && !isBeyondTheList(scroller) ? scroller : null;
 }
 
 /**
@@ -157,12 +179,9 @@ export function describePopup(field) {
  * @param {AnyElement} field @param {"first option" | "next options"} where
  */
 export function scrollList(field, where) {
-  const last = optionsIn(popupsOf(field)).at(-1);
-  const scrolls = (/** @type {AnyElement} */ part) =>
-    part.scrollHeight > part.clientHeight + 4 && getComputedStyle(part).overflowY !== "visible";
-  const isBeyondTheList = (/** @type {AnyElement} */ part) => part !== field && containsAcross(part, field);
-  const scroller = last && closestAcross(parentOf(last), (part) => isBeyondTheList(part) || scrolls(part));
-  if (!last || !scroller || isBeyondTheList(scroller)) return false;
+  const options = optionsIn(popupsOf(field));
+  const [last, scroller] = [options.at(-1), scrollerOf(field, options)];
+  if (!last || !scroller) return false;
   const before = scroller.scrollTop;
   const distance = last.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
   const top = where === "first option" ? 0 : before + Math.max(distance, scroller.clientHeight / 2);

@@ -24,7 +24,7 @@ class Cause(NamedTuple):
 EXPIRED = Cause("expired", "its question expired before the user approved it")
 FAILED = Cause("failed", "the turn failed")
 INTERRUPTED = Cause("interrupted", "the turn was interrupted")
-SKIPPED = Cause("skipped", "an earlier call of this reply timed out, or met a changed state")
+SKIPPED = Cause("skipped", "an earlier call of this reply did not succeed")
 STOPPED = Cause("stopped", "the user stopped the turn")
 SUPERSEDED = Cause("superseded", "the user wrote a new message instead")
 TRUNCATED = Cause("truncated", "the reply that held it was cut off at the token limit")
@@ -44,8 +44,8 @@ class Outcome(NamedTuple):
 
     @property
     def halts_reply(self) -> bool:
-        """The model planned its later calls for a state that may no longer hold."""
-        return self.reason in ("timeout", "stale")
+        """The model planned its later calls for a state that this one did not bring about. A user's no is their own."""
+        return self.status in ("failed", "not_run", "unknown")
 
 
 def not_run(reason: str, because: str) -> Outcome:

@@ -1,6 +1,7 @@
 """Actions, pages, feedback and confirm handlers written in JavaScript, as the Python runtime needs them."""
 
 import asyncio
+import weakref
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -35,7 +36,7 @@ from pagehand.browser._ffi.values import (
 
 _ACTION = Fields("An action", FIELDS)
 _PAGE = Fields("The page", PAGE_FIELDS)
-_UNDO_OPTIONS = Fields("The second argument of onUndo", ("is_current",))
+_UNDO_OPTIONS = Fields("The second argument of onUndo", ("is_current", "signal", "label"))
 _REVERSAL_OPTIONS = Fields("The third argument of undoWith", ("expect", "route"))
 _ASK_OPTIONS = Fields("The second argument of ask", ("topic",))
 WAIT_OPTIONS = Fields("The second argument of waitFor", ("timeout_ms",))
@@ -84,6 +85,15 @@ def _run(js_runner: Any, _args: object, context: ActionContext) -> Any:
     return bridge.read_text(reply)
 
 
+def _record_undo(
+    context: ActionContext, undo: Any, is_current: Any = None, signal: Any = None, label: Any = None
+) -> None:
+    if signal is not None and callable(undo):
+        signal = signal_from_js(signal, owner := Owner())
+        weakref.finalize(undo, owner.free)  # We listen for as long as the runtime keeps this undo.
+    context.on_undo(undo, is_current=wrap_data_function(is_current), signal=signal, label=label)
+
+
 class _Running:
     """One run of a JavaScript action. `web/loader/runs.js` calls it for the action's `ctx`, and with a late reply."""
 
@@ -105,8 +115,7 @@ class _Running:
         elif method == "tables":
             return tables_to_js(context.tables)
         elif method == "onUndo":
-            is_current = wrap_data_function(_UNDO_OPTIONS.read(second).get("is_current"))
-            context.on_undo(wrap_callback(first), is_current=is_current)
+            _record_undo(context, wrap_callback(first), **_UNDO_OPTIONS.read(second))
         elif method == "undoWith":
             options = {name: data_of(value) for name, value in _REVERSAL_OPTIONS.read(second).items()}
             name, args = data_of(first)

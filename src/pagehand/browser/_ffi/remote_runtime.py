@@ -100,8 +100,16 @@ class RemoteContext:
     def basis(self) -> Any:
         return data_of(self._js.basis)
 
-    def on_undo(self, undo: Callable[[], object], *, is_current: Callable[[], object] | None = None) -> None:
-        self._js.onUndo(_kept_by_js(undo), to_js({}, isCurrent=is_current and _kept_by_js(is_current)))
+    def on_undo(
+        self,
+        undo: Callable[[], object],
+        *,
+        is_current: Callable[[], object] | None = None,
+        signal: AbortSignal | None = None,
+        label: str | None = None,
+    ) -> None:
+        checks = {"isCurrent": is_current and _kept_by_js(is_current), "signal": signal and signal_to_js(signal)}
+        self._js.onUndo(_kept_by_js(undo), to_js({}, label=label, **checks))
 
     def undo_with(self, name: str, args: Mapping[str, Any], *, expect: object = None, route: str | None = None) -> None:
         self._js.undoWith(name, to_js(args), to_js({"expect": expect, "route": route}))

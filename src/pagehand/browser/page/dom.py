@@ -15,6 +15,7 @@ from pagehand._shared.json_form import camel
 from pagehand._shared.secrets import SECRET_WORDS
 from pagehand.actions.watching.feedback import Target
 from pagehand.browser._adapters.navigation import navigation_under_way, navigation_was_given_up, watch_navigation
+from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.parts import script_of
 from pagehand.browser._ui.geometry import find_element
 from pagehand.page.dom import Dom, Script
@@ -52,8 +53,16 @@ class _PageDom:
     def find(self, target: Target) -> Any:
         return self._script.numberOf(find_element(target))
 
+    def on_press(self, fields: list[Any], listener: Callable[[Any], None]) -> None:
+        self._script.onPress(jsondata.encode(fields), _lasting_callback(listener))
+
     def navigation(self, since: float) -> str | None:
         return "under way" if navigation_under_way() else "given up" if navigation_was_given_up(since) else None
+
+
+@cache
+def _lasting_callback(listener: Callable[[Any], None]) -> Any:
+    return Owner().callback(listener)
 
 
 @cache

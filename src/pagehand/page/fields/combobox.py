@@ -139,11 +139,11 @@ class _Combobox:
             return chips
         if not self._holds_many():
             return self._parts_of(as_labels(shown))
-        chosen = dict.fromkeys(chips)
+        seen: list[Option] = []
         await self.list.drop_search()
         await self.list.open()
-        await self.list.scroll_through(chosen=chosen)
-        return list(chosen)
+        await self.list.scroll_through(seen=seen)
+        return list(dict.fromkeys(chips + [option.label for option in seen if option.is_chosen]))
 
     def _parts_of(self, shown: list[str]) -> list[str]:
         """A list of many that does not say so shows its choices with commas between them."""

@@ -4,8 +4,8 @@ import re
 from contextlib import nullcontext, suppress
 
 from pagehand.page.facts import Value
-from pagehand.page.fields import calendar, combobox, date_text
-from pagehand.page.fields.dates import Unit, agree, fit, parse_iso, require_iso, write_iso
+from pagehand.page.fields import calendar, combobox, date_range, date_text
+from pagehand.page.fields.dates import Unit, agree, fit, parse_iso, readings_of, require_iso, write_iso
 from pagehand.page.fields.field import Captured, Field
 from pagehand.page.fields.keyboard import enter, press_clear_button
 from pagehand.page.fields.numbers import (
@@ -26,6 +26,7 @@ _NATIVE_DATES: dict[str, list[Unit]] = {
     "time": ["hour", "minute", "second"],
     "datetime-local": ["year", "month", "day", "hour", "minute", "second"],
 }
+_SUGGESTING_TYPES = ("text", "search", "email", "url", "tel")
 _ONLY_LAYOUT = re.compile(r"[\s()./_-]")
 
 
@@ -36,6 +37,8 @@ async def set_entry(field: Field, value: Value) -> None:
         raise Refusal("This field takes text, and not true or false.")
     if facts.is_unseen and facts.tag == "textarea":
         raise Refusal("This text area only passes keys on to an editor whose text cannot be read back.")
+    if facts.type == "text" and await date_range.set_range(field, value):
+        return
     text = re.sub(r"\r\n?", "\n", as_text(value))
     moment = parse_iso(text) if facts.type == "text" and facts.role != "spinbutton" else None
     if moment:
@@ -55,6 +58,8 @@ async def set_entry(field: Field, value: Value) -> None:
 async def restore_entry(field: Field, captured: Captured) -> None:
     """Type the old text as it stood. A date that cannot be typed is picked from its calendar."""
     text = as_text(captured.value)
+    if await date_range.restore_range(field, captured):
+        return
     is_date = date_text.shows_date(field, text) or date_text.shows_date(field, as_text(field.value))
     async with calendar.closing_afterwards(field) if is_date else nullcontext():
         if not field.facts.is_readonly and await enter(field, text, text.__eq__, by_tab=is_date):
@@ -71,6 +76,8 @@ async def restore_entry(field: Field, captured: Captured) -> None:
 
 async def set_date_button(field: Field, value: Value) -> None:
     """Set a button that shows a date and opens a calendar."""
+    if await date_range.set_range(field, value):
+        return
     if not as_text(value):
         await _clear(field)
     elif not await date_text.pick_date(field, require_iso(as_text(value))):
@@ -79,6 +86,8 @@ async def set_date_button(field: Field, value: Value) -> None:
 
 async def restore_date_button(field: Field, captured: Captured) -> None:
     """Pick the old date again, or clear the button if it showed none."""
+    if await date_range.restore_range(field, captured):
+        return
     if date_text.shows_date(field, as_text(captured.value)):
         await date_text.restore_by_calendar(field, captured)
     elif not await press_clear_button(field, lambda: field.value == captured.value):
@@ -117,6 +126,20 @@ def is_same_text(typed: str, shown: str) -> bool:
     return re.fullmatch(rf"(\+\d{{0,3}})?{re.escape(bare_typed)}", bare_shown) is not None
 
 
+def is_reformatted(field: Field, taken: Value, shown: Value) -> bool:
+    """Whether the page has only written a value in another way, since the field took it."""
+    if isinstance(taken, list) and isinstance(shown, list):
+        return sorted(map(plain, taken)) == sorted(map(plain, shown))
+    if isinstance(taken, list | bool) or isinstance(shown, list | bool):
+        return taken == shown
+    texts, names = (as_text(taken), as_text(shown)), field.facts.language.month_names
+    if dates := [moment for _, moment in readings_of(texts[0], names)]:
+        return any(agree(moment, date) for _, moment in readings_of(texts[1], names) for date in dates)
+    mark = decimal_mark_in(texts[0]) or field.facts.language.decimal_mark
+    number = None if re.match(r"0\d", texts[0]) else as_number(texts[0].replace(mark, "."))
+    return is_same_text(*texts) or (number is not None and number == read_number(texts[1], mark))
+
+
 async def _set_text(field: Field, text: str) -> None:
     _check_fits(field, text)
     if not await enter(field, text, lambda shown: is_same_text(text, shown)):
@@ -131,7 +154,7 @@ async def _set_text(field: Field, text: str) -> None:
             await combobox.set_choice(field, text)
         except UnknownOption as unknown:
             raise (unknown if unknown.has_alternatives else refusal) from None
-    elif text and field.facts.type in ("text", "search", "email", "url", "tel") and not field.facts.character_boxes:
+    elif text and field.wants_suggestions and field.facts.type in _SUGGESTING_TYPES and not field.facts.character_boxes:
         await _invite_suggestions(field)
 
 

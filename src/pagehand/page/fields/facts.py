@@ -68,6 +68,15 @@ class FieldFacts(NamedTuple):
     complaint: str
 
 
+class Marks(NamedTuple):
+    """What tells a field from others of its name."""
+
+    #: What a redraw is likely to keep: its path in the document, and its `id` and `name` if it has them.
+    signs: list[str]
+    #: Whether it is in a row whose text no other row has.
+    has_own_row: bool
+
+
 class Option(NamedTuple):
     """One choice of a list, or one member of a group. `element` is what to press."""
 
@@ -82,6 +91,10 @@ class Option(NamedTuple):
     #: Whether it stands for no choice at all.
     is_blank: bool = False
     is_link: bool = False
+    #: Whether it is a native list's, so that `code` is all that the form learns of it.
+    is_native: bool = False
+    #: How many pixels down a virtual list it lies. Such a list uses its elements again as it scrolls.
+    depth: int | None = None
 
 
 class Box(NamedTuple):
@@ -109,6 +122,8 @@ class Popup(NamedTuple):
     #: The input that filters it.
     search: Element | None
     options: list[Option]
+    #: Whether it has room for options that it draws only when they are scrolled to.
+    is_virtual: bool
     #: What it says when it has no options.
     message: str
 

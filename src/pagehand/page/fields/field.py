@@ -8,6 +8,7 @@ from pagehand._shared.abort import AbortSignal
 from pagehand.page.dom import Dom, Input
 from pagehand.page.facts import Element, State, Value
 from pagehand.page.fields.facts import Box, Option
+from pagehand.page.fields.place import Place
 from pagehand.page.waiting import until
 
 T = TypeVar("T")
@@ -29,8 +30,9 @@ class Captured:
 class Field:
     """A field's element, with the signal that ends all waiting on it and the state that it had at the start."""
 
-    def __init__(self, dom: Dom, element: Element, signal: AbortSignal) -> None:
-        self.dom, self.signal, self.facts = dom, signal, dom.field(element)
+    def __init__(self, dom: Dom, place: Place, signal: AbortSignal, *, wants_suggestions: bool = False) -> None:
+        self.dom, self.signal, self.facts = dom, signal, dom.field(place.element)
+        self._place, self.wants_suggestions = place, wants_suggestions
         self.element = self.facts.element
         self.before = Captured(self.value)
 
@@ -68,8 +70,13 @@ class Field:
 
     async def until(self, check: Callable[[], T], seconds: float = REACTION_SECONDS) -> T | None:
         """The first truthy value of `check`, once the page has had its turn, or None if it gives none in time."""
-        await self.pause(0)
-        return await until(check, seconds, self.signal)
+
+        def check_as_drawn() -> T:
+            self._follow()
+            return check()
+
+        await self.signal.sleep(0)
+        return await until(check_as_drawn, seconds, self.signal)
 
     async def changes_from(self, shown: Value) -> bool:
         """Whether the field comes to show something else."""
@@ -85,3 +92,11 @@ class Field:
     async def pause(self, seconds: float = HOLD_SECONDS) -> None:
         """Let the page draw. Frameworks do so after the event, and the next event must meet the new state."""
         await self.signal.sleep(seconds)
+        self._follow()
+
+    def _follow(self) -> None:
+        """The page may answer any event by drawing the field anew."""
+        if not self.state.is_in_scope and self._place.follow(row_may_change=True):
+            control = self.dom.describe(self._place.element)
+            if control.is_in_scope and not control.is_secret:
+                self.element = self.dom.field(control.element).element

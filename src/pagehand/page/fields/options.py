@@ -23,15 +23,28 @@ class UnknownOption(Refusal):
         super().__init__(f"There is no option {quoted(wanted)}. {offer} {remark}".strip())
 
 
+class AmbiguousOption(Refusal):
+    """Several options have this label, and only the user or more of their text can say which is meant."""
+
+    def __init__(self, wanted: str, options: Sequence[Option]) -> None:
+        names = ", ".join(quoted(max([option.label, *option.lines], key=len)) for option in options[:_NEAREST_SHOWN])
+        super().__init__(f"{len(options)} options match {quoted(wanted)}: {names}. Name one in full, or click it.")
+
+
+def identity_of(option: Option) -> object:
+    """A list may repeat its popular options at the top, with the same code. A code that is the label tells nothing."""
+    if option.code and (plain(option.code) != plain(option.label) or option.is_native):
+        return option.code
+    return option.element if option.depth is None else option.depth
+
+
 def find_option(wanted: str, options: Sequence[Option], *, loosely: bool = True) -> Option | None:
     """The option called `wanted`. Unless `loosely`, only its whole label counts, as when more options may yet come."""
     for is_meant in _tests_for(wanted)[: None if loosely else 2]:
         found = [option for option in options if is_meant(option)]
         usable = [option for option in found if not option.is_disabled] or found
-        # A list may repeat its popular options at the top. Those have the same code.
-        if len({option.code or option.element for option in usable}) > 1:
-            names = ", ".join(quoted(max([option.label, *option.lines], key=len)) for option in usable[:_NEAREST_SHOWN])
-            raise Refusal(f"{len(usable)} options match {quoted(wanted)}: {names}. Name one in full, or click it.")
+        if len(set(map(identity_of, usable))) > 1:
+            raise AmbiguousOption(wanted, usable)
         if usable:
             return usable[0]
     return None

@@ -2,16 +2,18 @@
 
 import re
 import time
+from itertools import pairwise
 
 from pagehand.page.facts import Element
 from pagehand.page.fields.facts import Option, Popup
 from pagehand.page.fields.field import Field
-from pagehand.page.fields.options import UnknownOption, find_option
+from pagehand.page.fields.options import UnknownOption, find_option, require_option
 
 #: How long options may take to come when nothing says that they are on their way, and when something does.
 _LATE_SECONDS, _LOADING_SECONDS = 2.5, 10
 #: A virtual list is scrolled through for at most this long.
 _SCROLLING_SECONDS = 20
+_ROW_PIXELS = 12
 _SAYS_LOADING = re.compile(r"^(loading|searching|fetching)\b", re.IGNORECASE)
 
 
@@ -93,15 +95,15 @@ class PopupList:
             await self.drop_search()
             await self.open()
         state = self.look()
-        if found := find_option(label, state.options, loosely=False):
+        if (found := find_option(label, state.options, loosely=False)) and (is_chosen or not state.is_virtual):
             return found
         if state.search and not is_chosen:
             if found := await self._search(label, label):
-                return found
+                return await self._only_one(label, found)
             # The search may go by other text than the label, or may need less of it.
             start = re.split(r"\W", label)[0][:3]
             if start and start != label and (found := await self._search(start, label, is_a_guess=True)):
-                return found
+                return await self._only_one(label, found)
             await self.drop_search()
             await self.close()
             await self.open()
@@ -109,18 +111,33 @@ class PopupList:
             await self._wait_for(label, is_a_guess=True)
         is_complete = await self.scroll_through(label)
         if found := find_option(label, self.look().options):
-            return found
+            return found if is_chosen else await self._only_one(label, found)
         raise UnknownOption(label, self.labels, "" if is_complete else "The list was too long to read to its end.")
 
-    async def scroll_through(self, label: str | None = None, chosen: dict[str, None] | None = None) -> bool:
-        """Scroll from the top until `label` is drawn, noting what is chosen. Gives False if time ran out."""
+    async def _only_one(self, label: str, found: Option) -> Option:
+        """A virtual list may have the same label again among the options that it has not drawn."""
+        if self.look().is_virtual and self.typed:
+            await self.field.until(lambda: not self.look().is_virtual, 0.3)  # The search may still narrow it.
+        if not self.look().is_virtual:
+            return find_option(label, self.look().options) or found
+        seen: list[Option] = []
+        await self.scroll_through(seen=seen)
+        # An option is drawn on several screenfuls, and a pixel or two apart where rows are measured late.
+        alike = sorted((each for each in seen if each.label == found.label), key=lambda each: each.depth or 0)
+        others = [later for each, later in pairwise(alike) if (later.depth or 0) - (each.depth or 0) > _ROW_PIXELS]
+        require_option(found.label, alike[:1] + others)
+        await self.scroll_through(label)
+        return require_option(label, self.look().options)
+
+    async def scroll_through(self, label: str | None = None, seen: list[Option] | None = None) -> bool:
+        """Scroll from the top until `label` is drawn, adding the options to `seen`. Gives False if time ran out."""
         deadline = time.monotonic() + _SCROLLING_SECONDS
         if self._dom.scroll(self.field.element, "first option"):
             await self.field.pause()
         while time.monotonic() < deadline:
             options = self.look().options
-            if chosen is not None:
-                chosen |= dict.fromkeys(option.label for option in options if option.is_chosen)
+            if seen is not None:
+                seen += options
             if (label and find_option(label, options)) or not self._dom.scroll(self.field.element, "next options"):
                 return True
             await self._until_other_than(options)

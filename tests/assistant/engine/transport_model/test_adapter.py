@@ -93,7 +93,7 @@ async def test_a_failure_that_waiting_cannot_cure_is_worded_by_us_and_not_repeat
 
 async def test_a_turn_over_http_survives_a_busy_provider_bad_arguments_and_a_stop(host):
     with ProviderServer() as provider:
-        calls = [("list_notes", {}), ("list_notes", "[1]"), ("delete_note", {"id": 3})]
+        calls = [("list_notes", {}), ("delete_note", {"id": 3}), ("list_notes", "[1]")]
         provider.queue(error_reply(503), chat_reply("Looking.", calls), chat_reply("Left alone."))
         transport = chat_completions_transport(FlowAiConfig(model="m", base_url=provider.base_url), http=HttpxClient())
         host.model = TransportModel(transport, model="m")

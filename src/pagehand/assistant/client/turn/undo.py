@@ -1,5 +1,6 @@
 """Undoes a turn's steps, newest first: by an action's own function, by a page's stored reversal, or by the server's."""
 
+from dataclasses import replace
 from itertools import takewhile
 from typing import cast
 
@@ -33,7 +34,13 @@ class Undo:
             return []
         last = next(place for place, each in enumerate(self._transcript.messages) if each.id == steps[-1].message_id)
         turn = {each.id for each in takewhile(lambda each: each.role != "user", self._transcript.messages[last::-1])}
-        return [step for step in steps if step.message_id in turn]
+        return [self._as_offered(step) for step in steps if step.message_id in turn]
+
+    def _as_offered(self, step: Step) -> Step:
+        """A step that failed did less than its label says, and its action may have said what."""
+        said = (each.label for each in self._page.runtime.undoable() if each.call_id == step.id)
+        label = next(said, step.name) if step.status != "ok" else step.name
+        return step if label == step.name else replace(step, label=label)
 
     def route_for(self, step: Step) -> str | None:
         """The page that the user must go to, if this step can only be undone there."""

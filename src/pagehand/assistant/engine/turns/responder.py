@@ -57,7 +57,7 @@ class Turn:
         try:
             check_callable(call, is_offered=any(action["name"] == call.name for action in self.request.actions))
         except Refusal as refusal:
-            self.writer.answer(call, refused(call, refusal))
+            self.writer.answer_in_order(call, refused(call, refusal), None)
             return None
         self.writer.state.mark = Mark(call.id, "offered")
         return call

@@ -1,0 +1,86 @@
+"""Undo for a fill. It follows each field through redraws, and is withdrawn once the page has saved the fields.
+
+After a save, putting the old values back in the form would leave the saved record as it is, and only seem to undo.
+"""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+from weakref import WeakSet
+
+from pagehand._shared.abort import AbortController, AbortSignal
+from pagehand.actions import ActionError
+from pagehand.page.facts import Element, Value
+from pagehand.page.fields.field import Captured, Field
+from pagehand.page.fields.place import Place
+from pagehand.page.fields.recipes import restore_field
+from pagehand.page.steps import Page, StepContext
+
+_SAVES = re.compile(
+    r"\b(save|submit|publish|update|apply|send|create|confirm|speichern|senden|enregistrer|envoyer|guardar|enviar"
+    r"|salvar|salva|opslaan|zapisz|сохранить)\b|保存|儲存|저장",
+    re.IGNORECASE,
+)
+
+
+class Changed(NamedTuple):
+    """A field that a fill has changed."""
+
+    place: Place
+    before: Captured
+    after: Value
+    #: How often the user had typed in it before.
+    user_edits: int
+
+
+class _FillUndo:
+    def __init__(self, page: Page, changed: list[Changed]) -> None:
+        self._page, self._changed, self.withdrawal = page, changed, AbortController()
+
+    def is_current(self) -> bool:
+        dom = self._page.look()
+        return all(each.place.follow() and dom.value(each.place.element) == each.after for each in self._changed)
+
+    async def run(self) -> None:
+        async with self._page.entered() as dom:
+            # Backwards first, since an earlier field may have revealed a later one. Then forwards, since restoring
+            # an earlier field may have cleared a later one, or have been needed before it could take its old value.
+            for each in reversed(self._changed):
+                with suppress(ActionError):
+                    await self._restore(each)
+            for each in self._changed:
+                if each.place.follow(row_may_change=True) and dom.value(each.place.element) != each.before.value:
+                    await self._restore(each)
+                dom.set_user_edits(each.place.element, each.user_edits)
+
+    async def _restore(self, changed: Changed) -> None:
+        if changed.place.follow(row_may_change=True):
+            await restore_field(Field(self._page.dom, changed.place, AbortSignal()), changed.before)
+
+    def notice_press(self, pressed: Element) -> None:
+        """`pressed` is a button, or a form that is being submitted."""
+        dom = self._page.dom
+        if dom.inspect(pressed).tag != "form" and not _SAVES.search(dom.describe(pressed).name):
+            return
+        for each in self._changed:
+            if each.place.follow(row_may_change=True) and dom.would_send(pressed, each.place.element):
+                _offered.discard(self)
+                self.withdrawal.abort("saved")
+                return
+
+
+#: The runtime keeps each of these alive for as long as it offers that Undo.
+_offered: WeakSet[_FillUndo] = WeakSet()
+
+
+def offer_undo(page: Page, changed: list[Changed], ctx: StepContext, label: str | None) -> None:
+    """Record one Undo for all these fields. `label` names it, where the step's own label would not be true."""
+    undo = _FillUndo(page, changed)
+    _offered.add(undo)
+    page.dom.on_press([each.place.element for each in changed], _notice_press)
+    ctx.on_undo(undo.run, is_current=undo.is_current, signal=undo.withdrawal.signal, label=label)
+
+
+def _notice_press(pressed: Element) -> None:
+    for undo in list(_offered):
+        undo.notice_press(pressed)

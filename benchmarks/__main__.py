@@ -14,5 +14,6 @@ for name in sys.argv[1:] or (
     "server",
     "panel",
     "page",
+    "writes",
 ):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

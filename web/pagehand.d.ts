@@ -47,6 +47,8 @@ export interface ActionContext {
   /** The `basis` that the action's `prepare` gave, as the gate last read it. */
   readonly basis: Json;
   readonly tables: Tables;
+  /** Whether the user has said yes to this call, or to its action for the whole turn. */
+  readonly confirmed: boolean;
   /** Tells the user how far a long action has got: in words, as a fraction from 0 to 1, or both. */
   progress(message?: string | null, fraction?: number | null): void;
   /**
@@ -159,6 +161,20 @@ export interface PageScope {
 export interface PageActionOptions extends PageScope {
   /** True asks the user, false does not, and nothing keeps the default. It cannot loosen `data-pagehand="ask"`. */
   ask?(step: PageStep): boolean | null | void | Promise<boolean | null | void>;
+  /** True makes a request need a yes, false lets it go without one, and nothing keeps the default. It cannot be async. */
+  write?(request: PageRequest): boolean | null | void;
+}
+
+/** A request that a step has set off, before it leaves. */
+export interface PageRequest {
+  kind: "fetch" | "xhr" | "beacon" | "socket" | "form";
+  /** "SEND" for a socket's frame. */
+  method: string;
+  url: string;
+  /** "" unless it is text of at most 100,000 characters. */
+  body: string;
+  /** Whether the built-in rules take it for a write. */
+  writes: boolean;
 }
 
 /** A step that is about to be taken. `fill_fields` makes one for each field. */
@@ -179,6 +195,8 @@ export interface PageStep {
 export type FieldValue = string | number | boolean | readonly string[];
 
 export interface PageOutline {
+  /** The writes that the model has not heard the end of. `earlier` marks those of an earlier step. */
+  requests?: { method: string; path: string; status: number | string; earlier?: true }[];
   title: string;
   url: string;
   outline: string;

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from pagehand.page.dom import Script
+from pagehand.page.dom import RequestListener, Script
 from pagehand.page.facts import Element, Fact, Value
 
 FILE = Path(__file__).parents[2] / "web/page/facts.d.ts"
@@ -55,6 +55,8 @@ def declarations():
         return f"    {camel(name)}({members(hints, optional)}): {'void' if answer is NoneType else write(answer)};\n"
 
     records |= {"Value": write(Value, ()), "Fact": write(Fact, ())}
+    for name in ("on_request", "on_ending"):
+        signature(name, getattr(RequestListener, name))  # Only their records are wanted.
     methods = "".join(signature(*each) for each in METHODS.items())
     types = "".join(f"  type {name} = {body};\n" for name, body in records.items())
     return f"{HEADING}declare namespace Facts {{\n{types}\n  interface Script {{\n{methods}  }}\n}}\n"

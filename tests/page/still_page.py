@@ -8,6 +8,7 @@ from pagehand.page.facts import Snapshot, State, Status
 from pagehand.page.fields.facts import Marks
 from pagehand.page.refs import RefBook
 from pagehand.page.steps import Page
+from pagehand.page.writes.traffic import Traffic
 from tests.page.controls import SITE, blank, control
 
 _elements = count(1)
@@ -33,13 +34,14 @@ def row(cells, *children):
 class StillPage:
     """`then` is what the page does when it is sent an input. `details` has more facts of any control, by its name."""
 
-    def __init__(self, *facts, ask=None, **runtime_options):
+    def __init__(self, *facts, ask=None, write=None, **runtime_options):
         self.facts, self.details, self.then = list(facts), {}, lambda: None
         self.url, self.is_cut, self.has_root, self.is_busy, self.cover = f"{SITE}/", False, True, False, None
         self.happenings, self.changed, self.sent, self.questions, self.looks = [], [], [], [], 0
+        self.released, self.kept, self.arrived = [], "", None
         self.answer, self._last_ref = lambda: True, 0
         self.runtime = create_action_runtime(confirm=self._confirm, **runtime_options)
-        self.runtime.register(page_actions(Page(self, RefBook(), ask)))
+        self.runtime.register(page_actions(Page(self, RefBook(), Traffic(), ask, write)))
 
     def _confirm(self, request):
         self.questions.append(request)
@@ -111,8 +113,21 @@ class StillPage:
         self._last_ref += count
         return self._last_ref - count + 1
 
-    def begin_step(self, element):
-        pass
+    def begin_step(self, number, element):
+        self.step = number
+
+    def tell_requests_to(self, listener):
+        self.listener = listener
+
+    def release(self, request, goes):
+        self.released.append((request, goes))
+
+    def swap_kept(self, text):
+        before, self.kept = self.kept, text
+        return before
+
+    def arrival(self):
+        return self.arrived
 
     def end_step(self):
         return self.happenings

@@ -2,7 +2,7 @@
 
 /** @param {string} url */
 export async function fetchOrExplain(url) {
-  const response = await fetch(url).catch((cause) => {
+  const response = await fetch(url, /** @type {any} */ ({ pagehand: true })).catch((cause) => {
     throw new Error(`${url} could not be fetched. Check the connection, CORS, and the CSP's connect-src.`, { cause });
   });
   if (!response.ok) throw new Error(`${url} answered ${response.status}. Check that the file is served there.`);

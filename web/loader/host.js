@@ -7,6 +7,7 @@ import { floatAboveModals } from "./floating.js";
 import { isBlockedByModal, liftAboveModals } from "./modals.js";
 import { createRuns } from "./runs.js";
 import { spendGesture } from "./shield.js";
+import { setOwnTimer } from "./taps.js";
 
 const OTHER_SPELLINGS = Object.entries({
   args: ["arguments", "input", "parameters"],
@@ -76,11 +77,11 @@ export function createHost(boundary, pinKey) {
       (/** @type {unknown[]} */ ...values) =>
         boundary.tell(handle, ...values),
     finish: (/** @type {number} */ ticket, /** @type {unknown} */ reply) => boundary.finish(ticket, reply),
-    setTimer: (/** @type {number} */ handle, /** @type {number} */ ms) => setTimeout(() => boundary.tell(handle), ms),
+    setTimer: (/** @type {number} */ handle, /** @type {number} */ ms) => setOwnTimer(() => boundary.tell(handle), ms),
     /** As `setTimer`, in place of the one that this set before. @param {number} handle @param {number} ms */
     setSharedTimer(handle, ms) {
       clearTimeout(sharedTimer);
-      sharedTimer = setTimeout(() => boundary.tell(handle), Math.ceil(ms));
+      sharedTimer = setOwnTimer(() => boundary.tell(handle), Math.ceil(ms));
     },
     clearTimer: (/** @type {number} */ timer) => clearTimeout(timer),
 

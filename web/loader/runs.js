@@ -30,6 +30,9 @@ export function createRuns(boundary, methodsOf) {
       get basis() {
         return inPython("basis")() ?? null;
       },
+      get confirmed() {
+        return inPython("confirmed")() === true;
+      },
       get feedback() {
         return (feedback ??= methodsOf({ handle }, FEEDBACK_METHODS));
       },

@@ -9,6 +9,7 @@ import { pageState } from "./load.js";
 import { runPythonOfTag } from "./main-program.js";
 import { onceSuccessful } from "./once.js";
 import { Registrations } from "./registrations.js";
+import { tapWindow } from "./taps.js";
 
 /**
  * @typedef {import("./load.js").Connection} Connection
@@ -44,8 +45,10 @@ export function followScriptTag(tag, version, load) {
     addProgram(state, "feedback", async (ready) => ready.call("bringFeedback"));
   }
   // The newest registration of a name wins, so the site's own actions come after the built-in ones.
-  if (pageActions !== undefined)
+  if (pageActions !== undefined) {
+    tapWindow(window);
     addProgram(state, "page actions", (ready) => registerPageActions(ready, shared), "page");
+  }
   addProgram(state, "registrations", async (ready) => shared.registrations.join(ready));
   if (tag && hasPython) {
     addProgram(state, JSON.stringify([main, requirements]), (ready) => runPythonOfTag(ready, tag, requirements));

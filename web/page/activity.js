@@ -1,9 +1,13 @@
 // What a step sets off that leaves no trace in the document: requests, timers, the browser's own dialogs, new tabs.
-// A few functions of the window are wrapped while the step runs, and are put back when it ends.
+// A few functions of the window are wrapped while the step runs, and are put back when it ends. `requests/` has those
+// that stay wrapped.
 
+import { setOwnTimer } from "../loader/taps.js";
 import { labelOf } from "./labels.js";
 import { noticeMenusOpenedBy } from "./menus.js";
 import { isSecret } from "./privacy.js";
+import { actFor, causeNow, enter } from "./requests/causes.js";
+import { gateRequests } from "./requests/gate.js";
 import { isInScope, isWithheld, scopeInForce, within } from "./scope.js";
 import { closestAcross, windowOf } from "./tree.js";
 
@@ -26,13 +30,22 @@ export class Activity {
   #restorers = [];
   #causedAt = performance.now();
   #timerFiredAt = -Infinity;
+  #formValues = postedValues();
+  isOpen = true;
+  endedAt = Infinity;
 
-  /** @param {AnyElement} [element] the step's target, whose frame is watched as well */
-  constructor(element) {
+  /**
+   * @param {number} number @param {import("./requests/gate.js").Listener} listener
+   * @param {AnyElement} [element] the step's target, whose frame is watched as well
+   */
+  constructor(number, listener, element) {
+    this.number = number;
+    this.listener = listener;
+    gateRequests(element);
+    actFor(this);
     const ownView = element ? windowOf(element) : window;
     for (const view of new Set([window, ownView])) {
       for (const type of STEP_EVENTS) this.#listen(view, type, () => (this.#causedAt = performance.now()), true);
-      this.#watchRequests(view);
       this.#watchTimers(view);
       this.#watchDialogs(view);
       this.#watchTabs(view);
@@ -49,9 +62,25 @@ export class Activity {
     return this.#pending.size > 0 || performance.now() - Math.max(this.#causedAt, this.#timerFiredAt) < CONSEQUENCE_MS;
   }
 
+  hasEditedForm() {
+    return [...this.#formValues].some(([field, value]) => valueOf(field) !== value);
+  }
+
+  /** Stay busy until the function that this gives is called, or for at most so long. @param {number} [ms] */
+  waitFor(ms) {
+    const finish = () => this.#pending.has(finish) && this.#finish(finish);
+    this.#pending.add(finish);
+    if (ms) setOwnTimer(finish, ms);
+    return finish;
+  }
+
   /** Put the window back as it was. Gives what happened. */
   end() {
     for (const restore of this.#restorers.splice(0)) restore();
+    [this.isOpen, this.endedAt] = [false, performance.now()];
+    this.#formValues.clear();
+    this.kept.clear();
+    enter(undefined);
     return this.happenings;
   }
 
@@ -84,28 +113,14 @@ export class Activity {
   }
 
   /** @param {any} view */
-  #watchRequests(view) {
-    this.#wrap(view, "fetch", (call, values) => {
-      const request = {};
-      const response = call(...values);
-      this.#pending.add(request);
-      return response.finally(() => this.#finish(request));
-    });
-    this.#wrap(view.XMLHttpRequest.prototype, "send", (call, values, request) => {
-      request.addEventListener("loadend", () => this.#finish(request));
-      this.#pending.add(request);
-      return call(...values);
-    });
-  }
-
-  /** @param {any} view */
   #watchTimers(view) {
     this.#wrap(view, "setTimeout", (call, [work, delay, ...rest]) => {
       const now = performance.now();
       const isChained = now - this.#timerFiredAt < CONSEQUENCE_MS && now - this.#causedAt < LONGEST_CHAIN_MS;
       const isCaused = isChained || now - this.#causedAt < CONSEQUENCE_MS;
       const isShort = delay >= SHORTEST_TIMER_MS && delay <= LONGEST_TIMER_MS;
-      if (!isCaused || !isShort || typeof work !== "function") return call(work, delay, ...rest);
+      if (!isCaused || !isShort || causeNow()?.step !== this || typeof work !== "function")
+        return call(work, delay, ...rest);
       const timer = call(() => {
         this.#pending.delete(timer);
         this.#timerFiredAt = performance.now();
@@ -154,6 +169,10 @@ export class Activity {
         : openCutOff(view, open, link.href, /noreferrer/i.test(link.rel) ? "noreferrer" : "");
       this.happenings.push({ kind: "tab", wentAhead: Boolean(tab) });
     });
+    // A script's own link, which is often not in the document, is heard of only here.
+    const onNavigate = (/** @type {any} */ event) =>
+      event.downloadRequest !== null && this.happenings.push({ kind: "download" });
+    if (view.navigation) this.#listen(view.navigation, "navigate", onNavigate);
     this.#listen(view, "submit", (event) => {
       const target = event.submitter?.getAttribute("formtarget") ?? event.target.getAttribute("target") ?? "";
       if (event.defaultPrevented) this.happenings.push({ kind: "submit" });
@@ -163,6 +182,17 @@ export class Activity {
     const onInvalid = (/** @type {any} */ event) => this.happenings.push(within(scope, () => refusalOf(event.target)));
     this.#listen(view, "invalid", onInvalid, true);
   }
+}
+
+/** @param {any} field */
+function valueOf(field) {
+  return `${field.checked} ${field.value}`;
+}
+
+/** The named fields of the forms that post, with their values. */
+function postedValues() {
+  const fields = [...document.querySelectorAll("form[method=post i] :is(input, select, textarea)[name]")];
+  return new Map(fields.map((field) => [field, valueOf(field)]));
 }
 
 /** What the browser's own bubble says when it will not submit a form. Its words may quote the value. @param {AnyElement} field @returns {Facts.Happening} */

@@ -3,7 +3,9 @@ declare namespace Facts {
   type Part = { role: string, name?: string, element?: number, holder?: number, states?: Array<string>, value?: Value, options?: Array<string>, cells?: Array<string>, children?: Array<Fact> };
   type Value = string | number | boolean | Array<string> | null;
   type Fact = Part | [string, number];
-  type Status = { title: string, url: string, isLoaded: boolean, secondsOpen: number, secondsSinceChange: number, isAnimating: boolean, isBusy: boolean, hasHappenings: boolean, focus: number | null };
+  type Request = { number: number, step: number, kind: "fetch" | "xhr" | "beacon" | "socket" | "form", method: string, url: string, isSameOrigin: boolean, isSure: boolean, body: string, headers?: Array<string>, sendsCookies?: boolean, canWait?: boolean };
+  type Ending = { number: number, status: number | "sent" | "cancelled" | "network error" };
+  type Status = { title: string, url: string, isLoaded: boolean, secondsOpen: number, secondsSinceChange: number, isAnimating: boolean, isBusy: boolean, hasEditedForm: boolean, hasHappenings: boolean, focus: number | null };
   type Snapshot = { facts: Array<Fact>, isCut: boolean };
   type Identity = { role: string, name: string, row: string };
   type Named = { element: number, role: string, name: string, isInDialog: boolean };
@@ -14,6 +16,7 @@ declare namespace Facts {
   type Obstacle = { kind: "not shown" | "hidden" | "dialog" | "element", name?: string, mayBeSuggestions?: boolean };
   type ChangedField = { label: string, isSecret?: boolean, before?: Value, after?: Value };
   type Happening = { kind: "alert" | "confirm" | "prompt" | "tab" | "download" | "submit" | "invalid" | "left", text?: string, label?: string, wentAhead?: boolean | null };
+  type Arrival = { status: number, askedAt: number };
   type FieldFacts = { element: number, tag: string, type: string, role: string, isEntry: boolean, isEditor: boolean, isToggle: boolean, isMultiple: boolean, isReadonly: boolean, isUnseen: boolean, looksClickable: boolean, offersList: boolean, opens: string, members: "radios" | "toggles" | "segments" | "characters" | null, transfer: Transfer | null, maxLength: number | null, characterBoxes: number, inputMode: string, placeholder: string, hints: string, language: Language, complaint: string };
   type Transfer = { available: number, chosen: number, buttons: Array<Button>, filters: Array<number> };
   type Button = { element: number, name: string, isBareIcon?: boolean, opensList?: boolean };
@@ -37,8 +40,11 @@ declare namespace Facts {
     changedFields(element: number): Array<ChangedField>;
     takeMessages(): Array<string>;
     reserveRefs(count: number): number;
-    beginStep(element: number | null): void;
+    beginStep(number: number, element: number | null): void;
     endStep(): Array<Happening>;
+    release(request: number, goes: boolean): void;
+    swapKept(text: string): string;
+    arrival(): Arrival | null;
     send(element: number, input: "click" | "double" | "right" | "hover" | "unhover" | "press" | "double_press" | "press_beside" | "uncheck" | "focus" | "blur" | "change" | "press_key" | "key" | "type_key" | "replace" | "select_all" | "erase" | "paste" | "caret_to_end", text?: string): void;
     scroll(element: number | null, to: "down" | "up" | "bottom" | "top" | "right" | "left" | "first option" | "next options"): boolean;
     field(element: number): FieldFacts;

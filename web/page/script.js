@@ -14,6 +14,9 @@ import { beginGathering } from "./gather.js";
 import { pressKey } from "./keys.js";
 import { obstacleTo, scrollToward } from "./reach.js";
 import { elementNumbered, numberOrNull, reserveRefs } from "./refs.js";
+import { actFor } from "./requests/causes.js";
+import { release, swapKept } from "./requests/gate.js";
+import { arrivalOf } from "./requests/submits.js";
 import { identify } from "./rows.js";
 import { scopeRoot } from "./scope.js";
 import { activeElement } from "./tree.js";
@@ -47,6 +50,20 @@ const INPUTS = {
 let reading;
 /** @type {Activity | undefined} */
 let step;
+/** @type {import("./requests/gate.js").Listener} */
+let listener;
+/** Any other method may set the page's own code off. */
+const ONLY_LOOKING = ["status", "read", "release", "swapKept", "arrival", "endStep"];
+
+/** @param {typeof listener} given what hears of the requests of the steps that begin from now on */
+export function setListener(given) {
+  listener = given;
+}
+
+/** @param {string} method */
+export function beforeCall(method) {
+  if (step && !ONLY_LOOKING.includes(method)) actFor(step);
+}
 
 /** An element that a step has used is kept until its end, even if the page removes it. @param {number} number */
 function at(number) {
@@ -65,6 +82,7 @@ export const script = {
     secondsSinceChange: secondsSinceChange(),
     isAnimating: isAnimating(),
     isBusy: step?.isBusy() ?? false,
+    hasEditedForm: step?.hasEditedForm() ?? false,
     hasHappenings: step?.happenings.some(({ kind }) => kind !== "submit") ?? false,
     focus: numberOrNull(activeElement()),
   }),
@@ -82,12 +100,15 @@ export const script = {
   changedFields: (element) => changedFields(at(element)),
   takeMessages,
   reserveRefs,
-  beginStep: (element) => void (step = new Activity(element ? at(element) : undefined)),
+  beginStep: (number, element) => void (step = new Activity(number, listener, element ? at(element) : undefined)),
   endStep() {
     const happenings = step?.end() ?? [];
     step = undefined;
     return happenings;
   },
+  release,
+  swapKept,
+  arrival: () => arrivalOf(window),
   send: (element, input, text = "") => void INPUTS[input](at(element), text),
   scroll(element, to) {
     if (to === "first option" || to === "next options") return !!element && scrollList(at(element), to);

@@ -75,6 +75,11 @@ class ActionContext:
         return self._call.tables
 
     @property
+    def confirmed(self) -> bool:
+        """Whether the user has said yes to this call, or to its action for the whole turn."""
+        return self._plan.why is not None or self._call.is_granted
+
+    @property
     def signal(self) -> AbortSignal:
         """Aborts when the user stops the call, or at its deadline."""
         return self._call.signal

@@ -28,13 +28,14 @@ if TYPE_CHECKING:
     from pagehand.browser.panel.mount import Panel as Panel, mount_assistant as mount_assistant
     from pagehand.page.helpers import PageHelpers as PageHelpers
     from pagehand.page.steps import PageStep as PageStep
+    from pagehand.page.writes.traffic import PageRequest as PageRequest
 
 # Imported on first use, so that a page with only actions does not carry them.
 _ON_DEMAND = {
     "_adapters.fetch": "FetchClient",
     "_adapters.indexeddb": "IndexedDbDatabase",
     "_ui.inspector": "mount_inspector",
-    "page": "PageHelpers PageStep create_page_actions create_page_helpers",
+    "page": "PageHelpers PageRequest PageStep create_page_actions create_page_helpers",
     "panel.connection.create": "create_assistant",
     "panel.mount": "Panel mount_assistant",
 }

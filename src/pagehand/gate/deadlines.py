@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from inspect import isawaitable, iscoroutine
+from inspect import CORO_CREATED, getcoroutinestate, isawaitable, iscoroutine
 from typing import Any
 
 from pagehand._shared.abort import Aborted, AbortSignal, DeadlinePassed, bounded
@@ -65,9 +65,12 @@ async def await_hook(
     if not isawaitable(value):
         return value
     work = _without_exit(value) if iscoroutine(value) else value
-    return await bounded(
-        work, signal=signal, seconds=seconds, start_timer=deadline.start if deadline else _start_deadline
-    )
+    try:
+        start_timer = deadline.start if deadline else _start_deadline
+        return await bounded(work, signal=signal, seconds=seconds, start_timer=start_timer)
+    finally:
+        if iscoroutine(value) and getcoroutinestate(value) == CORO_CREATED:
+            value.close()  # It was stopped before it began, and Python would warn that nobody awaited it.
 
 
 async def await_future(future: asyncio.Future[Any], seconds: float, deadline: Deadline) -> Any:

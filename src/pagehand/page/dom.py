@@ -49,10 +49,20 @@ class Script(Protocol):
     def reserve_refs(self, count: int) -> int:
         """The first of so many numbers that no other page of the site has used."""
 
-    def begin_step(self, element: Element | None) -> None:
+    def begin_step(self, number: int, element: Element | None) -> None:
         """Watch what the page does from now until `end_step`, also in the element's frame."""
 
     def end_step(self) -> list[facts.Happening]: ...
+
+    def release(self, request: int, goes: bool) -> None:
+        """Send a request that was held, or fail it."""
+
+    def swap_kept(self, text: str) -> str:
+        """Keep a text for the tab's next page, and give the one that was kept before."""
+
+    def arrival(self) -> facts.Arrival | None:
+        """None if the page came by a reload, or by Back."""
+
     def send(self, element: Element, input: Input, text: str = "") -> None: ...
 
     def scroll(self, element: Element | None, to: Direction | Literal["first option", "next options"]) -> bool:
@@ -90,6 +100,13 @@ class Script(Protocol):
     def set_user_edits(self, field: Element, count: int) -> None: ...
 
 
+class RequestListener(Protocol):
+    """What the script calls, at once, when a step sets off a request and when that ends."""
+
+    def on_request(self, request: facts.Request) -> facts.Verdict: ...
+    def on_ending(self, ending: facts.Ending) -> None: ...
+
+
 class Dom(Script, Protocol):
     """The script, and the few things that take or give the browser's own objects."""
 
@@ -101,6 +118,9 @@ class Dom(Script, Protocol):
 
     def node(self, element: Element) -> Any:
         """The element itself, for the site's code and for feedback."""
+
+    def tell_requests_to(self, listener: RequestListener) -> None:
+        """Those of the steps that begin from now on."""
 
     def on_press(self, fields: list[Element], listener: Callable[[Element], None]) -> None:
         """Tell the page's one listener of each button that is pressed and each form that is submitted around these."""

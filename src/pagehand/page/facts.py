@@ -1,5 +1,6 @@
 """What the page's script reports of the page and its controls. A secret's value is in no snapshot and no change."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, NewType, Required, TypeAlias, TypedDict
 
 #: The number by which an element is known. Python so holds no proxy, and keeps no removed element alive.
@@ -50,6 +51,8 @@ class Status(NamedTuple):
     is_animating: bool
     #: Whether the present step still waits for a request, a timer or a frame that it set off.
     is_busy: bool
+    #: Whether the step has altered a field of a form that posts, which the page may then save by itself.
+    has_edited_form: bool
     has_happenings: bool
     focus: Element | None
 
@@ -63,6 +66,47 @@ class Happening(NamedTuple):
     label: str = ""
     #: Whether the user agreed, or the tab opened, where that is known.
     went_ahead: bool | None = None
+
+
+class Request(NamedTuple):
+    """A request that a step has set off, and that has not left yet."""
+
+    number: int
+    step: int
+    kind: Literal["fetch", "xhr", "beacon", "socket", "form"]
+    #: "SEND" for a socket's frame.
+    method: str
+    url: str
+    is_same_origin: bool
+    #: False if the step is only presumed to be its cause.
+    is_sure: bool
+    #: "" unless it is text, and not very long.
+    body: str
+    #: The names of those that the page has set.
+    headers: Sequence[str] = ()
+    #: Whether it does so even to another origin.
+    sends_cookies: bool = False
+    can_wait: bool = True
+
+
+#: "go" sends a request and follows it to its end, and "ignore" only sends it.
+Verdict: TypeAlias = Literal["go", "ignore", "hold", "fail"]
+
+
+class Ending(NamedTuple):
+    """How a request ended. "sent" is for one whose answer the browser does not show."""
+
+    number: int
+    status: int | Literal["sent", "cancelled", "network error"]
+
+
+class Arrival(NamedTuple):
+    """The answer that this page came in."""
+
+    #: 0 in a browser that does not say.
+    status: int
+    #: In seconds since 1970.
+    asked_at: float
 
 
 class Identity(NamedTuple):

@@ -18,6 +18,8 @@ from pagehand.page.outcome import watching
 from pagehand.page.refusals import check_enabled, check_in_reach, quoted, refusal, wait_until_uncovered
 from pagehand.page.steps import Page, StepContext, as_basis, check_basis
 from pagehand.page.waiting import until
+from pagehand.page.writes.asking import judge_for
+from pagehand.page.writes.traffic import Judge
 
 #: How long a field may take to be enabled by the one before it, as a city is by its country.
 _ENABLING_SECONDS = 2
@@ -62,7 +64,9 @@ class _Touched:
     is_there: bool = False
 
 
-async def fill(page: Page, entries: list[Entry], ctx: StepContext, *, suggests: bool = True) -> dict[str, Any]:
+async def fill(
+    page: Page, entries: list[Entry], ctx: StepContext, *, judge: Judge | None, suggests: bool = True
+) -> dict[str, Any]:
     """Set each field in turn, read all back once the page has settled, and record one undo.
 
     Raises an ActionError if any field did not take and keep its value. With `suggests`, a last field that takes text
@@ -74,7 +78,9 @@ async def fill(page: Page, entries: list[Entry], ctx: StepContext, *, suggests: 
     is_typing = suggests and last.control.role in _TYPED_ROLES and last.control.native_kind != "select"
     is_whole = False
     try:
-        async with watching(page, ctx.signal, entries[0].element, is_filling=True, is_typing=is_typing) as result:
+        async with watching(
+            page, ctx.signal, entries[0].element, judge=judge, is_filling=True, is_typing=is_typing
+        ) as result:
             for position, entry in enumerate(entries):
                 try:
                     await _go_to(dom, entry, touched, ctx, glides=position < _MOST_GLIDES)
@@ -220,7 +226,7 @@ class FillAction:
         async with self._page.entered():
             entries = self._entries(args)
             check_basis(ctx.basis, _basis_of(entries))
-            return await fill(self._page, entries, ctx)
+            return await fill(self._page, entries, ctx, judge=judge_for(ctx, self.label(args)))
 
     def _entries(self, args: Arguments) -> list[Entry]:
         dom, refs = self._page.dom, self._page.refs

@@ -12,6 +12,8 @@ from pagehand.page.facts import Element
 from pagehand.page.outcome import watching
 from pagehand.page.refusals import check_enabled, check_in_reach, check_uncovered, wait_until_uncovered
 from pagehand.page.steps import Page, StepContext, as_basis, check_basis
+from pagehand.page.writes.asking import judge_for
+from pagehand.page.writes.traffic import Judge
 
 
 class Gesture:
@@ -42,15 +44,24 @@ class Gesture:
 
 
 async def perform(
-    page: Page, element: Element, detail: str, ctx: StepContext, look_again: Callable[[], Gesture]
+    page: Page,
+    element: Element,
+    detail: str,
+    ctx: StepContext,
+    look_again: Callable[[], Gesture],
+    *,
+    judge: Judge | None,
 ) -> dict[str, Any]:
-    """Show a click or a key, send its events, and give what changed. `look_again` has the last word on them."""
+    """Show a click or a key, send its events, and give what changed. `look_again` has the last word on them.
+
+    `judge` decides the writes that they set off, as in `watching`.
+    """
     dom, is_key = page.dom, detail in rules.KEYS
     await wait_until_uncovered(dom, element, ctx.signal)
     face = dom.node(dom.inspect(element).face)
     ctx.feedback.highlight(face)
     await (ctx.feedback.move_cursor(face) if is_key or detail == "hover" else ctx.feedback.click(face))
-    async with watching(page, ctx.signal, element) as result:
+    async with watching(page, ctx.signal, element, judge=judge) as result:
         # Nothing is awaited from here to the events, so what these checks find still holds when they are sent.
         ctx.signal.raise_if_aborted()
         element = look_again().control.element
@@ -60,11 +71,13 @@ async def perform(
     return result
 
 
-async def scroll(page: Page, element: Element | None, to: Direction, ctx: StepContext) -> dict[str, Any]:
+async def scroll(
+    page: Page, element: Element | None, to: Direction, ctx: StepContext, *, judge: Judge | None
+) -> dict[str, Any]:
     """Scroll the list in or around an element, or else the page, and give what changed."""
     if element:
         ctx.feedback.highlight(page.dom.node(element))
-    async with watching(page, ctx.signal, element) as result:
+    async with watching(page, ctx.signal, element, judge=judge) as result:
         has_moved = page.dom.scroll(element, to)
     if not has_moved:
         result.setdefault("notes", []).append("It did not move, since there is nothing further that way.")
@@ -101,7 +114,8 @@ class GestureAction:
 
         async with self._page.entered() as dom:
             element = self._page.refs.element_of(dom, args["ref"])
-            return await perform(self._page, element, _detail_of(args), ctx, look_again)
+            judge = judge_for(ctx, self.label(args))
+            return await perform(self._page, element, _detail_of(args), ctx, look_again, judge=judge)
 
     def _gesture(self, args: Arguments) -> Gesture:
         dom, refs = self._page.dom, self._page.refs

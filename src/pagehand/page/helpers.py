@@ -77,9 +77,9 @@ class PageHelpers:
         async with self._page.entered() as dom:
             entry = _entry(dom, target, value)
             check_enabled(entry.control)
-            result = await fill(self._page, [entry], ctx or _NoContext())
+            result = await fill(self._page, [entry], ctx or _NoContext(), judge=None)
         report: dict[str, Any] = result["fields"][0]
-        return report | {key: result[key] for key in ("said", "notes") if key in result}
+        return report | {key: result[key] for key in ("said", "requests", "notes") if key in result}
 
     async def click(self, target: Target, ctx: StepContext | None = None, how: How = "click") -> dict[str, Any]:
         """Click, wait for the page to settle, and give what changed."""
@@ -120,7 +120,7 @@ class PageHelpers:
             return Gesture(self._page.dom, _element(self._page.dom, target), detail)
 
         async with self._page.entered():
-            return await perform(self._page, look().control.element, detail, ctx or _NoContext(), look)
+            return await perform(self._page, look().control.element, detail, ctx or _NoContext(), look, judge=None)
 
 
 def _bare(name: str) -> str:

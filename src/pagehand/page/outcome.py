@@ -1,5 +1,7 @@
 """Watching a step: wait until the page has settled, and say what changed, so that the model need not look again."""
 
+import asyncio
+import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,19 +13,28 @@ from pagehand.page.dom import Dom
 from pagehand.page.excerpts import difference
 from pagehand.page.facts import Element, Happening
 from pagehand.page.outline import Line
-from pagehand.page.reading import live_messages, page_address, read_lines, text_of, write_lines
+from pagehand.page.reading import live_messages, page_address, read_lines, text_of, with_writes, write_lines
 from pagehand.page.refusals import quoted
 from pagehand.page.steps import Page
 from pagehand.page.waiting import settled, until
+from pagehand.page.writes.asking import AskTheUser
+from pagehand.page.writes.report import WriteError, failures_among, sentence_on
+from pagehand.page.writes.traffic import Judge, StepTraffic
 
 NOTHING_CHANGED = "Nothing on the page changed."
 #: How long a step waits for the requests and timers that it set off.
 LONGEST_BUSY_SECONDS = 5
+#: How long it waits for the answer to a write.
+LONGEST_WRITE_SECONDS = 20
+#: How long a step that did not ask stays open after it has altered a form, in case the page saves that by itself.
+AUTOSAVE_SECONDS = 2
 #: How long a page that shows no reaction at all is given to begin one.
 PATIENCE_SECONDS = 0.6
 
 _MOST_GONE_LINES = 6
 _LONGEST_GONE_LINE = 160
+_MOST_FAILED_READS = 3
+_LONGEST_CHANGES_IN_FAILURE = 1000
 #: New text gets refs only in a small change, such as a list of suggestions.
 _MOST_OFFERED_LINES = 60
 _NO_PAGE_CAME = (
@@ -50,23 +61,36 @@ _NOTES: dict[tuple[str, bool | None], str] = {
 
 @asynccontextmanager
 async def watching(
-    page: Page, signal: AbortSignal, element: Element | None, *, is_filling: bool = False, is_typing: bool = False
+    page: Page,
+    signal: AbortSignal,
+    element: Element | None,
+    *,
+    judge: Judge | None,
+    is_filling: bool = False,
+    is_typing: bool = False,
 ) -> AsyncIterator[dict[str, Any]]:
-    """Send a step's events inside this. The dict that it gives is filled with what changed when the block ends."""
+    """Send a step's events inside this. The dict that it gives is filled with what changed when the block ends.
+
+    `judge` decides each write that the step sets off. None lets them all go, for a step that has the user's yes.
+    Raises a WriteError if a write failed, or was not let go.
+    """
     dom = page.dom
     address, before = page_address(dom), await read_lines(dom, signal)
     known = page.refs.still_as_shown(dom)
     result: dict[str, Any] = {}
     began = time.monotonic()
-    dom.begin_step(element)
+    traffic = page.traffic.begin(dom, judge, page.is_write)
+    dom.begin_step(traffic.number, element)
     try:
         yield result
-        is_finished = await _wait_for_reaction(dom, signal, began, is_typing)
-        # If that page arrives, this one ends here, and the new one answers the call.
-        while dom.navigation(began) == "under way":
-            await signal.sleep(0.05)
+        await _wait_for_reaction(dom, signal, began, is_typing)
+        is_finished = await _wait_until_done(page, traffic, signal, began)
     finally:
         happenings = dom.end_step()
+        page.traffic.end(traffic)
+    for write in traffic.writes:
+        if Happening("left") in happenings and write.status == "open" and write.request.kind == "form":
+            page.traffic.ledger.note(dom, write, "unanswered")
 
     was_submitted = Happening("submit") in happenings
     # A page may check its fields as they change, and that is no refusal to submit.
@@ -74,7 +98,7 @@ async def watching(
     notes = [*dict.fromkeys(_note_on(happening) for happening in happenings if happening.kind not in unsaid)]
     if dom.navigation(began) == "given up":
         notes.append(_NO_PAGE_CAME)
-    elif not is_finished:
+    elif not is_finished and not any(write.status == "open" for write in traffic.writes):
         notes.append(_STILL_BUSY)
     after, new_address = await read_lines(dom, signal), page_address(dom)
     if view_of(new_address["url"]) != view_of(address["url"]):
@@ -84,16 +108,21 @@ async def watching(
         # A form that is refused for the same reason as before changes nothing, so its invalid fields are shown again.
         invalid = {line.element for line in after if was_submitted and line.element and "[invalid]" in line.head}
         result |= _changes(page, before, after, also=invalid | (known - page.refs.still_as_shown(dom)))
-        if was_submitted and result["changes"] == NOTHING_CHANGED:
+        if was_submitted and result["changes"] == NOTHING_CHANGED and not traffic.writes:
             notes.append(_SILENT_SUBMIT)
         elif was_submitted and element and not dom.inspect(element).is_rendered:
             notes.append(_SUBMITTED_AND_CLOSED)
+    # Another site's failure, such as that of blocked analytics, says nothing of the step.
+    failed_reads = [read for read in traffic.failed_reads if read.request.is_same_origin]
+    notes += [*dict.fromkeys(sentence_on(read.to_json()) for read in failed_reads)][:_MOST_FAILED_READS]
     result |= live_messages(dom) | ({"notes": notes} if notes else {})
+    result |= with_writes(result, page.traffic.ledger.take(dom, traffic.writes))
+    if failures := failures_among(traffic.writes):
+        is_refusal = any(write.status == "blocked" for write in failures)
+        raise WriteError(_failure(result), "declined" if is_refusal else "write_failed", result)
 
 
-async def _wait_for_reaction(dom: Dom, signal: AbortSignal, began: float, is_typing: bool) -> bool:
-    """Gives False if the page was still busy when the time was up."""
-
+async def _wait_for_reaction(dom: Dom, signal: AbortSignal, began: float, is_typing: bool) -> None:
     def has_reacted() -> bool:
         status = dom.status()
         # Typing changes the field itself, which says nothing of whether suggestions are still to come.
@@ -101,12 +130,51 @@ async def _wait_for_reaction(dom: Dom, signal: AbortSignal, began: float, is_typ
         return has_changed or status.has_happenings or dom.navigation(began) == "under way"
 
     await until(has_reacted, PATIENCE_SECONDS, signal)
-    deadline = time.monotonic() + LONGEST_BUSY_SECONDS
+
+
+async def _wait_until_done(page: Page, traffic: StepTraffic, signal: AbortSignal, began: float) -> bool:
+    """Gives False if the page was still busy when the time was up. The judge's own time does not count."""
+    dom, since = page.dom, time.monotonic()
+
+    def is_busy() -> bool:
+        waited, status = time.monotonic() - since, dom.status()
+        # If that page arrives, this one ends here, and the new one answers the call.
+        if (navigation := dom.navigation(began)) == "under way":
+            return True
+        unanswered = [write for write in traffic.writes if write.status == "open"]
+        if any(write.request.kind != "form" or not navigation for write in unanswered):
+            is_form_alone = all(write.request.kind == "form" for write in unanswered)
+            return waited < (LONGEST_BUSY_SECONDS if is_form_alone else LONGEST_WRITE_SECONDS)
+        if isinstance(traffic.judge, AskTheUser) and not traffic.writes:
+            late_write_seconds = page.traffic.longest_delay and page.traffic.longest_delay + PATIENCE_SECONDS
+            if waited < max(late_write_seconds, AUTOSAVE_SECONDS * status.has_edited_form):
+                return True
+        return status.is_busy and waited < LONGEST_BUSY_SECONDS
+
     while True:
-        await until(lambda: not dom.status().is_busy, deadline - time.monotonic(), signal)
-        await settled(dom, signal)
-        if not (is_busy := dom.status().is_busy) or time.monotonic() >= deadline:
-            return not is_busy
+        if traffic.judging:
+            await signal.race(asyncio.shield(traffic.judging))
+            since = time.monotonic()
+        elif is_busy():
+            await until(lambda: traffic.judging or not is_busy(), math.inf, signal)
+        else:
+            await settled(dom, signal)
+            if not (traffic.judging or is_busy()):
+                return not dom.status().is_busy
+
+
+def _failure(result: dict[str, Any]) -> str:
+    """A call that fails has only a message, so that says what its result would have."""
+    worked = [row for row in result["requests"] if isinstance(row["status"], int) and row["status"] < 400]
+    sentences = [*result["notes"], *map(sentence_on, worked)]
+    sentences += [f"The page said {quoted(text)}." for text in result.get("said", ())]
+    if "outline" in result:
+        sentences.append(f"The page is now at {result['url']}.")
+    elif result["changes"] != NOTHING_CHANGED:
+        sentences.append(
+            f"The page shows this, which may not be saved:\n{result['changes'][:_LONGEST_CHANGES_IN_FAILURE]}"
+        )
+    return " ".join(sentences)
 
 
 def _changes(page: Page, before: list[Line], after: list[Line], also: set[Element]) -> dict[str, Any]:

@@ -104,6 +104,12 @@ def live_messages(dom: Dom) -> dict[str, Any]:
     return {"said": said} if (said := dom.take_messages()) else {}
 
 
+def with_writes(result: dict[str, Any], writes: dict[str, Any]) -> dict[str, Any]:
+    """The result, with the `requests` and the further `notes` that the ledger gave."""
+    notes = result.get("notes", []) + writes.get("notes", [])
+    return result | writes | ({"notes": notes} if notes else {})
+
+
 async def read_page(
     page: Page, signal: AbortSignal, element: Element | None = None, find: str | None = None, offset: int = 0
 ) -> dict[str, Any]:
@@ -121,4 +127,4 @@ async def read_page(
         result["notes"] = [
             "Nothing matches. A long list may show more once scrolled." if find else "The outline ends sooner."
         ]
-    return result
+    return with_writes(result, page.traffic.ledger.take(dom))

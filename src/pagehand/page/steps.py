@@ -14,6 +14,7 @@ from pagehand.gate.deadlines import await_hook
 from pagehand.page.dom import Dom
 from pagehand.page.facts import Control, Value
 from pagehand.page.refs import RefBook
+from pagehand.page.writes.traffic import IsWrite, Traffic
 
 logger = logging.getLogger("pagehand")
 
@@ -59,8 +60,10 @@ Ask = Callable[[PageStep], object]
 class Page:
     """The page, under one set of the site's options."""
 
-    def __init__(self, dom: Dom, refs: RefBook, ask: Ask | None = None) -> None:
-        self.dom, self.refs, self._ask = dom, refs, ask
+    def __init__(
+        self, dom: Dom, refs: RefBook, traffic: Traffic, ask: Ask | None = None, is_write: IsWrite | None = None
+    ) -> None:
+        self.dom, self.refs, self.traffic, self._ask, self.is_write = dom, refs, traffic, ask, is_write
 
     def look(self) -> Dom:
         """Begin work that does not wait. Raises an ActionError if the site's `root` is not there."""

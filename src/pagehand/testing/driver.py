@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pagehand._shared import jsondata
@@ -24,7 +24,7 @@ _CALL = """async (runtime, {call, confirm}) => {
     const answer = ({signal, ...question}) => (questions.push(question), confirm === true);
     const response = await runtime.execute(call, {confirm: answer});
     stopObserving();
-    return {response, audit: audit.at(-1), step: steps[0] ?? null, question: questions[0] ?? null};
+    return {response, audit: audit.at(-1), step: steps[0] ?? null, question: questions[0] ?? null, questions};
 }"""
 
 
@@ -39,6 +39,8 @@ class CallOutcome:
     audit: dict[str, Any]
     step: dict[str, Any] | None
     question: dict[str, Any] | None
+    #: That one, and any that the action put while it ran.
+    questions: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def result(self) -> Any:
@@ -98,7 +100,7 @@ class PageDriver:
     def call(
         self, name: str, args: Mapping[str, Any] | str | None = None, *, confirm: bool = False, wait: bool = True
     ) -> CallOutcome:
-        """Call an action. `confirm` answers its question, if it asks one. `wait` first waits for it to register."""
+        """Call an action. `confirm` answers each question that it asks. `wait` first waits for it to register."""
         if not isinstance(confirm, bool):
             raise TypeError(f"confirm must be True or False, not {confirm!r}")
         self.wait(*[name] if wait else [])

@@ -38,8 +38,8 @@ class Call:
 
     __slots__ = (
         *("after_response", "args", "args_json", "before_run", "confirm", "controller", "edited_views", "fault"),
-        *("grants", "id", "may_end_page", "name", "on_page_may_end", "on_progress", "on_reversal", "ran"),
-        *("request_id", "settled", "signal", "tables", "unread_args"),
+        *("grants", "id", "is_granted", "may_end_page", "name", "on_page_may_end", "on_progress", "on_reversal"),
+        *("ran", "request_id", "settled", "signal", "tables", "unread_args"),
     )
 
     def __init__(self, call_id: object, name: object, args: object, request_id: object) -> None:
@@ -65,7 +65,7 @@ class Call:
         self.tables: Tables = NO_TABLES
 
         # What the gates and the action record on the way.
-        self.ran = self.settled = self.may_end_page = False
+        self.ran = self.settled = self.may_end_page = self.is_granted = False
         self.after_response: list[Later] = []
         #: Other registrations whose page the user had edited when this ran. Its result says nothing of those edits.
         self.edited_views: Collection[object] = ()

@@ -48,7 +48,7 @@ class ActionStep(Step[ActionResponse]):
         self._seconds = (entry.action.timeout_ms or parts.timeout_ms) / 1000
         self.definition, self.schema, self.policy = entry.action, entry.schema, entry.action.policy
         self.call_id, self.args, self.args_json, self.fault = call.id, call.args, call.args_json, call.fault
-        self.is_granted = call.grants and entry.granted_in == self._period
+        self.is_granted = call.is_granted = call.grants and entry.granted_in == self._period
         self.needs_claim = call.before_run is not None
 
     def check_wanted(self) -> None:

@@ -117,7 +117,7 @@ class ActionResult:
     def outcome(self) -> Outcome:
         """How the call ended, as the record tells it."""
         status, reason, content = self.response["status"], self.response.get("reason"), self._content
-        if status == "declined" and (self.ran or reason != "user"):
+        if status == "declined" and reason != "user":
             return Outcome("unknown" if self.ran else "not_run", content, reason)
         return Outcome(_OUTCOMES[status], content, reason if _OUTCOMES[status] == status else status)
 

@@ -41,6 +41,7 @@ class FetchClient:
         )
         controller = js.AbortController.new()
         options.signal = controller.signal
+        options.pagehand = True  # No step on the page waits for our own requests, or holds them.
         if body is not None:
             options.body = body
         stop_listening = signal.on_abort(lambda: controller.abort()) if signal else None

@@ -114,6 +114,8 @@ class _Running:
             return context.basis
         elif method == "tables":
             return tables_to_js(context.tables)
+        elif method == "confirmed":
+            return context.confirmed
         elif method == "onUndo":
             _record_undo(context, wrap_callback(first), **_UNDO_OPTIONS.read(second))
         elif method == "undoWith":

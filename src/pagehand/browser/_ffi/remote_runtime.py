@@ -100,6 +100,10 @@ class RemoteContext:
     def basis(self) -> Any:
         return data_of(self._js.basis)
 
+    @property
+    def confirmed(self) -> bool:
+        return self._js.confirmed is True
+
     def on_undo(
         self,
         undo: Callable[[], object],

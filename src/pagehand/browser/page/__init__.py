@@ -9,25 +9,34 @@ from pagehand.page.actions import page_actions
 from pagehand.page.helpers import PageHelpers
 from pagehand.page.refs import RefBook
 from pagehand.page.steps import Ask, Page, PageStep as PageStep
+from pagehand.page.writes.traffic import IsWrite, PageRequest as PageRequest, Traffic
 
 #: One for the page, so that a ref outlives the registration that gave it out.
 _refs = RefBook()
+_traffic = Traffic()
 
 
 async def create_page_actions(
-    *, root: Target = None, private: Selectors = None, off: Selectors = None, ask: Ask | None = None
+    *,
+    root: Target = None,
+    private: Selectors = None,
+    off: Selectors = None,
+    ask: Ask | None = None,
+    write: IsWrite | None = None,
 ) -> list[Action]:
     """Actions with which a model can work any page: `read_page`, `fill_fields`, `click`, `press_key` and `scroll`.
 
     Only what is inside `root` is in reach. The text of what matches `private` never leaves the page, and what matches
-    `off` is neither read nor touched. `ask` can overrule, for each step, whether the user is asked first.
+    `off` is neither read nor touched. `ask` can overrule, for each step, whether the user is asked first, and `write`,
+    for each request that a step sets off, whether it needs a yes.
     """
     check_function(ask, "ask")
+    check_function(write, "write")
     await load_part("page")
-    return page_actions(Page(open_dom(root, private, off), _refs, ask))
+    return page_actions(Page(open_dom(root, private, off), _refs, _traffic, ask, write))
 
 
 async def create_page_helpers(*, root: Target = None, private: Selectors = None, off: Selectors = None) -> PageHelpers:
     """Reading, filling, clicking and waiting for a site's own actions. The options are those of the page actions."""
     await load_part("page")
-    return PageHelpers(Page(open_dom(root, private, off), _refs))
+    return PageHelpers(Page(open_dom(root, private, off), _refs, _traffic))

@@ -18,7 +18,8 @@ from pagehand.browser._adapters.navigation import navigation_under_way, navigati
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.parts import script_of
 from pagehand.browser._ui.geometry import find_element
-from pagehand.page.dom import Dom, Script
+from pagehand.page.dom import Dom, RequestListener, Script
+from pagehand.page.facts import Ending, Request
 
 #: A CSS selector, or several.
 Selectors = str | Sequence[str] | None
@@ -53,11 +54,29 @@ class _PageDom:
     def find(self, target: Target) -> Any:
         return self._script.numberOf(find_element(target))
 
+    def tell_requests_to(self, listener: RequestListener) -> None:
+        self._script.setListener(_as_function(cast(Any, listener)))
+
     def on_press(self, fields: list[Any], listener: Callable[[Any], None]) -> None:
         self._script.onPress(jsondata.encode(fields), _lasting_callback(listener))
 
     def navigation(self, since: float) -> str | None:
         return "under way" if navigation_under_way() else "given up" if navigation_was_given_up(since) else None
+
+
+@cache
+def _as_function(listener: Any) -> Any:
+    """It lasts as long as the page, which has one listener."""
+    read_request, read_ending = cast(Reader, _reader(Request)), cast(Reader, _reader(Ending))
+
+    def hear(name: str, text: str) -> str | None:
+        data = jsondata.decode(text)
+        if name == "onRequest":
+            return str(listener.on_request(read_request(data)))
+        listener.on_ending(read_ending(data))
+        return None
+
+    return Owner().callback(hear)
 
 
 @cache

@@ -17,7 +17,7 @@ from pagehand.browser.page import create_page_actions, create_page_helpers
 from pagehand.page.helpers import DEFAULT_WAIT_MS
 from pagehand.page.steps import PageStep
 
-_ACTION_OPTIONS = Fields("The options of createPageActions", ("root", "private", "off", "ask"))
+_ACTION_OPTIONS = Fields("The options of createPageActions", ("root", "private", "off", "ask", "write"))
 _HELPER_OPTIONS = Fields("The options of createPageHelpers", ("root", "private", "off"))
 
 
@@ -41,6 +41,9 @@ async def actions_for_js(js_options: Any = None) -> Any:
     options = _read_options(_ACTION_OPTIONS, js_options)
     if is_js_function(ask := options.get("ask")):
         options["ask"] = lambda step: _ask_js(ask, step)
+    write: Any = options.get("write")
+    if is_js_function(write):
+        options["write"] = lambda request: or_none(write(to_js(request._asdict())))
     return js.Array.of(*map(_present_action, await create_page_actions(**options)))
 
 

@@ -15,6 +15,7 @@ from pagehand.assistant.client.conversation.conversation import Conversation
 from pagehand.assistant.client.items import ChatStatus
 from pagehand.assistant.client.page.page import View
 from pagehand.assistant.client.turn.moves import Move, QuietMove, Role, Situation, next_move
+from pagehand.assistant.client.turn.next_page import answer_from
 from pagehand.assistant.client.turn.page_call import PageCall, PageCalls
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.errors import AssistantError, as_assistant_error, ignoring
@@ -37,7 +38,6 @@ _FOLLOWING, _RECOVERING, _ASKING, _IDLE = _Pace(0.1, 1), _Pace(0.5, 15), _Pace(1
 _IDLE_WATCH_SECONDS = 300
 #: A watcher gives the other tab this long to carry a paused turn on, and then offers Retry.
 _OTHER_TAB_SECONDS = 15
-_NEW_PAGE = "A page was loaded after this step. See from that page whether the step did what you meant."
 
 # The event loop holds tasks only weakly, and a loop that was ended may still have a result to deliver.
 _running: set[asyncio.Future[None]] = set()
@@ -124,8 +124,8 @@ class TurnLoop:
         is_ours = started and not await self._page.tab.is_held(started.claim_id or "")
         self._show("running")
         if started and is_ours:
-            content = {"note": _NEW_PAGE, **await self._page.describe()}
-            result = replace(started, response={**started.response, "result": content})
+            content = await self._page.describe()
+            result = replace(started, response=answer_from(started.response, content))
         self._outbox.put_result(result)
         return "undelivered" if result else "unread"
 

@@ -4,8 +4,10 @@ import io
 import json
 
 import python_calamine
+from playwright.sync_api import expect
 
 from tests.e2e.test_parts import roles_in
+from tests.support.accessibility import violations
 from tests.support.files import as_base64, workbook
 from tests.support.provider_server import chat_reply
 
@@ -17,7 +19,8 @@ def parts_fetched(site):
     return {role.rpartition("_")[0] for role in roles_in(site.requests)} & TABLE_PARTS
 
 
-def test_files_are_read_queried_and_written_in_the_page(chat, provider):
+def test_files_are_read_queried_and_written_in_the_page(panel_page, provider):
+    chat = panel_page().reload().mount()  # An earlier test may have fetched the parts.
     provider.queue(chat_reply("Hello"))
     chat.ask("Hi")
     chat.answered("Hello")
@@ -29,9 +32,10 @@ def test_files_are_read_queried_and_written_in_the_page(chat, provider):
     provider.queue(chat_reply(calls=[("query_tables", {"sql": sql, "download": "new.xlsx"})]), chat_reply("Here"))
     chat.ask("Raise them")
     chat.answered("Here")
-    result = json.loads(provider.requests[-1].json["messages"][-1]["content"])
-    data = chat.js("return [...await (await panel.readAttachment(arg)).bytes()]", result["download"]["id"])
-    sheet = python_calamine.load_workbook(io.BytesIO(bytes(data))).get_sheet_by_index(0, load_merged_cells=False)
+    with chat.page.expect_download() as download:
+        chat.button("Download new.xlsx").click()
+    data = download.value.path().read_bytes()
+    sheet = python_calamine.load_workbook(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False)
     assert sheet.to_python() == [["Name", "Price", "Left"], ["Thé", 20.99, 3]]
     assert (parts_fetched(chat.site), "stdlib" in roles_in(chat.site.requests)) == (TABLE_PARTS, False)
 
@@ -48,3 +52,33 @@ def test_an_action_in_javascript_gives_a_table_and_takes_rows_by_a_query(chat, p
     chat.answered("Shipped")
     saved, mistake, shipped = (json.loads(each["content"]) for each in provider.requests[-1].json["messages"][-3:])
     assert (saved["result"]["row_count"], mistake["status"], shipped["result"]) == (900, "invalid_args", [900, [899]])
+
+
+def test_a_table_is_drawn_with_its_notes_and_sorts_and_opens_with_all_its_rows(chat, provider):
+    rows = "".join(f"<b>Item {number}</b>;{number * 37 % 250},5;01/02/2024\n" for number in range(1, 251))
+    assert chat.js(ATTACH, ["Prices.csv", as_base64(f"Name;Price;Due\n{rows}".encode())])
+    query = {"sql": "SELECT Name, Price FROM prices WHERE Price < 2", "download": "cheap.csv"}
+    provider.queue(chat_reply(calls=[("query_tables", query)]), chat_reply("Two are cheap."))
+    chat.ask("Which are cheap?")
+    chat.answered("Two are cheap.")
+    file, result = chat.root.locator("pagehand-table").first, chat.root.locator(".steps pagehand-table")
+    expect(result.locator("td")).to_have_text(["<b>Item 223</b>", "1.5", "<b>Item 250</b>", "0.5"])
+    expect(chat.root.locator(".user .aside")).to_contain_text("01/02/2024 could have the day or the month first")
+    expect(file.get_by_role("status")).to_have_text("Rows 1–5 of 250")
+    for cheapest_or_dearest in ("0.5", "249.5"):
+        file.get_by_role("button", name="Price").click()
+        expect(file.locator("td").nth(1)).to_have_text(cheapest_or_dearest)
+    assert violations(chat.page, "pagehand-assistant") == []
+    chat.page.screenshot(path="/tmp/w/tables-scratch/panel.png")
+
+    file.get_by_role("button", name="Open in full").press("Enter")
+    dialog = chat.page.get_by_role("dialog", name="prices")
+    for _ in range(2):
+        dialog.get_by_role("button", name="Next rows").click()
+    expect(dialog.get_by_role("status")).to_have_text("Rows 201–250 of 250")
+    expect(dialog.locator("tbody tr")).to_have_count(50)
+    chat.page.screenshot(path="/tmp/w/tables-scratch/dialog.png")
+    assert violations(chat.page, "pagehand-confirm") == []
+    chat.page.keyboard.press("Escape")
+    expect(dialog).to_have_count(0)
+    expect(file.get_by_role("button", name="Open in full")).to_be_focused()

@@ -40,6 +40,7 @@ SAME = {
     "group names": "Item,,When,\n" + CLEAN,
     "empty rows and an empty column": CLEAN.replace("\n", ",\n \n,,,,\n"),
     "spaces": CLEAN.replace("Name,", "Name , ").replace(",4.50", ", 4.50 "),
+    "units": CLEAN.replace("Code\n", "Code\n,EUR,,\n"),
     "a total": CLEAN + "Total,1224.49,,\n",
     "American": CLEAN.replace("1219.99", '"$1,219.99"')
     .replace("2024-03-15", "3/15/2024")
@@ -80,6 +81,7 @@ async def test_delimited_text_is_a_table_whatever_its_ending():
         (",a,b\n0,x,y\n1,x,y\n", ["column_1", "a", "b"], [[0, "x", "y"], [1, "x", "y"]], ""),
         ("Name,2023,2024\nTea,5,6\n", ["Name", "2023", "2024"], [["Tea", 5, 6]], ""),
         ("Firm,Sales\nShell,5\nTotal,6\n", ["Firm", "Sales"], [["Shell", 5], ["Total", 6]], ""),
+        ("a,Due\nx,45366\n", ["a", "Due"], [["x", 45366]], "45366 may be a date"),
         ("Title\na,b\n", ["a", "b"], [], "left out: “Title”"),
     ],
 )

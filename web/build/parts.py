@@ -39,7 +39,7 @@ PARTS = {
     ),
     "page": Part(("pagehand.browser.page", "pagehand.page")),
     "inspector": Part(("pagehand.browser._ui.inspector",)),
-    "tables": Part(("pagehand.tables",), builds_on="panel"),
+    "tables": Part(("pagehand.tables", "pagehand.browser.panel.tables"), builds_on="panel"),
     # These four are for a page that runs its own turns. Otherwise the server does their work.
     "queries": Part(("pagehand.tables.query",), builds_on="panel"),
     "exports": Part(("pagehand.tables.export",), builds_on="panel", wheels=("xlsxwriter",)),

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, cast, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from pagehand._shared import jsondata
 from pagehand._shared.checks import check_function
@@ -24,6 +24,9 @@ from pagehand.assistant.protocol.events import Rating
 from pagehand.assistant.protocol.records import ConversationSummary
 from pagehand.assistant.protocol.turn_request import MAX_REASON_CHARS, Decision, ResumeApproval, check_id
 from pagehand.messages import N_, gettext
+
+if TYPE_CHECKING:
+    from pagehand.tables import Table
 
 _NOT_OPEN = N_("This question is no longer open.")
 
@@ -146,6 +149,10 @@ class AssistantController:
     async def read_attachment(self, attachment_id: str) -> bytes | None:
         """The content of one of this conversation's files, or None with the cause in `state.attachment_error`."""
         return await self._conversation.uploads.read(attachment_id)
+
+    async def query_tables(self, sql: str) -> "Table":
+        """All the rows of one SELECT over this conversation's tables. Raises TableError."""
+        return await self._conversation.tables.query(sql)
 
     async def decide(self, question_id: str, decision: Decision, reason: str | None = None) -> None:
         """Answer "approve" or "reject". A question that is no longer open is ignored."""

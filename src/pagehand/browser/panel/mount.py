@@ -23,6 +23,7 @@ from pagehand.browser.panel.labels import LABELS
 from pagehand.browser.panel.markdown.tree import AllowImage
 from pagehand.browser.panel.options import DrawingOptions
 from pagehand.browser.panel.surface.view import Surface
+from pagehand.browser.panel.table_drawer import TableDrawer
 from pagehand.browser.panel.transcript.scrolling import FollowOutput
 from pagehand.browser.panel.transcript.view import Transcript
 
@@ -99,6 +100,7 @@ def mount_assistant(
             options = DrawingOptions(
                 labels=words,
                 allow_image=_optional_hook(allow_image),
+                tables=TableDrawer(controller, words, redraw),
                 render_message=_optional_hook(render_message),
                 render_step=_optional_hook(render_step),
                 render_card=_optional_hook(render_card),

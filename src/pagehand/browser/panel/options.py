@@ -7,6 +7,7 @@ from typing import Any
 from pagehand.assistant import Message, Question, Step
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser.panel.markdown.tree import AllowImage
+from pagehand.browser.panel.table_drawer import TableDrawer
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class DrawingOptions:
 
     labels: Mapping[str, str]
     allow_image: AllowImage
+    tables: TableDrawer
     render_message: Callable[[Message], Any]
     render_step: Callable[[Step], Any]
     render_card: Callable[[Question], Any]

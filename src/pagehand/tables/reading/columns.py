@@ -4,6 +4,7 @@
 If nothing does, the column stays text.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -18,6 +19,11 @@ T = TypeVar("T")
 
 #: A column holds numbers, or dates, if this share of its filled cells do. The rest, such as "n/a", stay as they are.
 _MOST = 0.6
+# A spreadsheet keeps a date as a number of days, which shows once the cell has lost its format.
+_DAY_NUMBER = re.compile(r"[2-5]\d{4}([.,]\d+)?")
+_NAMED_AS_DATE = re.compile(
+    r"\b(date|datum|fecha|data|due|day|born|dob|deadline|created|updated)\b|_(at|on|date)$", re.I
+)
 
 
 class Column:
@@ -118,6 +124,14 @@ class Column:
                 self._counts["text"] + self._counts["date"],
                 column=self.name,
                 examples=_examples(odd),
+            )
+            notes.append(message)
+        first = [str(cell) for cell in self.cells[:50] if cell is not None]
+        if _NAMED_AS_DATE.search(self.name) and first and all(map(_DAY_NUMBER.fullmatch, first)):
+            message = gettext(
+                "The column “{column}” stays numbers, but {example} may be a date, counted in days from 1899-12-30.",
+                column=self.name,
+                example=first[0],
             )
             notes.append(message)
         return {text: number.value(mark or ".") for text, number in self.numbers.items()}

@@ -43,6 +43,8 @@ def read_grid(
         names, rows = _split_at_header(rows, notes)
     else:
         return None
+    if header is None and len(rows) > 2 and _holds_units(rows[0], rows[1]):
+        notes.append(gettext("The row under the header holds units, and is left out: {row}.", row=_quoted(rows.pop(0))))
     if len(rows) > 1 and _is_total(rows[-1], rows[-2]):
         notes.append(gettext("The last row is a total, and is left out: {row}.", row=_quoted(rows.pop())))
     check_shape(len(rows), 0)
@@ -124,6 +126,13 @@ def _is_date(cell: Cell) -> bool:
 
 def _is_value(cell: Cell) -> bool:
     return cell is not None and (not isinstance(cell, str) or read_number(cell) is not None or _is_date(cell))
+
+
+def _holds_units(row: Row, below: Row) -> bool:
+    """It names no record, and has only short texts, each above a value."""
+    pairs = [(cell, under) for cell, under in zip(row, below, strict=False) if cell is not None]
+    is_unit = (len(str(cell)) <= 12 and not _is_value(cell) and _is_value(under) for cell, under in pairs)
+    return row[0] is None and below[0] is not None and len(pairs) == _filled(row) and all(is_unit)
 
 
 def _is_total(row: Row, above: Row) -> bool:

@@ -59,6 +59,7 @@ class Row:
             self._add_bubble(message.content, dir="auto").hidden = not message.content.strip()
             if message.attachments:
                 self.node.append(sent_files(message.attachments, self._options.labels))
+                self.node.append(*self._options.tables.of_files(self.owner, message.attachments))
         elif message.content.strip() or self.prose:
             self.start_prose().finish(message.content)
         if message.refused or (message.incomplete and self.prose):

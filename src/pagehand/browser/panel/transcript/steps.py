@@ -43,7 +43,7 @@ class StepItem:
         self.node = element("li", part="step")
         self._step: Step | None = None
         self._progress: Any = None
-        self._hosts_view = Owner(self.owner)
+        self._hosts_view, self._table = Owner(self.owner), Owner(self.owner)
         self.owner.on_free(self.node.remove)
         self.owner.listen(self._details, "toggle", lambda _: self._draw_body())
 
@@ -65,6 +65,10 @@ class StepItem:
         if not self.node.contains(self._details):
             self.node.replaceChildren(self._details)
         self._draw_progress(step)
+        self._table.free()
+        self._table = Owner(self.owner)
+        if (table := self._options.tables.of_step(self._table, step)) is not None:
+            self.node.append(table)
         self._draw_body()
 
     def _draw_progress(self, step: Step) -> None:

@@ -1,0 +1,1 @@
+"""Tables in the panel. Await `load_part("tables")` before importing this."""

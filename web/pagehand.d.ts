@@ -656,7 +656,7 @@ export function createDomFeedback(options?: {
   banner?: Live<{ acting: string; done?: string; failed?: string; stopped?: string; cancel?: string }>;
 }): Feedback;
 export function noopFeedback(): Feedback;
-/** `read_page`, `fill_fields`, `click`, `press_key` and `scroll`, to register like any others. Loaded on demand. */
+/** `read_page`, `fill_fields`, `click` and the other page actions, to register like any others. Loaded on demand. */
 export function createPageActions(options?: PageActionOptions): Promise<Action[]>;
 /** The same reading, filling, clicking and waiting, for a site's own actions. Loaded on demand. */
 export function createPageHelpers(options?: PageScope): Promise<PageHelpers>;

@@ -40,6 +40,7 @@ PARTS = {
     "page": Part(("pagehand.browser.page", "pagehand.page")),
     "inspector": Part(("pagehand.browser._ui.inspector",)),
     "tables": Part(("pagehand.tables", "pagehand.browser.panel.tables"), builds_on="panel"),
+    "page_tables": Part(("pagehand.page.tables", "pagehand.tables.reading"), builds_on="page"),
     # These four are for a page that runs its own turns. Otherwise the server does their work.
     "queries": Part(("pagehand.tables.query",), builds_on="panel"),
     "exports": Part(("pagehand.tables.export",), builds_on="panel", wheels=("xlsxwriter",)),
@@ -95,11 +96,14 @@ def divide(core: list[str], with_panel: list[str]) -> list[dict[str, object]]:
     # Python moves a module to the end of `sys.modules` once it has run, so each comes after those that it imports.
     modules = {"panel": [module for module in with_panel if module not in already_there[None]]}
     # Those that build on the panel go first, while it is still imported.
-    for name in sorted(PARTS.keys() - {"panel"}, key=lambda name: (PARTS[name].builds_on is None, name)):
-        base = already_there[PARTS[name].builds_on]
+    for name in sorted(PARTS.keys() - {"panel"}, key=lambda name: (PARTS[name].builds_on != "panel", name)):
+        base = already_there.get(PARTS[name].builds_on or "", already_there[None])
         forget_modules(sys.modules.keys() - base)
         import_part(name)
         modules[name] = [module for module in sys.modules if module not in base]
+    for name, part in PARTS.items():
+        if part.builds_on not in already_there:
+            modules[name] = [module for module in modules[name] if module not in modules[part.builds_on]]
     return [
         {
             "name": name,

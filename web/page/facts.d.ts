@@ -17,6 +17,12 @@ declare namespace Facts {
   type ChangedField = { label: string, isSecret?: boolean, before?: Value, after?: Value };
   type Happening = { kind: "alert" | "confirm" | "prompt" | "tab" | "download" | "submit" | "invalid" | "left", text?: string, label?: string, wentAhead?: boolean | null };
   type Arrival = { status: number, askedAt: number };
+  type TableAddress = { selector: string, place: number };
+  type DrawnTable = { rows: Array<DrawnRow>, rowCount: number, columnCount: number, window: Window, extent: number, decimal: string, isBusy: boolean, isCut: boolean, holdsWithheld: boolean };
+  type DrawnRow = { cells: Array<DrawnCell>, top: number, index?: number, section?: string };
+  type DrawnCell = { facts: Array<Fact>, text?: string, heads?: boolean, place?: number, across?: number, down?: number, path?: string };
+  type Window = { x: number, y: number, width: number, height: number };
+  type NearbyControl = { element: number, name: string, marks: string, isInPager: boolean, isCurrent: boolean, isDisabled: boolean };
   type FieldFacts = { element: number, tag: string, type: string, role: string, isEntry: boolean, isEditor: boolean, isToggle: boolean, isMultiple: boolean, isReadonly: boolean, isUnseen: boolean, looksClickable: boolean, offersList: boolean, opens: string, members: "radios" | "toggles" | "segments" | "characters" | null, transfer: Transfer | null, maxLength: number | null, characterBoxes: number, inputMode: string, placeholder: string, hints: string, language: Language, complaint: string };
   type Transfer = { available: number, chosen: number, buttons: Array<Button>, filters: Array<number> };
   type Button = { element: number, name: string, isBareIcon?: boolean, opensList?: boolean };
@@ -47,6 +53,14 @@ declare namespace Facts {
     arrival(): Arrival | null;
     send(element: number, input: "click" | "double" | "right" | "hover" | "unhover" | "press" | "double_press" | "press_beside" | "uncheck" | "focus" | "blur" | "change" | "press_key" | "key" | "type_key" | "replace" | "select_all" | "erase" | "paste" | "caret_to_end", text?: string): void;
     scroll(element: number | null, to: "down" | "up" | "bottom" | "top" | "right" | "left" | "first option" | "next options"): boolean;
+    findTable(element: number): number | null;
+    addressOfTable(table: number): TableAddress;
+    tableAt(selector: string, place: number, isAside: boolean): number | null;
+    readTable(table: number, resumes: boolean): DrawnTable | null;
+    scrollTable(table: number, x: number, y: number): void;
+    controlsAround(table: number): Array<NearbyControl>;
+    openAside(url: string | null): void;
+    asideState(): "loading" | "loaded" | "failed";
     field(element: number): FieldFacts;
     value(field: number): Value;
     options(field: number): Array<Option>;

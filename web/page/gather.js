@@ -29,6 +29,9 @@ import { watch } from "./watch.js";
  * @typedef {Facts.Fact} Fact
  * @typedef {import("./surroundings.js").Surroundings} Surroundings
  * @typedef {ReturnType<typeof surroundingsOf>} OwnSurroundings
+ * @typedef {object} Listener hears what each element holds, as `tables.js` does
+ * @property {(element: AnyElement) => boolean} standsAlone whether its text is no part of the sentence around it
+ * @property {(element: AnyElement, facts: Fact[], cellText?: string) => void} onRead
  */
 
 const SLICE_MS = 30;
@@ -86,6 +89,8 @@ class Pass {
   count = 0;
   pauseAt = 0;
   isCut = false;
+  /** @type {Listener | undefined} */
+  listener;
 
   /** @param {AnyElement} element @param {Content} out @param {Surroundings} outer @returns {Generator<void>} */
   *visit(element, out, outer) {
@@ -118,7 +123,7 @@ class Pass {
       }
     }
     const isInSentence = (display === "contents" || display.startsWith("inline")) && tag !== "label" && tag !== "br";
-    if (role || !isInSentence) inner.endRun();
+    if (role || !isInSentence || this.listener?.standsAlone(element)) inner.endRun();
 
     if (isOperated) addControl(element, role, inner, out, around, outer);
     else if (CELL_ROLES.has(role)) addCell(element, role, inner, out, around, outer);
@@ -127,6 +132,7 @@ class Pass {
       if (isInSentence && display !== "inline") inner.text = ` ${inner.text} `;
       out.absorb(inner);
     }
+    this.listener?.onRead(element, inner.facts, CELL_ROLES.has(role) ? out.cells?.at(-1) : "");
   }
 
   /** @param {AnyElement} frame @param {Content} out @param {OwnSurroundings} around */
@@ -312,10 +318,10 @@ function surroundingsAbove(element) {
 /**
  * Begin a pass over the page in scope, or over one element of it. Gives a function that continues the pass for a
  * while, and gives nothing until it gives the snapshot.
- * @param {AnyElement} root
+ * @param {AnyElement} root @param {Listener} [listener]
  */
-export function beginGathering(root) {
-  const [pass, content] = [new Pass(), new Content()];
+export function beginGathering(root, listener) {
+  const [pass, content] = [Object.assign(new Pass(), { listener }), new Content()];
   const parent = parentOf(root);
   const isReadable = !parent || (isRendered(parent) && !isWithheld(parent));
   const visiting = isReadable ? pass.visit(root, content, surroundingsAbove(root)) : [].values();

@@ -130,7 +130,7 @@ function canScroll(element, isSideways, overflows) {
 }
 
 /** @param {AnyElement | undefined} element @param {boolean} isSideways */
-function scrollerFor(element, isSideways) {
+export function scrollerFor(element, isSideways) {
   const largestIn = (/** @type {AnyElement} */ box) =>
     subtreeOf(box)
       .filter((part) => canScroll(part, isSideways, /auto|scroll/) && isInScope(part))

@@ -19,6 +19,7 @@ import { release, swapKept } from "./requests/gate.js";
 import { arrivalOf } from "./requests/submits.js";
 import { identify } from "./rows.js";
 import { scopeRoot } from "./scope.js";
+import * as tables from "./tables.js";
 import { activeElement } from "./tree.js";
 import { isAnimating, secondsSinceChange, takeMessages, userEdits } from "./watch.js";
 
@@ -48,6 +49,8 @@ const INPUTS = {
 
 /** @type {ReturnType<typeof beginGathering> | undefined} */
 let reading;
+/** @type {ReturnType<typeof tables.beginReadingTable> | undefined} */
+let readingTable;
 /** @type {Activity | undefined} */
 let step;
 /** @type {import("./requests/gate.js").Listener} */
@@ -114,6 +117,19 @@ export const script = {
     if (to === "first option" || to === "next options") return !!element && scrollList(at(element), to);
     return scrollToward(element ? at(element) : undefined, to);
   },
+  findTable: (element) => numberOrNull(tables.findTable(at(element))),
+  addressOfTable: (table) => tables.addressOf(at(table)),
+  tableAt: (selector, place, isAside) => numberOrNull(tables.tableAt(selector, place, isAside)),
+  readTable(table, resumes) {
+    if (!resumes || !readingTable) readingTable = tables.beginReadingTable(at(table));
+    const drawn = readingTable();
+    if (drawn) readingTable = undefined;
+    return drawn;
+  },
+  scrollTable: (table, x, y) => tables.scrollTable(at(table), x, y),
+  controlsAround: (table) => tables.controlsAround(at(table)),
+  openAside: tables.openAside,
+  asideState: () => tables.asideState,
   field: (element) => describeField(at(element)),
   value: (field) => wholeValueOf(at(field)),
   options: (field) => optionsOf(at(field)),

@@ -1,7 +1,8 @@
-"""The five page actions: their names, what a model is told of them, and their arguments."""
+"""The page actions: their names, what a model is told of them, and their arguments."""
 
 from typing import Any, get_args
 
+from pagehand._shared.platform import platform
 from pagehand.actions import Action, ActionContext
 from pagehand.gate.definition import Arguments
 from pagehand.messages import gettext
@@ -17,6 +18,8 @@ from pagehand.page.writes.asking import judge_for
 MOST_FIELDS = 50
 #: Long, since a step may wait for a slow page, or for the user to answer the browser's own `confirm()`.
 STEP_TIMEOUT_MS = 120_000
+#: `read_table` stops by itself well before this, and keeps the rows that it has.
+TABLE_TIMEOUT_MS = 1_200_000
 
 _PREFER_OWN = "If the site has an action of its own for the job, use that instead."
 _READ_PAGE = (
@@ -44,6 +47,11 @@ _CLICK = (
 _PRESS_KEY = (
     "Press one key on an element: Enter to send a search, Escape to close a dialog or a menu, an arrow to move in a "
     f"menu. It types no text: use fill_fields for that. The result is what changed, as for click. {_PREFER_OWN}"
+)
+_READ_TABLE = (
+    "Copy all the rows of a table, a grid or a list of like cards into a named table, for query_tables to filter, "
+    "total, or give to the user as a file. Use it in place of paging or scrolling through many rows. It scrolls by "
+    "itself. You get the columns, the first rows, the row count, and `complete`, which says if that is every row."
 )
 _SCROLL = (
     "Scroll a list that draws or loads more of its items as it is scrolled. Anything else is in the outline already. "
@@ -82,6 +90,12 @@ _FILL_ARGUMENTS = _object(["fields"], fields=_FIELDS | {"minItems": 1, "maxItems
 _HOW = _text("Leave this out for a plain click. Some menus open on hover", enum=list(WAYS_TO_CLICK))
 _CLICK_ARGUMENTS = _object(["ref"], ref=_REF, how=_HOW)
 _KEY_ARGUMENTS = _object(["ref", "key"], ref=_REF, key=_text("The key", enum=list(KEYS)))
+_TABLE_ARGUMENTS = _object(
+    ["ref", "as"],
+    ref=_text("The table, or anything in it"),
+    all_pages={"type": "boolean", "description": "Follow its pager through every page"},
+    **{"as": _text("A name for the new table")},
+)
 _SCROLL_ARGUMENTS = _object(
     ["to"],
     ref=_text("The list, or anything in it. Leave this out to scroll the page"),
@@ -90,7 +104,7 @@ _SCROLL_ARGUMENTS = _object(
 
 
 def page_actions(page: Page) -> list[Action]:
-    """`read_page`, `fill_fields`, `click`, `press_key` and `scroll`."""
+    """`read_page`, `fill_fields`, `click`, `press_key`, `scroll` and `read_table`."""
 
     def element_in(args: Arguments) -> Element | None:
         return page.refs.element_of(page.dom, args["ref"]) if args.get("ref") else None
@@ -103,12 +117,29 @@ def page_actions(page: Page) -> list[Action]:
         async with page.entered():
             return await scroll(page, element_in(args), args["to"], ctx, judge=judge_for(ctx, gettext("Scroll")))
 
+    async def run_read_table(args: Arguments, ctx: ActionContext) -> dict[str, Any]:
+        await platform.load_part("page_tables")
+        from pagehand.page.tables.action import read_table
+
+        return await read_table(page, args, ctx, table_label(args))
+
+    def table_label(_: Arguments) -> str:
+        return gettext("Read the table")
+
     return [
         Action("read_page", _READ_PAGE, _READ_ARGUMENTS, label=lambda _: gettext("Read the page"), run=run_read),
         _gated("fill_fields", _FILL_FIELDS, _FILL_ARGUMENTS, FillAction(page)),
         _gated("click", _CLICK, _CLICK_ARGUMENTS, GestureAction(page, "click")),
         _gated("press_key", _PRESS_KEY, _KEY_ARGUMENTS, GestureAction(page, "press_key")),
         Action("scroll", _SCROLL, _SCROLL_ARGUMENTS, label=lambda _: gettext("Scroll"), run=run_scroll),
+        Action(
+            "read_table",
+            _READ_TABLE,
+            _TABLE_ARGUMENTS,
+            label=table_label,
+            run=run_read_table,
+            timeout_ms=TABLE_TIMEOUT_MS,
+        ),
     ]
 
 

@@ -11,6 +11,7 @@ from pagehand.actions.watching.feedback import Target
 from pagehand.page import facts
 from pagehand.page.facts import Element
 from pagehand.page.fields.facts import Box, EditorCopy, FieldFacts, Marks, Option, Picker, Popup
+from pagehand.page.table_facts import DrawnTable, NearbyControl, TableAddress
 
 How: TypeAlias = Literal["click", "double", "right", "hover"]
 Direction: TypeAlias = Literal["down", "up", "bottom", "top", "right", "left"]
@@ -68,6 +69,22 @@ class Script(Protocol):
     def scroll(self, element: Element | None, to: Direction | Literal["first option", "next options"]) -> bool:
         """Scroll the list around an element, a field's own list, or else the page. Gives whether it moved."""
 
+    def find_table(self, element: Element) -> Element | None:
+        """The table, the grid or the list of like cards that the element is, is in, or holds."""
+
+    def address_of_table(self, table: Element) -> TableAddress: ...
+    def table_at(self, selector: str, place: int, is_aside: bool) -> Element | None: ...
+
+    def read_table(self, table: Element, resumes: bool) -> DrawnTable | None:
+        """It is called again and again, as `read` is."""
+
+    def scroll_table(self, table: Element, x: float, y: float) -> None: ...
+    def controls_around(self, table: Element) -> list[NearbyControl]: ...
+
+    def open_aside(self, url: str | None) -> None:
+        """Load a page of the site, without its scripts, in a frame that the user does not see. None closes that."""
+
+    def aside_state(self) -> Literal["loading", "loaded", "failed"]: ...
     def field(self, element: Element) -> FieldFacts: ...
 
     def value(self, field: Element) -> facts.Value:

@@ -103,7 +103,13 @@ def test_python_makes_the_same_actions(show):
         ref = re.search(r'"Company" .ref=(e[0-9]+)', outline)[1]
         filled = await own.execute(name="fill_fields", args={"fields": [{"ref": ref, "value": "Zenith"}]})
         [[each["name"] for each in own.list()], "Country" in outline, steps, filled.result["fields"][0]["value"], (await own.undo()).ok]""")
-    assert result == [["read_page", "fill_fields", "click", "press_key", "scroll"], False, ["Company"], "Zenith", True]
+    assert result == [
+        ["read_page", "fill_fields", "click", "press_key", "scroll", "read_table"],
+        False,
+        ["Company"],
+        "Zenith",
+        True,
+    ]
 
 
 def test_stop_ends_a_step_before_its_events(show):

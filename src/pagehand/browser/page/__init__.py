@@ -24,7 +24,7 @@ async def create_page_actions(
     ask: Ask | None = None,
     write: IsWrite | None = None,
 ) -> list[Action]:
-    """Actions with which a model can work any page: `read_page`, `fill_fields`, `click`, `press_key` and `scroll`.
+    """Actions with which a model can work any page, such as `read_page`, `fill_fields` and `click`.
 
     Only what is inside `root` is in reach. The text of what matches `private` never leaves the page, and what matches
     `off` is neither read nor touched. `ask` can overrule, for each step, whether the user is asked first, and `write`,

@@ -69,7 +69,6 @@ def test_a_table_is_drawn_with_its_notes_and_sorts_and_opens_with_all_its_rows(c
         file.get_by_role("button", name="Price").click()
         expect(file.locator("td").nth(1)).to_have_text(cheapest_or_dearest)
     assert violations(chat.page, "pagehand-assistant") == []
-    chat.page.screenshot(path="/tmp/w/tables-scratch/panel.png")
 
     file.get_by_role("button", name="Open in full").press("Enter")
     dialog = chat.page.get_by_role("dialog", name="prices")
@@ -77,7 +76,6 @@ def test_a_table_is_drawn_with_its_notes_and_sorts_and_opens_with_all_its_rows(c
         dialog.get_by_role("button", name="Next rows").click()
     expect(dialog.get_by_role("status")).to_have_text("Rows 201–250 of 250")
     expect(dialog.locator("tbody tr")).to_have_count(50)
-    chat.page.screenshot(path="/tmp/w/tables-scratch/dialog.png")
     assert violations(chat.page, "pagehand-confirm") == []
     chat.page.keyboard.press("Escape")
     expect(dialog).to_have_count(0)

@@ -55,6 +55,7 @@ export function connect({ pyodide, parts }, version, pinKey, onDeath) {
     /** @param {Element} panel @param {string} message @param {string} buttonLabel */
     explainOnCrash: (panel, message, buttonLabel) => onCrash(() => panel.before(failureNotice(message, buttonLabel))),
     loadPart: (/** @type {string} */ name) => parts.load(name),
+    baseOfPart: (/** @type {string} */ name) => parts.baseOf(name),
     partScript: (/** @type {string} */ name) => parts.scripts.get(name),
     loadLibraryNow: (/** @type {string} */ wantedModule) => parts.loadLibraryNow(wantedModule),
   });

@@ -36,6 +36,11 @@ export class Parts {
     return loader();
   }
 
+  /** The part that is fetched with this one, if any. @param {string} name */
+  baseOf(name) {
+    return this.#assets.build.buildsOn[name] ?? undefined;
+  }
+
   /** Fetch the library while the page waits, for an import that no part can serve. @param {string} wantedModule */
   loadLibraryNow(wantedModule) {
     if (this.#present.has("library")) return;

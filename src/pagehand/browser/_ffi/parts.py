@@ -32,6 +32,8 @@ async def load_part(name: str) -> None:
         raise RuntimeError(error.message) from None
     if os.path.exists(archive := f"{_WHEELS_FOLDER}-{name}.zip"):  # noqa: ASYNC240 (the files are in memory)
         unpack_wheels(archive)
+    if base := host.baseOfPart(name):
+        await import_if_fetched(base)
     await import_if_fetched(name)
 
 

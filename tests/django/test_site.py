@@ -18,6 +18,7 @@ from tests.django.support import (
     undo_while_someone_writes,
 )
 from tests.server.support import HELLO, events_of, refusal
+from tests.support.files import as_base64
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +62,19 @@ async def test_a_write_needs_the_csrf_token_and_our_own_origin(site):
         assert refusal(await client.get("/turns")) == (405, "BAD_REQUEST")
         too_large = await client.post("/turns", json=HELLO | {"input": "x" * 4_000_000})
         assert refusal(too_large) == (413, "TOO_LARGE")
+
+
+async def test_a_large_file_becomes_a_table_that_only_its_owner_can_query(site):
+    file = {"name": "Notes.csv", "data": as_base64(("Note,Count\n" + f"{'x' * 1000},2\n" * 3000).encode())}
+    async with signed_in(site.url, "tab") as client, signed_in(site.url, "other") as other:
+        attached = (await client.post("/conversations/c1/attachments", json=file)).json()
+        events_of(await client.post("/turns", json=HELLO | {"attachments": [attached["id"]]}))
+        query = {"sql": "SELECT sum(Count) FROM notes"}
+        events_of(await client.post("/turns", json=calling("query_tables", **query)))
+        [result] = (await client.get("/conversations/c1?start=4&end=5")).json()["record"]["messages"]
+        refused = await other.post("/conversations/c1/tables/query", json=query)
+    assert json.loads(result["content"])["rows"] == [[6000]]
+    assert (refusal(refused), "has no tables" in refused.json()["message"]) == ((400, "BAD_REQUEST"), True)
 
 
 async def test_plain_tools_and_hooks_use_the_orm_and_get_djangos_user(site):

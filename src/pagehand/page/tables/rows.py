@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, takewhile
 from typing import NamedTuple
 
+from pagehand._shared.secrets import mask_secrets
 from pagehand.page.facts import Fact, Part
 from pagehand.page.table_facts import DrawnCell, DrawnRow, DrawnTable
 from pagehand.tables.table import MAX_COLUMNS
@@ -59,6 +60,7 @@ def view_of(drawn: DrawnTable) -> Work[View]:
                 continue
             cells = rows.setdefault(key, Row({}, row.get("index"), round(row["top"]))).cells
             for column, text in _texts(row, from_above):
+                text = mask_secrets(text)
                 cells[column] = f"{cells[column]} {text}" if isinstance(column, str) and column in cells else text
         yield
     return View(drawn, headings, list(rows.values()), len({row.get("index", id(row)) for row in head}), others)

@@ -52,38 +52,10 @@ def test_an_import_that_no_part_holds_waits_for_the_library(site, tab):
     assert ["no part of the bundle holds html.parser" in problem for problem in tab.take_problems()] == [True]
 
 
-def test_modules_left_out_of_the_snapshot_come_back_whole(tab):
-    left_out = ["ssl", "subprocess", "zipfile", "tempfile", "uuid", "asyncio.streams"]
-    assert (
-        tab.js(f"return {INTERPRETER}.runPython(arg)", f"import sys; ' '.join(sys.modules.keys() & {left_out})") == ""
-    )
-    assert tab.py("""
-        import asyncio, io, shutil, ssl, subprocess, tempfile, uuid, zipfile, jsonschema, pyrsistent
-        with tempfile.TemporaryDirectory() as folder:
-            with zipfile.ZipFile(f"{folder}/a.zip", "w", zipfile.ZIP_LZMA) as archive:
-                archive.writestr("a", "text")
-            shutil.unpack_archive(f"{folder}/a.zip", folder)
-            unpacked = open(f"{folder}/a").read()
-        from asyncio.streams import StreamReader
-        [unpacked, asyncio.StreamReader is StreamReader, asyncio.subprocess.PIPE, list(pyrsistent.pdeque([1])),
-         jsonschema.FormatChecker().conforms(str(uuid.uuid4()), "uuid"),
-         "On instance" in str(next(jsonschema.Draft7Validator({"type": "string"}).iter_errors(1)))]
-    """) == ["text", True, -1, [1], True, True]
-
-
 def test_a_servers_panel_carries_no_engine(tab):
     tab.js('await api.mountAssistant("body", {endpoint: "/assistant"})')
     loaded = tab.js(f"return {INTERPRETER}.runPython(arg)", "import sys; ' '.join(sys.modules)")
     assert set(re.findall(r"pagehand\.assistant\.(\w+)", loaded)) == {"client", "protocol"}
-
-
-def test_no_module_that_was_left_out_is_still_held_in_memory(tab):
-    held = """
-import gc, sys, types
-gc.unfreeze()
-namespaces = [each.__globals__ for each in gc.get_objects() if type(each) is types.FunctionType]
-" ".join({each["__name__"] for each in namespaces if "__spec__" in each} - sys.modules.keys())"""
-    assert tab.js(f"return {INTERPRETER}.runPython(arg)", held) == ""
 
 
 def test_a_panel_whose_interpreter_crashes_says_so_and_offers_a_reload(tab):

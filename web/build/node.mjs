@@ -19,6 +19,10 @@ export async function startPyodide(folder, options) {
   return loadPyodide({ indexURL: folder, ...options });
 }
 
+/** Emscripten's half of a start. @param {string} folder @param {object} settings @returns {Promise<any>} */
+export const createModule = async (folder, settings) =>
+  (await import(pathToFileURL(join(folder, "pyodide.asm.mjs")).href)).default(settings);
+
 /** An interpreter that has the functions of `compile.py`. @param {string} folder @param {object} [options] */
 export async function startCompiler(folder, options) {
   // The column of each instruction serves only to underline source in a traceback, and the page has no source.
@@ -32,12 +36,11 @@ export async function startCompiler(folder, options) {
  * @param {string} folder @param {object} env
  * @returns {Promise<Uint8Array>}
  */
-export async function freshMemory(folder, env) {
-  const { default: createModule } = await import(pathToFileURL(join(folder, "pyodide.asm.mjs")).href);
+export function freshMemory(folder, env) {
   return new Promise((resolve, reject) => {
     /** @param {object} settings */
     const createPyodideModule = async (settings) => {
-      const module = await createModule(Object.assign(settings, { noInitialRun: true }));
+      const module = await createModule(folder, Object.assign(settings, { noInitialRun: true }));
       resolve(module.HEAPU8.subarray(0, module._sbrk(0)));
       return new Promise(() => {});
     };

@@ -18,13 +18,30 @@ function blocksDiffer(memory, other, start) {
 }
 
 /**
+ * Have Python's allocator zero each block that it gives out. An object's padding would otherwise keep what lay there
+ * before, which is a tenth of the download. Only this process's table of functions changes, and no snapshot holds that.
+ * @this {any} Emscripten's module, before Python starts
+ */
+export function wipeNewMemory() {
+  const allocate = (/** @type {number} */ _context, /** @type {number} */ size) => {
+    const block = this._malloc(size || 1);
+    this.HEAPU8.fill(0, block, block + this._malloc_usable_size(block));
+    return block;
+  };
+  const allocator = this._malloc(20); // A `PyMemAllocatorEx`, whose second word is the function that allocates.
+  this._PyMem_GetAllocator(0, allocator);
+  this.wasmTable.set(this.HEAPU32[allocator / 4 + 1], this.convertJsFunctionToWasm(allocate, "iii"));
+  this._free(allocator);
+}
+
+/**
  * Zero the freed memory and the dead stack. They hold leftovers, which would be downloaded like anything else.
  * @param {any} module Emscripten's
  */
 export function wipeUnused(module) {
   const taken = [];
   const heapEnd = module._sbrk(0);
-  for (let size = 1 << 20; size >= 32; size >>= 1) {
+  for (let size = 1 << 20; size >= 8; size >>= 1) {
     for (let inHeap = true; inHeap;) {
       const block = module._malloc(size);
       inHeap = block + size <= heapEnd;

@@ -28,6 +28,7 @@ def seal() -> None:
     sys.path_importer_cache.clear()
     zipimport._zip_directory_cache.clear()  # type: ignore[attr-defined]
     sys.path[:] = filter(None, sys.path)  # Pyodide adds the working folder, "", again at every start.
+    sys._clear_internal_caches()  # They compress badly, and fill again quickly.
     gc.collect()
     # These objects live as long as the page, so no later collection need pause to look at them.
     gc.freeze()

@@ -11,8 +11,8 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { script, startCompiler, startPyodide } from "./node.mjs";
-import { pack, wipeUnused } from "./pack.mjs";
+import { createModule, script, startCompiler, startPyodide } from "./node.mjs";
+import { pack, wipeNewMemory, wipeUnused } from "./pack.mjs";
 
 const PACKAGES = "/lib/pagehand.zip";
 const WHEELS = "/tmp/wheels.zip";
@@ -38,6 +38,8 @@ const pyodide = await startPyodide(folder, {
   // Without a name of its own, the interpreter would record this script's path on the build machine.
   _sysExecutable: "/bin/python",
   env: { LANG: "C.UTF-8" },
+  createPyodideModule: (/** @type {object} */ settings) =>
+    createModule(folder, Object.assign(settings, { onRuntimeInitialized: wipeNewMemory })),
 });
 pyodide.FS.writeFile(PACKAGES, packages);
 pyodide.runPython(`__import__("sys").path.append("${PACKAGES}")`);
@@ -80,7 +82,6 @@ function takeSnapshot(name, parts) {
 
 call("parts.py", "import_core");
 call("warm_up.py", "warm_up_actions");
-call("unload.py", "unload_unused");
 const core = takeSnapshot("snapshot", []);
 
 call("parts.py", "import_part", "panel");

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from inspect import isawaitable
 from typing import Any
@@ -118,6 +119,15 @@ def report_failure(task: asyncio.Future[Any]) -> None:
 class Channel(dict[object, Callable[..., object]]):
     """The listeners for one kind of event, by subscription."""
 
+    def add(self, listener: Callable[..., object]) -> Callable[[], None]:
+        """Subscribe, and give the function that unsubscribes."""
+        self[key := object()] = listener
+
+        def remove() -> None:
+            self.pop(key, None)
+
+        return remove
+
     def emit(self, *event: object) -> None:
         """Tell every listener, including one that is removed meanwhile."""
         for listener in tuple(self.values()):
@@ -134,13 +144,8 @@ class Observers:
         """Subscribe to steps, audits, changes and stops, in that order. Gives the function that unsubscribes."""
         for listener in listeners:
             check_function(listener, "An observer")
-        subscription = object()
+        subscriptions = ExitStack()
         for channel, listener in zip(self._channels, listeners, strict=True):
             if listener is not None:
-                channel[subscription] = listener
-
-        def remove() -> None:
-            for channel in self._channels:
-                channel.pop(subscription, None)
-
-        return remove
+                subscriptions.callback(channel.add(listener))
+        return subscriptions.close

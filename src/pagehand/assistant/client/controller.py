@@ -68,12 +68,7 @@ class AssistantController:
 
     def subscribe(self, listener: Callable[[], object]) -> Callable[[], None]:
         """`listener()` is called after each change, a delta included. Gives a disposer."""
-        self._listeners[key := object()] = listener
-
-        def unsubscribe() -> None:
-            self._listeners.pop(key, None)
-
-        return unsubscribe
+        return self._listeners.add(listener)
 
     async def wait(self) -> None:
         """Until the status is idle or waiting."""

@@ -100,9 +100,7 @@ class BrowserTab(Tab):
         return js.location.pathname, js.location.hash, shown
 
     def on_wake(self, listener: Callable[[], object]) -> Callable[[], object]:
-        listeners, key = _wake_ups().listeners, object()
-        listeners[key] = listener
-        return lambda: listeners.pop(key, None)
+        return _wake_ups().listeners.add(listener)
 
     def wake_others(self) -> None:
         _wake_ups().wake_others()

@@ -66,8 +66,7 @@ class TabMemory:
 
     def observe_user(self, observer: Callable[[bool], object]) -> Callable[[], object]:
         """Call `observer` when this page learns its user, with True if the memory was another's. Gives a disposer."""
-        self._observers[key := object()] = observer
-        return lambda: self._observers.pop(key, None)
+        return self._observers.add(observer)
 
     async def check_user(self) -> None:
         """Ask who is signed in. If there is no answer, the next request that gets one tells us."""

@@ -2,12 +2,11 @@
 
 import mimetypes
 import re
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 _HASHED = re.compile(r"-[0-9a-f]{12}\.\w+$")
@@ -62,7 +61,7 @@ def _file_inside(root: Path, path: Path) -> Path | None:
         return None
 
 
-class StaticHandler(BaseHTTPRequestHandler):
+class StaticHandler(SimpleHTTPRequestHandler):
     """Answers GET and HEAD with the files under `root`, for the standard library's HTTP server."""
 
     protocol_version = "HTTP/1.1"
@@ -75,21 +74,13 @@ class StaticHandler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         return static_reply(self.root, unquote(url.path), headers, url.query)
 
-    def do_HEAD(self) -> None:
-        self._send_head()
-
-    def do_GET(self) -> None:
-        if file := self._send_head():
-            with file.open("rb") as content:
-                shutil.copyfileobj(content, self.wfile)
-
-    def _send_head(self) -> Path | None:
+    def send_head(self) -> BinaryIO | None:
         reply = self.reply()
         self.send_response(reply.status)
         for name, value in reply.headers.items():
             self.send_header(name, value)
         self.end_headers()
-        return reply.file
+        return reply.file.open("rb") if reply.file else None
 
     def handle(self) -> None:
         with suppress(ConnectionError):  # A browser that navigates away just hangs up.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 from pagehand.assistant.protocol.approvals import Approval
 from pagehand.assistant.protocol.fields import Fields, present
@@ -97,12 +97,7 @@ class ConversationView:
         fields = Fields(data, "view")
         action = fields.optional("pendingAction", dict)
         call = Fields(action or {}, "pendingAction")
-        return cls(
-            ConversationRecord.from_json(fields.take("record", dict)),
-            cast(ViewStatus, fields.take("status", str)),
-            tuple(map(Approval.from_json, fields.take("pendingApprovals", list))),
-            ToolCall(call.take("callId", str), call.take("name", str), call.take("args", dict)) if action else None,
-            fields.optional("draft", str) or "",
-            fields.optional("offset", int) or 0,
-            fields.optional("expired", bool) or False,
+        pending = (
+            ToolCall(call.take("callId", str), call.take("name", str), call.take("args", dict)) if action else None
         )
+        return fields.read(cls, pending_action=pending)

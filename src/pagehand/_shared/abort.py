@@ -4,14 +4,13 @@ Nothing here waits for cancelled work to unwind, as `asyncio.wait_for` does: wor
 """
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
+from pagehand._shared.log import logger
 from pagehand._shared.platform import StartTimer, platform
 
 T = TypeVar("T")
-logger = logging.getLogger("pagehand")
 
 # The event loop holds tasks only weakly, so work that we cancelled is kept here until it has unwound.
 _unwinding: set[asyncio.Future[Any]] = set()

@@ -21,3 +21,7 @@ def make_safe(record: logging.LogRecord) -> bool:
 
 def _one_line(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+logger = logging.getLogger("pagehand")
+logger.addFilter(make_safe)

@@ -1,6 +1,5 @@
 """The runtime: what a host holds. Every `execute` ends in exactly one response and one audit event."""
 
-import logging
 import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_function, check_keys, check_milliseconds
+from pagehand._shared.log import logger
 from pagehand.actions.calls import responses
 from pagehand.actions.calls.call import Call, Later, run_soon
 from pagehand.actions.calls.confirmation import Confirmation
@@ -32,7 +32,6 @@ from pagehand.gate.reversal import ReversalCall, UndoRefusal, UndoResult, revers
 if TYPE_CHECKING:
     from pagehand.tables import Tables
 
-logger = logging.getLogger("pagehand")
 
 # Inside the class, `list` is the method of that name.
 Declarations = list[dict[str, Any]]

@@ -1,15 +1,13 @@
 """Which steps ask the user. A new rule for asking goes in `why_ask`, and then holds for every action and tool."""
 
-import logging
 from typing import Any
 
 from pagehand._shared.abort import Aborted, DeadlinePassed
+from pagehand._shared.log import logger
 from pagehand.gate.definition import ActionError
 from pagehand.gate.host_code import HostError, detail_of
 from pagehand.gate.plan import Draft, Why
 from pagehand.gate.step import Step
-
-logger = logging.getLogger("pagehand")
 
 
 def why_ask(step: Step[Any], policy_asks: bool, draft: Draft) -> Why | None:

@@ -6,7 +6,6 @@ However it ends, a reserved request settles once and leaves one receipt. Whateve
 import asyncio
 import inspect
 import itertools
-import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass, replace
@@ -15,13 +14,12 @@ from typing import Any
 from pagehand._shared.abort import AbortController, AbortSignal, bounded
 from pagehand._shared.checks import check_milliseconds
 from pagehand._shared.jsondata import mend
+from pagehand._shared.log import logger
 from pagehand._shared.platform import platform
 from pagehand.model.budget import RootBudget, require_count, reserve_request, settle_request
 from pagehand.model.outcomes import Cancelled, Failed, Refused, TimedOut, TransportError
 from pagehand.model.receipts import Receipt, ReceiptOutcome
 from pagehand.model.usage import TokenUsage, checked_usage
-
-logger = logging.getLogger("pagehand")
 
 BUDGET_EXHAUSTED = Refused("budget-exhausted", "The task has used all the requests or output tokens of its budget")
 

@@ -1,9 +1,9 @@
 """The questions that an action puts while it runs. They wait where its first question did, and cost it no time."""
 
 import asyncio
-import logging
 
 from pagehand._shared.abort import AbortController, Aborted
+from pagehand._shared.log import logger
 from pagehand.actions.calls.call import Call
 from pagehand.actions.calls.confirmation import Confirmation
 from pagehand.actions.views.registry import Entry
@@ -11,8 +11,6 @@ from pagehand.gate.deadlines import Deadline
 from pagehand.gate.host_code import HostError
 from pagehand.gate.plan import Draft, Plan, changes_as_text
 from pagehand.gate.refusals import Kind, Refusal
-
-logger = logging.getLogger("pagehand")
 
 
 class FurtherQuestions:

@@ -1,6 +1,5 @@
 """Runs an action that has passed the gate, under its deadline, and turns whatever comes of it into a response."""
 
-import logging
 from asyncio import Future
 from dataclasses import dataclass
 from inspect import isawaitable
@@ -8,6 +7,7 @@ from inspect import isawaitable
 from pagehand._shared import jsondata
 from pagehand._shared.abort import Aborted, AbortSignal, DeadlinePassed
 from pagehand._shared.jsondata import JsonText
+from pagehand._shared.log import logger
 from pagehand._shared.platform import platform
 from pagehand.actions.calls import responses
 from pagehand.actions.calls.call import Call
@@ -26,8 +26,6 @@ from pagehand.gate.definition import ActionError
 from pagehand.gate.plan import Plan
 from pagehand.gate.refusals import Kind
 from pagehand.gate.tables import is_table
-
-logger = logging.getLogger("pagehand")
 
 _NAVIGATION_POLL_SECONDS = 0.05
 

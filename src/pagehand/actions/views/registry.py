@@ -1,16 +1,14 @@
 """What is registered now. The newest registration of a name wins, and a disposer removes only its own entries."""
 
-import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
+from pagehand._shared.log import logger
 from pagehand._shared.schema import Schema
 from pagehand.actions.definition import Action, check_action
 from pagehand.actions.views.page import PLACE_FIELDS, Page, Suggestion, check_page, read_suggestions
-
-logger = logging.getLogger("pagehand")
 
 # The revision of a page that the model has not been told of yet. None is that of a page with no `revision`.
 _UNSAMPLED = object()

@@ -1,13 +1,11 @@
 """The protocol for showing the user what an action does. Feedback can never fail a call."""
 
-import logging
 from collections.abc import Awaitable, Callable
 from inspect import isawaitable
 from typing import Any, Literal, Protocol
 
+from pagehand._shared.log import logger
 from pagehand.actions.calls.call import Call
-
-logger = logging.getLogger("pagehand")
 
 #: An element, a selector, or a function giving either.
 Target = Any

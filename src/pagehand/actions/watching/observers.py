@@ -1,7 +1,6 @@
 """Who is watching. An observer gets its own copy of the arguments, and cannot change a call by raising."""
 
 import asyncio
-import logging
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,8 +10,7 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.checks import check_function
 from pagehand._shared.json_form import full_json_form
-
-logger = logging.getLogger("pagehand")
+from pagehand._shared.log import logger
 
 # The event loop holds tasks only weakly, so those that nobody awaits are kept here until they end.
 _detached: set[asyncio.Future[Any]] = set()

@@ -1,7 +1,6 @@
 """Keeps `document.modelContext` in step with a runtime. WebMCP checks nothing, so each call goes through `execute`."""
 
 import asyncio
-import logging
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,14 +11,13 @@ import js
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
+from pagehand._shared.log import logger
 from pagehand._shared.platform import platform
 from pagehand.actions import ActionRuntime
 from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.shared_runtime import as_python_runtime
 from pagehand.browser._ffi.values import or_none, signal_from_js, to_js
-
-logger = logging.getLogger("pagehand")
 
 Declaration = dict[str, Any]
 

@@ -3,14 +3,13 @@
 Setting and clearing a browser timer for each would be a tenth of the cost of a call.
 """
 
-import logging
 import math
 from collections.abc import Callable
 from functools import partial
 from time import monotonic
 from typing import Any
 
-logger = logging.getLogger("pagehand")
+from pagehand._shared.log import logger
 
 
 class LongTimers:

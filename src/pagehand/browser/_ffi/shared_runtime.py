@@ -1,15 +1,13 @@
 """The page's shared runtime. What is pinned is a plain JavaScript object, so any copy or interpreter can reach it."""
 
-import logging
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, cast
 
+from pagehand._shared.log import logger
 from pagehand.actions import ActionRuntime
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.js_runtime import ExposedRuntime
 from pagehand.browser._ffi.values import exposed_object_of
-
-logger = logging.getLogger("pagehand")
 
 
 class _SharedRuntime(ExposedRuntime):

@@ -4,7 +4,6 @@ However it ends, each call has a result or is waited for, and the listener gets 
 """
 
 import asyncio
-import logging
 from contextlib import suppress
 from typing import Any
 
@@ -24,8 +23,6 @@ from pagehand.assistant.protocol.statuses import Ending, allows
 from pagehand.assistant.protocol.turn_state import Asked
 from pagehand.assistant.protocol.view import ConversationView
 from pagehand.assistant.storage.conversations import ConversationStorage
-
-logger = logging.getLogger("pagehand")
 
 #: The reason to abort a turn with when its process is going away. With any other reason, the user has stopped it.
 SHUTDOWN = "shutdown"

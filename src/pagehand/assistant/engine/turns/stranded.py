@@ -5,10 +5,10 @@ ran. This process still knows the truth, so it offers it to the record until tha
 """
 
 import asyncio
-import logging
 import time
 from typing import NamedTuple
 
+from pagehand._shared.log import logger
 from pagehand._shared.platform import platform
 from pagehand.actions.watching.observers import notify
 from pagehand.assistant.engine.turns.writer import RecordWriter
@@ -18,8 +18,6 @@ from pagehand.assistant.protocol.events import EventListener
 from pagehand.assistant.protocol.history import recorded_outcome
 from pagehand.assistant.protocol.records import Message
 from pagehand.assistant.storage.conversations import ConversationStorage
-
-logger = logging.getLogger("pagehand")
 
 KEEP_SECONDS = 3_600
 _RETRY_SECONDS = 2

@@ -5,7 +5,6 @@ guards nothing. It tells other tabs and workers whether to wait for this writer,
 """
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.abort import sleep
 from pagehand._shared.ids import new_id
+from pagehand._shared.log import logger
 from pagehand._shared.platform import platform
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.context import Owner
@@ -28,8 +28,6 @@ from pagehand.assistant.protocol.statuses import Ending, Request, next_status
 from pagehand.assistant.protocol.turn_state import TurnState
 from pagehand.assistant.storage.conversations import ConversationStorage
 from pagehand.messages import gettext
-
-logger = logging.getLogger("pagehand")
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.05, 1.0
 

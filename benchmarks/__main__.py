@@ -10,6 +10,7 @@ for name in sys.argv[1:] or (
     "streams",
     "caching",
     "long_task",
+    "admin",
     "rounds",
     "server",
     "panel",

@@ -53,6 +53,12 @@ def test_a_fill_names_the_form_only_if_all_fields_are_in_it(fields, question):
     assert cards.fill_question([control(**facts) for facts in fields]) == question
 
 
+@pytest.mark.parametrize("name", ["Name:", "Name\u00a0:", "Name: *", "Name："])
+def test_a_card_leaves_out_the_colon_after_a_label(name):
+    field = control(name=name)
+    assert (cards.field_label(field), ":" in cards.fill_question([field])) == ("Name", False)
+
+
 def test_a_fields_label_names_its_row():
     fields = [("Count", "Ann"), ("Count", "Count of parts"), ("", "Ann"), ("", "")]
     labels = [cards.field_label(control(name=name, row=row)) for name, row in fields]

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from pagehand._shared.on_demand import offer_on_demand
 
 if TYPE_CHECKING:
+    from pagehand.django.admin_tools import AdminTools as AdminTools
     from pagehand.django.routing import urls as urls
     from pagehand.django.storage import DjangoDatabase as DjangoDatabase
 
 
-__getattr__ = offer_on_demand(__name__, {"routing": "urls", "storage": "DjangoDatabase"})
+__getattr__ = offer_on_demand(__name__, {"admin_tools": "AdminTools", "routing": "urls", "storage": "DjangoDatabase"})

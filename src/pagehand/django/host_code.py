@@ -20,6 +20,8 @@ from pagehand.server.user import User
 
 #: The language and the time zone of the request that began the present turn. Django's own are bound to a thread.
 request_locale: ContextVar[tuple[str | None, Any]] = ContextVar("request_locale")
+#: That request itself, whose cookies and headers the admin's tools present again.
+turn_request: ContextVar[Any] = ContextVar("turn_request")
 
 
 def for_django(function: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:

@@ -31,16 +31,26 @@ def is_active_staff(user: Any) -> bool:
 
 
 def urls(
-    *, allow: Callable[[Any], object] = is_active_staff, app_key: str = DEFAULT_APP_KEY, **options: Unpack[Options[Any]]
+    *,
+    allow: Callable[[Any], object] = is_active_staff,
+    app_key: str = DEFAULT_APP_KEY,
+    admin: Any = None,
+    **options: Unpack[Options[Any]],
 ) -> tuple[list[Any], str, str]:
     """The assistant's routes, for `path("assistant/", pagehand.django.urls(...))`.
 
-    `allow(user)` guards every route, and hides the template tag. The other options are those of `create_app`, but each
-    function gets Django's user, and a plain `def` always runs in a thread, where it may use the ORM.
+    `allow(user)` guards every route, and hides the template tag. `admin` is an `AdminSite`, or `AdminTools` for a part
+    of one, whose models the assistant can then find and change as its user could. The other options are those of
+    `create_app`, but each function gets Django's user, and a plain `def` runs in a thread, where it may use the ORM.
     """
     check_function(allow, "allow")
     if ":" in app_key:
         raise ValueError("app_key is also the namespace of the assistant's URLs, so it cannot hold a colon")
+    if admin is not None:
+        from pagehand.django.admin_tools import AdminTools  # A site need not have the admin installed.
+
+        offered = admin if isinstance(admin, AdminTools) else AdminTools(admin)
+        options["tools"] = [*options.get("tools", ()), *offered.tools()]
     permissions = {name for tool in options.get("tools", ()) if isinstance(tool, Tool) for name in _needed_for(tool)}
     assistant = Assistant(app_key, DjangoDatabase(), (), read_refusal, for_django, with_atomic_undo, **options)
     mounted = _mounted[app_key] = MountedAssistant(assistant, allow, permissions)

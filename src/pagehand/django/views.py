@@ -15,7 +15,7 @@ from django.utils import timezone, translation
 from pagehand.assistant import AssistantError
 from pagehand.assistant.protocol.errors import storage_failure
 from pagehand.django import background
-from pagehand.django.host_code import request_locale
+from pagehand.django.host_code import request_locale, turn_request
 from pagehand.messages import gettext
 from pagehand.server.assistant import Assistant
 from pagehand.server.routes.answers import Answer, HttpRefusal, Incoming, error_answer
@@ -62,7 +62,7 @@ class MountedAssistant:
             answer = error_answer(_database_away(error))
         else:
             locale = translation.get_language(), timezone.get_current_timezone()
-            answer = background.start(self._answer(route, incoming, *locale)).result()
+            answer = background.start(self._answer(route, incoming, request, *locale)).result()
         if isinstance(answer.body, bytes):
             return HttpResponse(answer.body, status=answer.status, headers=answer.headers)
         # Django collects the whole of a body that is not of its server's kind, sync or async, before it sends any.
@@ -94,9 +94,10 @@ class MountedAssistant:
         listed: set[str] = getattr(user, "get_all_permissions", set)()
         return sorted(listed - set(self._permissions) | {name for name in self._permissions if user.has_perm(name)})
 
-    async def _answer(self, route: Route, request: Incoming, language: str | None, zone: Any) -> Answer:
+    async def _answer(self, route: Route, incoming: Incoming, request: Any, language: str | None, zone: Any) -> Answer:
+        turn_request.set(request)
         request_locale.set((language, zone))
-        return await self.assistant.routes.answer(route, request)
+        return await self.assistant.routes.answer(route, incoming)
 
     async def _async_pieces(self, body: AsyncGenerator[bytes, None], answer: Answer) -> AsyncIterator[bytes]:
         await self._shutdown.watch()

@@ -40,10 +40,10 @@ class ReversalCall:
         return {"name": self.name, "args": self.args, "expect": self.expect, **route}
 
     @classmethod
-    def from_json(cls, data: object) -> "ReversalCall":
+    def from_json(cls, data: object, *, max_bytes: int = MAX_REVERSAL_BYTES) -> "ReversalCall":
         """A checked copy, which later changes to `data` do not reach. Raises ValueError, naming the cause."""
         try:
-            copy = jsondata.decode(jsondata.dumps(data, max_bytes=MAX_REVERSAL_BYTES, max_depth=MAX_REVERSAL_DEPTH))
+            copy = jsondata.decode(jsondata.dumps(data, max_bytes=max_bytes, max_depth=MAX_REVERSAL_DEPTH))
         except jsondata.JsonError as error:
             raise ValueError(f"A reversal {error}") from None
         if not isinstance(copy, dict) or not isinstance(copy.get("args"), dict):

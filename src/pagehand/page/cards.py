@@ -60,7 +60,7 @@ def gesture_question(control: Control, detail: str, submits: bool) -> str:
 def fill_label(fields: list[Identity | None]) -> str:
     """Such as `Fill in "Company"`."""
     if len(fields) == 1 and fields[0] and fields[0].name:
-        return gettext("Fill in {name}", name=quoted(fields[0].name))
+        return gettext("Fill in {name}", name=quoted(_bare(fields[0].name)))
     return ngettext("Fill in {count} field", "Fill in {count} fields", len(fields))
 
 
@@ -90,13 +90,13 @@ def fill_question(controls: list[Control]) -> str:
             place=place,
         )
     if count == 1 and controls[0].name:
-        return gettext("Fill in {name}?", name=quoted(controls[0].name))
+        return gettext("Fill in {name}?", name=quoted(_bare(controls[0].name)))
     return ngettext("Fill in {count} field?", "Fill in {count} fields?", count)
 
 
 def field_label(control: Control) -> str:
     """A field's label on a card. Every row of a table has the same labels, so the row is named too."""
-    name, row = control.name, control.row
+    name, row = _bare(control.name), control.row
     if not name:
         return gettext("Field without a label ({row})", row=row) if row else gettext("Field without a label")
     # Translators: A field's label, and the text of the table's row that it is in.
@@ -106,6 +106,11 @@ def field_label(control: Control) -> str:
 def saved_change(field: ChangedField) -> Change:
     """A row on the card of a step that may save a form."""
     return Change(field.label, field.before, gettext("(private)") if field.is_secret else field.after)
+
+
+def _bare(label: str) -> str:
+    """A field's label without the colon that closes it on the page, or a mark for "required" beside that."""
+    return label.rstrip(":：* \u00a0\u202f") or label
 
 
 def _gesture_words(name: str, detail: str) -> list[str]:

@@ -30,6 +30,8 @@ def pagehand_assistant(
     request: Any = getattr(context, "request", None) or context.get("request")
     if not hasattr(request, "user") or not mounted.admits(request.user):
         return ""
+    if context.get("is_popup") or "_popup" in request.GET:  # The window that opened it has the launcher.
+        return ""
     if nonce is None:
         # Django's own context processor gives the first, and django-csp the second. Both are false until they are read.
         nonce = context.get("csp_nonce", getattr(request, "csp_nonce", None))

@@ -45,7 +45,8 @@ class Calls:
         if call.name in self._toolbox.actions and not approved:
             return self._turn.offer_to_page(call)
         try:
-            result = await take(await self._step(call), approved.plan if approved else None)
+            step, agreed = await self._step(call), approved.plan if approved else None
+            result = await (step.run(agreed) if agreed and step.tool.checks_basis else take(step, agreed))
         except Refusal as refusal:
             result = _Ended(refused(call, refusal), refusal.label or (approved.label if approved else None), {})
         if isinstance(result, Approval):

@@ -17,6 +17,9 @@ from pagehand.gate.tables import NO_TABLES
 if TYPE_CHECKING:
     from pagehand.tables import Tables
 
+#: Far more than a page's may take, since it stays on the server. That is room for the old values of many records.
+MAX_TOOL_REVERSAL_BYTES = 10_000_000
+
 ToolExecutor = Callable[[ToolCall, AssistantContext, AbortSignal], Any]
 
 
@@ -40,7 +43,8 @@ class ToolContext:
 
         It runs only if that tool's `current_state(args)` then gives `expect`. A step has one such reversal.
         """
-        self._reversals[:] = [ReversalCall.from_json({"name": name, "args": args, "expect": expect})]
+        call = {"name": name, "args": args, "expect": expect}
+        self._reversals[:] = [ReversalCall.from_json(call, max_bytes=MAX_TOOL_REVERSAL_BYTES)]
 
     @property
     def user(self) -> Any:
@@ -56,6 +60,9 @@ class Tool(Definition):
     """
 
     approval_required: bool | None = None
+    #: True if `run` itself checks, under a lock, that `ctx.basis` and all that the card said still hold. It is then not
+    #: prepared a second time after the user's yes.
+    checks_basis: bool = False
     run: Callable[[dict[str, Any], ToolContext], Any] | None = None
     timeout_ms: int = 60_000
     #: The tool is offered and run only for a user whose context has all of these.

@@ -1,0 +1,200 @@
+"""`admin_save`. The rule: all rows are saved, exactly as the card showed them, or none is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, ValidationError
+from django.db import IntegrityError
+
+from pagehand._shared import jsondata
+from pagehand.actions import ActionError, Change, Draft
+from pagehand.assistant import ToolContext
+from pagehand.django import background
+from pagehand.django.admin_tools import records, shown, undo
+from pagehand.django.admin_tools.edit import Edit, Editor, Part
+from pagehand.django.admin_tools.posting import choices_of
+from pagehand.django.admin_tools.visit import Visit
+from pagehand.messages import gettext, ngettext
+
+_MOST_PROBLEMS = 20
+_MOST_LINKS = 10
+_CHANGED = "Someone has changed these records, or what they refer to, since the user was asked. Nothing was saved"
+
+
+class Entry(NamedTuple):
+    """What the card says of one record: for each field's label, its value before and after."""
+
+    name: str
+    is_new: bool
+    fields: dict[str, tuple[str | None, str | None]]
+    #: The keys of the records that it refers to, since two of those may have one name.
+    keys: list[object]
+
+
+def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
+    """Check every row, and write nothing. Each row that fails is named."""
+    rows, editor = _rows_of(args, ctx), Editor(visit, is_saving=False)
+    found = _found(visit, rows)
+    entries: list[Entry] = []
+    problems: list[str] = []
+    taken: dict[object, int] = {}
+    is_undoable, count, can_delete = True, 0, bool(visit.admin.has_delete_permission(visit.request("changelist")))
+    for number, row in enumerate(rows, 1):
+        ctx.signal.raise_if_aborted()
+        try:
+            with _naming(number, row), records.rolled_back(visit.model):
+                edit = editor.check(row)
+                _check_unique(edit.parts[0].form.instance, number, taken)
+        except ActionError as problem:
+            problems.append(str(problem))
+            continue
+        if own := _entries_of(edit):
+            entries += own
+            count += 1
+            is_undoable = is_undoable and (can_delete if edit.parts[0].before is None else undo.can_reverse(edit))
+    if problems:
+        raise ActionError(f"{len(problems)} of {len(rows)} rows failed. {' '.join(problems[:_MOST_PROBLEMS])}")
+    if not entries:
+        raise ActionError("The records have these values already")
+    kind = str(visit.opts.verbose_name_plural).capitalize()
+    draft = Draft(
+        label=ngettext("{kind}: save {count} record", "{kind}: save {count} records", count, kind=kind),
+        prompt=ngettext("{kind}: save {count} record?", "{kind}: save {count} records?", count, kind=kind),
+        changes=_changes(entries),
+        undoable=is_undoable,
+        basis={"found": found, "shown": records.digest(entries), "undoable": is_undoable},
+    )
+    try:
+        jsondata.dumps(draft)
+    except jsondata.JsonError:
+        raise ActionError("These rows are too much for one card. Save them in several calls") from None
+    return draft
+
+
+def run(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> dict[str, Any]:
+    """Check each row again and save it, under one lock. A row's checks see the rows before it, as by hand."""
+    rows, editor, reversal = _rows_of(args, ctx), Editor(visit, is_saving=True), undo.Recorder(visit)
+    entries: list[Entry] = []
+    saved: list[Any] = []
+    added = 0
+    with records.one_transaction(visit.model, (row.get("pk") for row in rows)):
+        if _found(visit, rows) != ctx.basis["found"]:
+            raise ActionError(_CHANGED, reason="stale")
+        for number, row in enumerate(rows, 1):
+            with _naming(number, row, "Nothing was saved. "):
+                if own := _entries_of(edit := editor.check(row)):
+                    entries += own
+                    added += edit.parts[0].before is None
+                    saved.append(reversal.save(edit))
+            ctx.signal.raise_if_aborted()
+        if records.digest(entries) != ctx.basis["shown"]:
+            raise ActionError(_CHANGED, reason="stale")
+        if ctx.basis["undoable"]:
+            ctx.undo_with(undo.TOOL_NAME, reversal.to_json())
+    links = [
+        {"pk": shown.plain(each.pk), "record": shown.name_of(each), "link": visit.url("change", each.pk)}
+        for each in saved[:_MOST_LINKS]
+    ]
+    said = [shown.text_of(each.message) for each in visit.messages if each.level_tag in ("warning", "error")]
+    counts = {"added": added, "changed": len(saved) - added, "unchanged": len(rows) - len(saved)}
+    return counts | {"first_records": links} | ({"said": said[:_MOST_PROBLEMS]} if said else {})
+
+
+def _rows_of(args: dict[str, Any], ctx: ToolContext) -> list[dict[str, Any]]:
+    if ("rows" in args) == ("rows_from" in args):
+        raise ActionError("Give either rows or rows_from")
+    rows = args["rows"] if "rows" in args else background.start(ctx.tables.query(args["rows_from"])).result().records()
+    if not 0 < len(rows) <= records.MAX_RECORDS:
+        raise ActionError(f"There are {len(rows):,} rows, and one call takes 1 to {records.MAX_RECORDS:,}")
+    return list(rows)
+
+
+def _found(visit: Visit, rows: list[dict[str, Any]]) -> str:
+    """A digest of the rows, and of the records that they change as those are now."""
+    return records.digest([rows, records.states(visit.model, (row.get("pk") for row in rows))])
+
+
+@contextmanager
+def _naming(number: int, row: dict[str, Any], outcome: str = "") -> Iterator[None]:
+    """Say which row has failed."""
+    try:
+        yield
+    except (ValidationError, IntegrityError, ActionError, PermissionDenied) as error:
+        first = next((f" ({key} {value!r:.60})" for key, value in row.items() if value not in (None, "")), "")
+        which = f"{outcome}Row {number}{first}"
+        if isinstance(error, PermissionDenied):
+            raise PermissionDenied(f"{which}: {error}") from None
+        raise ActionError(f"{which}: {_words_of(error).rstrip('.')}.") from None
+
+
+def _words_of(error: Exception) -> str:
+    if isinstance(error, IntegrityError):
+        return "the database refused it, for one of its constraints"  # Its own words may quote a hidden record.
+    if not isinstance(error, ValidationError):
+        return str(error)
+    by_field = error.message_dict if hasattr(error, "error_dict") else {NON_FIELD_ERRORS: error.messages}
+    lines = (f"{name}: {' '.join(said)}" for name, said in by_field.items() if said)
+    return "; ".join(line.removeprefix(f"{NON_FIELD_ERRORS}: ").rstrip(".") for line in lines)
+
+
+def _check_unique(record: Any, number: int, taken: dict[object, int]) -> None:
+    """A form checks a row against the database, which does not hold the rows before it yet."""
+    opts = record._meta
+    alone = ((field.name,) for field in opts.concrete_fields if field.unique)
+    for names in (*alone, *opts.unique_together, *(each.fields for each in opts.total_unique_constraints)):
+        values = [record.serializable_value(name) for name in names]
+        is_given = not any(value in (None, "") for value in values)
+        if is_given and (other := taken.setdefault((tuple(names), repr(values)), number)) != number:
+            raise ValidationError(f"row {other} has the same {' and '.join(names)}")
+
+
+def _entries_of(edit: Edit) -> list[Entry]:
+    """What the row changes. That is nothing for a row whose values the record has already."""
+    own, *lines = edit.parts
+    name = shown.name_of(own.before) if own.before else _name_of_new(own)
+    entries = [_entry(name, own)]
+    for line in lines:
+        kind = line.form.instance._meta.verbose_name
+        of_line = f"{name} › {shown.name_of(line.before) if line.before else kind}"
+        deleted = Entry(of_line, False, {str(kind).capitalize(): (str(line.before), gettext("Deleted"))}, [])
+        entries.append(deleted if line.is_deleted else _entry(of_line, line))
+    return [entry for entry in entries if entry.fields or entry.is_new]
+
+
+def _name_of_new(part: Part) -> str:
+    """Its own name may need what only a saved record has, or differ by a default such as the time."""
+    first = next((_text(part, name, part.form.cleaned_data.get(name)) for name in part.named), None)
+    return (first or str(part.form.instance._meta.verbose_name))[:80]
+
+
+def _entry(name: str, part: Part) -> Entry:
+    form, fields, keys = part.form, {}, list[object]([part.before and part.before.pk])
+    for each in part.named:
+        field, label = shown.model_field(form.instance._meta, each), str(form[each].label)
+        is_column = field and not field.many_to_many
+        after: Any = getattr(form.instance, each, None) if is_column else form.cleaned_data.get(each)
+        before = form[each].initial if part.before and not is_column else getattr(part.before, each, None)
+        if not part.before or each in form.changed_data:
+            fields[label if label not in fields else each] = _text(part, each, before), _text(part, each, after)
+            keys.append([getattr(one, "pk", None) for one in (after if field and field.many_to_many else [after])])
+    return Entry(name, part.before is None, fields, keys)
+
+
+def _text(part: Part, name: str, value: Any) -> str | None:
+    """A value as the user reads it on the card."""
+    field = part.form.fields[name]
+    if value is None or value == "":
+        return None
+    if isinstance(value, bool):
+        return gettext("Yes") if value else gettext("No")
+    if isinstance(words := shown.plain(value), list):
+        return ", ".join(sorted(map(str, words)))
+    if isinstance(value, Decimal) and (places := getattr(field, "decimal_places", None)) is not None:
+        return f"{value:.{places}f}"
+    return str(words if hasattr(field, "queryset") else dict(choices_of(field)).get(str(value), words))
+
+
+def _changes(entries: list[Entry]) -> list[Change]:
+    return [Change(f"{entry.name}: {label}", *values) for entry in entries for label, values in entry.fields.items()]

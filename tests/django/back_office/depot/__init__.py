@@ -1,0 +1,1 @@
+"""An app whose admin uses every way that Django has to hide or to guard something."""

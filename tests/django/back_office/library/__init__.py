@@ -1,0 +1,1 @@
+"""An app that is built on packages from PyPI, as their guides say."""

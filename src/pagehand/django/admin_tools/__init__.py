@@ -8,6 +8,4 @@
 This package is not named `admin`, since Django imports that from every installed app.
 """
 
-from pagehand.django.admin_tools.tools import AdminTools
-
-__all__ = ["AdminTools"]
+from pagehand.django.admin_tools.tools import AdminTools as AdminTools

@@ -188,6 +188,7 @@ async def test_a_deleted_user_leaves_no_row_even_in_the_middle_of_a_turn(site):
         assert (await client.get(f"{site.url}/rows")).json() == before
 
 
+@pytest.mark.peers
 async def test_old_conversations_are_deleted_by_a_command(site):
     async with signed_in(site.url, "hal") as client:
         events_of(await client.post("/turns", json=HELLO))
@@ -196,6 +197,7 @@ async def test_old_conversations_are_deleted_by_a_command(site):
         assert (await client.get(f"{site.url}/rows")).json()[:2] == [0, 0]
 
 
+@pytest.mark.peers
 def test_the_migrations_are_complete_and_a_check_names_a_missing_bundle(site):
     said = site.manage("makemigrations", "pagehand", "--check", "--dry-run")
     assert "pagehand.W001" in said

@@ -206,7 +206,7 @@ def test_a_full_store_is_named_before_any_tool_runs(open_tab, site, context):
 )
 def test_the_database_is_let_go_when_another_tab_upgrades_or_deletes_it(tab, request_, code):
     prepared(tab).py("chat = await open_chat(); await say(chat, 'Hello')")
-    tab.js(f"await new Promise((done) => indexedDB.{request_}.onsuccess = done)")
+    tab.js(f"(await new Promise((done) => indexedDB.{request_}.onsuccess = done)).target.result?.close()")
     state = tab.py("await say(chat, 'Again')")
     assert (state["error"] and state["error"]["code"]) == code
 
@@ -231,6 +231,7 @@ def test_deep_or_odd_json_from_a_model_or_the_store_leaves_the_interpreter_alive
         const writing = opened.target.result.transaction("messages", "readwrite");
         writing.objectStore("messages").openCursor().onsuccess = (e) => e.target.result.update("[".repeat(8000));
         await new Promise((done) => writing.oncomplete = done);
+        opened.target.result.close();
     """)
     error = tab.py("(await open_chat(storage=IndexedDbDatabase().conversations)).state.error.message")
     assert "damaged" in error

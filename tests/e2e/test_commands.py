@@ -21,6 +21,7 @@ def with_model(*arguments, provider, cwd):
     return started(*arguments, "--port=0", *model, cwd=cwd, PAGEHAND_API_KEY=KEY)
 
 
+@pytest.mark.peers
 def test_the_readmes_page_has_an_assistant(site, new_tab, provider, tmp_path):
     (folder := tmp_path / "new" / "site").mkdir(parents=True)
     (folder / "index.html").write_text(example("../README.md", "page"), "utf-8")
@@ -51,6 +52,7 @@ def test_the_readmes_page_has_an_assistant(site, new_tab, provider, tmp_path):
     assert provider.requests[0].headers["authorization"] == f"Bearer {KEY}"
 
 
+@pytest.mark.peers
 def test_the_demo_takes_a_real_model(bundle, new_tab, provider, tmp_path):
     provider.queue(chat_reply(calls=[("list_integrations", {})]), chat_reply("There are four."))
     with with_model("demo", provider=provider, cwd=tmp_path) as url:

@@ -99,7 +99,7 @@ def test_it_works_by_keyboard_and_the_pages_shortcuts_hear_nothing(inspector):
         ("resize", "[" * 8000, "invalid_args", "64 levels"),
         ("resize", '{"size": "huge", "count": 1}', "invalid_args", "size must be one of"),
         ("<img src=x>", "{}", "unsupported", "<img src=x> is not available"),
-        ("", "", "unsupported", "names no action"),
+        ("", "", "unsupported", "with no name is not available"),
     ],
     ids=["syntax", "array", "deep", "schema", "unknown", "blank"],
 )

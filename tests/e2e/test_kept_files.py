@@ -53,17 +53,17 @@ def test_a_repeat_visit_starts_from_the_kept_files_and_reports_its_progress(site
     assert [report for report in reports if report["phase"] == "download"][-1]["loaded"] == size
 
 
-@pytest.mark.parametrize("role", sorted(LARGE_FILES))
-def test_a_kept_file_that_was_changed_is_not_run_and_is_replaced(site, tab, role):
-    wait_until_kept(tab, site)
-    tab.js(
-        f"""const bytes = await (await caches.match(arg)).bytes();
-        bytes[bytes.length - 5000] ^= 1;
-        await (await caches.open("{CACHE}")).put(arg, new Response(bytes));""",
-        key_of(site, role),
-    )
-    tab.page.reload()
-    assert (tab.load().js(CALL), fetched(tab)) == ("ran", {role})
+def test_a_kept_file_that_was_changed_is_not_run_and_is_replaced(site, tab):
+    for role in sorted(LARGE_FILES):
+        wait_until_kept(tab, site)
+        tab.js(
+            f"""const bytes = await (await caches.match(arg)).bytes();
+            bytes[bytes.length - 5000] ^= 1;
+            await (await caches.open("{CACHE}")).put(arg, new Response(bytes));""",
+            key_of(site, role),
+        )
+        tab.page.reload()
+        assert (tab.load().js(CALL), fetched(tab)) == ("ran", {role})
     wait_until_kept(tab, site)
 
 
@@ -100,6 +100,7 @@ def test_a_frame_that_may_not_use_storage_starts_all_the_same(site, new_tab):
     assert tab.js(CALL) == "ran"
 
 
+@pytest.mark.peers
 def test_a_download_that_was_damaged_is_not_kept(site, new_tab):
     site.replace(site.asset("snapshot"), site.content("snapshot")[:-4] + b"oops")
     (tab := new_tab()).page.goto(site.page())
@@ -114,6 +115,7 @@ def test_a_download_that_was_damaged_is_not_kept(site, new_tab):
     assert "snapshot" in tab.take_problems()[0]
 
 
+@pytest.mark.peers
 def test_a_bundle_that_is_built_to_keep_nothing_gives_the_room_back(site, tab):
     succeeds("bundle", "--quick", "--no-cache-storage", site.root / "plain")
     wait_until_kept(tab, site)

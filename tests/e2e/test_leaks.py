@@ -54,25 +54,26 @@ def test_calls_and_registrations_leave_nothing_behind(open_tab):
     """)
     counts(tab)
     before = counts(tab)
-    tab.js("await work(10000, 1000)")
+    # The counts are exact, so one leak in any kind of call or cycle shows. The benchmark makes 100,000 calls.
+    tab.js("await work(1000, 100)")
     assert counts(tab) == before
     assert tab.js("return [...warnings]") == ["pagehand: an action threw 1"]
 
 
-def test_the_count_notices_a_leak(tab):
-    counts(tab)
-    before = counts(tab)
-    tab.py("from pyodide.ffi import create_proxy; js.window.kept = create_proxy([])")
-    tab.js("window.runtime = api.createActionRuntime(); document.body.append(document.createElement('p'))")
-    after = counts(tab)
+def test_the_count_notices_a_leak(shared_tab):
+    counts(shared_tab)
+    before = counts(shared_tab)
+    shared_tab.py("from pyodide.ffi import create_proxy; js.window.kept = create_proxy([])")
+    shared_tab.js("window.runtime = api.createActionRuntime(); document.body.append(document.createElement('p'))")
+    after = counts(shared_tab)
     assert [after[kind] - before[kind] for kind in ("proxies", "handles", "nodes")] == [1, 1, 1]
 
 
-def test_large_results_do_not_grow_the_heap_without_bound(tab):
-    tab.js("""
+def test_large_results_do_not_grow_the_heap_without_bound(shared_tab):
+    shared_tab.js("""
         const runtime = api.createActionRuntime();
         runtime.register([{name: "act", run: () => "x".repeat(1e5)}]);
-        for (let n = 0; n < 1000; n++) await runtime.execute({name: "act"});
+        for (let n = 0; n < 500; n++) await runtime.execute({name: "act"});
         await runtime.execute({name: "act", args: "x".repeat(2e8)});
     """)
-    assert tab.py(COUNT)["heap"] < 64 * 2**20
+    assert shared_tab.py(COUNT)["heap"] < 64 * 2**20

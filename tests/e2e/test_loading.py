@@ -122,6 +122,7 @@ def test_strict_csp_with_python_and_every_drawn_part(site, open_tab):
     assert tab.js("return answer") is True
 
 
+@pytest.mark.peers
 def test_amd_loader_and_insecure_context(site, browser_type, browser_type_launch_args):
     rule = "--host-resolver-rules=MAP console.test 127.0.0.1"
     browser = browser_type.launch(**browser_type_launch_args | {"args": [rule, "--no-proxy-server"]})
@@ -147,14 +148,14 @@ def test_missing_csp_directive_is_named(site, new_tab, csp, directive):
     tab.take_problems()
 
 
-@pytest.mark.parametrize("role", ["loader_script", "wasm", "emscripten", "empty"])
-def test_failed_load_names_the_file_and_can_be_tried_again(site, new_tab, role):
-    site.remove(site.asset(role))
-    tab = new_tab()
-    tab.page.goto(site.page())
-    assert f"{site.asset(role)} answered 404" in tab.js(FAILURE)
+def test_failed_load_names_the_file_and_can_be_tried_again(site, new_tab):
+    (tab := new_tab()).page.goto(site.page())
+    tab.page.route("**/none", lambda route: route.abort())  # With any route, the page has no HTTP cache.
+    for role in ("loader_script", "emscripten", "empty", "wasm"):
+        site.remove(site.asset(role))
+        assert f"{site.asset(role)} answered 404" in tab.js(FAILURE)
+        site.overrides.clear()
     tab.take_problems()
-    site.overrides.clear()
     assert tab.load().js(CALL) == "ran"
 
 
@@ -263,6 +264,7 @@ def test_dead_interpreter_fails_its_calls_and_leaves_the_page_clean(tab):
     assert any("fatal" in problem for problem in tab.take_problems())
 
 
+@pytest.mark.peers
 def test_typescript_finds_the_types_of_both_modules(site):
     site.file(
         "main.mts",

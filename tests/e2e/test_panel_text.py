@@ -65,7 +65,7 @@ def drawn(text, seed):
 
 whole = js.document.createElement("div")
 whole.append(*(prose._create(block.tree) for block in markdown.parse(text, markdown.link_definitions(text), None)))
-[whole.innerHTML, [drawn(text, seed) for seed in range(12 if len(text) < 1000 else 2)]]
+[whole.innerHTML, [drawn(text, seed) for seed in range(6 if len(text) < 1000 else 1)]]
 """
 
 

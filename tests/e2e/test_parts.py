@@ -25,12 +25,15 @@ def roles_in(requests):
     return {match[1] for path in requests if (match := re.search(r"/pagehand-assets/(\w+)-", path))}
 
 
-@pytest.mark.parametrize(("call", "roles"), MOUNTS.values(), ids=MOUNTS)
-def test_each_use_fetches_its_own_parts_and_no_others(site, tab, call, roles):
-    at_start = roles_in(site.requests)
-    assert at_start == {"loader_script", "pyodide", "emscripten", "wasm", "empty", "snapshot"}
-    tab.js(f"await {call}")
-    assert roles_in(site.requests) - at_start == roles
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_use_fetches_its_own_parts_and_no_others(site, tab, order):
+    """In one order or the other, each use comes before each of the others. The library would stand in for any part."""
+    fetched = roles_in(site.requests)
+    assert fetched == {"loader_script", "pyodide", "emscripten", "wasm", "empty", "snapshot"}
+    *parts, library = MOUNTS.values()
+    for call, roles in (*parts[::order], library):
+        tab.js(f"await {call}")
+        assert roles_in(site.requests) == (fetched := fetched | roles), call
 
 
 def test_an_import_that_no_part_holds_waits_for_the_library(site, tab):

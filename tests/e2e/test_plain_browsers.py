@@ -10,6 +10,7 @@ from tests.support.site import PLAYWRIGHT
 FIREFOX_OFFLINE = 'user_pref("network.proxy.type", 1); user_pref("network.proxy.socks", "127.0.0.1"); user_pref("network.proxy.socks_port", 9); user_pref("network.dns.disabled", true);'
 
 
+@pytest.mark.peers
 def test_firefox_starts_from_the_snapshot_and_runs_a_drawn_call(site, tmp_path):
     firefox = shutil.which("firefox-esr") or shutil.which("firefox")
     if not firefox:
@@ -32,6 +33,7 @@ def test_firefox_starts_from_the_snapshot_and_runs_a_drawn_call(site, tmp_path):
     assert report_from(command, site, script, "<input>") == [True, ["invalid_args"] * 2, 2, []]
 
 
+@pytest.mark.peers
 def test_hiding_the_tab_in_mid_glide_stalls_nothing(site, tmp_path, playwright):
     script = """
         const api = await pagehand.load();

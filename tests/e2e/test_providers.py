@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from tests.e2e.test_commands import started
+from tests.e2e.test_commands import with_model
 from tests.support import stand_ins
 from tests.support.provider_server import chat_reply
 
@@ -43,13 +43,14 @@ def test_the_pages_model_reaches_every_api_and_takes_the_options_of_python(open_
     assert ("stream_options" in provider.requests[0].json, provider.requests[0].json["max_tokens"]) == (False, 99)
 
 
+@pytest.mark.peers
 @pytest.mark.parametrize("kind", [stand_ins.Azure, stand_ins.Claude])
 def test_pagehand_serve_reaches_it(kind, tmp_path, monkeypatch):
     monkeypatch.setattr("tests.e2e.test_commands.KEY", stand_ins.KEY)
     with kind() as stand_in:
         stand_in.script("Hello")
         flags = [f"--api={stand_in.api}"] if stand_in.api else []
-        with started("serve", *flags, "--effort=low", provider=stand_in, cwd=tmp_path) as url:
+        with with_model("serve", *flags, "--effort=low", provider=stand_in, cwd=tmp_path) as url:
             answer = httpx.post(
                 f"{url}assistant/turns", json={"conversationId": "c1", "messageId": "m1", "input": "Hi"}, timeout=60
             )

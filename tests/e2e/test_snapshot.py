@@ -33,8 +33,8 @@ def test_actions_and_their_error_paths_need_no_python_files(site, tab):
     )
 
 
-def test_page_python_can_import_the_standard_library(tab):
-    assert tab.py("""
+def test_page_python_can_import_the_standard_library(shared_tab):
+    assert shared_tab.py("""
         import email.mime.text, json.tool, statistics, tomllib, xml.dom.minidom, concurrent.futures.thread
         [statistics.median([1, 5, 9]), tomllib.loads("a = 1"), "é".encode("cp850").hex()]""") == [5, {"a": 1}, "82"]
 
@@ -47,6 +47,7 @@ def test_library_that_failed_to_arrive_is_fetched_again(site, tab):
     assert tab.py("import colorsys; 1") == 1
 
 
+@pytest.mark.peers
 def test_micropip_installs_a_wheel_served_beside_the_page(site, open_tab):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as wheel:
         wheel.writestr("greeting.py", "WORD = 'hello'")
@@ -66,8 +67,17 @@ def test_micropip_installs_a_wheel_served_beside_the_page(site, open_tab):
     assert all("404" in problem for problem in by_option.take_problems())
 
 
+@pytest.mark.peers
+def test_unusable_snapshot_gives_an_ordinary_start_and_one_warning(site, new_tab):
+    site.replace(site.asset("snapshot"), site.content("snapshot")[:-4] + b"oops")
+    tab = new_tab().open(site.page())
+    assert tab.js(CALL) == "ran"
+    assert tab.py("import statistics; 1") == 1
+    assert ["slow way" in problem for problem in tab.take_problems()] == [True]
+
+
 @pytest.mark.parametrize("damage", ["missing", "cut short", "one bit", "header", "another build"])
-def test_unusable_snapshot_gives_an_ordinary_start_and_one_warning(site, new_tab, damage):
+def test_any_damage_to_the_snapshot_turns_to_the_ordinary_start(site, new_tab, damage):
     path = site.asset("snapshot")
     content = bytearray(site.content("snapshot"))
     if damage == "missing":
@@ -78,9 +88,9 @@ def test_unusable_snapshot_gives_an_ordinary_start_and_one_warning(site, new_tab
     else:
         content[3 if damage == "header" else -5000] ^= 0x40
         site.replace(path, bytes(content[:-64] if damage == "cut short" else content))
-    tab = new_tab().open(site.page())
-    assert tab.js(CALL) == "ran"
-    assert tab.py("import statistics; 1") == 1
+    site.remove(site.asset("stdlib"))  # Only that start asks for it, and would take seconds.
+    (tab := new_tab()).page.goto(site.page())
+    assert f"{site.asset('stdlib')} answered 404" in tab.js("return pagehand.load().catch(String)")
     assert ["slow way" in problem for problem in tab.take_problems() if "404 (Not Found)" not in problem] == [True]
 
 
@@ -134,7 +144,7 @@ def test_starting_does_not_read_the_whole_wasm_table(site, new_tab):
     assert 0 < tab.load().js("return reads") < 1000
 
 
-def test_text_of_any_length_and_alphabet_reaches_python_whole(tab):
+def test_text_of_any_length_and_alphabet_reaches_python_whole(shared_tab):
     texts = [letter * length for length in (5000, 4097, 4096, 2048, 3, 0) for letter in ("😀", "a", "é", "語")]
-    tab.js("window.texts = arg", texts)
-    assert tab.js("return api.runPython('import js; list(js.texts)')") == texts
+    shared_tab.js("window.texts = arg", texts)
+    assert shared_tab.js("return api.runPython('import js; list(js.texts)')") == texts

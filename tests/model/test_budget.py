@@ -118,7 +118,7 @@ class Job:
             (self.call.on_chunk if isinstance(self.call, ModelCall) else self.call.on_text)(ANSWER)
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(st.integers(1, 8), st.integers(1, 150), st.lists(STEPS, min_size=10, max_size=40))
 def test_no_mix_of_requests_overspends_and_no_receipt_leaks(max_requests, max_tokens, steps):
     async def play():

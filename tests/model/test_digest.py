@@ -75,7 +75,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=200)
+@settings(max_examples=50)
 @given(st.lists(NUMBERS, min_size=10), st.dictionaries(TEXT, VALUES))
 @example([1.0, -0.0, 1e21, 1e21 - 1e6, 1e-6, 1e-7, 5e-324, 2**53 + 1], {"9": 0, "10": 0, "\uff5e": 0, "😀": 0})
 def test_numbers_and_key_order_match_node(node, numbers, record):

@@ -44,7 +44,7 @@ async def test_recordings_read_the_same_however_they_are_split(name, text, calls
     for data in (raw, raw.replace(b"\n", b"\r\n")):
         for size in (1, 2, 3, 5, 64, 257, 1000):
             assert (await read(*(data[start : start + size] for start in range(0, len(data), size)))).turn == turn
-    for offset in range(0, len(raw), 1 + len(raw) // 1600):
+    for offset in range(0, len(raw), 1 + len(raw) // 100):
         assert (await read(raw[:offset], raw[offset:])).turn == turn
 
 

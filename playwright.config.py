@@ -16,10 +16,11 @@ LAUNCH = {
 
 #: Tests start hundreds of short-lived pages, and each costs less than half as much this way. The headless shell is the
 #: same engine without the browser's windows. `--liftoff-only` stops V8 from optimising the interpreter's wasm in the
-#: background, which takes seconds of CPU and pays off only in a page that lives longer than a test.
+#: background, which takes seconds of CPU and pays off only in a page that lives longer than a test. The other two flags
+#: spare it checking the functions that never run, and counting the calls of those that do.
 TEST_LAUNCH = {
     "executable_path": _CHOSEN or shutil.which("chromium-headless-shell") or LAUNCH["executable_path"],
-    "args": [*LAUNCH["args"], "--js-flags=--liftoff-only", "--disable-gpu"],
+    "args": [*LAUNCH["args"], "--js-flags=--liftoff-only --wasm-lazy-validation --no-wasm-dynamic-tiering", "--disable-gpu"],
 }
 
 #: Playwright turns the back-forward cache off, and the headless shell must be told to turn it on.

@@ -1,6 +1,6 @@
 """Timers that are nearly always cancelled, such as the deadline of each call, share one timer of the browser's.
 
-Setting and clearing a browser timer for each would be a tenth of the cost of a call.
+An asynchronous call takes a seventh more time if it sets and clears a browser timer of its own.
 """
 
 import math

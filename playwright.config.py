@@ -20,7 +20,11 @@ LAUNCH = {
 #: spare it checking the functions that never run, and counting the calls of those that do.
 TEST_LAUNCH = {
     "executable_path": _CHOSEN or shutil.which("chromium-headless-shell") or LAUNCH["executable_path"],
-    "args": [*LAUNCH["args"], "--js-flags=--liftoff-only --wasm-lazy-validation --no-wasm-dynamic-tiering", "--disable-gpu"],
+    "args": [
+        *LAUNCH["args"],
+        "--js-flags=--liftoff-only --wasm-lazy-validation --no-wasm-dynamic-tiering",
+        "--disable-gpu",
+    ],
 }
 
 #: Playwright turns the back-forward cache off, and the headless shell must be told to turn it on.

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import pytest
@@ -83,7 +84,7 @@ def test_any_damage_to_the_snapshot_turns_to_the_ordinary_start(site, new_tab, d
     if damage == "missing":
         site.remove(path)
     elif damage == "another build":
-        changed = site.content("loader_script").replace(b"checksum:", b"checksum:1+")
+        changed = re.sub(rb"checksum:(?=-?\d)", b"checksum:1+", site.content("loader_script"))
         site.replace(site.asset("loader_script"), changed)
     else:
         content[3 if damage == "header" else -5000] ^= 0x40

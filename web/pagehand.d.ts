@@ -556,6 +556,8 @@ export interface AssistantState {
   suggestions: Suggestion[];
   canUndo: boolean;
   undoableSteps: Step[];
+  /** Whether `undo()` has halted at a step that `skipUndo()` can pass over. */
+  canSkipUndo: boolean;
   /** The page to go to, if the next step to undo can only be undone there. */
   undoRoute: string | null;
   lastUndo: UndoResult | null;
@@ -585,6 +587,7 @@ export interface Assistant {
   stop(): Promise<void>;
   retry(): Promise<void>;
   undo(): Promise<void>;
+  skipUndo(): Promise<void>;
   /** Until the status is idle or waiting. */
   wait(): Promise<void>;
   open(conversationId?: string): Promise<void>;

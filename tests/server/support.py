@@ -10,6 +10,7 @@ import httpx
 import uvicorn
 
 from pagehand.server import User
+from pagehand.server.spending import Spent
 
 HELLO = {"conversationId": "c1", "input": "Hello", "messageId": "m1"}
 
@@ -93,3 +94,14 @@ async def post_turn(client, conversation="c1", **body):
 
 def refusal(response):
     return response.status_code, response.json()["code"].removeprefix("ASSISTANT_")
+
+
+async def check_spending(storage, owner):
+    """What every store of spending must do. Hour 47 is the last of its day."""
+    await asyncio.gather(*(storage.add(owner, Spent(46, 1, 10)) for _ in range(8)))
+    assert await storage.add(owner, Spent(46, 0, 2**40)) == (46, 8, 2**40 + 80)
+    assert await storage.add(owner, Spent(47, 1, 1)) == (47, 1, 2**40 + 81)
+    assert await storage.add(owner, Spent(48, 2, 3)) == (48, 2, 3)
+    assert await storage.add(owner, Spent(47, 1, 1)) == (48, 3, 4)  # This worker's clock is late.
+    await storage.delete_owner(owner)
+    assert await storage.add(owner, Spent(48, 1, 1)) == (48, 1, 1)

@@ -66,6 +66,25 @@ async def test_on_event_gets_receipts_and_a_slow_one_does_not_hold_up_the_turn(h
     assert (heard["receipt"]["receipt"]["inputTokens"], heard["receipt"]["receipt"]["outputTokens"]) == (7, 3)
 
 
+async def test_a_tool_and_its_reversal_run_only_once_on_event_has_heard_of_them(host):
+    order = []
+
+    async def on_event(event, user):
+        await asyncio.sleep(0.01)
+        order.extend([event.type] if event.type in ("tool_started", "undo_started") else [])
+
+    @tool(approval_required=False)
+    def change(ctx):
+        order.append("changed")
+        ctx.undo_with("restore", {})
+
+    restore = tool(lambda: order.append("restored"), name="restore", reversal_only=True)
+    async with serving(host.script(call("change"), "Done").app(tools=[change, restore], on_event=on_event)) as client:
+        await client.post("/turns", json=HELLO)
+        await client.post("/conversations/c1/reverse", json={"callId": (await host.record()).messages[2].tool_call_id})
+    assert order == ["tool_started", "changed", "undo_started", "restored"]
+
+
 async def test_a_thumb_reaches_on_event(host):
     heard = []
     async with serving(host.script("Hi").app(on_event=lambda event, user: heard.append((user.id, event)))) as client:

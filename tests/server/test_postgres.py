@@ -8,7 +8,7 @@ from sqlalchemy import make_url, text
 
 from pagehand.assistant import AssistantError, tool
 from pagehand.server import SqlDatabase
-from pagehand.server.sql.url import open_engine
+from pagehand.server.sql.url import _for_asyncpg, open_engine
 from tests.assistant.support import Host, call, context_for, forever
 from tests.server.support import listening_socket
 
@@ -108,7 +108,7 @@ async def test_a_database_that_stays_silent_gives_a_storage_error_to_a_turn_and_
 @pytest.mark.parametrize(
     "query",
     [
-        "sslmode=prefer&channel_binding=require",
+        "sslmode=prefer&channel_binding=prefer",
         "connect_timeout=10&keepalives=1&gssencmode=disable&target_session_attrs=read-write",
         "sslmode=disable&sslrootcert=ca.pem",
         "pgbouncer=true&connection_limit=1&supa=base-pooler.x&schema=public",
@@ -138,3 +138,10 @@ async def test_a_url_that_asks_for_a_verified_server_gets_no_other(postgres_url,
 def test_an_unknown_setting_is_named_at_once():
     with pytest.raises(ValueError, match="'sslmod'"):
         SqlDatabase("postgresql://localhost/chat?sslmod=require")
+    with pytest.raises(ValueError, match=r"channel_binding=require.*sslrootcert=system"):
+        SqlDatabase("postgresql://localhost/chat?sslmode=require&channel_binding=require")
+
+
+def test_supabases_transaction_pooler_gets_no_statement_that_outlives_its_transaction():
+    assert _for_asyncpg(make_url("postgresql://pooler.example:6543/chat"))[1]["statement_cache_size"] == 0
+    assert _for_asyncpg(make_url("postgresql://pooler.example:5432/chat"))[1] == {}

@@ -67,3 +67,14 @@ class AttachedFile(OwnedRow):
 
     class Meta:
         default_permissions = ()
+
+
+class Spending(OwnedRow):
+    """What a user has sent in one hour, and spent on that hour's day."""
+
+    hour = models.BigIntegerField()
+    messages = models.BigIntegerField()
+    tokens = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()

@@ -7,7 +7,8 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db import IntegrityError, router, transaction
-from django.db.models import F
+from django.db.models import BigIntegerField, Case, F, When
+from django.db.models.functions import Greatest
 
 from pagehand.assistant import (
     Approval,
@@ -21,9 +22,10 @@ from pagehand.assistant import (
 from pagehand.assistant.protocol.errors import conflict
 from pagehand.assistant.protocol.fields import read_stored, write_stored
 from pagehand.assistant.storage.message_log import Write
-from pagehand.django.models import AttachedFile as FileRow, Conversation, Message, PendingApproval
+from pagehand.django.models import AttachedFile as FileRow, Conversation, Message, PendingApproval, Spending
 from pagehand.django.orm import digest, in_storage_thread, owned_by
 from pagehand.server.log_store import LogStore, escaped, unescaped
+from pagehand.server.spending import Spent
 
 _ROWS_A_STATEMENT = 200
 
@@ -35,6 +37,7 @@ class DjangoDatabase:
         self.conversations = LogStore(_DjangoRows())
         self.approvals = DjangoApprovals()
         self.attachments = DjangoAttachments()
+        self.spending = DjangoSpending()
 
 
 def rows_of(model: Any) -> Any:
@@ -188,6 +191,29 @@ class DjangoAttachments:
     @in_storage_thread
     def delete_expired(self, now: str) -> None:
         rows_of(FileRow).filter(expires_at__lt=now).delete()
+
+
+class DjangoSpending:
+    """A `SpendingStorage`, with one row for each user."""
+
+    @in_storage_thread
+    def add(self, owner: Owner, more: Spent) -> Spent:
+        def since(hour: int, count: str) -> Any:
+            return Case(When(hour__gte=hour, then=F(count)), default=0, output_field=BigIntegerField())
+
+        rows, row = rows_of(Spending), Spending(key=digest(*owner), **owned_by(owner), hour=0, messages=0, tokens=0)
+        rows.bulk_create([row], ignore_conflicts=True)
+        with transaction.atomic(using=rows.db):
+            rows.filter(key=row.key).update(
+                messages=since(more.hour, "messages") + more.messages,
+                tokens=since(more.hour // 24 * 24, "tokens") + more.tokens,
+                hour=Greatest("hour", more.hour, output_field=BigIntegerField()),  # MySQL assigns in this order.
+            )
+            return Spent(*rows.values_list(*Spent._fields).get(key=row.key))
+
+    @in_storage_thread
+    def delete_owner(self, owner: Owner) -> None:
+        rows_of(Spending).filter(key=digest(*owner)).delete()
 
 
 def _files(owner: Owner, conversation_id: str, attachment_ids: Collection[str]) -> Any:

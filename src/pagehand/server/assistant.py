@@ -23,6 +23,7 @@ from pagehand.server.audit import Audit
 from pagehand.server.host import HOOKS, Host, Json
 from pagehand.server.routes.guards import checked_origins
 from pagehand.server.routes.handlers import Routes
+from pagehand.server.spending import MESSAGES_PER_HOUR, TOKENS_PER_DAY, MemorySpending, MeteredModel
 from pagehand.server.threads import Wrap, wrap_if_function, wrap_tool
 from pagehand.server.user import User
 
@@ -34,7 +35,10 @@ _AUDIT_GRACE_SECONDS = 3
 
 
 class Database(Protocol):
-    """Any pair of storage adapters, such as a `SqlDatabase`. With `attachments` too, users can attach files."""
+    """Any pair of storage adapters, such as a `SqlDatabase`.
+
+    With `attachments` too, users can attach files. With `spending`, the workers share each user's limits.
+    """
 
     @property
     def conversations(self) -> ConversationStorage: ...
@@ -53,6 +57,8 @@ class Options(Limits, Generic[U], total=False):
     tool_transport: Json | Callable[[U], Json | Awaitable[Json]] | None
     before_message: Callable[[TurnRequest, U], str | Awaitable[str | None] | None] | None
     on_event: Callable[[Event, U], object] | None
+    messages_per_hour: int
+    tokens_per_day: int
     drain_ms: int
 
 
@@ -76,6 +82,8 @@ class Assistant:
         system_prompt: object,
         tools: Sequence[Tool | ToolSource] = (),
         execute_tool: ToolExecutor | None = None,
+        messages_per_hour: int = MESSAGES_PER_HOUR,
+        tokens_per_day: int = TOKENS_PER_DAY,
         drain_ms: int = DRAIN_MS,
         **others: Any,
     ) -> None:
@@ -87,11 +95,15 @@ class Assistant:
             tools, execute_tool = [wrap_tool(tool, wrap, adapt) for tool in tools], wrap_if_function(execute_tool, wrap)
         self._host = host = Host(app_key=app_key, **hooks)
         self._database, self._audit, self.drain_seconds = database, Audit(host.on_event), drain_ms / 1000
-        self._responder = ModelResponder(model, HostTools(tools, execute_tool, can_ask=True), database.approvals)
+        spending = getattr(database, "spending", None) or MemorySpending()
+        self._model = MeteredModel(model, spending, messages_per_hour, tokens_per_day)
+        self._responder = ModelResponder(self._model, HostTools(tools, execute_tool, can_ask=True), database.approvals)
         self._service = AssistantService(
             self._responder, database.conversations, limits, getattr(database, "attachments", None)
         )
-        self.routes = Routes(self._service, host, self._audit, checked_origins(allowed_origins), read_refusal)
+        self.routes = Routes(
+            self._service, host, self._model, self._audit, checked_origins(allowed_origins), read_refusal
+        )
 
     async def drain(self, seconds: float) -> None:
         """Let the running turns finish, interrupt those that are left after `seconds`, and let the audit catch up."""
@@ -110,6 +122,7 @@ class Assistant:
             for summary in await self._service.conversations(owner):
                 await self._service.delete(owner, summary.id)
         await self._service.attachments.delete_owner(owner)
+        await self._model.delete_owner(owner)
 
     async def delete_older(self, moment: datetime) -> int:
         """Delete every user's conversations that were last changed before `moment`, and say how many there were."""

@@ -1,8 +1,8 @@
-"""Tells the host's `on_event` what happens in turns. A hook that is slow or broken never delays or fails a turn."""
+"""Tells the host's `on_event` what happens in turns. A broken hook fails no turn, and only a tool waits for one."""
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from pagehand._shared.abort import AbortSignal, DeadlinePassed
@@ -20,15 +20,15 @@ class Audit:
     """The calls of the hook that are under way or waiting, for all requests."""
 
     def __init__(self, hook: Callable[[Event, User], Any] | None) -> None:
-        self._hook = hook
+        self.hook = hook
         self._calls: set[asyncio.Task[None]] = set()
 
     def tell(self, event: Event, user: User, after: asyncio.Task[None] | None) -> asyncio.Task[None] | None:
         """Call the hook once `after` has ended. Gives what the next event of the same request must wait for."""
         # The pieces of a reply are many, and `message_saved` holds the same text.
-        if self._hook is None or event.type in ("text_delta", "reasoning_delta"):
+        if self.hook is None or event.type in ("text_delta", "reasoning_delta"):
             return after
-        call = asyncio.create_task(_call(self._hook, event, user, after))
+        call = asyncio.create_task(_call(self.hook, event, user, after))
         self._calls.add(call)
         call.add_done_callback(self._calls.discard)
         return call
@@ -50,6 +50,11 @@ class AuditTrail:
 
     def __call__(self, event: Event) -> None:
         self._last = self._audit.tell(event, self._user, self._last)
+
+    @property
+    def barrier(self) -> Callable[[], Awaitable[None]] | None:
+        """What a tool must wait for before it runs, if there is a hook."""
+        return self.told if self._audit.hook else None
 
     async def told(self) -> None:
         """Return once the hook has heard every event so far."""

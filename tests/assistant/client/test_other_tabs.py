@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from pagehand.assistant import AssistantError
+from pagehand.assistant import AssistantError, ModelError
 from tests.assistant.client.world import in_world
 from tests.assistant.support import call, until
 
@@ -67,6 +67,40 @@ async def test_a_tab_that_only_watches_runs_none_of_the_other_tabs_calls(world):
     first.network_fault = None
     await asyncio.sleep(20)
     assert (len(first.fields), second.fields, second.state.messages) == (1, {}, world.messages)
+
+
+@pytest.mark.parametrize("pause", [0, 0.5, 3])
+@in_world
+async def test_a_message_runs_in_its_own_tab_though_another_tab_had_a_card_open(world, pause):
+    first = world.open_page()
+    world.script(call("gated_action"), call("slow_tool"), call("quick_action"), call("quick_action"), "Done")
+    await first.say("Go")
+    second = await world.open_page().open()
+    await asyncio.sleep(pause)
+    await second.chat.send("No, do this")
+    await until(lambda: world.started)
+    second.network_fault = "offline"  # So the first tab has every chance to get there first.
+    await asyncio.sleep(10)
+    second.network_fault = None
+    await asyncio.sleep(30)
+    assert (first.fields, len(second.fields), world.texts[-1]) == ({}, 2, "Done")
+
+
+@pytest.mark.parametrize("is_seen", [True, False])
+@pytest.mark.parametrize("step", ["quick_action", "slow_tool"])
+@in_world
+async def test_one_retry_is_enough_after_a_models_failure(world, step, is_seen):
+    page = world.open_page()
+    world.script(call(step), call("slow_tool"), ModelError("Too busy.", auto_retry=False), "Done")
+    await page.chat.send("Go")
+    await until(lambda: len(world.started) == 2)
+    page.network_fault = None if is_seen else "offline"
+    await asyncio.sleep(5)
+    page.network_fault = None
+    assert page.state.error.code == ("ASSISTANT_MODEL_FAILED" if is_seen else "ASSISTANT_NETWORK")
+    await page.chat.retry()
+    await page.chat.wait()
+    assert (page.state.error, world.texts[-1]) == (None, "Done")
 
 
 @in_world

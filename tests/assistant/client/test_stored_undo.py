@@ -75,6 +75,18 @@ async def test_it_halts_at_a_record_that_was_edited_and_can_be_tried_again(price
     assert (tab.state.last_undo.ok, prices.values["tea"]) == (True, 1)
 
 
+@pytest.mark.parametrize("why", ["edited", "forbidden"])
+async def test_a_step_that_cannot_be_undone_can_be_skipped(prices, connect, why):
+    tab = await changed(connect)
+    assert not tab.state.can_skip_undo
+    prices.values["jam"], prices.may_edit = (9, True) if why == "edited" else (6, False)
+    await tab.chat.undo()
+    prices.may_edit = True
+    await tab.chat.skip_undo()
+    assert (prices.restored, tab.steps, tab.state.error) == (["tea"], ["ok", "undone"], None)
+    assert not (await (await connect())().open()).state.can_undo
+
+
 async def test_fifty_at_once_run_one_reversal_and_none_overtakes_a_later_step(prices, connect):
     tab = await changed(connect)
     backend, (first, last) = tab.chat._backend, [step.id for step in tab.state.steps]
@@ -163,3 +175,7 @@ async def test_a_pages_reversal_does_not_run_unless_it_is_claimed(host, new_tab)
     tab.chat._backend.cut = True
     await tab.chat.undo()
     assert (titles[-1], tab.state.error.code, tab.state.can_undo) == ("new", "ASSISTANT_NETWORK", True)
+    tab.chat._backend.cut = False
+    await tab.chat.retry()
+    await tab.chat.wait()
+    assert (titles, tab.state.error, tab.steps) == (["old", "new", "old"], None, ["undone"])

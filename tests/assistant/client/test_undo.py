@@ -56,6 +56,17 @@ async def test_another_callers_step_in_the_same_turn_is_left_alone(host, tab):
     assert tab.fields == {"theirs": "set"}
 
 
+async def test_a_step_that_was_edited_can_be_skipped(host, tab):
+    marker(tab, "one")
+    tab.runtime.register([{"name": "edited", "run": lambda args, ctx: ctx.on_undo(list, is_current=lambda: False)}])
+    host.script(call("one"), call("edited"), "Done")
+    await tab.say("Go")
+    await tab.chat.undo()
+    assert (tab.state.last_undo.reason, tab.state.can_skip_undo) == ("edited", True)
+    await tab.chat.skip_undo()
+    assert (tab.fields, tab.steps, tab.state.can_undo) == ({}, ["undone", "ok"], False)
+
+
 async def test_a_closed_views_steps_do_not_stand_in_the_way(host, tab):
     _, close_view = marker(tab, "kept"), marker(tab, "closed")
     host.script(call("kept"), "One", call("closed"), "Two")

@@ -111,7 +111,7 @@ class Server:
             system_prompt="Be brief.",
             tools=[tool("quick_tool"), tool("slow_tool", 2), tool("gated_tool", asks=True)],
             database=SimpleNamespace(conversations=Store(world.storage, self), approvals=Store(world.approvals, self)),
-            **options,
+            **{"messages_per_hour": 10_000} | options,
         )
 
     async def awake(self):

@@ -20,9 +20,10 @@ from django.utils import translation
 from django.utils.functional import SimpleLazyObject
 
 import pagehand.django
-from pagehand.assistant import Completion, tool
+from pagehand.assistant import Completion, Owner, tool
 from pagehand.django import background, models
 from pagehand.testing import ScriptedModel, check_approvals, check_attachments, check_storage
+from tests.server.support import check_spending
 
 
 def note(line):
@@ -182,6 +183,7 @@ def contract(request):
     async def check(database):
         await asyncio.gather(check_storage(database.conversations), check_approvals(database.approvals))
         await check_attachments(database.attachments)
+        await check_spending(database.spending, Owner("app", "nobody"))
 
     background.start(check(pagehand.django.DjangoDatabase())).result()
     return HttpResponse("kept")

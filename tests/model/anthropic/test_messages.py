@@ -26,6 +26,15 @@ async def read(reply, **options):
     return await take_turn(anthropic(Replay(reply.chunks)), **options)
 
 
+async def test_thinking_whose_text_was_omitted_goes_back_with_its_signature(http):
+    reply = anthropic_reply("On it", thinking="?")
+    turn = (await take_turn(anthropic(Replay([chunk.replace(b'"?"', b'""') for chunk in reply.chunks])))).turn
+    await take_turn(
+        anthropic(http), messages=[UserMessage("Hello"), AssistantMessage(turn.content), UserMessage("And?")]
+    )
+    assert http.sent[0]["messages"][1]["content"][0] == {"type": "thinking", "thinking": "", "signature": "signed"}
+
+
 async def test_a_reply_reads_the_same_byte_by_byte_and_its_thinking_goes_back(http):
     reply, thoughts = anthropic_reply("On it 😀", [("f", {"n": 1})], thinking="Let me see"), []
     turn = (await read(reply, on_thinking=thoughts.append)).turn

@@ -119,7 +119,9 @@ def test_configuration_from_the_environment(prefix):
     def config(**values):
         return flow_ai_config({prefix + name: value for name, value in values.items()})
 
-    default = config(MODEL=" m ", API_KEY=f"{KEY}\n")
+    with pytest.raises(ValueError, match="which host the key is for"):
+        config(MODEL="m", API_KEY=KEY)
+    default = config(MODEL=" m ", API_KEY=f"{KEY}\n", BASE_URL="https://openrouter.ai/api/v1")
     assert default == FlowAiConfig(model="m", api_key=KEY, base_url="https://openrouter.ai/api/v1")
     assert KEY not in repr(default)
     assert config(MODEL="m", BASE_URL="http://localhost/v1//") == FlowAiConfig(
@@ -135,6 +137,7 @@ def test_configuration_from_the_environment(prefix):
 
 def test_our_names_win_and_a_key_stays_with_its_endpoint():
     env = {"IFC_LITE_AI_MODEL": "old", "IFC_LITE_AI_API_KEY": "k", "PAGEHAND_MODEL": "new"}
+    env["IFC_LITE_AI_BASE_URL"] = "https://theirs.example/v1"
     assert (flow_ai_config(env).model, flow_ai_config(env).api_key) == ("new", "k")
     assert flow_ai_config({**env, "PAGEHAND_BASE_URL": "http://localhost/v1"}).api_key == ""
 

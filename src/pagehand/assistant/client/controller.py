@@ -217,7 +217,7 @@ class AssistantController:
         return False
 
     async def retry(self) -> None:
-        """After an error: load again, deliver a result again, or ask the model again. It never runs a call again."""
+        """After an error: load again, deliver or undo again, or ask the model again. It never runs a call again."""
         if not self._commands.is_working and not self._is_disposed:
             self._commands.retry()
 
@@ -230,6 +230,11 @@ class AssistantController:
         """Reverse `state.undoable_steps`, and tell the model. `state.last_undo` has the outcome."""
         if self.state.can_undo and not self._is_disposed:
             await self._commands.undo().rested.wait()
+
+    async def skip_undo(self) -> None:
+        """If `state.can_skip_undo`: keep the step at which `undo()` has halted, and reverse the rest."""
+        if self.state.can_skip_undo and not self._is_disposed:
+            await self._commands.skip_undo().rested.wait()
 
     def dispose(self) -> None:
         """Let go without stopping the turn: the next controller to open the conversation carries it on."""

@@ -33,7 +33,10 @@ _BY_STATUS = {
     401: (errors.UNAUTHENTICATED, N_("You are not signed in.")),
     403: (errors.FORBIDDEN, N_("The server refused the request (HTTP 403).")),
     **dict.fromkeys((404, 405, 501), (errors.BAD_REQUEST, _NO_SERVER)),
-    413: (errors.TOO_LARGE, N_("The request is too large for the server.")),
+    413: (
+        errors.TOO_LARGE,
+        N_("A proxy refused the request as too large. In nginx, client_max_body_size sets that limit."),
+    ),
 }
 
 
@@ -88,6 +91,9 @@ class ServerBackend:
 
     async def claim_reversal(self, conversation_id: str, call_id: str) -> UndoResult:
         return await self._ask("POST", _path(conversation_id, "/reverse/claim"), {"callId": call_id}, _read_undo)
+
+    async def skip_reversal(self, conversation_id: str, call_id: str) -> None:
+        await self._ask("POST", _path(conversation_id, "/reverse/skip"), {"callId": call_id}, bool)
 
     async def rename(self, conversation_id: str, title: str) -> None:
         await self._ask("POST", _path(conversation_id, "/title"), {"title": title}, bool)

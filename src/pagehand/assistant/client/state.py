@@ -73,6 +73,10 @@ class AssistantState:
         return bool(self.undoable_steps)
 
     @property
+    def can_skip_undo(self) -> bool:
+        return self.status == "idle" and self._commands.undoing.can_skip
+
+    @property
     def undo_route(self) -> str | None:
         return self._commands.undoing.route_for(steps[-1]) if (steps := self.undoable_steps) else None
 

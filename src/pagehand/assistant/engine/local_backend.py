@@ -64,6 +64,9 @@ class ResponderBackend:
     async def claim_reversal(self, conversation_id: str, call_id: str) -> UndoResult:
         return await self._service.claim_reversal(self._context().owner, conversation_id, call_id)
 
+    async def skip_reversal(self, conversation_id: str, call_id: str) -> None:
+        await self._service.skip_reversal(self._context().owner, conversation_id, call_id)
+
     async def rename(self, conversation_id: str, title: str) -> None:
         await self._service.rename(self._context().owner, conversation_id, title)
 

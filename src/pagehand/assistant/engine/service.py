@@ -70,6 +70,7 @@ class AssistantService:
         *,
         stop: AbortSignal | None = None,
         before_message: Callable[[], Awaitable[None]] | None = None,
+        audited: Callable[[], Awaitable[None]] | None = None,
     ) -> ConversationView:
         """Run one request. A caller that gives a `stop` signal is in charge of the turn, so if it cancels this task,
         that is a stop too. Otherwise a cancelled task means that the process is going away.
@@ -80,7 +81,14 @@ class AssistantService:
             try:
                 running.writer = await self._open(*running.key, on_event)
                 turn = Turn(
-                    request, context, self._limits, scope.signal, running.writer, before_message, self.attachments
+                    request,
+                    context,
+                    self._limits,
+                    scope.signal,
+                    running.writer,
+                    before_message,
+                    self.attachments,
+                    audited,
                 )
                 runner = TurnRunner(turn, self._responder, self._storage, scope, "stopped" if stop else SHUTDOWN)
                 return _for_the_page(await runner.run())
@@ -137,7 +145,12 @@ class AssistantService:
         return await self._change(owner, conversation_id, change)
 
     async def reverse(
-        self, context: AssistantContext, conversation_id: str, call_id: str, on_event: EventListener | None = None
+        self,
+        context: AssistantContext,
+        conversation_id: str,
+        call_id: str,
+        on_event: EventListener | None = None,
+        audited: Callable[[], Awaitable[None]] | None = None,
     ) -> UndoResult:
         """Run the reversal that a host's tool recorded for the call, with the user's present permissions."""
 
@@ -151,7 +164,13 @@ class AssistantService:
         with self._running_as(context.owner, conversation_id) as running:
             if isinstance(begun := await self._change(context.owner, conversation_id, begin, on_event), str):
                 return UndoResult([], begun)
-            return await undo.run_reversal(self._responder, context, *begun, running.scope)
+            return await undo.run_reversal(self._responder, context, *begun, running.scope, audited)
+
+    async def skip_reversal(
+        self, owner: Owner, conversation_id: str, call_id: str, on_event: EventListener | None = None
+    ) -> None:
+        """Give up the call's reversal for good, so that earlier ones can run."""
+        await self._change(owner, conversation_id, lambda writer: undo.skip(self._responder, writer, call_id), on_event)
 
     async def rename(self, owner: Owner, conversation_id: str, title: str) -> None:
         """A running turn would take this save for another writer's, and end. So it has to wait for that turn."""

@@ -56,6 +56,13 @@ class ReversingBackend(Backend, Protocol):
         """Ask to run the reversal that a page recorded for this call. Only the asker whose result is `ok` may."""
 
 
+class SkippingBackend(ReversingBackend, Protocol):
+    """A backend that lets the user pass over a stored reversal which cannot run."""
+
+    async def skip_reversal(self, conversation_id: str, call_id: str) -> None:
+        """Give up this call's reversal for good, so that earlier ones can run."""
+
+
 class RenamingBackend(Backend, Protocol):
     """A backend whose conversations the user can rename."""
 

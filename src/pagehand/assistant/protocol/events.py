@@ -31,7 +31,8 @@ EventType = Literal[
     "tool_completed",
     "tool_failed",
     "approval_rejected",
-    # Only a host's `on_event` hears these three.
+    # Only a host's `on_event` hears these four.
+    "undo_started",
     "undo_completed",
     "undo_failed",
     "feedback",

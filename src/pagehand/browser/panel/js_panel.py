@@ -111,6 +111,7 @@ def _to_js_controller(controller: AssistantController, dispose: Callable[[], Non
         "*stop": lambda *_: controller.stop(),
         "*retry": lambda *_: controller.retry(),
         "*undo": lambda *_: controller.undo(),
+        "*skipUndo": lambda *_: controller.skip_undo(),
         "*wait": lambda *_: controller.wait(),
         "*open": lambda id=None: controller.open(or_none(id)),
         "*loadEarlier": lambda *_: controller.load_earlier(),

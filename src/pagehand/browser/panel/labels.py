@@ -94,6 +94,7 @@ LABELS = {
     "changes": "",  # Such as "{count} changes"
     "undone": "",  # Such as "Undid {changes}."
     "undo_edited": N_("“{step}” was not undone, because it has been changed since."),
+    "undo_skip": N_("Skip this step"),
     "undo_gone": N_("The rest cannot be undone, because that view was closed."),
     "undo_expired": N_("It is too late to undo the rest."),
     "undo_elsewhere": N_("“{step}” can only be undone on the page where it was done."),

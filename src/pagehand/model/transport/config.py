@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 _OPENAI_BASE_URL = re.compile(r"https://([\w-]+\.)?api\.openai\.com/v1")
-_DEFAULT_BASE_URL = "https://openrouter.ai/api/v1"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,19 +19,18 @@ class FlowAiConfig:
 
 
 def flow_ai_config(env: Mapping[str, str]) -> FlowAiConfig | None:
-    """Read the PAGEHAND_ variables, then the IFC_LITE_AI_ ones. None unless they name a model and a key or URL."""
+    """Read the PAGEHAND_ variables, then the IFC_LITE_AI_ ones. None unless they name a model and a base URL."""
 
     def read(name: str, prefixes: tuple[str, ...] = ("PAGEHAND_", "IFC_LITE_AI_")) -> str:
         return next(filter(None, ((env.get(prefix + name) or "").strip() for prefix in prefixes)), "")
 
-    def base_url_of(given: str) -> str:
-        return (given or _DEFAULT_BASE_URL).rstrip("/")
-
-    model, base_url = read("MODEL"), base_url_of(read("BASE_URL"))
+    model, base_url = read("MODEL"), read("BASE_URL").rstrip("/")
     # A key must not follow a change of endpoint that was made under the other prefix.
-    same_endpoint = base_url == base_url_of(read("BASE_URL", ("IFC_LITE_AI_",)))
+    same_endpoint = base_url == read("BASE_URL", ("IFC_LITE_AI_",)).rstrip("/")
     api_key = read("API_KEY") if same_endpoint else read("API_KEY", ("PAGEHAND_",))
-    if not model or not (api_key or read("BASE_URL")):
+    if model and api_key and not base_url:
+        raise ValueError("Say which host the key is for, with PAGEHAND_BASE_URL or a command's --base-url")
+    if not model or not base_url:
         return None
     structured = read("STRUCTURED_OUTPUT")
     if structured not in ("", "true", "false"):

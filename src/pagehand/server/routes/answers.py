@@ -27,6 +27,7 @@ _STATUSES = {
     errors.CONFLICT: 409,
     errors.NEWER_FORMAT: 409,
     errors.TOO_LARGE: 413,
+    errors.RATE_LIMITED: 429,
     errors.TOOLS_UNAVAILABLE: 502,
     errors.STORAGE: 503,
     errors.UNAVAILABLE: 503,

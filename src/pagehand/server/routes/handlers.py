@@ -42,6 +42,7 @@ from pagehand.server.routes.guards import (
     read_window,
 )
 from pagehand.server.routes.stream import stream_turn
+from pagehand.server.spending import MeteredModel
 from pagehand.server.user import User, key_of
 
 logger = logging.getLogger("pagehand")
@@ -69,11 +70,12 @@ class Routes:
         self,
         service: AssistantService,
         host: Host,
+        model: MeteredModel,
         audit: Audit,
         allowed_origins: Collection[str],
         read_refusal: Callable[[BaseException], AssistantError | None],
     ) -> None:
-        self._service, self._host, self._audit = service, host, audit
+        self._service, self._host, self._model, self._audit = service, host, model, audit
         self._allowed_origins, self._read_refusal = allowed_origins, read_refusal
 
     async def answer(self, route: Route, request: Incoming) -> Answer:
@@ -83,7 +85,7 @@ class Routes:
             if route.method != "GET":
                 check_origin(request.headers, self._allowed_origins)
             user = _signed_in(await ask_host(request.authenticate))
-            asked = Asked(self._service, self._host, AuditTrail(self._audit, user), request, user)
+            asked = Asked(self._service, self._host, self._model, AuditTrail(self._audit, user), request, user)
             user_header[USER_HEADER] = key_of(asked.owner)
             answer = await route.handle(asked)
         except Exception as failure:
@@ -105,9 +107,17 @@ class Routes:
 class Asked:
     """One request of a signed-in user, with a method for each route."""
 
-    def __init__(self, service: AssistantService, host: Host, trail: AuditTrail, request: Incoming, user: User) -> None:
+    def __init__(
+        self,
+        service: AssistantService,
+        host: Host,
+        model: MeteredModel,
+        trail: AuditTrail,
+        request: Incoming,
+        user: User,
+    ) -> None:
         self._service, self._host, self._trail, self._request, self._user = service, host, trail, request, user
-        self.owner = host.owner(user)
+        self._model, self.owner = model, host.owner(user)
 
     async def user(self) -> Answer:
         """Name the user, so that a tab can keep one user's unsent text from the next."""
@@ -117,7 +127,12 @@ class Asked:
         """Run a message, a decision, a page call's result or a retry, and stream what happens."""
         turn = await read_body(self._request, TurnRequest.from_json)
         context = await self._host.context(self._user, turn.page or {})
-        run = partial(self._service.turn, context, turn, before_message=partial(self._host.admit, turn, self._user))
+
+        async def admit() -> None:
+            await self._host.admit(turn, self._user)
+            await self._model.admit(self.owner, turn.input or "")
+
+        run = partial(self._service.turn, context, turn, before_message=admit, audited=self._trail.barrier)
         return await stream_turn(run, self._trail)
 
     async def conversations(self) -> Answer:
@@ -158,12 +173,19 @@ class Asked:
     async def reverse(self) -> Answer:
         """Run the reversal that a server tool recorded for a call. The body names that call, and nothing else."""
         call_id, context = await self._text("callId"), await self._host.context(self._user, {})
-        return self._audited((await self._service.reverse(context, self._id, call_id, self._trail)).to_json())
+        return self._audited(
+            (await self._service.reverse(context, self._id, call_id, self._trail, self._trail.barrier)).to_json()
+        )
 
     async def claim_reversal(self) -> Answer:
         """Let one tab, of all that ask, run the reversal that a page recorded for a call."""
         call_id = await self._text("callId")
         return json_answer((await self._service.claim_reversal(self.owner, self._id, call_id)).to_json())
+
+    async def skip_reversal(self) -> Answer:
+        """Give up a step's reversal, so that those of earlier steps can run."""
+        await self._service.skip_reversal(self.owner, self._id, await self._text("callId"), self._trail)
+        return self._audited({})
 
     async def rename(self) -> Answer:
         """Give a conversation a new title."""
@@ -224,6 +246,7 @@ ROUTES = (
     Route("POST", "/conversations/{id}/undo", Asked.note_undo),
     Route("POST", "/conversations/{id}/reverse", Asked.reverse),
     Route("POST", "/conversations/{id}/reverse/claim", Asked.claim_reversal),
+    Route("POST", "/conversations/{id}/reverse/skip", Asked.skip_reversal),
     Route("POST", "/conversations/{id}/title", Asked.rename),
     Route("POST", "/conversations/{id}/feedback", Asked.rate),
     Route("POST", "/conversations/{id}/attachments", Asked.upload),

@@ -13,6 +13,7 @@ from pagehand.assistant.protocol.fields import read_stored, write_stored
 from pagehand.assistant.storage.message_log import Position, Write
 from pagehand.server.log_store import LogStore, escaped, unescaped
 from pagehand.server.sql.attachments import SqlAttachments
+from pagehand.server.sql.spending import SqlSpending
 from pagehand.server.sql.tables import approvals, conversations, key, matching, messages
 from pagehand.server.sql.transactions import Transactions
 from pagehand.server.sql.url import open_engine
@@ -39,6 +40,7 @@ class SqlDatabase:
         self.conversations = LogStore(_SqlRows(self._transactions))
         self.approvals = SqlApprovals(self._transactions)
         self.attachments = SqlAttachments(self._transactions)
+        self.spending = SqlSpending(self._transactions)
 
     async def close(self) -> None:
         """Close the connections, unless the engine is yours. The next use opens them again."""

@@ -1,6 +1,7 @@
 """The SQL format. Text is JSON, or an id escaped as JSON would, since PostgreSQL cannot hold a NUL."""
 
 from sqlalchemy import (
+    BigInteger,
     Column,
     ColumnElement,
     Index,
@@ -62,6 +63,12 @@ attachments = Table(
     Column("content", LargeBinary, nullable=False),
 )
 _attachments_by_expiry = Index("pagehand_attachments_expiry", attachments.c.expires_at)
+spending = Table(
+    "pagehand_spending",
+    _metadata,
+    *_keys("app_key", "user_id"),
+    *(Column(name, BigInteger, nullable=False) for name in ("hour", "messages", "tokens")),
+)
 
 
 def key(owner: Owner, **ids: str) -> dict[str, str]:
@@ -87,7 +94,9 @@ async def prepare(connection: AsyncConnection) -> None:
         for table in (conversations, messages, approvals):
             await connection.execute(CreateTable(table))
         await connection.execute(insert(formats).values(version=TABLES_VERSION))
-    # This table is optional in version 1, so a database may lack it, and a worker that does not know it is unharmed.
+    # These tables are optional in version 1: a database may lack them, and a worker that knows neither is unharmed.
     if not await connection.run_sync(lambda sync: inspect(sync).has_table(attachments.name)):
         await connection.execute(CreateTable(attachments))
         await connection.execute(CreateIndex(_attachments_by_expiry))
+    if not await connection.run_sync(lambda sync: inspect(sync).has_table(spending.name)):
+        await connection.execute(CreateTable(spending))

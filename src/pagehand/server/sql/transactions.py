@@ -89,6 +89,11 @@ class Transactions:
         except Exception as error:
             cause = getattr(error, "orig", None) or error
             logger.error("The conversation database failed: %r", cause)
+            if getattr(cause, "sqlstate", "") in (
+                "26000",
+                "42P05",
+            ):  # A prepared statement is missing, or is another's.
+                logger.error("If the database is behind a transaction pooler, add pgbouncer=true to its URL")
             full = getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL" or getattr(cause, "sqlstate", "") == "53100"
             raise storage_failure("full" if full else "unavailable") from error
         finally:

@@ -1,6 +1,5 @@
 """Makes an engine from a path or a URL. Hosting providers write PostgreSQL URLs for libpq, and asyncpg differs."""
 
-import logging
 import ssl
 from typing import Any
 from urllib.parse import urlencode
@@ -10,10 +9,9 @@ from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from pagehand._shared.ids import new_id
 
-logger = logging.getLogger("pagehand")
-
 #: The most connections that one worker opens to PostgreSQL.
 POOL_SIZE = 10
+_SUPABASE_TRANSACTION_PORT = 6543
 
 _DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgres": "postgresql+asyncpg", "postgresql": "postgresql+asyncpg"}
 
@@ -65,11 +63,15 @@ def _for_asyncpg(url: URL) -> tuple[URL, dict[str, Any]]:
     if query.get("sslrootcert") == "system":  # For libpq this also means sslmode=verify-full.
         del query["sslrootcert"]
         arguments["ssl"] = ssl.create_default_context()
-    if query.pop("pgbouncer", None) == "true":  # The next transaction may get a connection without our statements.
+    # Behind such a pooler, the next transaction may get a connection without our statements.
+    if query.pop("pgbouncer", "true" if url.port == _SUPABASE_TRANSACTION_PORT else None) == "true":
         arguments |= {"statement_cache_size": 0, "prepared_statement_cache_size": 0}
         arguments["prepared_statement_name_func"] = lambda: new_id("pagehand_")
     if query.get("channel_binding") == "require":
-        logger.warning("asyncpg cannot bind channels. To be sure of the database server, set sslmode=verify-full")
+        raise ValueError(
+            "The database's URL has channel_binding=require, and asyncpg cannot bind channels. To be sure of the "
+            "server, put sslrootcert=system in its place, or sslmode=verify-full with your provider's sslrootcert"
+        )
     settings = {name: value for name, value in query.items() if name not in _WITHOUT_EFFECT}
     if schema := settings.pop("schema", None):
         arguments["server_settings"] = {"search_path": '"{}"'.format(schema.replace('"', '""'))}

@@ -49,8 +49,11 @@ class ErrorNotice:
 
     def show(self, otherwise: AssistantError | None = None) -> bool:
         """Show the failure, or else `otherwise`. True if that is news to the user."""
-        before, self.shown = self.shown, self.failure or otherwise
-        return (before and before.to_json()) != (self.shown and self.shown.to_json())
+        error = self.failure or otherwise
+        # An equal error is no reason to draw its notice anew, which would lose a press of Retry that is under way.
+        if is_news := (error and error.to_json()) != (self.shown and self.shown.to_json()):
+            self.shown = error
+        return is_news
 
     def show_alone(self, error: AssistantError) -> None:
         """Show this failure at once, in place of any other."""

@@ -63,13 +63,25 @@ class Commands:
         return await asyncio.shield(self._start(partial(TurnLoop.post, resume_approval=resume), "leader").accepted)
 
     def retry(self) -> None:
-        self._start(self._retry, "opener")
+        """Do again whatever has failed. If that was an undo, it is not the turn that the user wants to go on."""
+        failure = self._conversation.notice.failure
+        if self.undoing.was_cut_short and failure and failure.retryable:
+            self._start(self._retry_undo, "watcher")
+        else:
+            self._start(self._retry, "opener")
 
     def undo(self) -> TurnLoop:
         steps = self.undoing.steps
 
         async def first(loop: TurnLoop) -> Situation:
             await self.undoing.run(steps)
+            return await loop.deliver()
+
+        return self._start(first, "watcher")
+
+    def skip_undo(self) -> TurnLoop:
+        async def first(loop: TurnLoop) -> Situation:
+            await self.undoing.skip()
             return await loop.deliver()
 
         return self._start(first, "watcher")
@@ -140,11 +152,20 @@ class Commands:
                     return situation
         raise refusal
 
+    async def _retry_undo(self, loop: TurnLoop) -> Situation:
+        await loop.read()  # Perhaps only the answer was lost.
+        await self.undoing.run(self.undoing.left)
+        return await loop.deliver()
+
     async def _retry(self, loop: TurnLoop) -> Situation:
         transcript, outbox = self._conversation.transcript, self._conversation.outbox
-        # If what failed was only a read or a delivery, the user has not seen the turn's failure, nor asked to go on.
-        asks_to_go_on = transcript.stored_failure is not None and not outbox.undone and outbox.stop is None
-        situation = await loop.read()
+        means_to_end = bool(outbox.undone) or outbox.stop is not None
+        was_known, situation = transcript.stored_failure is not None, await loop.read()
+        # If what failed was only a read or a delivery, the user has not asked an interrupted turn to go on. But a
+        # model's failure would only be shown with another Retry.
+        failure = transcript.stored_failure
+        is_models = failure is not None and failure.code == errors.MODEL_FAILED and failure.retryable
+        asks_to_go_on = (was_known or is_models) and not means_to_end
         if asks_to_go_on and situation == "undelivered":
             await self._conversation.deliver("pause")
             situation = await loop.read()

@@ -62,6 +62,7 @@ class TurnLoop:
         self._quiet_since = time.monotonic()
         #: What the page showed before the latest page call.
         self._before: View | None = None
+        self._own_message: str | None = None
         self._task = asyncio.ensure_future(self._run(first))
         _running.add(self._task)
         self._task.add_done_callback(_running.discard)
@@ -83,6 +84,7 @@ class TurnLoop:
     async def post(self, **fields: Any) -> Situation:
         """Send a message, a decision or a retry."""
         self._ended.raise_if_aborted()
+        self._own_message = fields.get("message_id")
         await self._conversation.post(self.note_accepted, **fields)
         return self._after_request()
 
@@ -94,8 +96,10 @@ class TurnLoop:
     # The moves, in the order of the table.
 
     async def read(self) -> Situation:
-        before = self._transcript.view
+        before, known = self._transcript.view, self._transcript.turn_id if self._transcript.messages else None
         await self._conversation.read(self._ended)
+        if self.move and known is not None and self._transcript.turn_id not in (known, self._own_message, ""):
+            self._give_way()
         view, outbox = self._transcript.view, self._outbox
         if view != before:
             self._quiet_since = time.monotonic()
@@ -261,6 +265,12 @@ class TurnLoop:
     def _lead(self) -> None:
         self.role, self._quiet_since = "leader", time.monotonic()
         self._show("running")
+
+    def _give_way(self) -> None:
+        """The user has written a new message in another tab. It is about that tab's page, so its steps run there."""
+        if self.role != "watcher":
+            self.role = "watcher"
+            self._page.runtime.end_turn()
 
     def _pause(self, pace: _Pace) -> float:
         return min(max((time.monotonic() - self._quiet_since) / 4, pace.shortest), pace.longest)

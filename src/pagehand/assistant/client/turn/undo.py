@@ -7,7 +7,7 @@ from typing import cast
 from pagehand.actions import ReversalCall, UndoResult
 from pagehand.assistant.client.conversation.conversation import Conversation
 from pagehand.assistant.client.items import Step
-from pagehand.assistant.protocol.backend import ReversingBackend
+from pagehand.assistant.protocol.backend import SkippingBackend
 from pagehand.assistant.protocol.errors import AssistantError
 from pagehand.assistant.protocol.reversals import StoredReversal, unspent_reversals
 from pagehand.assistant.protocol.statuses import OVER
@@ -20,12 +20,17 @@ class Undo:
     def __init__(self, conversation: Conversation) -> None:
         self.outcome: UndoResult | None = None
         self._conversation, self._transcript, self._page = conversation, conversation.transcript, conversation.page
-        self._backend = cast(ReversingBackend, conversation.backend)
+        self._backend = cast(SkippingBackend, conversation.backend)
+        #: The calls that the last try was asked to undo and did not, oldest first. It halted at the last of them.
+        self._left: list[str] = []
+        self._skipped: set[str] = set()
+        #: Whether the last try ended in an error, and so with no answer.
+        self.was_cut_short = False
 
     @property
     def steps(self) -> list[Step]:
         """The steps that can be undone, of the latest turn that has any, oldest first."""
-        in_page = [step.call_id for step in self._page.runtime.undoable()]
+        in_page = [step.call_id for step in self._page.runtime.undoable() if step.call_id not in self._skipped]
         ids = {*in_page, *self._reversals()}
         steps = [step for step in self._transcript.steps if step.id in ids] if ids else []
         # The runtime outlives conversations. If its latest step is another caller's, that must be undone before ours.
@@ -48,8 +53,29 @@ class Undo:
         route = stored.call.route if stored and stored.call else None
         return None if route in self._page.routes else route
 
+    @property
+    def left(self) -> list[Step]:
+        """The steps that the last try left, and that can still be undone."""
+        return [step for step in self.steps if step.id in self._left] if self._left else []
+
+    @property
+    def can_skip(self) -> bool:
+        """Whether the next step to undo is one at which the last try halted."""
+        if not (left := self.left) or left[-1].id != self._left[-1]:
+            return False
+        return hasattr(self._backend, "skip_reversal") or left[-1].id not in self._reversals()
+
     def forget_outcome(self) -> None:
-        self.outcome = None
+        self.outcome, self._left, self.was_cut_short = None, [], False
+
+    async def skip(self) -> None:
+        """Leave the step at which the last try halted as it is, and undo the rest."""
+        *others, step = self.left
+        if step.id in self._reversals():
+            await self._backend.skip_reversal(self._conversation.id, step.id)
+            self._page.tab.wake_others()
+        self._skipped.add(step.id)
+        await self.run(others)
 
     async def run(self, steps: list[Step]) -> None:
         """Halts at the first refusal, and leaves in the outbox what the record must still hear.
@@ -58,11 +84,15 @@ class Undo:
         """
         transcript, outbox, undone = self._transcript, self._conversation.outbox, list[str]()
         was_cut_off = transcript.view is None or transcript.view.status not in OVER
-        self.outcome = None
+        self.outcome, self._left, self.was_cut_short = None, [step.id for step in steps], False
         for step in reversed(steps):
-            if refusal := await self._undo(step):
+            self.was_cut_short = True
+            refusal = await self._undo(step)
+            self.was_cut_short = False
+            if refusal:
                 self.outcome = UndoResult(undone, refusal)
                 return
+            self._left.pop()
             self.outcome = UndoResult(undone := [*undone, step.id])
             transcript.note_undone([step.id])
             outbox.put_undone(step.id)
@@ -71,7 +101,7 @@ class Undo:
 
     def _reversals(self) -> dict[str, StoredReversal]:
         """The stored reversals that can still run, by the id of their call."""
-        spent = {*self._transcript.undone, self._transcript.turn.undoing}
+        spent = {*self._transcript.undone, *self._skipped, self._transcript.turn.undoing}
         unspent = unspent_reversals(self._transcript.messages, spent) if self._conversation.stores_reversals else ()
         return {each.call_id: each for each in unspent if not each.has_expired}
 

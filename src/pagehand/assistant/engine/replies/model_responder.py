@@ -27,12 +27,16 @@ from pagehand.gate.reversal import UndoRefusal
 from pagehand.messages import gettext
 
 
+def check_model(model: object) -> None:
+    if not callable(getattr(model, "complete", None)):
+        raise TypeError("model must have a complete(request) method; wrap a transport in TransportModel")
+
+
 class ModelResponder:
     """Answers with a model, the host's tools and the page's actions. Its questions wait in `approvals`."""
 
     def __init__(self, model: ModelAdapter, tools: HostTools, approvals: ApprovalAdapter) -> None:
-        if not callable(getattr(model, "complete", None)):
-            raise TypeError("model must have a complete(request) method; wrap a transport in TransportModel")
+        check_model(model)
         self.model, self.tools, self.approvals = model, tools, approvals
 
     async def open_questions(self, record: ConversationRecord, state: TurnState) -> list[Approval]:

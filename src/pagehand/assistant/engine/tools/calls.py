@@ -104,10 +104,12 @@ class _TurnStep(ToolStep[Approval | _Ended]):
         try:
             await writer.save()
             self.check_wanted()
+            writer.emit("tool_started", callId=self.call_id, toolName=plan.name, label=plan.label)
+            if self._turn.audited:
+                await self._turn.signal.race(self._turn.audited())
         except BaseException:
             writer.state.mark = None  # We know that the tool has not run, so the call can be closed as not run.
             raise
-        writer.emit("tool_started", callId=self.call_id, toolName=plan.name, label=plan.label)
         started = time.monotonic()
         outcome = await self._outcome(plan)
         notes = reversal_notes(next(iter(self.reversals), None), "server", self._turn.limits["undo_ttl_ms"])

@@ -40,6 +40,8 @@ class Turn:
     #: The host's say on a new message, which it refuses by raising. A resend of a stored message never gets here.
     before_message: Callable[[], Awaitable[None]] | None = None
     attachments: Attachments = field(default_factory=Attachments)
+    #: Returns once the host's audit has heard every event so far. A tool waits for it, so no crash can hide its run.
+    audited: Callable[[], Awaitable[None]] | None = None
 
     def count_round(self) -> None:
         """Call this before each request to a model or an agent. Raises once the user's message has had its rounds."""

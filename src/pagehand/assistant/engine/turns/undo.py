@@ -1,6 +1,6 @@
 """What an undo does to the record. `protocol/reversals.py` has the rule that this enforces."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from pagehand._shared.abort import AbortController
 from pagehand._shared.ids import new_id
@@ -73,16 +73,20 @@ async def run_reversal(
     writer: RecordWriter,
     reversal: ReversalCall,
     scope: AbortController,
+    audited: Callable[[], Awaitable[None]] | None,
 ) -> UndoResult:
     """Run the reversal that the writer has begun and saved, and store how that went."""
     call_id = str(writer.state.undoing)
-    audited = {"callId": call_id, "toolName": reversal.name}
+    about = {"callId": call_id, "toolName": reversal.name}
+    writer.emit("undo_started", **about)
     try:
         with writer.renewing(on_replaced=scope.abort):
+            if audited:
+                await audited()
             refusal = await responder.reverse(context, writer.record.id, call_id, reversal, scope.signal)
     except AssistantError as error:
         writer.state.undoing = None  # Nothing ran, so it is not spent.
-        writer.emit("undo_failed", **audited, reason=error.code)
+        writer.emit("undo_failed", **about, reason=error.code)
         await writer.save_and_release()
         raise
     if refusal == "failed":
@@ -90,12 +94,24 @@ async def run_reversal(
     else:
         writer.state.undoing = None
     if refusal:
-        writer.emit("undo_failed", **audited, reason=refusal)
+        writer.emit("undo_failed", **about, reason=refusal)
     else:
-        writer.emit("undo_completed", **audited)
+        writer.emit("undo_completed", **about)
         add_undone_note(writer, [call_id])
     await writer.save_and_release()
     return UndoResult([] if refusal else [call_id], refusal)
+
+
+async def skip(responder: Responder, writer: RecordWriter, call_id: str) -> None:
+    """Note that the user keeps a step which could not be undone. That spends its reversal, as a failure would."""
+    if any(each.call_id == call_id for each in unspent_reversals(writer.record.messages, [writer.state.undoing])):
+        await _require_over(
+            responder, writer, gettext("A step cannot be undone in the middle of a turn, or of another undo.")
+        )
+        writer.wind_up(INTERRUPTED)
+        text = f"The user could not undo a call of {_names_of_calls(writer)[call_id]}, and has left it as it is."
+        writer.add(Message(id=new_id("msg_"), role="system", content=text, metadata={"undoFailed": [call_id]}))
+        await writer.save()
 
 
 async def _require_over(responder: Responder, writer: RecordWriter, refusal: str) -> None:

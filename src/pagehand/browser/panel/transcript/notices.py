@@ -73,7 +73,7 @@ class Notices:
             is_asking = state.questions and state.status == "waiting"
             self._question.show(state.questions[0] if is_asking else None, self._card)
         self._outcome.show(self._undo_outcome(undoable), lambda text, _: [aside(text)])
-        self._undo.show((undoable, state.undo_route) if undoable else None, self._undo_offer)
+        self._undo.show((undoable, state.undo_route, state.can_skip_undo) if undoable else None, self._undo_offer)
         self._error.show(state.error, self._error_box)
 
     def _card(self, question: Question, owner: Owner) -> list[Any]:
@@ -87,8 +87,8 @@ class Notices:
             card.ask_above_modal()
         return [card.node]
 
-    def _undo_offer(self, offer: tuple[list[Step], str | None], owner: Owner) -> list[Any]:
-        steps, route = offer
+    def _undo_offer(self, offer: tuple[list[Step], str | None, bool], owner: Owner) -> list[Any]:
+        steps, route, can_skip = offer
         listing = element("ul", "", *(element("li", "", element("bdi", "", step_label(step))) for step in steps))
         # One change is named outright, so that it is clear what the button would take back.
         what = element("span", "single", element("bdi", "", step_label(steps[0])))
@@ -97,7 +97,11 @@ class Notices:
         undo = button("secondary", icon(UNDO_ICON), self._labels["undo"], part="undo")
         owner.listen(undo, "click", lambda _: self._controller.undo())
         where = route and element("p", "aside", _link_to_route(fill(self._labels["undo_there"], route=route), route))
-        return [element("div", "card undo", what, undo), *([where] if where else [])]
+        card = element("div", "card undo", what, undo)
+        if can_skip:
+            undo.before(skip := button("secondary", self._labels["undo_skip"], part="skip-undo"))
+            owner.listen(skip, "click", lambda _: self._controller.skip_undo())
+        return [card, *([where] if where else [])]
 
     def _undo_outcome(self, undoable: list[Step]) -> str | None:
         outcome, labels = self._controller.state.last_undo, self._labels

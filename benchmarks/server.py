@@ -1,6 +1,6 @@
-"""What the server costs: `python -m benchmarks.server [growth] [holds] [throughput]`. Exits with 1 past a limit.
+"""What the server costs: `python -m benchmarks.server [growth] [holds] [blocking] [throughput]`.
 
-`throughput` needs PAGEHAND_TEST_POSTGRES_URL, which `.ci/postgres` prints.
+Exits with 1 past a limit. `throughput` needs PAGEHAND_TEST_POSTGRES_URL, which `.ci/postgres` prints.
 """
 
 import asyncio
@@ -39,8 +39,13 @@ async def add(a: int, b: int) -> int:
     return a + b
 
 
+@tool(approval_required=False, timeout_ms=500)
+def sleep() -> None:
+    time.sleep(3)
+
+
 def app_for(model, database):
-    options = {"app_key": "bench", "system_prompt": "Add.", "tools": [add]}
+    options = {"app_key": "bench", "system_prompt": "Add.", "tools": [add, sleep]}
     return create_app(authenticate=by_header, model=model, database=database, **options)
 
 
@@ -104,7 +109,7 @@ async def growth(folder):
             traffic, written = await counter.of_one_turn(chat)
             chat.dispose()
 
-            backend = AguiBackend(url=agent_url, http=HttpxClient(), storage=database.conversations)
+            backend = AguiBackend(url=agent_url, http=HttpxClient(), storage=database.conversations, user_id="1")
             chat = AssistantController(backend=backend)
             await counter.of_one_turn(chat)
             await lengthen(database.conversations, (await backend.load(chat.state.conversation_id)).record, count)
@@ -140,6 +145,8 @@ async def provider(request):
 
 class AddingModel:
     async def complete(self, request):
+        if request.messages[-1].content == "Sleep.":
+            return await ScriptedModel(ScriptedModel.call("sleep")).complete(request)
         is_new = request.messages[-1].role == "user"
         return await ScriptedModel(ScriptedModel.call("add", a=1, b=2) if is_new else "It is 3.").complete(request)
 
@@ -233,6 +240,33 @@ async def holds(folder):
     return longest < MAX_HOLD_SECONDS
 
 
+async def blocking(folder):
+    """Turns alternate between a worker at rest and one in which another user's plain tool is asleep."""
+
+    async def turn(client, text):
+        began = time.perf_counter()
+        events = events_of(await post_turn(client, new_id("c"), input=text, messageId="m1"))
+        assert events[-1]["type"] == "turn_completed"
+        return time.perf_counter() - began
+
+    at_rest, meanwhile, timeouts = [], [], []
+    with worker(Path(folder, "blocking.db")) as url:
+        async with client_for(url) as client, client_for(url, "sleeper") as sleeper:
+            await turn(client, "Add.")
+            for _ in range(4):
+                at_rest += [await turn(client, "Add.") for _ in range(15)]
+                sleeping, awake = asyncio.create_task(turn(sleeper, "Sleep.")), time.perf_counter() + 3
+                meanwhile += [await turn(client, "Add.") for _ in range(15)]
+                timeouts.append(await sleeping)
+                await asyncio.sleep(awake + 0.1 - time.perf_counter())
+    ratio = statistics.mean(meanwhile) / statistics.mean(at_rest)
+    print(
+        f"\nBeside a plain tool that sleeps for 3 s, a turn takes {ratio:.2f} times its {statistics.mean(at_rest) * 1000:.0f} ms."
+    )
+    print(f"That tool's own turn, with a timeout of 500 ms, took at most {max(timeouts) * 1000:.0f} ms.")
+    return ratio <= MAX_GROWTH and max(timeouts) < 1
+
+
 async def throughput(folder):
     if not (server_url := os.environ.get("PAGEHAND_TEST_POSTGRES_URL")):
         print("\nTurns a second: skipped, since PAGEHAND_TEST_POSTGRES_URL is unset")
@@ -269,7 +303,13 @@ async def throughput(folder):
 
 async def main(names):
     with tempfile.TemporaryDirectory() as folder:
-        return all([await part(folder) for part in (growth, holds, throughput) if not names or part.__name__ in names])
+        return all(
+            [
+                await part(folder)
+                for part in (growth, holds, blocking, throughput)
+                if not names or part.__name__ in names
+            ]
+        )
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ def test_undo_after_a_reload_halts_at_an_edit_and_says_where_to_go(panel_page, p
     chat.reload().js(ACTIONS)
     chat.mount().button("Undo").click()
     expect(chat.root).to_contain_text("was not undone")
+    expect(chat.button("Skip this step")).to_be_visible()
     chat.js("localStorage.title = 'new'")
     chat.button("Undo").click()
     chat.expect_steps("undone")

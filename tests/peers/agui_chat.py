@@ -23,7 +23,7 @@ class Chat:
 
         self.runtime = ActionRuntime()
         self.runtime.register([open_note, clear_page], {"title": "Notes", "route": "/notes"})
-        self.backend = AguiBackend(url=url, http=HttpxClient(), storage=self.storage, **options)
+        self.backend = AguiBackend(url=url, http=HttpxClient(), storage=self.storage, **{"user_id": "local"} | options)
         self.controller = AssistantController(backend=self.backend, runtime=self.runtime, conversation_id="thread-1")
 
     @property

@@ -19,7 +19,7 @@ from pagehand.assistant.agui import AguiBackend
 from pagehand.browser import FetchClient, get_shared_action_runtime
 from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
 
-backend = AguiBackend(url={url!r}, http=FetchClient(), storage=IndexedDbDatabase().conversations)
+backend = AguiBackend(url={url!r}, http=FetchClient(), storage=IndexedDbDatabase().conversations, user_id="ada")
 chat = AssistantController(backend=backend, runtime=get_shared_action_runtime(), conversation_id="thread-1")
 await chat.open()
 await chat.wait()

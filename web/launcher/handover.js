@@ -28,6 +28,10 @@ export function handOverDraft(early, panel) {
 export async function sendEarlyMessage(message, panel) {
   await panel.wait(); // A turn from the page before may still be running.
   if (await panel.send(message)) return;
-  const field = partOf(panel, "input");
-  type(field, joinTexts(message, field.value));
+  putBack(message, partOf(panel, "input"));
+}
+
+/** Put text in front of whatever the user has typed since. @param {string} text @param {HTMLTextAreaElement} field */
+export function putBack(text, field) {
+  type(field, joinTexts(text, field.value));
 }

@@ -7,10 +7,11 @@
 import { htmlParsed, nextTask, pageLoaded, scriptsRun } from "../loader/document.js";
 import { EarlyView } from "./early-view.js";
 import { Frame } from "./frame.js";
-import { handOverDraft, partOf, sendEarlyMessage } from "./handover.js";
+import { handOverDraft, partOf, putBack, sendEarlyMessage } from "./handover.js";
 import { watchIntent } from "./intent.js";
 import { LABELS, labelsForPanel } from "./labels.js";
 import { LauncherMemory } from "./memory.js";
+import { signedInUser } from "./user.js";
 
 /**
  * @typedef {object} Surroundings
@@ -37,6 +38,8 @@ export class Launcher {
   #opener = null;
   /** Tells a start that only a hover began that the visitor does want the assistant. @type {((value?: unknown) => void) | undefined} */
   #confirmWanted;
+  /** Who is signed in. We ask only once there is a draft. @type {Promise<string> | undefined} */
+  #user;
   #surroundings;
   #memory;
   #frame;
@@ -48,7 +51,7 @@ export class Launcher {
     this.#memory = new LauncherMemory(surroundings.endpoint);
     const frame = (this.#frame = new Frame(surroundings.look));
     this.#early = new EarlyView(() => this.#labels(), {
-      onText: (draft) => this.#memory.keep({ draft }),
+      onText: (draft) => this.#keepDraft(draft),
       onRetry: () => this.#start(),
     });
     frame.window.prepend(this.#early.node);
@@ -89,11 +92,13 @@ export class Launcher {
 
   /** Take up where the user left off on the page before. */
   async #follow() {
-    const { open, focused, activity, draft } = this.#memory.recall();
+    const { open, focused, activity, draft, author } = this.#memory.recall();
     this.#open = open;
     if (this.#python !== "ready") {
       this.#activity = activity;
-      this.#early.reset(draft);
+      this.#early.reset("");
+      this.#user = undefined;
+      if (draft) this.#restoreDraft(draft, author);
     }
     this.draw();
     if (open || activity !== "idle") this.#start();
@@ -101,6 +106,26 @@ export class Launcher {
     await htmlParsed();
     this.#frame.attach();
     if (this.#open && focused && document.activeElement === document.body) this.#focusField();
+  }
+
+  #askForUser() {
+    const { endpoint, panelOptions } = this.#surroundings;
+    // One of the page's scripts may call `configure`.
+    return (this.#user ??= scriptsRun().then(() => signedInUser(endpoint, panelOptions())));
+  }
+
+  /** Text with no known author is not kept. @param {string} draft */
+  async #keepDraft(draft) {
+    const author = await (draft ? this.#askForUser() : this.#user);
+    this.#memory.keep(draft && author ? { draft, author } : { draft: "", author: "" });
+  }
+
+  /** @param {string} draft @param {string} author */
+  async #restoreDraft(draft, author) {
+    const user = await this.#askForUser();
+    if (!user) return; // Its author may well sign in again.
+    this.#memory.keep({ draft: "", author: "" });
+    if (user === author) putBack(draft, this.#panel ? partOf(this.#panel, "input") : this.#early.field);
   }
 
   /** A hover is only a guess that the window will open. */
@@ -154,10 +179,10 @@ export class Launcher {
     handOverDraft(field, panel);
     this.#early.reset("");
     // The message stays our draft until it is stored, or has become the panel's.
-    this.#memory.keep({ draft: message });
+    this.#keepDraft(message);
     if (!message) return;
     sendEarlyMessage(message, panel).then(
-      () => this.#memory.keep({ draft: "" }),
+      () => this.#keepDraft(""),
       () => this.#early.reset(message), // The interpreter crashed, so the early view is back.
     );
   }

@@ -7,11 +7,12 @@
  * @property {boolean} focused whether the user was in the window when they left the page
  * @property {Activity} activity
  * @property {string} draft what was typed or sent before Python was up. From then on the panel keeps the draft.
+ * @property {string} author who wrote the draft. It is shown to nobody else.
  */
 
 const FORMAT = 1;
 /** @type {Remembered} */
-const NOTHING = { open: false, focused: false, activity: "idle", draft: "" };
+const NOTHING = { open: false, focused: false, activity: "idle", draft: "", author: "" };
 
 /** Where the browser refuses storage, nothing is remembered and the launcher works all the same. */
 export class LauncherMemory {

@@ -76,12 +76,25 @@ def test_an_early_message_comes_back_as_a_draft_if_the_page_is_left(shop, visit,
     visitor = visit()
     visitor.launcher.click()
     visitor.page.keyboard.type("Delete this one\nplease")
+    visitor.page.wait_for_function("() => JSON.stringify(sessionStorage).includes('please')")
     visitor.page.goto(shop.url + shop.page(heading="Another"))
     expect(visitor.field).to_have_value("Delete this one\nplease")
     expect(visitor.field).to_be_focused()
     shop.held.clear()
     expect(visitor.ready().field).to_have_value("Delete this one\nplease")
     assert model.requests == []
+
+
+def test_an_early_draft_is_not_shown_to_the_next_user(shop, visit):
+    shop.held.add("/wasm-")
+    visitor = visit()
+    visitor.launcher.click()
+    visitor.page.keyboard.type("My salary")
+    visitor.page.wait_for_function("() => JSON.stringify(sessionStorage).includes('My salary')")
+    visitor.page.route("**/assistant/user", lambda route: route.fulfill(json={"key": "another"}))
+    visitor.page.reload()
+    visitor.page.wait_for_function("() => !JSON.stringify(sessionStorage).includes('My salary')")
+    expect(visitor.field).to_have_value("")
 
 
 def test_an_early_message_that_the_server_refuses_returns_to_the_field(shop, visit):

@@ -9,8 +9,8 @@ from typing import Any
 from referencing.exceptions import Unresolvable
 
 from pagehand._shared import jsondata
-from pagehand._shared.schema.keywords import matcher
-from pagehand._shared.schema.node import DEFAULT_DIALECT, Dialect, Graph, Node, TooComplex, dialect_of
+from pagehand._shared.schema.node import DEFAULT_DIALECT, Dialect, Graph, Node, dialect_of
+from pagehand._shared.schema.patterns import TooComplex, matcher
 from pagehand._shared.schema.wording import describe
 
 MAX_PROBLEMS = 5

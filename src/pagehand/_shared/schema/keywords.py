@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
-from functools import lru_cache
+from math import inf
 from typing import Any, Protocol
 
 from jsonschema import ValidationError
 from referencing.jsonschema import lookup_recursive_ref
 
-from pagehand._shared.platform import Matcher, platform
+from pagehand._shared.schema.patterns import matcher
 
 Errors = Iterator[ValidationError]
 
@@ -56,16 +56,6 @@ def _type(_node: Subschema, names: str | list[str], instance: Any, _schema: Any)
     return None if matches else iter([ValidationError("")])
 
 
-@lru_cache(maxsize=1024)
-def matcher(pattern: str) -> Matcher:
-    """Compile a JavaScript regular expression, or raise ValueError."""
-    try:
-        return platform.matcher(pattern, "u")
-    except ValueError:
-        # Escapes such as `\:` are common in schemas, and only legal without the Unicode flag.
-        return platform.matcher(pattern, "")
-
-
 def resolve(node: Subschema, keyword: str) -> Any:
     """Look up what the node's `$ref`, or other such keyword, points to."""
     if keyword == "$recursiveRef":
@@ -77,8 +67,9 @@ def _following(keyword: str) -> Keyword:
     return lambda node, _value, instance, _schema: node.follow(keyword).iter_errors(instance)
 
 
-def _pattern(_node: Subschema, pattern: str, instance: Any, _schema: Any) -> Errors:
-    if isinstance(instance, str) and not matcher(pattern)(instance):
+def _pattern(_node: Subschema, pattern: str, instance: Any, schema: Any) -> Errors:
+    # A text that is too long is refused for that, and is not searched.
+    if isinstance(instance, str) and len(instance) <= schema.get("maxLength", inf) and not matcher(pattern)(instance):
         yield ValidationError("")
 
 

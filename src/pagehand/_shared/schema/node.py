@@ -15,15 +15,12 @@ from referencing.jsonschema import specification_with
 
 from pagehand._shared import jsondata
 from pagehand._shared.schema.keywords import REFERENCES, REPLACEMENTS, Errors, Keyword, is_type, resolve
+from pagehand._shared.schema.patterns import TooComplex
 
 # Two Python frames a level: well inside both the recursion limit and the browser's stack.
 MAX_NESTING = 330
 BASE_STEPS = 30_000
 STEPS_PER_CHARACTER = 4
-
-
-class TooComplex(Exception):
-    """Validation passed its limit of nesting or work."""
 
 
 @dataclass(frozen=True, eq=False)

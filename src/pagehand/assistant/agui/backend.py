@@ -34,14 +34,16 @@ class AguiBackend(ResponderBackend):
         http: HttpClient,
         headers: Headers = None,
         storage: ConversationStorage | None = None,
-        user_id: str = "local",
+        user_id: str | None = None,
         attachments: AttachmentStorage | None = None,
     ) -> None:
+        if storage is not None and user_id is None:
+            raise TypeError('A storage needs a user_id, or its users would share their threads. For one, give "local"')
         responder = _AgentResponder(Agent(url, http, headers))
         # The engine reads only the owner from this. The agent has its own prompt, model and permissions.
         context = AssistantContext(
             app_key=f"agui:{sha256(mend(url).encode()).hexdigest()[:32]}",
-            identity={"userId": user_id},
+            identity={"userId": "local" if user_id is None else user_id},
             system_prompt_fragment="unused",
             current_page="unused",
             user_permissions=(),

@@ -58,17 +58,17 @@ def create_assistant(
         backend = _in_page(model, context, headers, budget)
     elif agui is not None:
         from pagehand.assistant.agui import AguiBackend
+        from pagehand.assistant.storage.attachments import MemoryAttachments
 
         check_keys(agui, AGUI_FIELDS, "agui")
-        url, user_id = _absolute(agui.get("url"), "agui's url"), agui.get("user_id") or "local"
-        memory, storage = TabMemory(f"{url}/{user_id}"), _database().conversations
+        url = _absolute(agui.get("url"), "agui's url")
+        if user_id := agui.get("user_id"):
+            memory, storage, files = TabMemory(f"{url}/{user_id}"), _database().conversations, _database().attachments
+        else:
+            # An agent cannot say who is signed in, so whatever outlived the page would be shown to the next user.
+            memory, storage, files = TabMemory(None), None, MemoryAttachments()
         backend = AguiBackend(
-            url=url,
-            http=FetchClient(),
-            headers=headers,
-            storage=storage,
-            user_id=user_id,
-            attachments=_database().attachments,
+            url=url, http=FetchClient(), headers=headers, storage=storage, user_id=user_id or None, attachments=files
         )
     else:
         memory = TabMemory(url := _absolute(endpoint, "endpoint"))
@@ -94,8 +94,8 @@ def create_assistant(
 
 
 def memory_of(controller: AssistantController) -> TabMemory:
-    """The memory that goes with a controller. Those that a host made itself share one, which knows of no user."""
-    return _memories.get(controller) or TabMemory("")
+    """The memory that goes with a controller. We know no user for one that a host made, so that ends with the page."""
+    return _memories.get(controller) or _memories.setdefault(controller, TabMemory(None))
 
 
 def _memory_for_context(context: Any) -> TabMemory:

@@ -32,7 +32,9 @@ def is_worth_reopening(state: AssistantState) -> bool:
 class TabMemory:
     """Text under names, in `sessionStorage`. Where the browser refuses storage, the panel works all the same."""
 
-    def __init__(self, scope: str) -> None:
+    def __init__(self, scope: str | None) -> None:
+        """With no scope, nobody can tell us who the user is. The memory then ends with the page."""
+        self._in_page: dict[str, str] | None = {} if scope is None else None
         self._prefix = f"pagehand/{FORMAT}/{scope}/"
         #: Finds out who is signed in, and reports that to `note_user`. None where the scope alone says who it is.
         self.ask_for_user: Callable[[], Awaitable[object]] | None = None
@@ -41,6 +43,8 @@ class TabMemory:
 
     def recall(self, name: str) -> str | None:
         """The text that was kept under the name. Before showing it to the user, check `is_confirmed`."""
+        if self._in_page is not None:
+            return self._in_page.get(name) or None
         with suppress(JsException):
             kept: str | None = or_none(js.sessionStorage.getItem(self._prefix + name))
             return kept
@@ -48,6 +52,9 @@ class TabMemory:
 
     def keep(self, name: str, text: str) -> None:
         """Remember the text. Empty text forgets the name."""
+        if self._in_page is not None:
+            self._in_page[name] = text
+            return
         with suppress(JsException):
             if text:
                 js.sessionStorage.setItem(self._prefix + name, text)
@@ -71,6 +78,7 @@ class TabMemory:
     async def check_user(self) -> None:
         """Ask who is signed in. If there is no answer, the next request that gets one tells us."""
         if self.ask_for_user:
+            self.note_user(None)  # Until we know better, what is typed here has no author, and no later page shows it.
             with suppress(AssistantError):
                 await self.ask_for_user()
 

@@ -1,7 +1,7 @@
 """Undos that race with another writer, through Django's views on PostgreSQL: `python -m benchmarks.undo_races [COUNT]`.
 
 The reversal is a plain write with no lock or condition. The other writer starts as the check ends, and waits up to 4 ms.
-A tenth as many races run without our transaction, to show that the race is real. Exits with 1 if a write is lost.
+A twentieth as many races run without our transaction, to show that the race is real. Exits with 1 if a write is lost.
 It needs PAGEHAND_TEST_POSTGRES_URL, which `.ci/postgres` prints.
 """
 
@@ -45,7 +45,7 @@ def present_name(args):
 
 @tool(approval_required=False)
 def rename(guarded: bool, ctx):
-    rows().update(name="ours")
+    """The race sets the name itself, so that a halted Undo can be used for the next race too."""
     ctx.undo_with("restore", {"guarded": guarded}, expect="ours")
 
 
@@ -71,18 +71,26 @@ def write_theirs(delay):
     rows().update(name="theirs")
 
 
+def new_step(client, where):
+    """The address and the body of an Undo."""
+    message = {"conversationId": new_id("c"), "input": where, "messageId": "m1"}
+    events = map(json.loads, b"".join(client.post(f"/{where}/turns", message, "application/json")).splitlines())
+    call_id = next(event["callId"] for event in events if event["type"] == "tool_completed")
+    return f"/{where}/conversations/{message['conversationId']}/reverse", {"callId": call_id}
+
+
 def race(client, where, count):
-    outcomes, delays = Counter(), random.Random(1)
+    outcomes, delays, undo = Counter(), random.Random(1), None
     with ThreadPoolExecutor(1) as other:
-        for number in range(count):
+        for _ in range(count):
+            undo = undo or new_step(client, where)
+            rows().update(name="ours")
             checked.clear()
-            message = {"conversationId": f"c{number}", "input": where, "messageId": "m1"}
-            events = map(json.loads, b"".join(client.post(f"/{where}/turns", message, "application/json")).splitlines())
-            call_id = next(event["callId"] for event in events if event["type"] == "tool_completed")
             writing = other.submit(write_theirs, delays.uniform(0, 0.004))
-            answer = client.post(f"/{where}/conversations/c{number}/reverse", {"callId": call_id}, "application/json")
+            reason = client.post(*undo, "application/json").json().get("reason", "undone")
             writing.result()
-            outcomes[answer.json().get("reason", "undone") if rows().get().name == "theirs" else "lost"] += 1
+            outcomes[reason if rows().get().name == "theirs" else "lost"] += 1
+            undo = undo if reason == "edited" else None
     print(f"{count:,} {where}: {dict(outcomes)}", flush=True)
     return outcomes
 
@@ -99,7 +107,7 @@ def main(count):
     urlpatterns.append(path("guarded/", pagehand.django.urls(**options)))
     with mock.patch("pagehand.django.routing.with_atomic_undo", lambda tool: tool):
         urlpatterns.append(path("unguarded/", pagehand.django.urls(app_key="control", **options)))
-    return race(client, "unguarded", count // 10)["lost"] and race(client, "guarded", count).keys() <= {
+    return race(client, "unguarded", count // 20)["lost"] and race(client, "guarded", count).keys() <= {
         "undone",
         "edited",
     }

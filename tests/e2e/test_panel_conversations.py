@@ -1,5 +1,6 @@
 """Drafts, queued messages and the history: nothing that the user wrote is lost, and nothing ends unannounced."""
 
+import json
 import threading
 
 from playwright.sync_api import expect
@@ -108,3 +109,20 @@ def test_the_history_can_be_searched_and_renamed(chat, provider):
         chat.page.keyboard.type("<b>June</b>")
         chat.page.keyboard.press(key)
         expect(chat.root.locator(".choose:focus > bdi")).to_have_text(expected)
+
+
+def test_with_an_agent_and_no_user_id_nothing_outlives_the_page(panel_page):
+    agent = "model: undefined, context: undefined, agui: {url: '/nameless-agent'}"
+    ids = {"threadId": "t", "runId": "r"}
+    reply = {"type": "TEXT_MESSAGE_CHUNK", "messageId": "m", "delta": "Noted"}
+    events = [{"type": "RUN_STARTED", **ids}, reply, {"type": "RUN_FINISHED", **ids}]
+    body, chat = "".join(f"data: {json.dumps(event)}\n\n" for event in events), panel_page()
+    chat.page.route(
+        "**/nameless-agent", lambda route: route.fulfill(body=body, content_type="text/event-stream"), times=1
+    )
+    chat.mount(agent).ask("My salary is")
+    chat.answered("Noted")
+    chat.input.fill("and my bonus")
+    chat.reload().mount(agent)
+    expect(chat.input).to_have_value("")
+    assert chat.js("return await panel.conversations()") == []

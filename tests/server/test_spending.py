@@ -50,7 +50,7 @@ async def test_two_workers_together_keep_to_the_days_tokens(database_url):
         ]
         await asyncio.gather(*sends)
         assert 240_000 < billed["tokens"] <= 300_000
-        refused = await post_turn(one, input="x" * 99_000, messageId="m1")
+        refused = await post_turn(one, "last", input="x" * 99_000, messageId="m1")
         assert (refusal(refused), refused.json()["message"][-22:]) == ((429, "RATE_LIMITED"), "Try again in 12 hours.")
         one.headers["x-user"] = "user-2"
         assert events_of(await post_turn(one, input="Hi", messageId="m1"))[-1]["type"] == "turn_completed"

@@ -83,7 +83,7 @@ async def test_a_tools_edited_arguments_need_a_new_yes_which_survives_a_reload(h
     await tab.say("Go")
     [first] = tab.state.questions
     assert "integer" in await tab.chat.edit(first.id, {"id": "two"})
-    assert "division or modulo by zero" in await tab.chat.edit(first.id, {"id": 0})
+    assert "which the log has as" in await tab.chat.edit(first.id, {"id": 0})
     assert (tab.state.questions, tab.state.error) == ([first], None)
     assert await tab.chat.edit(first.id, {"id": 2}) is None
     await tab.chat.wait()

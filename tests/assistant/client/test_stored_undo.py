@@ -83,7 +83,7 @@ async def test_a_step_that_cannot_be_undone_can_be_skipped(prices, connect, why)
     await tab.chat.undo()
     prices.may_edit = True
     await tab.chat.skip_undo()
-    assert (prices.restored, tab.steps, tab.state.error) == (["tea"], ["ok", "undone"], None)
+    assert (prices.restored, tab.steps, tab.state.error) == (["tea"], ["undone", "ok"], None)
     assert not (await (await connect())().open()).state.can_undo
 
 

@@ -69,3 +69,15 @@ def test_text_typed_while_signed_out_stays_on_its_page_and_goes_no_further(shop,
     chat.input.press("Enter")
     chat.answered("Welcome")
     expect(chat.said).to_have_text("Let me in")
+
+
+def test_text_typed_before_the_server_has_answered_is_not_shown_to_the_next_user(shop, chat):
+    shop.held.add("/assistant")
+    chat.js("sessionStorage.clear()")
+    chat.reload().input.fill(SECRET)
+    chat.page.wait_for_function("(secret) => JSON.stringify(sessionStorage).includes(secret)", arg=SECRET)
+    chat.sign_in("bob")
+    chat.reload()
+    shop.held.clear()
+    chat.page.wait_for_function("(secret) => !JSON.stringify(sessionStorage).includes(secret)", arg=SECRET)
+    expect(chat.input).to_have_value("")

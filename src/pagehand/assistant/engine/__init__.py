@@ -11,7 +11,10 @@ from pagehand.assistant.engine.replies.completion import (
     CompletionRequest as CompletionRequest,
     ModelAdapter as ModelAdapter,
 )
-from pagehand.assistant.engine.replies.model_responder import ModelResponder as ModelResponder, check_model as check_model
+from pagehand.assistant.engine.replies.model_responder import (
+    ModelResponder as ModelResponder,
+    check_model as check_model,
+)
 from pagehand.assistant.engine.replies.transport_model import TransportModel as TransportModel
 from pagehand.assistant.engine.run import run_agent_loop as run_agent_loop, run_assistant_turn as run_assistant_turn
 from pagehand.assistant.engine.service import AssistantService as AssistantService

@@ -30,3 +30,4 @@ from pagehand.assistant.engine.tools.failures import OutcomeUnknown as OutcomeUn
 from pagehand.assistant.engine.tools.toolbox import HostTools as HostTools
 from pagehand.assistant.engine.turns.responder import Awaited as Awaited, Exchange as Exchange, Turn as Turn
 from pagehand.assistant.engine.turns.writer import RecordWriter as RecordWriter
+from pagehand.assistant.storage.attachments import MemoryAttachments as MemoryAttachments

@@ -58,11 +58,11 @@ def create_assistant(
         backend = _in_page(model, context, headers, budget)
     elif agui is not None:
         from pagehand.assistant.agui import AguiBackend
-        from pagehand.assistant.storage.attachments import AttachmentStorage, MemoryAttachments
+        from pagehand.assistant.engine import MemoryAttachments
 
         check_keys(agui, AGUI_FIELDS, "agui")
         url = _absolute(agui.get("url"), "agui's url")
-        files: AttachmentStorage
+        files: Any
         if user_id := agui.get("user_id"):
             memory, storage, files = TabMemory(f"{url}/{user_id}"), _database().conversations, _database().attachments
         else:

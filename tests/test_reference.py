@@ -13,7 +13,13 @@ REFERENCE = (ROOT / "docs/reference.md").read_text("utf-8")
 EXPORTS = {module: names for module, names in exports_under(ROOT / "src").items() if "_shared" not in module}
 del EXPORTS["pagehand.model.http"]  # Its names are public through its package.
 # These packages export names to other parts of pagehand, and not to its users.
-for inner in ("assistant.client", "assistant.engine", "assistant.engine.replies.transport_model", "browser.page"):
+for inner in (
+    "assistant.client",
+    "assistant.engine",
+    "assistant.engine.replies.transport_model",
+    "browser.page",
+    "django.admin_tools",
+):
     del EXPORTS[f"pagehand.{inner}"]
 
 

@@ -106,7 +106,7 @@ async def test_a_judge_gets_each_write_in_order_before_it_leaves_and_one_that_ra
         seen.append((write.path, len(page.released)))
         return write.path == "/a" or 1 / 0
 
-    step = traffic.begin(page, judge, None)
+    step = traffic.begin(page, None, judge, None)
     assert {traffic.on_request(request(path=path)) for path in ("/a", "/b", "/c")} == {"hold"}
     await step.judging
     assert (seen, [goes for _, goes in page.released]) == ([("/a", 0), ("/b", 1)], [True, False, False])
@@ -125,7 +125,7 @@ async def test_a_judge_gets_each_write_in_order_before_it_leaves_and_one_that_ra
 @in_virtual_time
 async def test_the_next_page_says_how_an_open_write_ended(kind, arrival, status):
     first, second, traffic = StillPage(), StillPage(), Traffic()
-    traffic.begin(first, None, None)
+    traffic.begin(first, None, None, None)
     traffic.on_request(request(kind=kind))
     second.kept, second.arrived = first.kept, arrival and Arrival(arrival[0], time.time() + arrival[1])
     assert (await second.call("read_page")).result["requests"] == [

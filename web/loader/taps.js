@@ -37,10 +37,11 @@ export const taps = (page[Symbol.for("pagehand.taps@1")] ??= {
   userAt: -UNPROMPTED_AFTER_MS,
 });
 
-/** Where a request goes, and that with what it says, numbers aside. @param {Outgoing} request */
+/** Where a request goes, and, if its body is text, that with what it says, numbers aside. @param {Outgoing} request */
 export function kindsOf({ method, url, body }) {
   const place = method + url.split("?")[0];
-  return [place, `${place} ${typeof body === "string" ? body.slice(0, 2000).replace(/\d+/g, "") : body}`];
+  const text = body ?? "";
+  return typeof text === "string" ? [place, `${place} ${text.slice(0, 2000).replace(/\d+/g, "")}`] : [place];
 }
 
 /** @param {Outgoing} request */
@@ -73,7 +74,11 @@ export function tapWindow(view) {
       if (performance.now() - taps.userAt > UNPROMPTED_AFTER_MS) noteUnprompted(request);
       return send();
     });
-  tap(view, "fetch", "fetch", (_, to, init) => [init?.method ?? to?.method ?? "GET", to?.url ?? to, init?.body]);
+  tap(view, "fetch", "fetch", (_, to, init) => [
+    init?.method ?? to?.method ?? "GET",
+    to?.url ?? to,
+    init?.body ?? to?.body,
+  ]);
   tap(requests, "send", "xhr", (xhr, body) => [...(taps.opened.get(xhr)?.values ?? ["POST", ""]).slice(0, 2), body]);
   tap(view.Navigator.prototype, "sendBeacon", "beacon", (_, url, body) => ["POST", url, body]);
   tap(view.WebSocket.prototype, "send", "socket", (socket, data) => ["SEND", socket.url, data]);

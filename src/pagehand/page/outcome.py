@@ -79,11 +79,11 @@ async def watching(
     known = page.refs.still_as_shown(dom)
     result: dict[str, Any] = {}
     began = time.monotonic()
-    traffic = page.traffic.begin(dom, judge, page.is_write)
+    traffic = page.traffic.begin(dom, element, judge, page.is_write)
     dom.begin_step(traffic.number, element)
     try:
         yield result
-        await _wait_for_reaction(dom, signal, began, is_typing)
+        await _wait_for_reaction(traffic, signal, began, is_typing)
         is_finished = await _wait_until_done(page, traffic, signal, began)
     finally:
         happenings = dom.end_step()
@@ -122,12 +122,15 @@ async def watching(
         raise WriteError(_failure(result), "declined" if is_refusal else "write_failed", result)
 
 
-async def _wait_for_reaction(dom: Dom, signal: AbortSignal, began: float, is_typing: bool) -> None:
+async def _wait_for_reaction(traffic: StepTraffic, signal: AbortSignal, began: float, is_typing: bool) -> None:
+    dom = traffic.dom
+
     def has_reacted() -> bool:
         status = dom.status()
         # Typing changes the field itself, which says nothing of whether suggestions are still to come.
         has_changed = status.seconds_since_change < time.monotonic() - began and not is_typing
-        return has_changed or status.has_happenings or dom.navigation(began) == "under way"
+        has_written = bool(traffic.writes) and not is_typing
+        return has_changed or has_written or status.has_happenings or dom.navigation(began) == "under way"
 
     await until(has_reacted, PATIENCE_SECONDS, signal)
 
@@ -146,7 +149,7 @@ async def _wait_until_done(page: Page, traffic: StepTraffic, signal: AbortSignal
             is_form_alone = all(write.request.kind == "form" for write in unanswered)
             return waited < (LONGEST_BUSY_SECONDS if is_form_alone else LONGEST_WRITE_SECONDS)
         if isinstance(traffic.judge, AskTheUser) and not traffic.writes:
-            late_write_seconds = page.traffic.longest_delay and page.traffic.longest_delay + PATIENCE_SECONDS
+            late_write_seconds = page.traffic.late_writes.get(traffic.target, -math.inf) + PATIENCE_SECONDS
             if waited < max(late_write_seconds, AUTOSAVE_SECONDS * status.has_edited_form):
                 return True
         return status.is_busy and waited < LONGEST_BUSY_SECONDS

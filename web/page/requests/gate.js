@@ -4,7 +4,7 @@ import { tapWindow, taps, wrap } from "../../loader/taps.js";
 import { rootOf, windowOf } from "../tree.js";
 import { CARRIERS } from "./carriers.js";
 import { causeNow, onTimer, stepBehind, withCause } from "./causes.js";
-import { watchSubmits } from "./submits.js";
+import { addressOf, watchSubmits } from "./submits.js";
 
 /**
  * @typedef {import("../../loader/taps.js").Outgoing} Outgoing
@@ -51,7 +51,7 @@ function judge(request, view, carrierOfForm) {
   const { kind, method, body, values, send } = request;
   const isOurs = kind === "fetch" && values[1]?.pagehand;
   const behind = isOurs ? undefined : stepBehind(request, method === "GET");
-  const url = behind && URL.parse(request.url, view.document.baseURI);
+  const url = behind && addressOf(request.url, view);
   if (!behind || !url || !/^(http|ws)s?:$/.test(url.protocol)) return kind === "fetch" ? withCause(send()) : send();
 
   const { step, isSure, mayBePolling } = behind;
@@ -86,7 +86,7 @@ function judge(request, view, carrierOfForm) {
 
   // The body of a Request object cannot be read at once, and it may be only a GraphQL query.
   const [given] = values;
-  if (kind === "fetch" && body === undefined && /json/.test(given?.headers?.get?.("Content-Type")) && !given.bodyUsed) {
+  if (kind === "fetch" && !values[1]?.body && /json/.test(given?.headers?.get?.("Content-Type")) && !given.bodyUsed) {
     const decide = (/** @type {unknown} */ text) => decision(verdictOn(text));
     return carrier.hold(given.clone().text().then(decide, decide).finally(step.waitFor()), onEnd);
   }

@@ -57,6 +57,11 @@ function afterHandlers(event, last) {
   for (const part of path) part.addEventListener(event.type, listener, { signal: listening.signal });
 }
 
+/** An address as the window reads it, if it is one. @param {string} written @param {any} view */
+export function addressOf(written, { document: { baseURI } }) {
+  return URL.canParse(written, baseURI) ? new URL(written, baseURI) : undefined;
+}
+
 /** @param {string} url @returns {import("../../loader/taps.js").Outgoing} */
 function posting(url) {
   return { kind: "form", method: "POST", url, body: undefined, send: () => true, values: [], sender: undefined };
@@ -67,7 +72,7 @@ function judgeForm(form, submitter, view, judge) {
   // A field with such a name as "action" hides the form's own property.
   const setting = (/** @type {string} */ name) =>
     submitter?.getAttribute(`form${name}`) ?? view.Element.prototype.getAttribute.call(form, name);
-  const url = URL.parse(setting("action") || view.document.URL, view.document.baseURI)?.href;
+  const url = addressOf(setting("action") || view.document.URL, view)?.href;
   if (!url || setting("method")?.toLowerCase() !== "post" || !form.isConnected) return true;
   const target = setting("target") ?? view.document.querySelector("base[target]")?.target ?? "";
 

@@ -34,17 +34,19 @@ def topic_of(write: Write) -> str:
 def question_about(write: Write, label: str) -> Draft:
     """The card for a write that the step with this label has set off."""
     query = urlsplit(without_secrets(write.url)).query[:_LONGEST_QUERY]
+    address = f"{write.path}{_operations_of(write)}"
+    request = f"{write.method} {write.path}{query and '?'}{query}{_operations_of(write)}"
     if write.request.kind == "socket":
         prompt = gettext(
             "The step “{step}” makes the page send a message to {address}, which may change data. Send it?",
             step=label,
-            address=f"{write.path}{_operations_of(write)}",
+            address=address,
         )
     else:
         prompt = gettext(
             "The step “{step}” makes the page send {request}, which may change data. Send it?",
             step=label,
-            request=f"{write.method} {write.path}{query and '?'}{query}{_operations_of(write)}",
+            request=request,
         )
     return Draft(prompt=prompt, undoable=False)
 

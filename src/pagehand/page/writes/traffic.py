@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from pagehand._shared.abort import Aborted
 from pagehand.page.dom import Dom
-from pagehand.page.facts import Ending, Request, Verdict
+from pagehand.page.facts import Element, Ending, Request, Verdict
 from pagehand.page.writes.kinds import kind_of
 from pagehand.page.writes.report import Ledger, Write
 
@@ -48,6 +48,7 @@ class StepTraffic:
 
     number: int
     dom: Dom
+    target: Element | None
     judge: Judge | None
     is_write: IsWrite | None
     writes: list[Write] = field(default_factory=list)
@@ -79,13 +80,14 @@ class Traffic:
 
     def __init__(self) -> None:
         self.ledger = Ledger()
-        #: How long after its beginning a step has sent a write that came too late to be asked about.
-        self.longest_delay = 0.0
+        #: For each element whose step sent a write too late to be asked about: how long after the step began.
+        self.late_writes: dict[Element | None, float] = {}
         self._steps: deque[StepTraffic] = deque(maxlen=_MOST_STEPS)
         self._unended: dict[int, tuple[StepTraffic, Write, bool]] = {}
 
-    def begin(self, dom: Dom, judge: Judge | None, is_write: IsWrite | None) -> StepTraffic:
-        self._steps.append(step := StepTraffic(self._steps[-1].number + 1 if self._steps else 1, dom, judge, is_write))
+    def begin(self, dom: Dom, target: Element | None, judge: Judge | None, is_write: IsWrite | None) -> StepTraffic:
+        number = self._steps[-1].number + 1 if self._steps else 1
+        self._steps.append(step := StepTraffic(number, dom, target, judge, is_write))
         dom.tell_requests_to(self)
         return step
 
@@ -132,7 +134,7 @@ class Traffic:
             return "fail"
         self._unended[request.number] = step, write, False
         if is_judged and not step.is_open:
-            self.longest_delay = max(self.longest_delay, time.monotonic() - step.began_at)
+            self.late_writes[step.target] = time.monotonic() - step.began_at
         if is_judged and step.judge and step.judging is None:
             step.judging = asyncio.ensure_future(self._judge_in_turn(step, step.judge))
         return "hold" if is_judged else "go"

@@ -139,3 +139,18 @@ async def test_what_cannot_be_read_from_the_last_page_is_left_out(kept):
     page = StillPage(part("button", "Go"))
     page.kept = kept
     assert "requests" not in (await page.call("read_page")).result
+
+
+@in_virtual_time
+async def test_a_write_after_its_step_is_failed_and_the_next_step_on_that_control_waits_for_it():
+    page = await sending(role="tab")
+
+    def send_late():
+        page.listener.on_request(request(step=page.step))
+
+    page.then = lambda: asyncio.get_running_loop().call_later(4, send_late)
+    assert (await page.call("click", ref="e1")).ok
+    await asyncio.sleep(5)
+    assert ([goes for _, goes in page.released], page.questions) == ([False], [])
+    statuses = [row["status"] for row in (await page.call("click", ref="e1")).result["requests"]]
+    assert (statuses, len(page.questions)) == (["blocked", "open"], 1)

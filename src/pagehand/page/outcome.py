@@ -9,7 +9,6 @@ from typing import Any
 
 from pagehand._shared.abort import AbortSignal
 from pagehand.page.addresses import view_of
-from pagehand.page.dom import Dom
 from pagehand.page.excerpts import difference
 from pagehand.page.facts import Element, Happening
 from pagehand.page.outline import Line

@@ -1,0 +1,162 @@
+"""The write gate on pages that send through real libraries, judged by what their servers receive."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import httpx
+import pytest
+
+from pagehand.bundle.cache import cached
+from tests.e2e.page.hands import Hands
+from tests.peers.programs import run
+from tests.support.counting_server import counting_writes
+from tests.support.site import PLAYWRIGHT, ROOT, Tab
+
+pytestmark = pytest.mark.peers
+
+NICEGUI = "nicegui==3.18.0"
+TAG = '<script src="/pagehand/pagehand.js" data-page-actions></script>'
+# Every page has a heartbeat, and reports each click to another site.
+BACKGROUND = """<script>
+setInterval(() => axios.post("/beat", {at: Date.now()}), 200);
+addEventListener("click", () => navigator.sendBeacon(location.origin.replace("127.0.0.1", "localhost") + "/collect"));
+</script>"""
+MUTATION = "apollo.mutate({mutation: gql`mutation Drop { drop }`}).catch(() => {})"
+QUERY = (
+    "apollo.query({query: gql`query Orders { drop }`, fetchPolicy: 'no-cache'}).then(() => out.textContent = 'Loaded')"
+)
+#: For each library: what makes a tab write, what makes one only load, and what makes a field search.
+LIBRARIES = {
+    "htmx": (
+        "onclick=\"htmx.ajax('DELETE', '/orders/7', '#out')\"",
+        "hx-get=/part.html hx-target=#out",
+        "hx-get=/part.html hx-target=#out hx-trigger='input delay:300ms'",
+    ),
+    "Turbo": (
+        'onclick="hidden_form.requestSubmit()"',
+        "onclick=\"frame.src = '/part.html'\"",
+        "oninput=\"frame.src = '/part.html?q'\"",
+    ),
+    "axios": (
+        "onclick=\"axios.delete('/orders/7').catch(() => {})\"",
+        *["ON=\"axios.get('/part.html').then((r) => out.innerHTML = r.data)\""] * 2,
+    ),
+    "jQuery": ("onclick=\"jQuery.post('/orders/7')\"", *["ON=\"jQuery(out).load('/part.html')\""] * 2),
+    "Apollo": (f'onclick="{MUTATION}"', *[f'ON="{QUERY}"'] * 2),
+}
+
+
+@pytest.fixture(scope="module")
+def server(shared_site):
+    with counting_writes(shared_site) as writes:
+        writes.answers |= {
+            "/graphql": '{"data": {"drop": true}}',
+            "/orders/7": "<turbo-frame id=frame>Gone</turbo-frame>",
+        }
+        yield writes
+
+
+@pytest.fixture(scope="module")
+def tab(browser, shared_site, npm_peers, server):
+    entry = shutil.copy(ROOT / "tests/peers/senders.js", npm_peers)
+    shared_site.file(
+        "senders.js", run(npm_peers / "node_modules/.bin/esbuild", entry, "--bundle", "--log-level=error").encode()
+    )
+    shared_site.file("part.html", "<turbo-frame id=frame>Loaded</turbo-frame>")
+    with browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
+        head = f"<meta charset=utf-8>{TAG}<script src=/senders.js></script>{BACKGROUND}"
+        yield Tab(context.new_page()).open(shared_site.page("<main></main>", head))
+
+
+def show(tab, html):
+    tab.js("const main = document.querySelector('main'); main.innerHTML = arg; htmx.process(main)", html)
+    return Hands(tab)
+
+
+def writes_at(server):
+    """What has arrived, apart from the heartbeat, the analytics and GraphQL's queries."""
+    return [
+        each for each in server.take() if each.path not in ("/beat", "/collect") and b"query Orders" not in each.body
+    ]
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_a_librarys_write_needs_a_yes_and_its_reads_need_none(tab, server, library):
+    writes, loads, searches = LIBRARIES[library]
+    hands = show(
+        tab,
+        f"""<button role=tab {writes}>Closed</button><button role=tab {loads.replace("ON=", "onclick=")}>Open</button>
+        <input type=search aria-label=Search {searches.replace("ON=", "oninput=")}><hr><p id=out></p><turbo-frame id=frame></turbo-frame>
+        <form id=hidden_form method=post action=/orders/7 data-turbo-frame=frame></form>""",
+    )
+    for harmless in (lambda: hands.click("tab", "Open", False), lambda: hands.fill({"Search": "late"}, False)):
+        tab.js("out.textContent = frame.textContent = ''")
+        outcome = harmless()
+        assert (outcome.question, "Loaded" in outcome.result["changes"]) == (None, True)
+    assert (hands.click("tab", "Closed", False).response["status"], writes_at(server)) == ("declined", [])
+    assert [row["status"] for row in hands.click("tab", "Closed").result["requests"]] == [200]
+    assert len(writes_at(server)) == 1
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<button hx-post='/orders/7?status=409'>Save</button>",
+        "<turbo-frame id=frame><form method=post action='/orders/7?status=409'><button>Save</button></form></turbo-frame>",
+    ],
+    ids=["htmx", "Turbo"],
+)
+def test_a_refused_save_fails_its_call_with_one_card(tab, server, html):
+    outcome = show(tab, html).click("button", "Save")
+    assert (len(outcome.questions), outcome.response["reason"], len(writes_at(server))) == (1, "write_failed", 1)
+
+
+@pytest.fixture(scope="module")
+def nicegui(bundle, tmp_path_factory):
+    """The address of `nicegui_site.py`."""
+    packages = cached(
+        f"test-{NICEGUI}", lambda folder: run(sys.executable, "-m", "pip", "install", "--target", folder, NICEGUI)
+    )
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    # NiceGUI behaves differently when it finds itself under pytest.
+    env = {name: value for name, value in os.environ.items() if "PYTEST" not in name} | {"PYTHONPATH": str(packages)}
+    command = [sys.executable, "-S", ROOT / "tests/peers/nicegui_site.py", str(port), bundle]
+    with subprocess.Popen(command, env=env, cwd=tmp_path_factory.mktemp("nicegui")) as process:
+        try:
+            while process.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+
+
+def arrived_at(address):
+    return json.loads(httpx.get(f"{address}/arrived", trust_env=False).text)
+
+
+@pytest.mark.parametrize("transport", ["websocket"])
+def test_a_socket_io_event_needs_a_yes_and_its_pings_need_none(tab, nicegui, transport):
+    tab.js(
+        """window.chat = io(arg[0], {path: "/chat", transports: [arg[1]], withCredentials: true, forceNew: true, reconnectionDelay: 50});
+        await new Promise((resolve) => chat.on("connect", resolve))""",
+        [nicegui, transport],
+    )
+    hands = show(
+        tab, "<button role=tab>Open</button><button role=tab onclick=\"chat.emit('remove', 7)\">Closed</button>"
+    )
+    try:
+        quiet = hands.click("tab", "Open", False)
+        assert (quiet.question, quiet.result.get("notes")) == (None, None)
+        assert (hands.click("tab", "Closed").response["ok"], arrived_at(nicegui)) == (True, ["remove 7"])
+        assert (hands.click("tab", "Closed", False).response["status"], arrived_at(nicegui)) == ("declined", [])
+    finally:
+        tab.js("chat.close()")

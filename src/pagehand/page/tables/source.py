@@ -210,7 +210,7 @@ class Source:
     async def _as_a_step(self) -> AsyncIterator[None]:
         """Whatever the page sends meanwhile is judged as for any click. The model is shown none of the changes."""
         page = self._page
-        self._traffic = page.traffic.begin(page.dom, judge_for(self._ctx, self._label), page.is_write)
+        self._traffic = page.traffic.begin(page.dom, None, judge_for(self._ctx, self._label), page.is_write)
         page.dom.begin_step(self._traffic.number, self._table)
         try:
             yield

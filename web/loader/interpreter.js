@@ -66,7 +66,6 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
         });
       if (!snapshot) return createModule(settings);
       const { facts } = snapshot;
-      settings.INITIAL_MEMORY = facts.memorySize;
       // The module is instantiated while the snapshot is still arriving.
       const [module, bytes] = await Promise.all([createModule(settings), snapshot.bytes]);
       assets.report("start");
@@ -92,7 +91,8 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
  * Put the snapshot in place, but for what the build machine decided and this browser must decide for itself.
  * @param {any} module Emscripten's @param {any} env its imports @param {Uint8Array} bytes @param {Snapshot["facts"]} facts
  */
-function restore(module, env, bytes, { checksum, runSync }) {
+function restore(module, env, bytes, { checksum, memorySize, runSync }) {
+  if (memorySize > module.HEAPU8.length) module.growMemory(memorySize);
   const memory = module.HEAPU32;
   // Python calls its C functions through wasm where the engine can check their types, and else through JavaScript,
   // which is slower and cannot be suspended. This word says which.

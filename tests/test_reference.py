@@ -12,6 +12,7 @@ from tests.support.site import ROOT
 REFERENCE = (ROOT / "docs/reference.md").read_text("utf-8")
 EXPORTS = {module: names for module, names in exports_under(ROOT / "src").items() if "_shared" not in module}
 del EXPORTS["pagehand.model.http"]  # Its names are public through its package.
+del EXPORTS["pagehand.rich_text"]  # Only the page actions use it.
 # These packages export names to other parts of pagehand, and not to its users.
 for inner in (
     "assistant.client",

@@ -37,6 +37,8 @@ def declarations():
             return " | ".join(dict.fromkeys(map(write, inner)))
         if origin in (list, Sequence):
             return f"Array<{write(inner[0])}>"
+        if origin is dict:
+            return f"Record<string, {write(inner[1])}>"
         if origin is tuple:
             return f"[{', '.join(map(write, inner))}]"
         if kind not in PLAIN and kind.__name__ not in records:

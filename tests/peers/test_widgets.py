@@ -81,6 +81,10 @@ def test_one_call_sets_the_widget_and_undo_restores_it(open_page, library, case)
         ("mui", "City", "Limassol", '"Limerick"'),
         ("mui", "Discount", 63, "nearest step"),
         ("radix", "Country", ["Peru", "Niger"], "It holds one choice"),
+        ("enhancers", "Stay", "2026-03-04", "holds a range"),
+        ("enhancers", "Leave", ["2026-03-09", "2026-03-04"], "ends before it begins"),
+        ("enhancers", "Due", ["2026-03-04", "2026-03-09"], "may hold only one date"),
+        *(("twins", label, "Ann Lee", "2 options match") for label in ("Short", "Virtual", "Searched", "Material")),
         ("react-select", "City", "Limassol", '"Limerick"'),
     ],
 )

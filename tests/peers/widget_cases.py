@@ -136,6 +136,8 @@ CASES = {
         SHIPPED,
         MEETING,
         Case("Markets", ["Chile", "Norway"], ["id:Chile", "id:Norway"]),
+        Case("Stay", ["2026-03-04", "2026-04-02"], "2026-03-04,2026-04-02"),
+        Case("Leave", "2026-03-04 to 2026-03-09", "2026-03-04,2026-03-09"),
     ],
     "editors": [Case("Story", *PARAGRAPHS), Case("Letter", *PARAGRAPHS)],
 }

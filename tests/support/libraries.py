@@ -15,15 +15,24 @@ from pagehand.bundle.cache import cached, digest
 from tests.support.site import LOADER, ROOT
 
 SOURCE = ROOT / "tests/peers/libraries"
-MANIFESTS = [SOURCE / name for name in ("package.json", "package-lock.json", ".npmrc")]
-ESBUILD_OPTIONS = ["--bundle", "--minify", "--jsx=automatic", "--loader:.png=dataurl", "--log-level=error"]
+#: Editors are large, and so are installed apart.
+EDITORS = ROOT / "tests/peers/editors"
+MANIFESTS = ("package.json", "package-lock.json", ".npmrc")
+ESBUILD_OPTIONS = [
+    "--bundle",
+    "--minify",
+    "--jsx=automatic",
+    "--loader:.png=dataurl",
+    "--loader:.ttf=dataurl",
+    "--log-level=error",
+]
 
 
-def library_page(site, name, head=LOADER, **options):
+def library_page(site, name, head=LOADER, source=SOURCE, **options):
     """Puts the page `name` on the site, and gives its address."""
-    for built in _built(name).iterdir():
+    for built in _built(name, source).iterdir():
         site.file(f"libraries/{name}/{built.name}", built.read_bytes())
-    markup = SOURCE / "pages" / f"{name}.html"
+    markup = source / "pages" / f"{name}.html"
     body = markup.read_text("utf-8") if markup.exists() else ""
     head = f'<meta charset="utf-8">{head}'
     if (site.root / f"libraries/{name}/page.css").exists():
@@ -31,24 +40,25 @@ def library_page(site, name, head=LOADER, **options):
     return site.page(f'{body}<script src="/libraries/{name}/page.js"></script>', head, **options)
 
 
-def _installed():
+def _installed(manifests):
     def install(folder):
-        for manifest in MANIFESTS:
+        for manifest in manifests:
             shutil.copy(manifest, folder)
         subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=folder, check=True)
 
-    return cached(f"test-libraries-{_digest_of(MANIFESTS)}", install) / "node_modules"
+    return cached(f"test-libraries-{_digest_of(manifests)}", install) / "node_modules"
 
 
-def _built(name):
-    [script] = (SOURCE / "pages").glob(f"{name}.js*")
+def _built(name, source):
+    manifests = [source / each for each in MANIFESTS]
+    [script] = (source / "pages").glob(f"{name}.js*")
 
     def build(folder):
-        packages = _installed()
+        packages = _installed(manifests)
         command = [packages / ".bin/esbuild", script, f"--outfile={folder}/page.js", *ESBUILD_OPTIONS]
         subprocess.run(command, env=os.environ | {"NODE_PATH": str(packages)}, check=True)
 
-    inputs = [*MANIFESTS, script, *sorted((SOURCE / "parts").iterdir())]
+    inputs = [*manifests, script, *sorted((source / "parts").iterdir())]
     return cached(f"test-page-{name}-{_digest_of(inputs)}", build)
 
 

@@ -38,6 +38,7 @@ PARTS = {
         builds_on="panel",
     ),
     "page": Part(("pagehand.browser.page", "pagehand.page")),
+    "rich_text": Part(("pagehand.rich_text",)),
     "inspector": Part(("pagehand.browser._ui.inspector",)),
     "tables": Part(("pagehand.tables", "pagehand.browser.panel.tables"), builds_on="panel"),
     "page_tables": Part(("pagehand.page.tables", "pagehand.tables.reading"), builds_on="page"),

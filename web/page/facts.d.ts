@@ -23,7 +23,7 @@ declare namespace Facts {
   type DrawnCell = { facts: Array<Fact>, text?: string, heads?: boolean, place?: number, across?: number, down?: number, path?: string };
   type Window = { x: number, y: number, width: number, height: number };
   type NearbyControl = { element: number, name: string, marks: string, isInPager: boolean, isCurrent: boolean, isDisabled: boolean };
-  type FieldFacts = { element: number, tag: string, type: string, role: string, isEntry: boolean, isEditor: boolean, isToggle: boolean, isMultiple: boolean, isReadonly: boolean, isUnseen: boolean, looksClickable: boolean, offersList: boolean, opens: string, members: "radios" | "toggles" | "segments" | "characters" | null, transfer: Transfer | null, maxLength: number | null, characterBoxes: number, inputMode: string, placeholder: string, hints: string, language: Language, complaint: string };
+  type FieldFacts = { element: number, tag: string, type: string, role: string, isEntry: boolean, isEditor: boolean, isRich: boolean, isCode: boolean, isToggle: boolean, isMultiple: boolean, isReadonly: boolean, isUnseen: boolean, looksClickable: boolean, offersList: boolean, opens: string, members: "radios" | "toggles" | "segments" | "characters" | null, transfer: Transfer | null, maxLength: number | null, characterBoxes: number, inputMode: string, placeholder: string, hints: string, language: Language, complaint: string };
   type Transfer = { available: number, chosen: number, buttons: Array<Button>, filters: Array<number> };
   type Button = { element: number, name: string, isBareIcon?: boolean, opensList?: boolean };
   type Language = { tag: string, decimalMark: string, dateOrder: Array<string>, monthNames: Array<Array<string>> };
@@ -33,7 +33,8 @@ declare namespace Facts {
   type Popup = { element: number | null, isOpen: boolean, isMultiple: boolean, isBusy: boolean, holdsFocus: boolean, search: number | null, options: Array<Option>, isVirtual: boolean, message: string };
   type Picker = { month: Month | null, clock: Array<number>, half: Button | null };
   type Month = { heading: string, days: Array<number>, yearChooser: number | null, arrows: Array<Button> };
-  type EditorCopy = { element: number, hasEmbeds: boolean, blankEnd: number };
+  type Block = { kind: string, runs: Array<Run>, containers: Array<string>, isContinued: boolean, extra: string, classes: Array<string> };
+  type Run = { text: string, marks: Array<string>, attributes: Record<string, string>, isFragile: boolean };
 
   interface Script {
     status(): Status;
@@ -51,7 +52,7 @@ declare namespace Facts {
     release(request: number, goes: boolean): void;
     swapKept(text: string): string;
     arrival(): Arrival | null;
-    send(element: number, input: "click" | "double" | "right" | "hover" | "unhover" | "press" | "double_press" | "press_beside" | "uncheck" | "focus" | "blur" | "change" | "press_key" | "key" | "type_key" | "replace" | "select_all" | "erase" | "paste" | "caret_to_end", text?: string): void;
+    send(element: number, input: "click" | "double" | "right" | "hover" | "unhover" | "press" | "double_press" | "press_beside" | "uncheck" | "focus" | "blur" | "change" | "press_key" | "key" | "type_key" | "replace" | "select_all" | "undo" | "redo" | "set_code", text?: string): void;
     scroll(element: number | null, to: "down" | "up" | "bottom" | "top" | "right" | "left" | "first option" | "next options"): boolean;
     findTable(element: number): number | null;
     addressOfTable(table: number): TableAddress;
@@ -72,8 +73,11 @@ declare namespace Facts {
     picker(field: number): Picker;
     choose(select: number, options: Array<number>): void;
     pressTrack(thumb: number, fraction: number): void;
-    copyEditor(editor: number): EditorCopy;
-    restoreEditor(editor: number, copy: number, text: string): void;
+    document(editor: number): Array<Block>;
+    select(editor: number, start: [number, number], end: [number, number]): void;
+    edit(editor: number, text: string, html: string): boolean;
+    copyEditor(editor: number): number;
+    restoreEditor(editor: number, copy: number): void;
     setUserEdits(field: number, count: number): void;
   }
 }

@@ -1,6 +1,7 @@
 // One pass over the page, which gives the facts that `pagehand/page/outline.py` turns into an outline.
 // The pass pauses whenever it has run for a while, so that a large page keeps answering its user.
 
+import { codeEditorOf } from "./fields/code.js";
 import { shownValue } from "./fields/value.js";
 import { noteFirstValue } from "./forms.js";
 import { labelOf } from "./labels.js";
@@ -152,7 +153,7 @@ class Pass {
 /** Whether what is inside the element is page content, and not a field's value or a picture. @param {AnyElement} element @param {CSSStyleDeclaration} style */
 function hasContent(element, style) {
   const tag = element.localName;
-  if (tag === "select" || tag === "textarea" || isEditingHost(element)) return false;
+  if (tag === "select" || tag === "textarea" || isEditingHost(element) || codeEditorOf(element)) return false;
   if (tag === "svg") return element.querySelector("text, a, [role], foreignObject") !== null;
   return (element.firstChild || element.shadowRoot || tag === "slot") && style.contentVisibility !== "hidden";
 }

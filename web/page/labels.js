@@ -1,7 +1,8 @@
 // What a person would call a control: its accessible name or, where the page gave it none, the text beside it.
 
+import { codeEditorOf } from "./fields/code.js";
 import { labelsOf, nameFrom, nameOf } from "./names.js";
-import { CHECKED_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf } from "./roles.js";
+import { CHECKED_ROLES, CONTROL_ROLES, FIELD_ROLES, isEditingHost, roleOf } from "./roles.js";
 import { isWithheld } from "./scope.js";
 import { hasLegibleText, isSeen } from "./sight.js";
 import { squeeze, textOf } from "./text.js";
@@ -21,6 +22,7 @@ export const ANY_CONTROL = `a[href], button, input:not([type=hidden]), select, t
   [role=button], [role=checkbox], [role=combobox], [role=radio], [role=slider], [role=spinbutton], [role=switch], [role=textbox]`;
 const LONGEST_LABEL = 120;
 const LEVELS_SEARCHED = 5;
+const DEEPEST_EDITOR = 8;
 const SIBLINGS_SEARCHED = 8;
 
 /** @param {AnyElement} element @param {string} [role] @returns {string} */
@@ -48,8 +50,16 @@ export function labelOf(element, role = roleOf(element)) {
 function labelOfWidget(element) {
   const ownName = (/** @type {AnyElement | null | undefined} */ part) =>
     part && (nameFrom(labelsOf(part), part) || squeeze(part.getAttribute("aria-label")));
-  const name = ownName(rootOf(element).host) || (!element.closest("select + *") && ownName(one(element, "input")));
+  const name =
+    squeeze(codeEditorOf(element)?.label) ||
+    ownName(rootOf(element).host) ||
+    (!element.closest("select + *") && ownName(one(element, "input")));
   if (name) return name;
+  // An editor lies deep in its wrappers, beside the hidden field in which it keeps its text for the form.
+  for (const holder of isEditor(element) ? ancestorsOf(element, DEEPEST_EDITOR) : []) {
+    const store = one(holder, ":scope > input[type=hidden][id], :scope > textarea[id]");
+    if (store && !isSeen(store) && !matches(holder, "form, body")) return nameFrom(labelsOf(store), store);
+  }
   for (const part of [element, ...ancestorsOf(element, 2)]) {
     const native = /** @type {AnyElement | null} */ (part.previousElementSibling);
     if (native && matches(native, "select, input, textarea") && !isSeen(native))
@@ -67,9 +77,15 @@ function labelNearby(element, looksAfterFirst) {
     const text = heading || (looksAfterFirst && textBeside(part, "nextSibling")) || textBeside(part, "previousSibling");
     if (text) return text;
     // Past an ancestor that has other controls, any text is as likely to be theirs.
-    if (parent.querySelectorAll(ANY_CONTROL).length > 1 || matches(parent, "form, body, dialog")) break;
+    const inside = isEditor(element) ? element.querySelectorAll(ANY_CONTROL).length : 0;
+    if (parent.querySelectorAll(ANY_CONTROL).length > 1 + inside || matches(parent, "form, body, dialog")) break;
   }
   return textBeside(element, "nextSibling");
+}
+
+/** The links and fields inside an editor are its content. @param {AnyElement} element */
+function isEditor(element) {
+  return isEditingHost(element) || Boolean(codeEditorOf(element));
 }
 
 /** @param {AnyElement} cell */

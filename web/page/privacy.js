@@ -1,5 +1,6 @@
 // What must stay in the page. These checks run while facts are gathered, so a secret never even reaches Python.
 
+import { codeEditorOf } from "./fields/code.js";
 import { groupNameOf, labelOf } from "./labels.js";
 import { beginsPrivate, holdsWithheld } from "./scope.js";
 import { closestAcross, matches } from "./tree.js";
@@ -56,7 +57,11 @@ function hasSecretKind(element) {
 /** @param {AnyElement} element */
 function takesTyping(element) {
   if (element.localName === "input") return /^(text|tel|number)$/.test(element.type);
-  return element.localName === "textarea" || matches(element, "[role=textbox], [contenteditable]");
+  return (
+    element.localName === "textarea" ||
+    matches(element, "[role=textbox], [contenteditable]") ||
+    Boolean(codeEditorOf(element))
+  );
 }
 
 /** @param {AnyElement} element @param {string} [label] */

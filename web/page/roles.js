@@ -1,5 +1,6 @@
 // Roles and states, as WAI-ARIA and its HTML mapping define them.
 
+import { codeEditorOf, servesCodeEditor } from "./fields/code.js";
 import { closestAcross, matches } from "./tree.js";
 
 /** @param {string} words */
@@ -40,7 +41,9 @@ function eachAs(names, role) {
 
 /** The element's role, or "" if it has none that matters to a reader. @param {AnyElement} element @returns {string} */
 export function roleOf(element) {
+  if (codeEditorOf(element)) return "textbox";
   const stated = element.getAttribute("role");
+  if ((stated === "textbox" || element.localName === "textarea") && servesCodeEditor(element)) return "";
   if (!stated) return nativeRoleOf(element);
   for (const role of stated.toLowerCase().split(/\s+/)) {
     if (CONTROL_ROLES.has(role) || STRUCTURE_ROLES.has(role) || CELL_ROLES.has(role)) return role;
@@ -81,6 +84,11 @@ function nativeRoleOf(element) {
 export function isEditingHost(element) {
   const mayBe = element.hasAttribute("contenteditable") || element.localName === "body";
   return mayBe && element.isContentEditable && !element.parentElement?.isContentEditable;
+}
+
+/** Whether it also takes formatting. @param {AnyElement} element */
+export function isRichEditor(element) {
+  return isEditingHost(element) && element.contentEditable !== "plaintext-only";
 }
 
 /** @param {AnyElement} element */
@@ -129,6 +137,9 @@ export function statesOf(element, role) {
   if (aria("invalid") === "true") states.push("invalid");
   // A combobox often has a read-only input, and still takes a choice from its list.
   if (role !== "combobox" && (element.readOnly === true || aria("readonly") === "true")) states.push("readonly");
+  if (isRichEditor(element)) states.push("markdown");
+  if (codeEditorOf(element)) states.push("code");
+  if (codeEditorOf(element)?.isReadonly()) states.push("readonly");
   if (element.multiple === true || aria("multiselectable") === "true") states.push("multiple");
   if (isInput && /^(date|time|month|week|color)/.test(element.type)) states.push(element.type);
   if (role === "slider") {

@@ -4,7 +4,8 @@ import { Activity } from "./activity.js";
 import { describeControl, namedControls, stateOf } from "./controls.js";
 import { blurFrom, clickOn, focusOn, hoverOver, sendKey } from "./events.js";
 import { describePicker } from "./fields/calendar.js";
-import { copyEditor, eraseInEditor, pasteInEditor, restoreEditor } from "./fields/editor.js";
+import { setCode } from "./fields/code.js";
+import * as editing from "./fields/editor.js";
 import { describeBox, describeField, optionsOf, wholeValueOf } from "./fields/facts.js";
 import { marksOf, wouldSend } from "./fields/place.js";
 import { describePopup, noteWhatIsDrawn, scrollList } from "./fields/popup.js";
@@ -42,9 +43,9 @@ const INPUTS = {
   type_key: typing.typeKey,
   replace: typing.replaceText,
   select_all: typing.selectAllIn,
-  erase: eraseInEditor,
-  paste: pasteInEditor,
-  caret_to_end: (editor) => editor.ownerDocument.getSelection()?.collapse(editor.lastElementChild, 0),
+  undo: (editor) => editing.stepThroughHistory(editor, false),
+  redo: (editor) => editing.stepThroughHistory(editor, true),
+  set_code: setCode,
 };
 
 /** @type {ReturnType<typeof beginGathering> | undefined} */
@@ -141,7 +142,11 @@ export const script = {
   picker: (field) => describePicker(at(field)),
   choose: (select, options) => typing.selectOptions(at(select), options.map(at)),
   pressTrack: (thumb, fraction) => typing.pressTrack(at(thumb), fraction),
-  copyEditor: (editor) => copyEditor(at(editor)),
-  restoreEditor: (editor, copy, text) => restoreEditor(at(editor), at(copy), text),
+  document: (editor) => editing.documentOf(at(editor)),
+  select: (editor, start, end) => editing.selectIn(at(editor), start, end),
+  edit: (editor, text, html) =>
+    text ? editing.pasteInEditor(at(editor), text, html) : editing.eraseInEditor(at(editor)),
+  copyEditor: (editor) => editing.copyEditor(at(editor)),
+  restoreEditor: (editor, copy) => editing.restoreEditor(at(editor), at(copy)),
   setUserEdits: (field, count) => void userEdits.set(at(field), count),
 };

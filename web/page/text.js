@@ -22,7 +22,7 @@ export function squeeze(text) {
  * Visit what is seen inside an element, in order.
  * @param {AnyElement} parent
  * @param {object} visitor
- * @param {(text: string, holder: AnyElement, style: CSSStyleDeclaration) => unknown} visitor.onText
+ * @param {(text: string, holder: AnyElement, style: CSSStyleDeclaration, node: Text) => unknown} visitor.onText
  * @param {(part: AnyElement, display: string, depth: number) => unknown} [visitor.onEnter]
  * @param {(part: AnyElement, display: string) => unknown} [visitor.onLeave]
  * @param {Skips} [visitor.skips] @param {() => boolean} [visitor.isDone]
@@ -34,7 +34,7 @@ export function walkText(parent, visitor, style = getComputedStyle(parent), dept
     if (node.nodeType === Node.TEXT_NODE) {
       const isRead =
         !node.data.trim() || (style.visibility === "visible" && (visitor.takesUnseen || hasLegibleText(style)));
-      if (isRead) visitor.onText(node.data, parent, style);
+      if (isRead) visitor.onText(node.data, parent, style, node);
     } else if (isElement(node) && !holdsNoText(node) && !visitor.skips?.(node)) {
       const own = getComputedStyle(node);
       const { display } = own;

@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 from pagehand.actions.watching.feedback import Target
 from pagehand.page import facts
 from pagehand.page.facts import Element
-from pagehand.page.fields.facts import Box, EditorCopy, FieldFacts, Marks, Option, Picker, Popup
+from pagehand.page.fields.facts import Block, Box, FieldFacts, Marks, Option, Picker, Popup
 from pagehand.page.table_facts import DrawnTable, NearbyControl, TableAddress
 
 How: TypeAlias = Literal["click", "double", "right", "hover"]
@@ -19,7 +19,7 @@ Direction: TypeAlias = Literal["down", "up", "bottom", "top", "right", "left"]
 Input: TypeAlias = (
     How
     | Literal["unhover", "press", "double_press", "press_beside", "uncheck", "focus", "blur", "change"]
-    | Literal["press_key", "key", "type_key", "replace", "select_all", "erase", "paste", "caret_to_end"]
+    | Literal["press_key", "key", "type_key", "replace", "select_all", "undo", "redo", "set_code"]
 )
 
 
@@ -112,8 +112,19 @@ class Script(Protocol):
     def press_track(self, thumb: Element, fraction: float) -> None:
         """Press a slider's track, at a fraction of its length. Does nothing where that could move another thumb."""
 
-    def copy_editor(self, editor: Element) -> EditorCopy: ...
-    def restore_editor(self, editor: Element, copy: Element, text: str) -> None: ...
+    def document(self, editor: Element) -> list[Block]:
+        """What a rich-text editor holds. Any other element has no blocks."""
+
+    def select(self, editor: Element, start: tuple[int, int], end: tuple[int, int]) -> None:
+        """Each end is a block's position, and a count of its characters."""
+
+    def edit(self, editor: Element, text: str, html: str) -> bool:
+        """Paste over the selection or, with no text, erase it. Gives whether the editor's own script took charge."""
+
+    def copy_editor(self, editor: Element) -> Element:
+        """A copy of its nodes, kept off the page."""
+
+    def restore_editor(self, editor: Element, copy: Element) -> None: ...
     def set_user_edits(self, field: Element, count: int) -> None: ...
 
 
@@ -141,6 +152,9 @@ class Dom(Script, Protocol):
 
     def on_press(self, fields: list[Element], listener: Callable[[Element], None]) -> None:
         """Tell the page's one listener of each button that is pressed and each form that is submitted around these."""
+
+    async def load_part(self, name: str) -> None:
+        """Fetch Python that only some pages need, such as "rich_text"."""
 
     def navigation(self, since: float) -> Literal["under way", "given up"] | None:
         """Whether another page is on its way, or was asked for after that reading of `monotonic` and never came."""

@@ -11,6 +11,7 @@ from weakref import WeakSet
 from pagehand._shared.abort import AbortController, AbortSignal
 from pagehand.actions import ActionError
 from pagehand.page.facts import Element, Value
+from pagehand.page.fields.facts import Block
 from pagehand.page.fields.field import Captured, Field
 from pagehand.page.fields.place import Place
 from pagehand.page.fields.recipes import restore_field
@@ -29,6 +30,8 @@ class Changed(NamedTuple):
     place: Place
     before: Captured
     after: Value
+    #: All that it then held, if it is rich text, whose value leaves some things out.
+    document: list[Block]
     #: How often the user had typed in it before.
     user_edits: int
 
@@ -39,7 +42,13 @@ class _FillUndo:
 
     def is_current(self) -> bool:
         dom = self._page.look()
-        return all(each.place.follow() and dom.value(each.place.element) == each.after for each in self._changed)
+
+        def is_as_left(each: Changed) -> bool:
+            element = each.place.element
+            is_same_text = not each.document or dom.document(dom.field(element).element) == each.document
+            return is_same_text and dom.value(element) == each.after
+
+        return all(each.place.follow() and is_as_left(each) for each in self._changed)
 
     async def run(self) -> None:
         async with self._page.entered() as dom:

@@ -1,6 +1,8 @@
 """Filling a list of fields as one step: one card, one result and one undo. `fields/` knows how to set each kind."""
 
 from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from pagehand._shared.abort import AbortSignal
@@ -13,6 +15,7 @@ from pagehand.page.fields.entry import is_reformatted
 from pagehand.page.fields.field import Field
 from pagehand.page.fields.place import Place
 from pagehand.page.fields.recipes import set_field
+from pagehand.page.fields.replacing import check_replaceable
 from pagehand.page.fill_undo import Changed, offer_undo
 from pagehand.page.outcome import watching
 from pagehand.page.refusals import check_enabled, check_in_reach, quoted, refusal, wait_until_uncovered
@@ -25,19 +28,27 @@ from pagehand.page.writes.traffic import Judge
 _ENABLING_SECONDS = 2
 #: The cursor glides to the first few fields. Then the ring alone shows the way, or a long form would take a minute.
 _MOST_GLIDES = 2
+_AROUND_A_CHANGE = 200
 _GONE = "The page has since taken this field away, so whether it kept the value is not known."
 _TYPED_ROLES = ("textbox", "searchbox", "combobox")
 
 
 class Entry:
-    """One field of a call, with its new value. Making one raises an ActionError if the field may not be filled."""
+    """One field of a call, with its new value. Making one raises an ActionError if the field may not be filled.
 
-    def __init__(self, dom: Dom, element: Element, value: Value, ref: str | None = None) -> None:
-        self.value, self.ref = value, ref
+    With `replace`, the value takes the place of those words only.
+    """
+
+    def __init__(
+        self, dom: Dom, element: Element, value: Value, ref: str | None = None, replace: str | None = None
+    ) -> None:
+        self.value, self.ref, self.replace = value, ref, replace
         self.control = control = dom.describe(element)
         check_in_reach(control)
         if not (control.is_field or control.holds_choice):
             raise refusal(control, "is not a field. Use click for it", "not_a_field")
+        if replace:
+            check_replaceable(dom, element, replace)
         self.place = Place(dom, element, control.identity)
         self.before, self.user_edits = dom.value(element), dom.inspect(element).user_edits
         self.overwrites_typing = self.user_edits > 0 and control.role in _TYPED_ROLES and bool(self.before)
@@ -50,7 +61,7 @@ class Entry:
 
     def change(self) -> Change:
         """Its row on the card."""
-        return Change(cards.field_label(self.control), self.before, self.value)
+        return Change(cards.field_label(self.control), self.replace or self.before, self.value)
 
 
 @dataclass(slots=True)
@@ -84,7 +95,8 @@ async def fill(
             for position, entry in enumerate(entries):
                 try:
                     await _go_to(dom, entry, touched, ctx, glides=position < _MOST_GLIDES)
-                    field = Field(dom, entry.place, ctx.signal, wants_suggestions=is_typing and entry is last)
+                    invites = is_typing and entry is last
+                    field = Field(dom, entry.place, ctx.signal, wants_suggestions=invites, replacing=entry.replace)
                     touched.append(_Touched(entry, field))
                     await _set(dom, touched[-1], ctx)
                 except ActionError as error:
@@ -156,14 +168,20 @@ def _read_back(dom: Dom, done: _Touched, touched: list[_Touched]) -> str | None:
         later.value for later in touched[touched.index(done) + 1 :]
     )
     is_taken_back = done.value != taken and done.value == done.field.before.value
-    if is_ours or (is_reformatted(done.field, taken, done.value) and not is_taken_back):
+    if is_ours or done.value == taken or (is_reformatted(done.field, taken, done.value) and not is_taken_back):
         return None
     return f"It took the value, but the page then changed it to {quoted(done.value)}"
 
 
 def _record_undo(page: Page, touched: list[_Touched], ctx: StepContext, is_whole: bool) -> None:
     changed = [
-        Changed(done.entry.place, done.field.before, done.value, done.entry.user_edits)
+        Changed(
+            done.entry.place,
+            done.field.before,
+            done.value,
+            page.dom.document(done.field.element),
+            done.entry.user_edits,
+        )
         for done in touched
         if done.is_there and done.value != done.field.before.value
     ]
@@ -183,7 +201,16 @@ def _report(page: Page, done: _Touched) -> dict[str, Any]:
         page.refs.show(page.dom, [entry.element])
         ref = f"e{page.refs.given[entry.element]}"
     optional = {"ref": ref, "message": message}
-    return {"label": entry.control.name, "value": done.value} | {key: text for key, text in optional.items() if text}
+    value = _excerpt(str(done.value), str(entry.before)) if entry.replace else done.value
+    return {"label": entry.control.name, "value": value} | {key: text for key, text in optional.items() if text}
+
+
+def _excerpt(text: str, before: str) -> str:
+    """A long text, cut to what has changed in it and a little on either side."""
+    head = sum(takewhile(bool, map(eq, text, before)))
+    tail = sum(takewhile(bool, map(eq, text[head:][::-1], before[head:][::-1])))
+    start, end = max(head - _AROUND_A_CHANGE, 0), len(text) - tail + _AROUND_A_CHANGE
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 
 def _failure(problems: dict[Entry, str], reports: list[dict[str, Any]], result: dict[str, Any]) -> str:
@@ -232,10 +259,11 @@ class FillAction:
         dom, refs = self._page.dom, self._page.refs
         entries: dict[Element, Entry] = {}
         for field in args["fields"]:
-            entry = Entry(dom, refs.element_of(dom, field["ref"]), field["value"], field["ref"])
+            entry = Entry(dom, refs.element_of(dom, field["ref"]), field["value"], field["ref"], field.get("replace"))
             refs.check_not_stale(field["ref"], entry.control)
             if entries.setdefault(entry.element, entry) is not entry:
-                raise ActionError(f"{field['ref']} is listed twice. For several choices, give one list as its value")
+                advice = "Make one call for each `replace`" if entry.replace else "For several choices, give one list"
+                raise ActionError(f"{field['ref']} is listed twice. {advice}")
         return list(entries.values())
 
 

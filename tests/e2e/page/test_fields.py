@@ -153,7 +153,7 @@ def test_two_lists_with_buttons_between_them_are_not_taken_for_one_field(show):
 
 def test_undo_brings_back_an_editors_formatting(show):
     hands = show('<div id="editor" contenteditable aria-label="Field"><p>Once <b>upon</b></p></div>')
-    assert hands.fill({"Field": "<i>One</i>\nTwo"}).result["fields"][0]["value"] == "<i>One</i>\nTwo"
+    assert hands.fill({"Field": "<i>One</i>\nTwo"}).result["fields"][0]["value"] == "<i>One</i>\n\nTwo"
     assert hands.undo()["ok"]
     assert hands.tab.js("return editor.getHTML()") == "<p>Once <b>upon</b></p>"
 

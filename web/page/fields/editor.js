@@ -1,78 +1,133 @@
 // Rich-text editors. Most keep a model of their own and redraw from it, so they are offered each edit as an event first.
+// Each function that edits gives whether the editor took charge of it.
 
 import { sendKey } from "../events.js";
 import { numberOf } from "../refs.js";
-import { walkText } from "../text.js";
-import { childrenOf, matches, one, windowOf } from "../tree.js";
+import { isRichEditor } from "../roles.js";
+import { childrenOf, one, windowOf } from "../tree.js";
+import { blocksOf } from "./document.js";
+import { markdownOf } from "./markdown.js";
 import { sendInputEvent } from "./typing.js";
 
 /** Python knows a copy only by its number, so the copies live as long as their editor. @type {WeakMap<AnyElement, AnyElement[]>} */
 const copies = new WeakMap();
 
-/** The editor's text, with a line for each paragraph. @param {AnyElement} editor */
+/** Markdown, or plain lines for a text box that takes no formatting. @param {AnyElement} editor */
 export function editorText(editor) {
-  let text = "";
-  const endBlock = (/** @type {AnyElement} */ _, /** @type {string} */ display) =>
-    (text += text && !text.endsWith("\n") && !/^(inline|contents)/.test(display) ? "\n" : "");
-  walkText(editor, {
-    // A placeholder cannot be edited, and lets the pointer through.
-    skips: (part) => matches(part, "[contenteditable=false]") && getComputedStyle(part).pointerEvents === "none",
-    onText: (run, _, style) => (text += /^(pre|break)/.test(style.whiteSpace) ? run : run.replace(/[ \t\n]+/g, " ")),
-    onEnter: (part, display) => (part.localName === "br" ? (text += "\n") : endBlock(part, display)),
-    onLeave: endBlock,
-  });
-  return text
-    .replace(/[\u200b\ufeff]/g, "")
-    .replaceAll("\u00a0", " ")
-    .trim();
+  const blocks = blocksOf(editor);
+  if (isRichEditor(editor)) return markdownOf(blocks);
+  const lines = blocks.map(({ runs }) => runs.map(({ text }) => text).join(""));
+  return lines.join("\n").trim();
 }
 
-/** @param {AnyElement} editor @returns {Facts.EditorCopy} */
+/** @param {AnyElement} editor @returns {Facts.Block[]} */
+export function documentOf(editor) {
+  const blocks = isRichEditor(editor) ? blocksOf(editor) : [];
+  return blocks.map((block) => ({ ...block, element: undefined, spans: undefined }));
+}
+
+/** @param {AnyElement} editor @param {number[]} from @param {number[]} to each a block, and a count of its characters */
+export function selectIn(editor, from, to) {
+  const blocks = blocksOf(editor);
+  /** @returns {[Node, number]} */
+  const pointAt = (/** @type {number[]} */ [block, offset], /** @type {boolean} */ leansRight) => {
+    const { spans, element } = blocks[block];
+    return (leansRight ? spans[offset]?.[0] : undefined) ?? spans[offset - 1]?.[1] ?? spans[0]?.[0] ?? [element, 0];
+  };
+  const page = editor.ownerDocument;
+  page.getSelection()?.setBaseAndExtent(...pointAt(from, String(from) !== String(to)), ...pointAt(to, false));
+  // The browser reports a new selection only with its next frame, and a tab in the background draws none.
+  page.dispatchEvent(new Event("selectionchange"));
+}
+
+/** @param {AnyElement} editor @param {string} inputType @param {string} [data] */
+function offerInput(editor, inputType, data) {
+  const { InputEvent, StaticRange } = windowOf(editor);
+  const selection = editor.ownerDocument.getSelection();
+  const targetRanges = selection?.rangeCount ? [new StaticRange(selection.getRangeAt(0))] : [];
+  const details = { inputType, data, targetRanges, bubbles: true, cancelable: true, composed: true };
+  return !editor.dispatchEvent(new InputEvent("beforeinput", details));
+}
+
+/** Delete what is selected or, at a caret, the break that follows it. @param {AnyElement} editor */
+export function eraseInEditor(editor) {
+  const isForward = editor.ownerDocument.getSelection()?.isCollapsed;
+  let isTaken = true;
+  sendKey(editor, isForward ? "Delete" : "Backspace", {}, () => {
+    isTaken = offerInput(editor, isForward ? "deleteContentForward" : "deleteContentBackward");
+    if (!isTaken) editNatively(editor, isForward ? "forwardDelete" : "delete", "");
+  });
+  return isTaken;
+}
+
+/** @param {AnyElement} editor @param {string} text @param {string} html the same with its formatting, or "" */
+export function pasteInEditor(editor, text, html) {
+  const { ClipboardEvent, DataTransfer } = windowOf(editor);
+  const event = new ClipboardEvent("paste", { bubbles: true, cancelable: true, composed: true });
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  if (html) clipboardData.setData("text/html", html);
+  // Firefox ignores the clipboard that the constructor is given.
+  Object.defineProperty(event, "clipboardData", { value: clipboardData });
+  if (!editor.dispatchEvent(event) || offerInput(editor, "insertText", text)) return true;
+  editNatively(editor, html ? "insertHTML" : "insertText", html || text);
+  return false;
+}
+
+/** Let the browser make an edit, without the side effects that it has on the markup. @param {AnyElement} editor @param {string} command @param {string} content */
+function editNatively(editor, command, content) {
+  const page = editor.ownerDocument;
+  const isEmpty = (/** @type {AnyElement} */ part) => !part.textContent && !one(part, "img, hr, table");
+  const caret = page.getSelection()?.anchorNode ?? null;
+  const empty = childrenOf(editor).find((part) => isEmpty(part) && (part.contains(caret) || isEmpty(editor)));
+  // The browser nests pasted blocks in an empty one, or leaves it behind.
+  if (empty && /^<(?!span)/.test(content) && command === "insertHTML") {
+    empty.replaceWith(page.createRange().createContextualFragment(content));
+  } else if (empty?.nextElementSibling && command === "forwardDelete") empty.remove();
+  else {
+    const before = editor.textContent ?? "";
+    page.execCommand(command, false, content);
+    unfixSpaces(editor, before);
+  }
+  sendInputEvent(editor, "input", content && editor.innerText);
+}
+
+/** The browser turns the spaces beside an edit into ones that do not break. @param {AnyElement} editor @param {string} before */
+function unfixSpaces(editor, before) {
+  const [now, texts] = [editor.textContent ?? "", editor.ownerDocument.createTreeWalker(editor, NodeFilter.SHOW_TEXT)];
+  for (let start = 0, node; (node = /** @type {Text} */ (texts.nextNode())); start += node.length) {
+    for (const { index } of node.data.matchAll(/\u00a0/g)) {
+      const [left = " ", right = " "] = [now[start + index - 1], now[start + index + 1]];
+      const wasThere = before.includes(`${left}\u00a0`) || before.includes(`\u00a0${right}`);
+      if (!wasThere && (left + right).trim().length === 2) node.replaceData(index, 1, " ");
+    }
+  }
+}
+
+/** Press the keys for the editor's own Undo or Redo. @param {AnyElement} editor @param {boolean} isRedo */
+export function stepThroughHistory(editor, isRedo) {
+  const command = /Mac|iP/.test(navigator.platform) ? { metaKey: true } : { ctrlKey: true };
+  sendKey(editor, "z", { ...command, shiftKey: isRedo }, () =>
+    offerInput(editor, isRedo ? "historyRedo" : "historyUndo"),
+  );
+}
+
+/** @param {AnyElement} editor */
 export function copyEditor(editor) {
   const [fresh, earlier] = [editor.ownerDocument.createElement("div"), copies.get(editor) ?? []];
   fresh.append(...clonesOfContent(editor));
   const copy = earlier.find((other) => other.isEqualNode(fresh)) ?? fresh;
   if (copy === fresh) copies.set(editor, [...earlier, copy]);
-  const isFilled = (/** @type {AnyElement} */ block) =>
-    block.textContent?.trim() || !matches(block, "p, div") || one(block, "img");
-  const blankEnd = Math.max(childrenOf(copy).reverse().findIndex(isFilled), 0);
-  return { element: numberOf(copy), hasEmbeds: one(copy, "img, table, hr") !== null, blankEnd };
+  return numberOf(copy);
+}
+
+/** @param {AnyElement} editor @param {AnyElement} copy */
+export function restoreEditor(editor, copy) {
+  editor.replaceChildren(...clonesOfContent(copy));
+  sendInputEvent(editor, "input", editor.innerText);
 }
 
 /** @param {AnyElement} holder */
 function clonesOfContent(holder) {
   return [...holder.childNodes].map((node) => node.cloneNode(true));
-}
-
-/** Delete what is selected. @param {AnyElement} editor */
-export function eraseInEditor(editor) {
-  sendKey(editor, "Backspace", {}, () => {
-    if (sendInputEvent(editor, "beforeinput", "")) editor.ownerDocument.execCommand("delete");
-  });
-}
-
-/** Offer text to the editor as a paste. Gives whether the editor took charge of it. @param {AnyElement} editor @param {string} text @param {AnyElement} [formatted] */
-function offerPaste(editor, text, formatted) {
-  const { ClipboardEvent, DataTransfer } = windowOf(editor);
-  const event = new ClipboardEvent("paste", { bubbles: true, cancelable: true, composed: true });
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
-  if (formatted) clipboardData.setData("text/html", formatted.getHTML());
-  // Firefox ignores the clipboard that the constructor is given.
-  Object.defineProperty(event, "clipboardData", { value: clipboardData });
-  return !editor.dispatchEvent(event);
-}
-
-/** @param {AnyElement} editor @param {string} text */
-export function pasteInEditor(editor, text) {
-  if (offerPaste(editor, text) || !sendInputEvent(editor, "beforeinput", text)) return;
-  editor.ownerDocument.execCommand("insertText", false, text);
-}
-
-/** @param {AnyElement} editor @param {AnyElement} copy @param {string} text what the copy says */
-export function restoreEditor(editor, copy, text) {
-  // An editor that takes charge of typing has a model of its own, which would know nothing of nodes put in by us.
-  if (offerPaste(editor, text, copy) || !sendInputEvent(editor, "beforeinput", text)) return;
-  editor.replaceChildren(...clonesOfContent(copy));
-  sendInputEvent(editor, "input", editorText(editor));
 }

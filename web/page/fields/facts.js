@@ -5,7 +5,7 @@ import { labelOf } from "../labels.js";
 import { labelsOf, nameFrom } from "../names.js";
 import { isSecret } from "../privacy.js";
 import { numberOf, numberOrNull } from "../refs.js";
-import { isDisabled, isEditingHost, roleOf } from "../roles.js";
+import { isDisabled, isEditingHost, isRichEditor, roleOf } from "../roles.js";
 import { isWithheld } from "../scope.js";
 import { hidesItself } from "../sight.js";
 import { squeeze, textOf } from "../text.js";
@@ -22,6 +22,7 @@ import {
   subtreeOf,
 } from "../tree.js";
 import { ANY_FIELD, buttonsIn, contentsOfBox, isRealField, offersAList, outerBoxOf, TEXT_ENTRY } from "./box.js";
+import { codeEditorOf } from "./code.js";
 import { buttonsBetween, isCharacterBox, membersOf, segmentedFieldAround, transferBoxesOf } from "./groups.js";
 import { entryOf, isChecked, shownValue } from "./value.js";
 
@@ -50,6 +51,7 @@ export function describeField(element) {
   noteFieldAround(element);
   const field = controlWithin(element);
   const description = nameFrom(byIds(field, "aria-describedby"), field) || field.getAttribute("aria-description");
+  const code = codeEditorOf(field);
   const isEntry = matches(field, TEXT_ENTRY);
   return {
     element: numberOf(field),
@@ -58,9 +60,11 @@ export function describeField(element) {
     role: roleOf(field),
     isEntry,
     isEditor: isEditingHost(field),
+    isRich: isRichEditor(field),
+    isCode: Boolean(code),
     isToggle: typeof shownValue(field) === "boolean",
     isMultiple: field.multiple === true,
-    isReadonly: field.readOnly === true || matches(field, "[aria-readonly=true]"),
+    isReadonly: code?.isReadonly() || field.readOnly === true || matches(field, "[aria-readonly=true]"),
     isUnseen: isEntry && hidesItself(field),
     looksClickable: getComputedStyle(field).cursor === "pointer",
     offersList: offersAList(field),

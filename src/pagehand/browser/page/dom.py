@@ -16,7 +16,7 @@ from pagehand._shared.secrets import SECRET_WORDS
 from pagehand.actions.watching.feedback import Target
 from pagehand.browser._adapters.navigation import navigation_under_way, navigation_was_given_up, watch_navigation
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ffi.parts import script_of
+from pagehand.browser._ffi.parts import load_part, script_of
 from pagehand.browser._ui.geometry import find_element
 from pagehand.page.dom import Dom, RequestListener, Script
 from pagehand.page.facts import Ending, Request
@@ -38,6 +38,8 @@ def open_dom(root: Target, private: Selectors, off: Selectors) -> Dom:
 
 
 class _PageDom:
+    load_part = staticmethod(load_part)
+
     def __init__(self, script: Any, root: Target) -> None:
         self._script, self._root, self.node = script, root, script.elementOf
 

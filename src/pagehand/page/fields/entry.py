@@ -128,6 +128,8 @@ def is_same_text(typed: str, shown: str) -> bool:
 
 def is_reformatted(field: Field, taken: Value, shown: Value) -> bool:
     """Whether the page has only written a value in another way, since the field took it."""
+    if field.facts.is_rich or field.facts.is_code:
+        return as_text(taken).split() == as_text(shown).split()
     if isinstance(taken, list) and isinstance(shown, list):
         return sorted(map(plain, taken)) == sorted(map(plain, shown))
     if isinstance(taken, list | bool) or isinstance(shown, list | bool):

@@ -45,7 +45,10 @@ class FieldFacts(NamedTuple):
     role: str
     #: Whether it is an input or a text area that holds text.
     is_entry: bool
+    #: Whether its content can be edited, and whether that also takes formatting.
     is_editor: bool
+    is_rich: bool
+    is_code: bool
     is_toggle: bool
     is_multiple: bool
     is_readonly: bool
@@ -148,10 +151,25 @@ class Picker(NamedTuple):
     half: Button | None
 
 
-class EditorCopy(NamedTuple):
-    """A rich-text editor's content with its formatting, kept off the page. Equal content gives an equal copy."""
+class Run(NamedTuple):
+    """A stretch of rich text that is marked in one way. `pagehand.rich_text.Char` says what each field means."""
 
-    element: Element
-    has_embeds: bool
-    #: How many empty paragraphs end it.
-    blank_end: int
+    text: str
+    marks: list[str]
+    attributes: dict[str, str]
+    is_fragile: bool
+
+
+class Block(NamedTuple):
+    """A paragraph of rich text, or the like. It holds no other block."""
+
+    #: "p", "h1" to "h6", "code" or "cell".
+    kind: str
+    runs: list[Run]
+    #: Each "blockquote", "ul" and "ol" that it is in, outermost first.
+    containers: list[str]
+    #: Whether it is not the first block of its list item, or of its table's row.
+    is_continued: bool
+    #: What Markdown cannot hold of it, such as its alignment.
+    extra: str
+    classes: list[str]

@@ -30,9 +30,19 @@ class Captured:
 class Field:
     """A field's element, with the signal that ends all waiting on it and the state that it had at the start."""
 
-    def __init__(self, dom: Dom, place: Place, signal: AbortSignal, *, wants_suggestions: bool = False) -> None:
+    def __init__(
+        self,
+        dom: Dom,
+        place: Place,
+        signal: AbortSignal,
+        *,
+        wants_suggestions: bool = False,
+        replacing: str | None = None,
+    ) -> None:
         self.dom, self.signal, self.facts = dom, signal, dom.field(place.element)
         self._place, self.wants_suggestions = place, wants_suggestions
+        #: The words that the new value is to replace, if it is not for the whole field.
+        self.replacing = replacing
         self.element = self.facts.element
         self.before = Captured(self.value)
 

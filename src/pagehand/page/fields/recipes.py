@@ -8,7 +8,8 @@ from pagehand.page.facts import Value
 from pagehand.page.fields import combobox, editor, entry, segments, selects, slider, toggles
 from pagehand.page.fields.facts import FieldFacts
 from pagehand.page.fields.field import Captured, Field
-from pagehand.page.fields.values import Refusal
+from pagehand.page.fields.replacing import replaced
+from pagehand.page.fields.values import Refusal, as_text
 from pagehand.page.refusals import quoted
 
 
@@ -27,6 +28,8 @@ async def set_field(field: Field, value: Value) -> None:
     """Raises `ActionError` if the field did not take the value. Afterwards `field.before` is all that Undo needs."""
     recipe = _recipe_for(field.facts)
     field.before.detail = recipe.capture(field)
+    if field.replacing and not field.facts.is_rich:
+        value = replaced(as_text(field.value), field.replacing, as_text(value))
     try:
         await recipe.set(field, value)
     except Refusal as refusal:
@@ -50,6 +53,8 @@ def _recipe_for(facts: FieldFacts) -> Recipe:
     # The input of a list or of a calendar is often read-only, only to say that one cannot type in it.
     if facts.is_readonly and facts.tag != "input":
         raise Refusal("The field is read-only.")
+    if facts.is_code:
+        return Recipe(editor.set_code)
     if facts.members == "radios":
         return Recipe(toggles.set_radio, toggles.restore_radio, toggles.chosen_in)
     if facts.is_toggle:
@@ -65,8 +70,10 @@ def _recipe_for(facts: FieldFacts) -> Recipe:
         return Recipe(entry.set_entry, entry.restore_entry)
     if facts.role == "spinbutton":
         return Recipe(segments.set_spin_button)
+    if facts.is_rich:
+        return Recipe(editor.set_markdown, editor.restore_content)
     if facts.is_editor:
-        return Recipe(editor.set_text, editor.restore_content, editor.capture_content)
+        return Recipe(editor.set_plain_text)
     if facts.offers_list or facts.role == "listbox":
         return Recipe(combobox.set_choice, combobox.restore_choice)
     if facts.opens == "dialog":

@@ -29,3 +29,11 @@ for (const [label, options, format] of [
   const picker = flatpickr(byId(label.toLowerCase()), options);
   report(label, () => picker.selectedDates.map((date) => picker.formatDate(date, format))[0]);
 }
+
+for (const [label, options] of [
+  ["Stay", { dateFormat: "d/m/Y" }],
+  ["Leave", { dateFormat: "m/d/Y", allowInput: true }],
+]) {
+  const picker = flatpickr(byId(label.toLowerCase()), { mode: "range", ...options });
+  report(label, () => picker.selectedDates.map((date) => picker.formatDate(date, "Y-m-d")).join());
+}

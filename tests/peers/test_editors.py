@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import time
 from html.parser import HTMLParser
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from tests.e2e.page.hands import Hands
 from tests.support.libraries import EDITORS, library_page
 from tests.support.site import PLAYWRIGHT, Tab, serving
+from tests.support.wagtail_site import wagtail_site
 
 pytestmark = pytest.mark.peers
 
@@ -73,7 +75,7 @@ def site(bundle, tmp_path_factory):
         yield site
 
 
-@pytest.fixture(scope="module", params=["quill", "tiptap", "lexical", "ckeditor", "plain"])
+@pytest.fixture(scope="module", params=["quill", "tiptap", "lexical", "tinymce", "ckeditor", "plain"])
 def editor(request, tab, site):
     tab.open(library_page(site, request.param, source=EDITORS))
     return request.param
@@ -104,7 +106,11 @@ def test_the_outline_shows_markdown(hands):
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_rich_text_that_is_changed_keeps_all_else_and_undo_restores_the_document(hands, change):
+def test_rich_text_that_is_changed_keeps_all_else_and_undo_restores_the_document(hands, editor, change, request):
+    if editor == "tinymce" and change in ("a sentence", "the first block removed"):
+        request.applymarker(
+            pytest.mark.xfail(reason="The space before a link or a mark becomes one that does not break")
+        )
     old, new, old_html, new_html = CHANGES[change]
     before, html = hands.tab.js("return state()"), html_in(hands)
     assert html.count(old_html) == 1
@@ -136,12 +142,61 @@ def test_rich_text_is_written_from_empty_and_two_fills_are_undone(hands):
 
 
 @pytest.fixture(scope="module")
+def wagtail(bundle, tmp_path_factory):
+    with wagtail_site(bundle, tmp_path_factory.mktemp("wagtail")) as wagtail:
+        yield wagtail
+
+
+@pytest.fixture(scope="module")
+def in_wagtail(browser, wagtail):
+    with browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
+        yield Hands(Tab(context.new_page()).open(wagtail.edit_url))
+
+
+def simplified(story):
+    return story | {"intro": Simplified(story["intro"]).text}
+
+
+def check_autosaved(wagtail, expected):
+    deadline = time.monotonic() + 10
+    while (draft := simplified(wagtail.records()["draft"])) != expected and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert draft == expected
+
+
+@pytest.mark.parametrize("change", [each for each in CHANGES if "underlined" not in each])
+def test_wagtail_autosaves_a_change_and_nothing_else_and_then_its_undo(wagtail, in_wagtail, change, request):
+    if change == "a new link":
+        request.applymarker(pytest.mark.xfail(reason="Wagtail has been seen not to autosave this Undo"))
+    old, new, old_html, new_html = CHANGES[change]
+    first = simplified(wagtail.records()["live"])
+    assert first["intro"].count(old_html) == 1
+    assert fill(in_wagtail, "Intro", new, old).result
+    try:
+        check_autosaved(wagtail, first | {"intro": first["intro"].replace(old_html, new_html)})
+    finally:
+        assert in_wagtail.undo()["ok"]
+    check_autosaved(wagtail, first)
+
+
+def test_wagtail_autosaves_a_whole_new_text_for_one_block_of_a_stream(wagtail, in_wagtail):
+    first = simplified(wagtail.records()["live"])
+    heading, _, image = first["body"]
+    assert fill(in_wagtail, "ferry**", "Take the **bus** from the pier.").result
+    check_autosaved(
+        wagtail, first | {"body": [heading, ["paragraph", "<p>Take the <b>bus</b> from the pier.</p>"], image]}
+    )
+    assert in_wagtail.undo()["ok"]
+    check_autosaved(wagtail, first)
+
+
+@pytest.fixture(scope="module")
 def code(browser, site):
     with browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
         yield Hands(Tab(context.new_page()).open(library_page(site, "code", source=EDITORS)))
 
 
-@pytest.mark.parametrize("label", ["Six", "Ace", "Monaco"])
+@pytest.mark.parametrize("label", ["Five", "Six", "Ace", "Monaco"])
 def test_a_line_of_code_that_is_not_drawn_is_changed_and_undone(code, label):
     before = code.tab.js("return state()")
     outcome = fill(code, label, "n251 = {a: (1)};", "n251 = [251];")
@@ -149,3 +204,21 @@ def test_a_line_of_code_that_is_not_drawn_is_changed_and_undone(code, label):
     assert code.tab.js("return state()") == before | {label: before[label].replace("[251]", "{a: (1)}")}
     assert code.undo()["ok"]
     assert code.tab.js("return state()") == before
+
+
+def test_each_code_editor_is_one_field_with_its_whole_text(code):
+    result = code.call("read_page").result
+    outline = result["outline"]
+    while result.get("next"):
+        result = code.call("read_page", {"offset": result["next"]}).result
+        outline += "\n" + result["outline"]
+    assert [*dict.fromkeys(re.findall(r'textbox "(\w+)', outline))] == [
+        "Five",
+        "Six",
+        "Ace",
+        "Monaco",
+        "Fixed",
+        "Password",
+    ]
+    assert (outline.count("[299];"), "hunter2" in outline) == (4, False)
+    assert "read-only" in fill(code, "Fixed", "other").response["message"]

@@ -10,6 +10,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from pagehand.page.actions import page_actions
 from tests.django.support import Site, started
 from tests.e2e.launcher.site import Visitor
 from tests.e2e.page.hands import ref_in
@@ -58,32 +59,95 @@ def sign_in(new_tab, url):
     return Visitor(tab).open()
 
 
-def set_price(visitor, name, before, after):
-    visitor.ask(f"Set the price of {name} to {after}")
-    for shown in (f"Price of {name}", before, after):
-        expect(visitor.card).to_contain_text(shown)
+def allow(visitor, request, *shown):
+    visitor.ask(request)
+    for words in shown:
+        expect(visitor.card).to_contain_text(words)
     visitor.button("Allow").click()
-    visitor.answered(f"{name} now costs {after}")
 
 
-def test_undo_restores_a_price_after_a_restart_and_halts_once_someone_has_edited_it(shop, new_tab):
+def test_forty_ticked_prices_rise_on_screen_and_one_undo_after_a_restart_puts_them_back(shop, new_tab, tmp_path):
     with shop.run() as url:
-        visitor = sign_in(new_tab, url)
-        set_price(visitor, "Teapot", "24.00", "19.50")
-        assert shop.price("Teapot") == 19.5
-        visitor.page.goto("about:blank")
+        shop.sql(f"INSERT INTO shop_product (name, price) VALUES {', '.join(f'({n + 100}, 19.99)' for n in range(40))}")
+        page = (visitor := sign_in(new_tab, url)).page
+        page.evaluate("[...document.querySelectorAll('.action-select')].slice(0, 40).forEach((box) => box.click())")
+        visitor.ask("Raise these 40 prices by 5%")
+        expect(visitor.card).to_contain_text("save 40 records")
+        assert violations(page, "pagehand-launcher") == []
+        page.screenshot(path=tmp_path / "card.png")
+        visitor.button("Allow").click()
+        expect(page.locator(".field-price", has_text="20.99")).to_have_count(40)
+        visitor.ready().answered("Prices changed: 40")
+        link = visitor.replies.last.get_by_role("link", name="139")
+        expect(link).to_have_attribute("href", f"{url}/admin/shop/product/43/change/")
+        assert shop.sql("SELECT count(*) FROM django_admin_log WHERE change_message LIKE '%assistant.'") == [(40,)]
+        page.goto("about:blank")
     with shop.run(httpx.URL(url).port):
-        visitor.page.goto(f"{url}/admin/")
+        page.goto(f"{url}/admin/shop/product/")
         visitor.ready().button("Undo").click()
-        expect(visitor.root).to_contain_text("Undid")
-        assert shop.price("Teapot") == 24
+        expect(page.locator(".field-price", has_text="19.99")).to_have_count(40)
+        page.goto("about:blank")
 
-        set_price(visitor, "Mug", "8.50", "9.00")
-        shop.sql("UPDATE shop_product SET price = 7 WHERE name = 'Mug'")
-        visitor.button("Undo").click()
-        expect(visitor.root).to_contain_text("was not undone")
-        assert shop.price("Mug") == 7
-        visitor.page.goto("about:blank")
+
+def test_saving_a_form_that_was_open_never_puts_an_old_price_back_unseen(shop, new_tab, tmp_path):
+    with shop.run() as url:
+        shop.sql("INSERT INTO shop_product (name, price) VALUES ('teapot', 1)")
+        page = (visitor := sign_in(new_tab, url)).page
+        other_tab = page.context.new_page()
+        for each in (other_tab, page):
+            each.goto(f"{url}/admin/shop/product/4/change/")
+        page.locator("#id_name").fill("Small teapot")
+        other_tab.locator("#id_price").fill("2")
+        allow(visitor.ready(), "Set the price of teapot to 19.50", "teapot", "1.00", "19.50")
+        expect(page.locator("#id_price")).to_have_value("19.50")
+        expect(page.locator(".messagelist")).to_contain_text("out of date")
+        visitor.answered("Prices changed: 1")
+        page.screenshot(path=tmp_path / "outdated.png")
+        page.locator("#id_name").press("Enter")
+        expect(page.locator(".messagelist")).to_contain_text("changed successfully")
+
+        expect(other_tab.locator("#id_name")).to_have_value("teapot")
+        asked = []
+        other_tab.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+        other_tab.locator("#id_price").press("Enter")
+        assert ["Price: 19.50" in message for message in asked] == [True]
+        assert (shop.price("Small teapot"), shop.price("Teapot")) == (19.5, 24)
+        other_tab.close()
+        page.goto("about:blank")
+
+
+def test_forty_prices_take_few_rounds_and_few_characters(shop, provider):
+    def calling(name, **arguments):
+        return chat_reply(calls=[(name, {"model": "shop.product", **arguments})])
+
+    pks = [str(pk) for pk in range(4, 44)]
+    provider.queue(calling("admin_describe"), calling("admin_find", filters={"pk__in": pks}, **{"as": "found"}))
+    provider.queue(calling("admin_save", rows_from="SELECT pk, ROUND(price * 1.05, 2) AS price FROM found"))
+    provider.queue(chat_reply("Done."))
+    shop.env |= {"PAGEHAND_MODEL": "any", "PAGEHAND_BASE_URL": provider.base_url}
+    with shop.run() as url, httpx.Client(base_url=url, timeout=60) as client:
+        shop.sql(f"INSERT INTO shop_product (name, price) VALUES {', '.join(f'({n + 100}, 19.99)' for n in range(40))}")
+        login = {"csrfmiddlewaretoken": client.get("/admin/login/").cookies["csrftoken"]}
+        client.post("/admin/login/", data=login | {"username": "admin", "password": "admin"})
+        client.headers["x-csrftoken"] = client.cookies["csrftoken"]
+        actions = [
+            {"name": each.name, "description": each.description, "inputSchema": each.input_schema}
+            for each in page_actions(None)
+        ]
+        turn = {
+            "conversationId": "c1",
+            "actions": actions,
+            "page": {"selection": {"model": "shop.product", "ticked": pks}},
+        }
+        client.post("/assistant/turns", json=turn | {"input": "Raise these 40 prices by 5%", "messageId": "m1"})
+        [card] = client.get("/assistant/conversations/c1").json()["pendingApprovals"]
+        client.post(
+            "/assistant/turns", json=turn | {"resumeApproval": {"approvalId": card["id"], "decision": "approve"}}
+        )
+    assert shop.sql("SELECT count(*) FROM shop_product WHERE price = 20.99") == [(40,)]
+    characters = [len(json.dumps(request.json["messages"])) for request in provider.requests]
+    print("Characters of messages:", sum(characters), "In all:", sum(len(each.body) for each in provider.requests))
+    assert (len(characters), sum(characters) < 40_000) == (4, True)
 
 
 def test_a_model_adds_and_edits_a_record_in_a_deployed_admin(shop, new_tab, provider, tmp_path):

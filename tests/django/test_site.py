@@ -148,7 +148,7 @@ async def test_the_tag_finds_an_assistant_in_a_namespace_and_takes_the_sites_non
     async with signed_in(site.url, "mo") as client:
         assert 'data-assistant="/shops/north/help"' in (await client.get(f"{site.url}/shops/north/page")).text
         assert events_of(await client.post(f"{site.url}/shops/north/help/turns", json=HELLO))
-        assert (await client.get(f"{site.url}/page?nonce")).text.count('nonce="n0nce"') == 2
+        assert (await client.get(f"{site.url}/page?nonce")).text.count('nonce="n0nce"') == 3
 
 
 async def test_a_database_that_is_away_gives_503_as_json_until_it_is_back(site):

@@ -9,13 +9,15 @@ from typing import Any, Protocol
 import js
 from pyodide.ffi import JsException
 
+from pagehand._shared import jsondata
 from pagehand._shared.secrets import mask_secrets
 from pagehand.actions.watching.observers import Channel
 from pagehand.assistant.client import Tab
 from pagehand.browser._ffi.bridge import Owner, host
-from pagehand.browser._ffi.values import or_none
+from pagehand.browser._ffi.values import data_of, or_none, to_js
 
 _CHANNEL = "pagehand"
+_LARGEST_SELECTION = 20_000
 _LONGEST_ADDRESS, _LONGEST_TITLE = 2000, 300
 _DIALOGS = 'dialog[open], [role="dialog"], [role="alertdialog"], [aria-busy="true"]'
 
@@ -94,6 +96,17 @@ class BrowserTab(Tab):
         today = date(now.getFullYear(), now.getMonth() + 1, now.getDate())
         zone = js.Intl.DateTimeFormat().resolvedOptions().timeZone
         return {"today": f"{today:%A %Y-%m-%d}", "timeZone": zone or "UTC", "language": js.navigator.language}
+
+    def selection(self) -> dict[str, Any]:
+        event = js.CustomEvent.new("pagehand:selection", to_js({"bubbles": True, "detail": {}}))
+        js.document.dispatchEvent(event)
+        try:
+            return dict(jsondata.to_data(data_of(event.detail), max_bytes=_LARGEST_SELECTION, max_depth=8))
+        except (TypeError, ValueError):
+            return {"note": "The selection cannot be sent. Ask the user which records they mean."}
+
+    def announce_change(self) -> None:
+        js.document.dispatchEvent(js.Event.new("pagehand:changed", to_js({"bubbles": True, "cancelable": True})))
 
     def current_view(self) -> object:
         shown = sum(1 for dialog in js.document.querySelectorAll(_DIALOGS) if dialog.getClientRects().length)

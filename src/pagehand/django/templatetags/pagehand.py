@@ -8,11 +8,12 @@ from django.core.exceptions import ImproperlyConfigured
 from django.forms.utils import flatatt
 from django.middleware.csrf import get_token
 from django.templatetags.static import static
-from django.utils.html import format_html
+from django.utils.html import format_html_join
 
 from pagehand._shared.checks import check_keys
 from pagehand.django.bundle import SCRIPT
 from pagehand.django.routing import DEFAULT_APP_KEY, endpoint_of, mounted_assistants
+from pagehand.messages import gettext
 
 register = template.Library()
 
@@ -48,4 +49,16 @@ def pagehand_assistant(
         "data-token": get_token(request),
         "data-cookie": None if settings.CSRF_USE_SESSIONS else settings.CSRF_COOKIE_NAME,
     }
-    return format_html("<script{}></script><script{}></script>", flatatt(launcher | shared), flatatt(setup | shared))
+    opts, record = context.get("opts"), context.get("original")
+    refresh = {
+        "src": static("pagehand-django/refresh.js"),
+        "data-model": getattr(opts, "label_lower", None),
+        "data-pk": getattr(record, "pk", None),
+        "data-is-posted": request.method == "POST",
+        "data-outdated": gettext("The assistant has changed records, so this page may be out of date."),
+        "data-reload": gettext("Reload it, and lose your edits"),
+        "data-overwrite": gettext("Saving would overwrite values that are newer than this page. Save all the same?"),
+    }
+    return format_html_join(
+        "", "<script{}></script>", ([flatatt(each | shared)] for each in (launcher, setup, refresh))
+    )

@@ -11,6 +11,7 @@ from pagehand._shared.abort import AbortSignal
 from pagehand.assistant.client.conversation.error_notice import ErrorNotice
 from pagehand.assistant.client.conversation.outbox import Outbox
 from pagehand.assistant.client.conversation.reader import Reader
+from pagehand.assistant.client.conversation.server_changes import ServerChanges
 from pagehand.assistant.client.conversation.tables import BackendTables
 from pagehand.assistant.client.conversation.transcript import Transcript
 from pagehand.assistant.client.conversation.uploads import Uploads
@@ -37,6 +38,7 @@ class Conversation:
         self.outbox, self.notice = Outbox(page.tab, self.id), ErrorNotice()
         self.uploads = Uploads(backend, page.tab, self.id, changed)
         self.tables = BackendTables(backend, self.id)
+        self._server_changes = ServerChanges(page.tab, self.id)
         self.stores_reversals = hasattr(backend, "claim_reversal")
         #: While a request of ours is on its way: set once the backend has accepted or refused it.
         self.answered: asyncio.Event | None = None
@@ -55,6 +57,7 @@ class Conversation:
         if not self.outbox.is_empty:
             self._review_outbox()
         if is_news:
+            self._server_changes.review(self.transcript)
             self.uploads.forget_sent(self.transcript.messages)
             self.changed()
 
@@ -144,6 +147,7 @@ class Conversation:
                 self.page.tab.wake_others()
             self.transcript.note_event(event)
             if event.type == "message_saved":
+                self._server_changes.review(self.transcript)
                 self.uploads.forget_sent(self.transcript.messages)
             self.changed()
 

@@ -43,7 +43,7 @@ class Page:
 
     def context(self) -> dict[str, Any] | None:
         """What every request tells the model of where the user is. What the page's own code says comes first."""
-        user = present(user=self.tab.describe_user() or None)
+        user = present(user=self.tab.describe_user() or None, selection=self.tab.selection() or None)
         return self.tab.describe() | (self.runtime.page_context() or {}) | user or None
 
     async def describe(self) -> dict[str, Any]:

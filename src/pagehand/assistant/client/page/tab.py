@@ -52,6 +52,13 @@ class Tab:
         """The user's `today`, `timeZone` and `language`. The time of day would make every request's context new."""
         return {}
 
+    def selection(self) -> dict[str, Any]:
+        """What the page says that the user has open or has ticked."""
+        return {}
+
+    def announce_change(self) -> None:
+        """Tell the page that a server's tool, or its undo, may have changed what the page shows."""
+
     def current_view(self) -> object:
         """A value that changes when the page starts to show another view, such as a route or a dialog."""
         return None

@@ -74,7 +74,10 @@ class Commands:
         steps = self.undoing.steps
 
         async def first(loop: TurnLoop) -> Situation:
-            await self.undoing.run(steps)
+            try:
+                await self.undoing.run(steps)
+            finally:
+                self.undoing.announce()
             return await loop.deliver()
 
         return self._start(first, "watcher")
@@ -154,7 +157,10 @@ class Commands:
 
     async def _retry_undo(self, loop: TurnLoop) -> Situation:
         await loop.read()  # Perhaps only the answer was lost.
-        await self.undoing.run(self.undoing.left)
+        try:
+            await self.undoing.run(self.undoing.left)
+        finally:
+            self.undoing.announce()
         return await loop.deliver()
 
     async def _retry(self, loop: TurnLoop) -> Situation:

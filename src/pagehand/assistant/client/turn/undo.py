@@ -26,6 +26,7 @@ class Undo:
         self._skipped: set[str] = set()
         #: Whether the last try ended in an error, and so with no answer.
         self.was_cut_short = False
+        self._is_unannounced = False
 
     @property
     def steps(self) -> list[Step]:
@@ -99,6 +100,12 @@ class Undo:
             if was_cut_off:
                 outbox.put_stop(transcript.turn_id)  # The turn must not go on from steps that are undone.
 
+    def announce(self) -> None:
+        """Tell the page if the server has undone something. Call this last, since the page may reload."""
+        if self._is_unannounced:
+            self._is_unannounced = False
+            self._page.tab.announce_change()
+
     def _reversals(self) -> dict[str, StoredReversal]:
         """The stored reversals that can still run, by the id of their call."""
         spent = {*self._transcript.undone, *self._skipped, self._transcript.turn.undoing}
@@ -111,6 +118,7 @@ class Undo:
             await self._conversation.deliver("stop")
             if stored.call is None:
                 refusal = (await self._backend.reverse(self._conversation.id, step.id)).reason
+                self._is_unannounced |= refusal in (None, "failed")
             else:
                 is_here = stored.call.route in (None, *self._page.routes)
                 refusal = await self._reverse_in_page(step.id, stored.call) if is_here else "elsewhere"

@@ -80,3 +80,21 @@ def test_a_table_is_drawn_with_its_notes_and_sorts_and_opens_with_all_its_rows(c
     chat.page.keyboard.press("Escape")
     expect(dialog).to_have_count(0)
     expect(file.get_by_role("button", name="Open in full")).to_be_focused()
+
+
+def test_no_query_takes_the_pages_interpreter_down(chat, provider):
+    assert chat.js(ATTACH, ["a.csv", as_base64(b"a\n1")])
+    queries = {
+        "SELECT " + "(" * 9000 + "1" + ")" * 9000: "The query failed",
+        "SELECT " + "+".join("a" * 240) + " FROM a": "[[240]]",
+        "SELECT json_valid(printf('%.*c', 9000, '['))": "[[0]]",
+        " UNION ".join(["SELECT 1"] * 490): "[[1]]",
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT zeroblob(190000), i FROM n ORDER BY -i": "too much memory",
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 400000) SELECT max(i) FROM n": "[[400000]]",
+    }
+    provider.queue(*(chat_reply(calls=[("query_tables", {"sql": sql})]) for sql in queries), chat_reply("Still here"))
+    chat.ask("Go")
+    chat.answered("Still here")
+    for expected, request in zip(queries.values(), provider.requests[1:], strict=True):
+        assert expected in request.json["messages"][-1]["content"]
+    chat.reload()  # The interpreter would keep the memory that it took.

@@ -47,6 +47,8 @@ class Platform:
     #: Gets a part of the bundle, as `web/build/parts.py` names it. Await this before importing that part's modules.
     load_part: Callable[[str], Awaitable[None]] = _nothing_to_load
     has_threads: bool = True
+    #: Lets the page answer its user in the middle of synchronous code, where the browser can suspend that.
+    pause: Callable[[], None] = lambda: None
     #: How the platform's own types become JSON data.
     json_adapters: dict[type, Callable[[Any], Any]] = field(default_factory=dict)
 

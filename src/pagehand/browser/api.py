@@ -22,7 +22,7 @@ from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.js_actions import feedback_methods, request_from_js
 from pagehand.browser._ffi.js_runtime import disposed_stand_in, read_runtime_options, runtime_from_options
-from pagehand.browser._ffi.parts import import_if_fetched, load_part
+from pagehand.browser._ffi.parts import import_if_fetched, load_part, pause
 from pagehand.browser._ffi.shared_runtime import pinned_with, reset_shared_action_runtime
 from pagehand.browser._ffi.values import ExposedObject, Fields, data_of, data_or_function, or_none
 from pagehand.browser._ui import title
@@ -43,7 +43,7 @@ def attach(js_host: Any, boundary: Any) -> int:
     bridge.connect(js_host, boundary)
     platform.matcher, platform.call_later, platform.mark_title = _matcher, bridge.call_later, title.mark
     platform.watch_navigation, platform.navigation_under_way = watch_navigation, navigation_under_way
-    platform.load_part, platform.has_threads = load_part, False
+    platform.load_part, platform.has_threads, platform.pause = load_part, False, pause
     platform.json_adapters[type(jsnull)] = lambda _: None
     logging.getLogger("pagehand").addHandler(_Console(logging.WARNING))
     disposed_stand_in()

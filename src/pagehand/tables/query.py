@@ -14,7 +14,7 @@ from typing import Any
 from pagehand._shared.platform import platform
 from pagehand.tables.packing import EXACT_DIGITS, pack, unpack
 from pagehand.tables.table import MAX_BYTES, MAX_COLUMNS, Cell, Table, TableError, check_shape, too_large
-from pagehand.tables.work import CELLS_AT_ONCE, Work, batches
+from pagehand.tables.work import CELLS_AT_ONCE, Work, batches, pauser
 
 MAX_SQL_CHARS = 20_000
 MAX_SECONDS = 5
@@ -106,7 +106,13 @@ def _authorize(action: int, _first: str | None, second: str | None, *_: str | No
 def _run(database: sqlite3.Connection, sql: str) -> Work[Table]:
     # Only SQLite's own time counts, and not what we spend on its rows, or on waiting for our turn.
     left, started = float(MAX_SECONDS), time.monotonic()
-    database.set_progress_handler(lambda: time.monotonic() - started > left, _STEPS_BETWEEN_CHECKS)
+    pause_if_due = pauser()
+
+    def is_overdue() -> bool:
+        pause_if_due()
+        return time.monotonic() - started > left
+
+    database.set_progress_handler(is_overdue, _STEPS_BETWEEN_CHECKS)
     cursor = database.execute(sql)
     if cursor.description is None:
         raise TableError("The query must be one SELECT.")

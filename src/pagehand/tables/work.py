@@ -6,7 +6,7 @@ Such work is written as a generator, which yields wherever it could pause, and r
 import asyncio
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar, cast
 
@@ -36,11 +36,25 @@ async def finish(work: Work[T]) -> T:
     try:
         if platform.has_threads:
             return (await asyncio.to_thread(advance, float("inf")))[0]
-        while not (result := advance(_SLICE_SECONDS)):  # noqa: ASYNC110
-            await asyncio.sleep(0)
-        return result[0]
+        while True:
+            await asyncio.sleep(0)  # This comes first, since only code that the event loop has started can `pause`.
+            if result := advance(_SLICE_SECONDS):
+                return result[0]
     finally:
         given_up.set()
+
+
+def pauser() -> Callable[[], None]:
+    """A function for a library to call often during one long call, which lets the page have a turn now and then."""
+    due = time.monotonic() + _SLICE_SECONDS
+
+    def pause_if_due() -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            platform.pause()
+            due = time.monotonic() + _SLICE_SECONDS
+
+    return pause_if_due
 
 
 def batches(items: Iterable[T], cells_in_each: int = 1) -> Iterator[list[T]]:

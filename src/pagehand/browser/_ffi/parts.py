@@ -14,7 +14,7 @@ from importlib.util import find_spec, module_from_spec
 from typing import Any
 from zipimport import zipimporter
 
-from pyodide.ffi import JsException
+from pyodide.ffi import JsException, can_run_sync, run_sync
 
 from pagehand.browser._ffi.bridge import host
 
@@ -88,6 +88,12 @@ def _import_alone(name: str) -> None:
     finally:
         for package in stand_ins:
             del sys.modules[package]
+
+
+def pause() -> None:
+    """What `await asyncio.sleep(0)` does, for code that cannot await. Only some browsers can do it."""
+    if can_run_sync():
+        run_sync(asyncio.ensure_future(asyncio.sleep(0)))
 
 
 def script_of(name: str) -> Any:

@@ -16,5 +16,6 @@ for name in sys.argv[1:] or (
     "panel",
     "page",
     "writes",
+    "tables",
 ):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

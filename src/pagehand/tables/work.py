@@ -7,6 +7,9 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor
+from contextvars import copy_context
+from functools import cache
 from itertools import islice
 from typing import TypeVar, cast
 
@@ -35,13 +38,22 @@ async def finish(work: Work[T]) -> T:
 
     try:
         if platform.has_threads:
-            return (await asyncio.to_thread(advance, float("inf")))[0]
+            run = asyncio.get_running_loop().run_in_executor
+            return (await run(_threads(), copy_context().run, advance, float("inf")))[0]
         while True:
             await asyncio.sleep(0)  # This comes first, since only code that the event loop has started can `pause`.
             if result := advance(_SLICE_SECONDS):
                 return result[0]
     finally:
         given_up.set()
+
+
+@cache
+def _threads() -> Executor:
+    """They are our own, so that slow queries never hold up what else needs the loop's threads, such as DNS."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(4, thread_name_prefix="pagehand-tables")
 
 
 def pauser() -> Callable[[], None]:

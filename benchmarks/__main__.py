@@ -10,12 +10,12 @@ for name in sys.argv[1:] or (
     "streams",
     "caching",
     "long_task",
-    "admin",
     "rounds",
     "server",
     "panel",
     "page",
     "writes",
     "tables",
+    "admin",
 ):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

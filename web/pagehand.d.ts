@@ -104,6 +104,12 @@ export interface Change {
   after?: unknown;
 }
 
+/** The rows of a job, or of a call that changes many records. */
+export interface CardTable {
+  columns: string[];
+  rows: Json[][];
+}
+
 /** What an action's `prepare` has found out about one call. Its other fields fill in what this leaves out. */
 export interface Draft {
   /** True asks the user, whatever the policy. */
@@ -113,6 +119,7 @@ export interface Draft {
   /** The words on the button that says yes. */
   button?: string | null;
   changes?: Change[] | null;
+  table?: CardTable | null;
   /** False makes the card say that the step cannot be undone. */
   undoable?: boolean | null;
   /** What must be the same when the step runs, such as a record's version. */
@@ -318,6 +325,9 @@ export interface ConfirmRequest extends CallEvent {
   actionLabel?: string;
   scope: "call" | "turn";
   preview?: Change[];
+  /** A job's steps in plain words. */
+  steps?: string[];
+  table?: CardTable;
   /** False if the step cannot be undone. */
   undoable?: boolean;
   /** Aborts once the question is moot. */
@@ -530,6 +540,12 @@ export interface Question {
   actionLabel: string | null;
   scope: "call" | "turn";
   preview: Change[] | null;
+  declineLabel: string | null;
+  /** A job's steps in plain words. */
+  steps: string[] | null;
+  table: CardTable | null;
+  /** False if the step cannot be undone. */
+  undoable: boolean | null;
   expiresAt: string | null;
   /** The JSON Schema of an input's answer, or of arguments that can be edited. */
   schema: Arguments | null;
@@ -554,6 +570,7 @@ export interface AssistantState {
   usage: { inputTokens: number; outputTokens: number };
   /** What the page's view offers to ask. Empty once the conversation has begun. */
   suggestions: Suggestion[];
+  canPause: boolean;
   canUndo: boolean;
   undoableSteps: Step[];
   /** Whether `undo()` has halted at a step that `skipUndo()` can pass over. */
@@ -578,7 +595,14 @@ export interface Assistant {
   subscribe(listener: (state: AssistantState) => void): Disposer;
   /** True once the message is stored. */
   send(text: string): Promise<boolean>;
-  decide(questionId: string, decision: "approve" | "reject", reason?: string): Promise<void>;
+  decide(
+    questionId: string,
+    decision: "approve" | "reject",
+    reason?: string,
+    rows?: { leaveOut?: number[]; tryFirst?: boolean },
+  ): Promise<void>;
+  /** Has the running job ask, after its present row, whether to go on. */
+  pause(): void;
   /** Each of these two gives null, or what is wrong with the values. */
   answer(questionId: string, values: Arguments): Promise<string | null>;
   edit(questionId: string, args: Arguments): Promise<string | null>;

@@ -41,7 +41,8 @@ class StillPage:
         self.released, self.kept, self.arrived = [], "", None
         self.answer, self._last_ref = lambda: True, 0
         self.runtime = create_action_runtime(confirm=self._confirm, **runtime_options)
-        self.runtime.register(page_actions(Page(self, RefBook(), Traffic(), ask, write)))
+        self.page = Page(self, RefBook(), Traffic(), ask, write)
+        self.runtime.register(page_actions(self.page))
 
     def _confirm(self, request):
         self.questions.append(request)
@@ -105,6 +106,9 @@ class StillPage:
 
     def marks(self, field):
         return Marks([], False)
+
+    def places_of(self, text):
+        return []
 
     def take_messages(self):
         return []

@@ -30,7 +30,7 @@ ESBUILD_OPTIONS = [
 
 def library_page(site, name, head=LOADER, source=SOURCE, **options):
     """Puts the page `name` on the site, and gives its address."""
-    for built in _built(name, source).iterdir():
+    for built in built_page(name, source).iterdir():
         site.file(f"libraries/{name}/{built.name}", built.read_bytes())
     markup = source / "pages" / f"{name}.html"
     body = markup.read_text("utf-8") if markup.exists() else ""
@@ -49,7 +49,7 @@ def _installed(manifests):
     return cached(f"test-libraries-{_digest_of(manifests)}", install) / "node_modules"
 
 
-def _built(name, source):
+def built_page(name, source=SOURCE):
     manifests = [source / each for each in MANIFESTS]
     [script] = (source / "pages").glob(f"{name}.js*")
 

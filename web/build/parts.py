@@ -39,6 +39,7 @@ PARTS = {
     ),
     "page": Part(("pagehand.browser.page", "pagehand.page")),
     "rich_text": Part(("pagehand.rich_text",)),
+    "jobs": Part(("pagehand.jobs", "pagehand.browser.jobs"), builds_on="page"),
     "inspector": Part(("pagehand.browser._ui.inspector",)),
     "tables": Part(("pagehand.tables", "pagehand.browser.panel.tables"), builds_on="panel"),
     "page_tables": Part(("pagehand.page.tables", "pagehand.tables.reading"), builds_on="page"),

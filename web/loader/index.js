@@ -4,6 +4,7 @@
 import { connect } from "./api.js";
 import { Assets } from "./assets.js";
 import { adopt, startInterpreter } from "./interpreter.js";
+import { JOB_BAR_KEY } from "./parts.js";
 
 /**
  * @typedef {object} Request
@@ -45,7 +46,7 @@ async function startOwnInterpreter(assets, wantedParts) {
     .reverse()[0];
   const snapshot = { facts, bytes: assets.bytes(name) };
   snapshot.bytes.catch(() => {}); // The interpreter hears of it later, and starts the slow way.
-  for (const part of wantedParts) {
+  for (const part of [...wantedParts, ...(isInJob() ? ["jobs"] : [])]) {
     if (!facts.parts.includes(part)) assets.prefetch(`${part}_python`);
     if (`${part}_script` in assets.build.files) assets.module(`${part}_script`).catch(() => {});
   }
@@ -55,4 +56,12 @@ async function startOwnInterpreter(assets, wantedParts) {
     assets.checkWasmType(),
   ]);
   return startInterpreter(assets, { loadPyodide, createModule, wasm, snapshot });
+}
+
+function isInJob() {
+  try {
+    return JOB_BAR_KEY in sessionStorage;
+  } catch {
+    return false; // The browser refuses storage.
+  }
 }

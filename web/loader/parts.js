@@ -4,6 +4,8 @@
 import { onceSuccessful } from "./once.js";
 
 export const PACKAGES = "/lib/pagehand.zip";
+/** While a job goes from page to page, `sessionStorage` has its bar under this key. */
+export const JOB_BAR_KEY = "pagehand-job/1";
 const STANDARD_LIBRARY = "/lib/python314.zip";
 const WHEELS_FOLDER = "/lib/pagehand-wheels";
 const PARTS_FOLDER = "/lib/pagehand-parts";

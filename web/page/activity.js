@@ -62,6 +62,10 @@ export class Activity {
     return this.#pending.size > 0 || performance.now() - Math.max(this.#causedAt, this.#timerFiredAt) < CONSEQUENCE_MS;
   }
 
+  isWaiting() {
+    return this.#pending.size > 0;
+  }
+
   hasEditedForm() {
     return [...this.#formValues].some(([field, value]) => valueOf(field) !== value);
   }

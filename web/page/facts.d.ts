@@ -5,7 +5,7 @@ declare namespace Facts {
   type Fact = Part | [string, number];
   type Request = { number: number, step: number, kind: "fetch" | "xhr" | "beacon" | "socket" | "form", method: string, url: string, isSameOrigin: boolean, isSure: boolean, body: string, headers?: Array<string>, sendsCookies?: boolean, canWait?: boolean };
   type Ending = { number: number, status: number | "sent" | "cancelled" | "network error" };
-  type Status = { title: string, url: string, isLoaded: boolean, secondsOpen: number, secondsSinceChange: number, isAnimating: boolean, isBusy: boolean, hasEditedForm: boolean, hasHappenings: boolean, focus: number | null };
+  type Status = { title: string, url: string, isLoaded: boolean, secondsOpen: number, secondsSinceChange: number, isAnimating: boolean, isBusy: boolean, isWaiting: boolean, hasEditedForm: boolean, hasHappenings: boolean, focus: number | null };
   type Snapshot = { facts: Array<Fact>, isCut: boolean };
   type Identity = { role: string, name: string, row: string };
   type Named = { element: number, role: string, name: string, isInDialog: boolean };
@@ -41,6 +41,7 @@ declare namespace Facts {
     read(root: number | null, resumes: boolean): Snapshot | null;
     identify(elements: Array<number>): Array<Identity | null>;
     controls(): Array<Named>;
+    placesOf(text: string): Array<[string, number]>;
     describe(element: number): Control;
     inspect(element: number): State;
     obstacle(element: number): Obstacle | null;

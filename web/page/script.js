@@ -13,6 +13,7 @@ import * as typing from "./fields/typing.js";
 import { changedFields } from "./forms.js";
 import { beginGathering } from "./gather.js";
 import { pressKey } from "./keys.js";
+import { placesOf } from "./places.js";
 import { obstacleTo, scrollToward } from "./reach.js";
 import { elementNumbered, numberOrNull, reserveRefs } from "./refs.js";
 import { actFor } from "./requests/causes.js";
@@ -86,6 +87,7 @@ export const script = {
     secondsSinceChange: secondsSinceChange(),
     isAnimating: isAnimating(),
     isBusy: step?.isBusy() ?? false,
+    isWaiting: step?.isWaiting() ?? false,
     hasEditedForm: step?.hasEditedForm() ?? false,
     hasHappenings: step?.happenings.some(({ kind }) => kind !== "submit") ?? false,
     focus: numberOrNull(activeElement()),
@@ -98,6 +100,7 @@ export const script = {
   },
   identify: (elements) => identify(elements.map(at)),
   controls: namedControls,
+  placesOf,
   describe: (element) => describeControl(at(element)),
   inspect: (element) => stateOf(at(element)),
   obstacle: (element) => obstacleTo(at(element)),

@@ -1,7 +1,7 @@
 """What `run` receives beside its arguments."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,7 +18,6 @@ from pagehand.gate.plan import Draft, Plan
 from pagehand.gate.reversal import ReversalCall
 
 if TYPE_CHECKING:
-    from pagehand.actions.calls.further_questions import FurtherQuestions
     from pagehand.tables import Tables
 
 MAX_PROGRESS_CHARACTERS = 500
@@ -40,7 +39,7 @@ class ActionContext:
 
     __slots__ = (
         *("_call", "_feedback", "_history", "_life", "_names"),
-        *("_plan", "_questions", "_seconds", "_turn", "_undo_step"),
+        *("_ask", "_plan", "_seconds", "_turn", "_undo_step"),
     )
 
     def __init__(
@@ -52,11 +51,11 @@ class ActionContext:
         life: AbortSignal,
         seconds: float,
         names: NameWaiter,
-        questions: "FurtherQuestions",
+        ask: Callable[[Draft, str | None], Awaitable[bool]],
     ) -> None:
         self._call, self._feedback, self._history, self._names = call, feedback, history, names
         self._plan, self._life, self._seconds, self._turn = plan, life, seconds, history.turn
-        self._questions = questions
+        self._ask = ask
         self._undo_step: RecordedStep | None = None
 
     @property
@@ -115,7 +114,7 @@ class ActionContext:
         """
         if not isinstance(topic, str | None):
             raise TypeError("A question's topic must be text")
-        return await self._questions.ask(Draft.read(draft), topic)
+        return await self._ask(Draft.read(draft), topic)
 
     def on_undo(
         self,

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from pagehand._shared.abort import AbortSignal
@@ -111,6 +112,16 @@ class History:
         for step in self._steps:
             if step.life is life:
                 step.reversals.clear()
+
+    def take(self, call_id: str) -> list[Reversal]:
+        """Give up a step's undo functions, for a call that made it and will undo it as part of itself."""
+
+        def holds(reversal: Reversal, life: AbortSignal) -> object:
+            return not life.aborted and (reversal.is_current is None or reversal.is_current())
+
+        taken = [step for step in self._steps if step.listing.call_id == call_id]
+        self._steps = [step for step in self._steps if step not in taken]
+        return [Reversal(each.undo, partial(holds, each, step.life)) for step in taken for each in step.reversals]
 
     def clear(self) -> None:
         """Forget every step."""

@@ -15,6 +15,7 @@ from pagehand.assistant.protocol.attachments import AttachedFile as AttachedFile
 from pagehand.assistant.protocol.backend import (
     AttachmentBackend as AttachmentBackend,
     Backend as Backend,
+    CheckpointBackend as CheckpointBackend,
     RatingBackend as RatingBackend,
     RenamingBackend as RenamingBackend,
     ReversingBackend as ReversingBackend,

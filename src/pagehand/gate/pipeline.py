@@ -66,7 +66,9 @@ async def _with_card(step: Step[Any], plan: Plan, why: Why, draft: Draft) -> Pla
     except Refusal as refusal:
         refusal.label = plan.label
         raise
-    return plan._replace(why=why, prompt=prompt, button=button, changes_json=changes, undoable=draft.undoable)
+    table = draft.table and jsondata.encode({key: draft.table[key] for key in ("columns", "rows")})
+    plan = plan._replace(changes_json=changes, table_json=table or None, steps=tuple(draft.steps or ()) or None)
+    return plan._replace(why=why, prompt=prompt, button=button, undoable=draft.undoable)
 
 
 def _compare(before: Plan, now: Plan) -> Plan:

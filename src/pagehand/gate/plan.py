@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from pagehand._shared import jsondata
 
+MAX_DRAFT_BYTES = 5_000_000
+
 #: Why a step needs the user's yes: its policy says so, its `prepare` found that it does, or the user edited it.
 #: For a reversal, the press of Undo is that yes.
 Why = Literal["policy", "effect", "edited", "undo"]
@@ -31,6 +33,10 @@ class Draft:
     #: The words on the button that says yes.
     button: str | None = None
     changes: Sequence[Change | Mapping[str, Any]] | None = None
+    #: For a step that changes many records: `{columns, rows}`, which the card shows as a table.
+    table: Mapping[str, Any] | None = None
+    #: For a job: what it does for each of those rows, in plain words.
+    steps: Sequence[str] | None = None
     #: False makes the card say that the step cannot be undone.
     undoable: bool | None = None
     #: JSON data that must be the same when the step runs, such as a record's version. The user's page can read it.
@@ -39,13 +45,17 @@ class Draft:
     @classmethod
     def read(cls, given: object) -> "Draft":
         """A checked copy of what a hook gave: a Draft, or a mapping of its fields."""
-        draft = cls(**jsondata.to_data(given))
+        draft = cls(**jsondata.to_data(given, max_bytes=MAX_DRAFT_BYTES))
         if not isinstance(draft.asks, bool) or not isinstance(draft.undoable, bool | None):
             raise TypeError("A draft's asks and undoable must be true or false")
         if not all(isinstance(text, str | None) for text in (draft.label, draft.prompt, draft.button)):
             raise TypeError("A draft's label, prompt and button must be text")
         if draft.changes is not None:
             changes_as_text(draft.changes)
+        if draft.table is not None and not _is_table(draft.table):
+            raise TypeError("A draft's table must be {columns, rows}, with a cell in each row for each column")
+        if draft.steps is not None and not _is_texts(draft.steps):
+            raise TypeError("A draft's steps must be a list of texts")
         return draft
 
 
@@ -65,6 +75,8 @@ class Plan(NamedTuple):
     button: str | None = None
     changes_json: str | None = None
     undoable: bool | None = None
+    table_json: str | None = None
+    steps: tuple[str, ...] | None = None
 
     @property
     def basis(self) -> Any:
@@ -74,6 +86,10 @@ class Plan(NamedTuple):
     def changes(self) -> list[Change] | None:
         return None if self.changes_json is None else [Change(**row) for row in jsondata.decode(self.changes_json)]
 
+    @property
+    def table(self) -> dict[str, Any] | None:
+        return None if self.table_json is None else jsondata.decode(self.table_json)
+
     def covers(self, now: "Plan") -> bool:
         """Whether a yes to this Plan, or its needing none, also holds for the same call as it is prepared now."""
         return (
@@ -81,6 +97,7 @@ class Plan(NamedTuple):
             and self.undoable == now.undoable
             and (self.prompt or self.label if self.why else None) in (None, now.prompt or now.label)
             and _same(self.changes_json, now.changes_json)
+            and _same(self.table_json, now.table_json)
             and _same(self.basis_json, now.basis_json)
         )
 
@@ -95,6 +112,16 @@ def changes_as_text(given: object) -> str:
 
 def _is_change(row: object) -> bool:
     return isinstance(row, dict) and isinstance(row.get("label"), str) and row.keys() <= {"label", "before", "after"}
+
+
+def _is_texts(given: object) -> bool:
+    return isinstance(given, list) and all(isinstance(text, str) for text in given)
+
+
+def _is_table(table: Any) -> bool:
+    if not (isinstance(table, dict) and _is_texts(table.get("columns")) and isinstance(table.get("rows"), list)):
+        return False
+    return all(isinstance(row, list) and len(row) == len(table["columns"]) for row in table["rows"])
 
 
 def _same(left: str | None, right: str | None) -> bool:

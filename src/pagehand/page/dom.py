@@ -35,6 +35,9 @@ class Script(Protocol):
         """What each element is now, or None if it has left the page."""
 
     def controls(self) -> list[facts.Named]: ...
+    def places_of(self, text: str) -> list[facts.Text]:
+        """The innermost elements in which a person sees this text, in any case, each with all of its own."""
+
     def describe(self, element: Element) -> facts.Control: ...
     def inspect(self, element: Element) -> facts.State: ...
 

@@ -51,6 +51,8 @@ class Status(NamedTuple):
     is_animating: bool
     #: Whether the present step still waits for a request, a timer or a frame that it set off.
     is_busy: bool
+    #: The same, without the moment that a page is given to begin one.
+    is_waiting: bool
     #: Whether the step has altered a field of a form that posts, which the page may then save by itself.
     has_edited_form: bool
     has_happenings: bool

@@ -114,6 +114,33 @@ async def fill(
     return {"fields": reports} | result
 
 
+class Filling:
+    """Fields that a job sets one at a time, and reads back together before anything saves them."""
+
+    def __init__(self, page: Page, ctx: StepContext, *, is_hurried: bool) -> None:
+        self._page, self._ctx, self._is_hurried = page, ctx, is_hurried
+        self._touched: list[_Touched] = []
+
+    async def set(self, entry: Entry) -> Value:
+        """Gives what the field then shows. Raises an ActionError if it did not take the value."""
+        dom = self._page.dom
+        check_enabled(entry.control)
+        self._ctx.feedback.highlight(dom.node(dom.inspect(entry.element).face))
+        self._touched.append(done := _Touched(entry, Field(dom, entry.place, self._ctx.signal)))
+        if self._is_hurried:
+            done.field.hold_seconds = 0
+        await _set(dom, done, self._ctx)
+        return done.value
+
+    def read_back(self) -> dict[Entry, str]:
+        """The problem with each field whose value did not last."""
+        problems = {done.entry: _read_back(self._page.dom, done, self._touched) for done in self._touched}
+        return {entry: problem for entry, problem in problems.items() if problem}
+
+    def record_undo(self) -> None:
+        _record_undo(self._page, self._touched, self._ctx, True)
+
+
 async def _go_to(dom: Dom, entry: Entry, earlier: list[_Touched], ctx: StepContext, *, glides: bool) -> None:
     """Show the user the field, and raise an ActionError unless it is still the one that they agreed to."""
     planned = entry.control

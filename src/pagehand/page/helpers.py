@@ -50,8 +50,8 @@ class PageHelpers:
 
     def find(self, name: str, role: str | None = None) -> Any:
         """The one control that has this label or name, in any case. An open dialog is searched first."""
-        dom, wanted = self._page.look(), _bare(name)
-        found = [each for each in dom.controls() if _bare(each.name) == wanted and each.role == (role or each.role)]
+        dom, wanted = self._page.look(), bare_name(name)
+        found = [each for each in dom.controls() if bare_name(each.name) == wanted and each.role == (role or each.role)]
         found = [each for each in found if each.is_in_dialog] or found
         if len(found) != 1:
             count = f"{len(found)} controls are" if len(found) else "No control is"
@@ -123,7 +123,8 @@ class PageHelpers:
             return await perform(self._page, look().control.element, detail, ctx or _NoContext(), look, judge=None)
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
+    """Without its case, a closing colon and the mark of a required field."""
     return re.sub(r"^[\s*]+|[\s:*]+$", "", name).casefold()
 
 

@@ -51,7 +51,14 @@ async def read_lines(dom: Dom, signal: AbortSignal, element: Element | None = No
     return warning + dialogs_first(lines + batch)
 
 
-def write_lines(page: Page, lines: list[Line], positions: range | list[int], *, offers_text: bool = False) -> Excerpt:
+def write_lines(
+    page: Page,
+    lines: list[Line],
+    positions: range | list[int],
+    *,
+    offers_text: bool = False,
+    limit: int = OUTLINE_LIMIT,
+) -> Excerpt:
     """Write as many of these lines as fit, after those that they are nested in, and give each control its ref.
 
     With `offers_text`, the plain text among them gets refs too. A page may handle clicks on text without any sign.
@@ -63,13 +70,13 @@ def write_lines(page: Page, lines: list[Line], positions: range | list[int], *, 
         return len(text_of(line)) + 1 + _ROOM_FOR_A_REF * (line.is_target or offers_text or line.element in given)
 
     fitting: list[int] = []
-    room = OUTLINE_LIMIT
+    room = limit
     for position in positions:
         if (room := room - size_of(position)) < 0:
             break
         fitting.append(position)
     shown = fitting if not fitting or fitting[-1] == len(fitting) - 1 else with_context(lines, fitting)
-    excess = sum(map(size_of, shown)) - OUTLINE_LIMIT
+    excess = sum(map(size_of, shown)) - limit
     while excess > 0 and len(fitting) > 1:
         excess -= size_of(fitting.pop())
     shown = [position for position in shown if position <= fitting[-1]]

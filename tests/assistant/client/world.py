@@ -12,6 +12,7 @@ from pagehand.actions import ActionRuntime
 from pagehand.assistant import (
     AssistantController,
     MemoryApprovals,
+    MemoryAttachments,
     MemoryConversationStorage,
     Owner,
     ServerBackend,
@@ -44,6 +45,7 @@ def in_world(test):
 class World:
     def __init__(self):
         self.storage, self.approvals, self.model = MemoryConversationStorage(), MemoryApprovals(), CheckedModel()
+        self.files = MemoryAttachments()
         #: "away" fails each operation. "deaf" carries each write out, and then fails it.
         self.store_fault = None
         #: How often each call was started, who knows of each that finished, and which had a yes.
@@ -110,7 +112,11 @@ class Server:
             app_key=OWNER.app_key,
             system_prompt="Be brief.",
             tools=[tool("quick_tool"), tool("slow_tool", 2), tool("gated_tool", asks=True)],
-            database=SimpleNamespace(conversations=Store(world.storage, self), approvals=Store(world.approvals, self)),
+            database=SimpleNamespace(
+                conversations=Store(world.storage, self),
+                approvals=Store(world.approvals, self),
+                attachments=world.files,
+            ),
             **{"messages_per_hour": 10_000} | options,
         )
 

@@ -64,6 +64,8 @@ class Confirmation:
             signal=question.signal,
             undoable=plan.undoable,
             running=is_running,
+            steps=list(plan.steps) if plan.steps else None,
+            table=plan.table,
         )
         # The question is withdrawn when the call is stopped, when it has become moot, and once it is answered.
         detachers = [call.signal.on_abort(question.abort), moot.on_abort(question.abort)]

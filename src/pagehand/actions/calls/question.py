@@ -25,10 +25,14 @@ class ConfirmRequest(CallEvent):
     undoable: bool | None = None
     #: Whether the action is running already, and asks this through `ctx.ask`.
     running: bool = False
+    #: A job's steps in plain words, and the `{columns, rows}` of a job or of a call that changes many records.
+    steps: list[str] | None = None
+    table: dict[str, Any] | None = None
 
     def _details(self) -> dict[str, Any]:
         rows = None if self.preview is None else [asdict(row) for row in self.preview]
-        optional = {"actionLabel": self.action_label, "preview": rows, "undoable": self.undoable}
+        optional: dict[str, Any] = {"actionLabel": self.action_label, "preview": rows, "undoable": self.undoable}
+        optional |= {"steps": self.steps, "table": self.table}
         question = {"prompt": self.prompt, "scope": self.scope} | ({"running": True} if self.running else {})
         return question | {key: value for key, value in optional.items() if value is not None}
 

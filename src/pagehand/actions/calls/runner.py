@@ -47,7 +47,7 @@ class Runner:
         label = plan.label or call.name
         if self.observers.step:
             self.observers.step.emit(StepEvent(call.id, call.name, call.args_json, label))
-        context = ActionContext(call, self.feedback, self.history, plan, entry.life, seconds, self.names, questions)
+        context = ActionContext(call, self.feedback, self.history, plan, entry.life, seconds, self.names, questions.ask)
         self.presence.begin_run()
         response = None
         try:

@@ -1,7 +1,7 @@
 """A chat with no user interface. It checks what the host asks for, and passes it on to the open conversation."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast, get_args
 
@@ -149,18 +149,32 @@ class AssistantController:
         """All the rows of one SELECT over this conversation's tables. Raises TableError."""
         return await self._conversation.tables.query(sql)
 
-    async def decide(self, question_id: str, decision: Decision, reason: str | None = None) -> None:
-        """Answer "approve" or "reject". A question that is no longer open is ignored."""
+    async def decide(
+        self,
+        question_id: str,
+        decision: Decision,
+        reason: str | None = None,
+        *,
+        leave_out: Collection[int] = (),
+        try_first: bool = False,
+    ) -> None:
+        """Answer "approve" or "reject". A question that is no longer open is ignored.
+
+        A yes to a job can leave out rows, by their positions in its table, or cover only the first until asked again.
+        """
         if decision not in get_args(Decision):
             raise ValueError(f'The decision must be "approve" or "reject", not {decision!r}')
         if (question := self._open_question(question_id)) is None:
             return
         if question.kind == "input" and decision == "approve":
             raise ValueError('The model\'s own question takes answer(), or the decision "reject" to skip it')
+        rows = range(question.job_rows)
+        if (try_first and not rows) or not all(type(each) is int and each in rows for each in leave_out):
+            raise ValueError("Only a job's rows can be left out or tried, each by its position in the question's table")
         if reason and len(reason) > MAX_REASON_CHARS:
             self._show_failure(bad_request(f"a reason may have at most {MAX_REASON_CHARS:,} characters"))
         elif card := self._commands.card:
-            card.decide(decision == "approve", reason)
+            card.decide(decision == "approve", reason, sorted(set(leave_out)), try_first)
         else:
             await self._commands.decide(ResumeApproval(question.id, decision, reason))
 
@@ -225,6 +239,12 @@ class AssistantController:
         """Returns when the turn has ended. An action that ignores its signal is waited for."""
         if self.state.status in ("running", "waiting") and not self._is_disposed:
             await self._commands.stop().rested.wait()
+
+    def pause(self) -> None:
+        """Have the running job ask, after its present row, whether to go on. See `state.can_pause`."""
+        if job := self._commands.job:
+            job.pause()
+            self._listeners.emit()
 
     async def undo(self) -> None:
         """Reverse `state.undoable_steps`, and tell the model. `state.last_undo` has the outcome."""

@@ -49,8 +49,12 @@ class Question:
     args: Any
     prompt: str
     action_label: str | None = None
+    decline_label: str | None = None
     scope: Literal["call", "turn"] = "call"
     preview: list[dict[str, Any]] | None = None
+    #: A job's steps in plain words, and the `{columns, rows}` of a job or of a call that changes many records.
+    steps: list[str] | None = None
+    table: dict[str, Any] | None = None
     #: False if the step cannot be undone.
     undoable: bool | None = None
     expires_at: str | None = None
@@ -60,6 +64,11 @@ class Question:
     def editable(self) -> bool:
         """Whether the controller's `edit` can change the arguments."""
         return self.kind != "input" and self.schema is not None
+
+    @property
+    def job_rows(self) -> int:
+        """How many rows the user can choose among. Only a job has any."""
+        return len(self.table["rows"]) if self.kind == "confirmation" and self.steps and self.table else 0
 
     @classmethod
     def about(cls, approval: Approval) -> "Question":
@@ -72,6 +81,7 @@ class Question:
             prompt=approval.prompt or approval.label or approval.call.name,
             action_label=approval.action_label,
             preview=approval.preview,
+            table=approval.table,
             undoable=approval.undoable,
             expires_at=approval.expires_at,
             schema=approval.input_schema,

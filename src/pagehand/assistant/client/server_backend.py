@@ -11,6 +11,7 @@ from pagehand._shared.platform import platform
 from pagehand.actions import UndoResult
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.attachments import Attachment
+from pagehand.assistant.protocol.checkpoints import Checkpoint
 from pagehand.assistant.protocol.errors import AssistantError
 from pagehand.assistant.protocol.events import LAST_EVENTS, Event, EventListener, Rating
 from pagehand.assistant.protocol.fields import Fields, read_stored, write_stored
@@ -77,8 +78,11 @@ class ServerBackend:
             raise errors.stopped()
 
     async def claim(self, conversation_id: str, call_id: str, claim_id: str) -> bool:
-        path, body = _path(conversation_id, "/claim"), {"callId": call_id, "claimId": claim_id}
-        return await self._ask("POST", path, body, lambda data: Fields(data, "reply").take("claimed", bool))
+        return await self._claim(conversation_id, {"callId": call_id, "claimId": claim_id})
+
+    async def checkpoint(self, conversation_id: str, call_id: str, claim_id: str, checkpoint: Checkpoint) -> bool:
+        body = {"callId": call_id, "claimId": claim_id, "checkpoint": checkpoint.to_json()}
+        return await self._claim(conversation_id, body)
 
     async def stop(self, conversation_id: str) -> None:
         await self._ask("POST", _path(conversation_id, "/stop"), {}, bool)
@@ -135,6 +139,10 @@ class ServerBackend:
     async def save_table(self, conversation_id: str, name: str | None, table: bytes) -> dict[str, Any]:
         body = {"name": name, "data": b2a_base64(table, newline=False).decode()}
         return await self._ask("POST", _path(conversation_id, "/tables"), body, dict)
+
+    async def _claim(self, conversation_id: str, body: dict[str, Any]) -> bool:
+        path = _path(conversation_id, "/claim")
+        return await self._ask("POST", path, body, lambda data: Fields(data, "reply").take("claimed", bool))
 
     async def _load(self, path: str) -> ConversationView | None:
         with errors.ignoring(errors.NOT_FOUND):

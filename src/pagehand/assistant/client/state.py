@@ -77,6 +77,11 @@ class AssistantState:
         return self.status == "idle" and self._commands.undoing.can_skip
 
     @property
+    def can_pause(self) -> bool:
+        """Whether a job is running on this page, and has not been asked to pause."""
+        return self.status == "running" and (job := self._commands.job) is not None and not job.is_paused
+
+    @property
     def undo_route(self) -> str | None:
         return self._commands.undoing.route_for(steps[-1]) if (steps := self.undoable_steps) else None
 

@@ -12,6 +12,7 @@ from pagehand.assistant.engine.tools.definition import Tool, ToolExecutor, ToolS
 from pagehand.assistant.engine.tools.toolbox import HostTools
 from pagehand.assistant.engine.turns.responder import Responder
 from pagehand.assistant.protocol.attachments import Attachment
+from pagehand.assistant.protocol.checkpoints import Checkpoint
 from pagehand.assistant.protocol.context import AssistantContext, assert_assistant_context
 from pagehand.assistant.protocol.events import EventListener
 from pagehand.assistant.protocol.records import ConversationSummary
@@ -51,6 +52,9 @@ class ResponderBackend:
 
     async def claim(self, conversation_id: str, call_id: str, claim_id: str) -> bool:
         return await self._service.claim(self._context().owner, conversation_id, call_id, claim_id)
+
+    async def checkpoint(self, conversation_id: str, call_id: str, claim_id: str, checkpoint: Checkpoint) -> bool:
+        return await self._service.claim(self._context().owner, conversation_id, call_id, claim_id, checkpoint)
 
     async def stop(self, conversation_id: str) -> None:
         await self._service.stop(self._context().owner, conversation_id)

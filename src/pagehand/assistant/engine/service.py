@@ -19,6 +19,7 @@ from pagehand.assistant.engine.turns.stranded import StrandedResults
 from pagehand.assistant.engine.turns.writer import RecordWriter
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.backend import CLAIM_MS
+from pagehand.assistant.protocol.checkpoints import CHECKPOINT_CLAIM_MS, Checkpoint
 from pagehand.assistant.protocol.context import AssistantContext, Owner
 from pagehand.assistant.protocol.errors import AssistantError, bad_request, stored
 from pagehand.assistant.protocol.events import EventListener, Rating
@@ -97,15 +98,17 @@ class AssistantService:
                 if running.writer:
                     self._stranded.keep_from(running.writer)
 
-    async def claim(self, owner: Owner, conversation_id: str, call_id: str, claim_id: str) -> bool:
-        """True for one claim id only. Asking again with that id renews the claim."""
+    async def claim(
+        self, owner: Owner, conversation_id: str, call_id: str, claim_id: str, checkpoint: Checkpoint | None = None
+    ) -> bool:
+        """True for one claim id only. Asking again with that id renews the claim, and the next checkpoint moves it."""
 
         async def change(writer: RecordWriter) -> bool:
             mark = writer.state.mark
-            if not mark or mark.call_id != call_id or (mark.stage != "offered" and mark.claim_id != claim_id):
+            if not mark or mark.call_id != call_id or not (mark := mark.claimed(claim_id, checkpoint)):
                 return False
-            writer.state.mark = mark._replace(stage="claimed", claim_id=claim_id)
-            writer.state.lease_until = timestamp(CLAIM_MS)
+            writer.state.mark = mark
+            writer.state.lease_until = timestamp(CHECKPOINT_CLAIM_MS if mark.checkpoint else CLAIM_MS)
             await writer.save()
             return True
 

@@ -35,6 +35,7 @@ class Approval:
     undoable: bool | None = None
     #: What must still be true when the step runs.
     basis: Any = None
+    table: dict[str, Any] | None = None
 
     def showing(self, plan: Plan) -> "Approval":
         """This approval, with the card and the basis of a Plan."""
@@ -46,6 +47,7 @@ class Approval:
             preview=jsondata.decode(plan.changes_json or "null"),
             undoable=plan.undoable,
             basis=plan.basis,
+            table=plan.table,
         )
 
     @property
@@ -59,6 +61,7 @@ class Approval:
             prompt=self.prompt,
             button=self.action_label,
             changes_json=jsondata.encode(self.preview),
+            table_json=jsondata.encode(self.table),
             undoable=self.undoable,
         )
 

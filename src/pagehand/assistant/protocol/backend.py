@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from pagehand.actions import UndoResult
 from pagehand.assistant.protocol.attachments import Attachment
+from pagehand.assistant.protocol.checkpoints import Checkpoint
 from pagehand.assistant.protocol.events import EventListener, Rating
 from pagehand.assistant.protocol.records import ConversationSummary
 from pagehand.assistant.protocol.turn_request import TurnRequest
@@ -61,6 +62,13 @@ class SkippingBackend(ReversingBackend, Protocol):
 
     async def skip_reversal(self, conversation_id: str, call_id: str) -> None:
         """Give up this call's reversal for good, so that earlier ones can run."""
+
+
+class CheckpointBackend(Backend, Protocol):
+    """A backend that can run jobs, which outlast their page."""
+
+    async def checkpoint(self, conversation_id: str, call_id: str, claim_id: str, checkpoint: Checkpoint) -> bool:
+        """As `claim`, and store the checkpoint. True only for the one that follows the last, whoever claimed that."""
 
 
 class RenamingBackend(Backend, Protocol):

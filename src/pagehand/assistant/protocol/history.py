@@ -52,9 +52,10 @@ def not_run(reason: str, because: str) -> Outcome:
     return Outcome.error("not_run", reason, f"This call was not run, because {because}. Nothing was changed by it.")
 
 
-def unknown(reason: str, because: str) -> Outcome:
+def unknown(reason: str, because: str, progress: str | None = None) -> Outcome:
     advice = "It may have taken effect, in whole or in part. Check the current state before you repeat it."
-    return Outcome.error("unknown", reason, f"Outcome unknown: this call was started, but {because}. {advice}")
+    message = f"Outcome unknown: this call was started, but {because}. {advice}"
+    return Outcome.error("unknown", reason, message, progress=progress)
 
 
 def refused(call: ToolCall, refusal: Refusal) -> Outcome:

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from pagehand._shared.json_form import json_form
 from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.checkpoints import Checkpoint
 from pagehand.assistant.protocol.errors import AssistantError, damaged, refuse_newer
 from pagehand.assistant.protocol.fields import Fields, has_passed, present, timestamp
 from pagehand.assistant.protocol.history import Cause, Outcome, last_reply_index, not_run, open_calls, unknown
@@ -44,6 +45,19 @@ class Mark(NamedTuple):
     stage: Stage
     label: str | None = None
     claim_id: str | None = None
+    checkpoint: Checkpoint | None = None
+
+    def claimed(self, claim_id: str, checkpoint: Checkpoint | None) -> "Mark | None":
+        """The mark once this claim is granted or renewed, or None if it must be refused."""
+        if checkpoint is None:
+            is_free = self.stage == "offered" or self.claim_id == claim_id
+            return self._replace(stage="claimed", claim_id=claim_id) if is_free else None
+        latest = self.checkpoint.number if self.checkpoint else 0
+        if self.claim_id == claim_id:
+            is_next = checkpoint.number in (latest, latest + 1)  # One whose answer was lost is sent again.
+        else:
+            is_next = self.checkpoint is not None and checkpoint.number == latest + 1
+        return self._replace(claim_id=claim_id, label=checkpoint.label, checkpoint=checkpoint) if is_next else None
 
     def is_answered_by(self, result: ActionResult) -> bool:
         """Whether the page may give this result for the call."""
@@ -55,11 +69,17 @@ class Mark(NamedTuple):
         return result.claim_id == self.claim_id or (result.claim_id is None and result.ran)
 
     def to_json(self) -> dict[str, Any]:
-        return present(id=self.call_id, stage=self.stage, label=self.label, claimId=self.claim_id)
+        checkpoint = self.checkpoint and self.checkpoint.to_json()
+        return present(
+            id=self.call_id, stage=self.stage, label=self.label, claimId=self.claim_id, checkpoint=checkpoint
+        )
 
     @classmethod
     def from_json(cls, data: dict[str, Any] | None) -> "Mark | None":
-        return cls(data["id"], data["stage"], data.get("label"), data.get("claimId")) if data else None
+        if not data:
+            return None
+        checkpoint = Checkpoint.from_json(data["checkpoint"]) if "checkpoint" in data else None
+        return cls(data["id"], data["stage"], data.get("label"), data.get("claimId"), checkpoint)
 
 
 class Asked(NamedTuple):
@@ -108,8 +128,9 @@ class TurnState:
         started = self.mark.call_id if self.mark and self.mark.stage != "offered" else None
         # Whichever program paused for an approval had run none of the calls that are still open.
         can_tell = is_marked_reply or self.status == "approval_required"
+        progress = self.mark.checkpoint.note if self.mark and self.mark.checkpoint else None
         return [
-            (call, not_run(*cause) if can_tell and call.id != started else unknown(*cause))
+            (call, not_run(*cause) if can_tell and call.id != started else unknown(*cause, progress))
             for call in open_calls(record.messages)
         ]
 

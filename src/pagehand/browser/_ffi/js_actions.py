@@ -242,6 +242,8 @@ def request_from_js(js_request: Any, owner: Owner) -> ConfirmRequest:
         scope=field("scope") or "call",
         preview=rows and [Change(**row) for row in rows],
         undoable=field("undoable"),
+        steps=field("steps"),
+        table=field("table"),
         running=field("running") is True,
         signal=AbortSignal() if js_signal is None else signal_from_js(js_signal, owner),
     )

@@ -11,7 +11,7 @@ from pagehand.actions import ConfirmRequest
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ui.dom import Live, current_value, element, shadow_host
 from pagehand.browser._ui.labels import merge_labels
-from pagehand.browser._ui.question import LABELS, answer_buttons, question_body
+from pagehand.browser._ui.question import LABELS, answer_buttons, question_body, records_of
 
 # One for the page, so that two handlers do not stack dialogs either.
 _one_at_a_time = asyncio.Lock()
@@ -24,8 +24,9 @@ def create_dom_confirm(*, labels: Live[Mapping[str, str] | None] = None) -> Call
 
     async def confirm(request: ConfirmRequest) -> bool:
         words = merge_labels(LABELS, current_value(labels))
-        body = question_body(words, request.action, request, request.preview)
-        return await ask_in_dialog(words, body, request.action_label, request.signal)
+        with Owner() as owner:
+            body = question_body(words, request.action, request, request.preview, records_of(owner, words, request))
+            return await ask_in_dialog(words, body, request.action_label, request.signal)
 
     return confirm
 

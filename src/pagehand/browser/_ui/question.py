@@ -8,6 +8,7 @@ from pagehand.actions import Change
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import button, element, on_single_press
 from pagehand.browser._ui.labels import captioned
+from pagehand.browser._ui.records import Records
 from pagehand.messages import N_
 
 LABELS = {
@@ -41,19 +42,40 @@ class Asked(Protocol):
     def scope(self) -> str: ...
     @property
     def undoable(self) -> bool | None: ...
+    @property
+    def steps(self) -> list[str] | None: ...
+    @property
+    def table(self) -> dict[str, Any] | None: ...
 
 
-def question_body(labels: Mapping[str, str], name: str, asked: Asked, preview: Sequence[Change] | None) -> list[Any]:
-    """The nodes that put a question: the prompt, the preview, the arguments, and what a yes means."""
+def records_of(
+    owner: Owner, labels: Mapping[str, str], asked: Asked, on_choice: Callable[[], object] | None = None
+) -> Records | None:
+    """The question's table, if it has one."""
+    return Records(owner, asked.table, lambda cell: _value(cell, labels), on_choice) if asked.table else None
+
+
+def question_body(
+    labels: Mapping[str, str], name: str, asked: Asked, preview: Sequence[Change] | None, records: Records | None
+) -> list[Any]:
+    """The nodes that put a question: the prompt, what would change, the arguments, and what a yes means."""
     arguments = element("pre", "", f"{name} {pretty(asked.args)}", tabindex="0", dir="ltr")
     # Without a preview, the arguments are the only account of what will happen.
-    is_open = "" if asked.args and not preview else None
+    is_open = "" if asked.args and not (preview or records or asked.steps) else None
     nodes = [element("p", "prompt", asked.prompt, id="prompt", dir="auto", part="prompt")]
     if preview:
         nodes.append(element("dl", "changes", *(_change(row, labels) for row in preview), part="preview"))
+    if asked.steps:
+        steps = (element("li", "", _value(step, labels)) for step in asked.steps)
+        nodes.append(element("ol", "job-steps", *steps, part="job-steps"))
+    if asked.undoable is False:
+        nodes.append(element("p", "scope", element("bdi", "", labels["final"])))
+    if records:
+        nodes.append(records.node)
     nodes.append(element("details", "", element("summary", "", labels["details"]), arguments, open=is_open))
-    notes = {"turn": asked.scope == "turn", "final": asked.undoable is False}
-    return nodes + [element("p", "scope", element("bdi", "", labels[note])) for note, holds in notes.items() if holds]
+    if asked.scope == "turn":
+        nodes.append(element("p", "scope", element("bdi", "", labels["turn"])))
+    return nodes
 
 
 def answer_buttons(

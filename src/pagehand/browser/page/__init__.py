@@ -7,6 +7,7 @@ from pagehand.browser._ffi.parts import load_part
 from pagehand.browser.page.dom import Selectors, open_dom
 from pagehand.page.actions import page_actions
 from pagehand.page.helpers import PageHelpers
+from pagehand.page.job_action import JobHooks, run_steps
 from pagehand.page.refs import RefBook
 from pagehand.page.steps import Ask, Page, PageStep as PageStep
 from pagehand.page.writes.traffic import IsWrite, PageRequest as PageRequest, Traffic
@@ -33,7 +34,15 @@ async def create_page_actions(
     check_function(ask, "ask")
     check_function(write, "write")
     await load_part("page")
-    return page_actions(Page(open_dom(root, private, off), _refs, _traffic, ask, write))
+    page = Page(open_dom(root, private, off), _refs, _traffic, ask, write)
+
+    async def load_jobs() -> JobHooks:
+        await load_part("jobs")
+        from pagehand.browser.jobs import job_action
+
+        return job_action(page)
+
+    return [*page_actions(page), run_steps(load_jobs)]
 
 
 async def create_page_helpers(*, root: Target = None, private: Selectors = None, off: Selectors = None) -> PageHelpers:

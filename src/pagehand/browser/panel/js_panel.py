@@ -23,6 +23,7 @@ from pagehand.browser.panel.connection.model_option import MODEL_FIELDS
 
 _MODEL = Fields("model", MODEL_FIELDS)
 _BUDGET = Fields("budget", ("max_requests", "max_output_tokens"))
+_JOB_ROWS = Fields("The fourth argument of decide", ("leave_out", "try_first"))
 _STATE_INTERVAL_SECONDS = 0.03
 
 
@@ -103,7 +104,10 @@ def _to_js_controller(controller: AssistantController, dispose: Callable[[], Non
         "*attach": attach,
         "*detach": controller.detach,
         "*readAttachment": lambda id: read_as_blob(controller, id),
-        "*decide": lambda id, decision, reason=None: controller.decide(id, decision, or_none(reason)),
+        "*decide": lambda id, decision, reason=None, rows=None: controller.decide(
+            id, decision, or_none(reason), **{name: data_of(each) for name, each in _JOB_ROWS.read(rows).items()}
+        ),
+        "pause": lambda *_: controller.pause(),
         "*answer": lambda id, values: controller.answer(id, data_of(values)),
         "*edit": lambda id, args: controller.edit(id, data_of(args)),
         "*rate": lambda id, rating=None: controller.rate(id, or_none(rating)),

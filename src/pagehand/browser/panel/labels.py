@@ -20,6 +20,8 @@ LABELS = {
     # Translators: A button that returns a waiting message to the text field.
     "take_back": N_("Take back"),
     "stop": N_("Stop"),
+    "pause": N_("Pause"),
+    "try_first": N_("Try the first row"),
     "attach": N_("Attach a file"),
     "uploading": N_("uploading"),
     "remove_file": N_("Remove {name}"),

@@ -30,6 +30,8 @@ class Captured:
 class Field:
     """A field's element, with the signal that ends all waiting on it and the state that it had at the start."""
 
+    hold_seconds = HOLD_SECONDS
+
     def __init__(
         self,
         dom: Dom,
@@ -99,9 +101,9 @@ class Field:
         await self.pause()
         return bool(check())
 
-    async def pause(self, seconds: float = HOLD_SECONDS) -> None:
+    async def pause(self, seconds: float | None = None) -> None:
         """Let the page draw. Frameworks do so after the event, and the next event must meet the new state."""
-        await self.signal.sleep(seconds)
+        await self.signal.sleep(self.hold_seconds if seconds is None else seconds)
         self._follow()
 
     def _follow(self) -> None:

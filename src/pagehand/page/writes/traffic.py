@@ -57,6 +57,8 @@ class StepTraffic:
     judging: asyncio.Future[None] | None = None
     began_at: float = field(default_factory=lambda: time.monotonic())
     is_open: bool = True
+    #: Says at once whether an earlier yes covers a write, which then need not wait for the judge.
+    covers: Callable[[Write], bool] = lambda write: False
 
     @property
     def was_refused(self) -> bool:
@@ -100,6 +102,10 @@ class Traffic:
             step.judging.cancel()
         self._block_held(step)
 
+    def has_open(self, step: StepTraffic) -> bool:
+        """Whether a request that the step surely set off has yet to end."""
+        return any(own is step and write.request.is_sure for own, write, _ in self._unended.values())
+
     def on_request(self, request: Request) -> Verdict:
         try:
             return self._verdict_on(request)
@@ -126,7 +132,7 @@ class Traffic:
         if kind == "read" and not needs_yes:
             self._unended[request.number] = step, write, True
             return "go"
-        is_judged = needs_yes and step.judge is not None
+        is_judged = needs_yes and step.judge is not None and (step.was_refused or not step.covers(write))
         is_blocked = is_judged and (step.was_refused or not request.can_wait)
         step.writes.append(write)
         self.ledger.note(step.dom, write, "blocked" if is_blocked else "held" if is_judged else "open")

@@ -16,6 +16,7 @@ from pagehand.assistant import AssistantError, TurnRequest
 from pagehand.assistant.engine import AssistantService
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.attachments import MAX_FILE_BYTES, TABLE_TYPE
+from pagehand.assistant.protocol.checkpoints import Checkpoint
 from pagehand.assistant.protocol.events import Rating
 from pagehand.assistant.protocol.fields import Fields
 from pagehand.assistant.protocol.headers import USER_HEADER
@@ -154,8 +155,8 @@ class Asked:
 
     async def claim(self) -> Answer:
         """Let one tab, of all that ask, run the page call that the turn waits for."""
-        call_id, claim_id = await read_fields(self._request, _read_claim)
-        claimed = await self._service.claim(self.owner, self._id, call_id, claim_id)
+        call_id, claim_id, checkpoint = await read_fields(self._request, _read_claim)
+        claimed = await self._service.claim(self.owner, self._id, call_id, claim_id, checkpoint)
         return json_answer({"claimed": claimed, "claimId": claim_id})
 
     async def stop(self) -> Answer:
@@ -281,8 +282,10 @@ def _take_data(body: Fields) -> bytes:
         raise ValueError("body.data must be base64") from None
 
 
-def _read_claim(body: Fields) -> tuple[str, str]:
-    return body.take("callId", str), check_id("claimId", body.optional("claimId", str) or new_id("claim_"))
+def _read_claim(body: Fields) -> tuple[str, str, Checkpoint | None]:
+    claim_id = check_id("claimId", body.optional("claimId", str) or new_id("claim_"))
+    checkpoint = body.optional("checkpoint", dict)
+    return body.take("callId", str), claim_id, None if checkpoint is None else Checkpoint.from_json(checkpoint)
 
 
 def _read_rating(body: Fields) -> tuple[str, Rating | None]:

@@ -1,11 +1,12 @@
 """The question that a page call puts to the user, and what their answer covers."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from pagehand._shared import jsondata
+from pagehand._shared.abort import Aborted, AbortSignal
 from pagehand._shared.schema import compile_schema
 from pagehand.actions import ActionError, Change, ConfirmRequest
 from pagehand.assistant.client.conversation.conversation import Conversation
@@ -43,12 +44,14 @@ class Card:
         self.edits = 0
         #: Why the user said no, if they gave a reason.
         self.reason: str | None = None
+        #: What they held back of a job that they allowed: the positions of some rows, or all rows but the first.
+        self.left_out: Sequence[int] = ()
+        self.tries_first = False
         self._answer: asyncio.Future[bool] | None = None
         self._shown_calls: list[str] = []
         self._further_questions, self._is_withdrawn = 0, False
-        #: Once the action runs: its step's label, and what shows that it is running again after a question.
-        self.label: str | None = None
-        self.show_running: Callable[[], None] | None = None
+        self._label: str | None = None
+        self._show_running: Callable[[], None] | None = None
 
     @property
     def takes_grant(self) -> bool:
@@ -77,8 +80,30 @@ class Card:
         self._covered.left_off.update(later.keys() - self._shown_calls)
         return True
 
-    def decide(self, approved: bool, reason: str | None) -> None:
+    async def ask(self, prompt: str, yes: str, no: str, table: dict[str, Any] | None, signal: AbortSignal) -> bool:
+        """Put a job's question. It gets a no if the call is stopped."""
+        if self._is_withdrawn:
+            return False
+        self._further_questions += 1
+        self._answer = asyncio.get_running_loop().create_future()
+        asked: dict[str, Any] = {"id": self._question_id, "call_id": self._call.id, "name": self._call.name, "args": {}}
+        self._show(
+            Question(**asked, kind="confirmation", prompt=prompt, action_label=yes, decline_label=no, table=table)
+        )
+        try:
+            return await signal.race(self._answer)
+        except Aborted:
+            self._show(None)
+            return False
+
+    def note_step(self, label: str | None, show_running: Callable[[], None] | None = None) -> None:
+        """Give the step's label, and once the action runs, what shows that it is running again after a question."""
+        self._label, self._show_running = label, show_running
+
+    def decide(self, approved: bool, reason: str | None, left_out: Sequence[int], tries_first: bool) -> None:
         """A no covers every call that the card showed."""
+        if self.question and self.question.job_rows:
+            self.left_out, self.tries_first = left_out, tries_first
         if not approved:
             self.reason = reason or None
             self._covered.declined.update(dict.fromkeys(self._shown_calls, self.reason))
@@ -130,17 +155,20 @@ class Card:
     def _show(self, question: Question | None) -> None:
         if question is not self.question:
             self.question = question
-            if self.show_running and not question:
-                self.show_running()
+            if self._show_running and not question:
+                self._show_running()
                 return
-            self._conversation.transcript.note_call(self._call.id, "waiting" if question else "pending", self.label)
+            self._conversation.transcript.note_call(self._call.id, "waiting" if question else "pending", self._label)
             self._conversation.changed()
 
-    def _question_for(self, request: ConfirmRequest, later_rows: list[Change]) -> Question:
-        # Each later question gets a new id, so that a click meant for the card before it does nothing.
+    @property
+    def _question_id(self) -> str:
+        """Each later question gets a new id, so that a click meant for the card before it does nothing."""
         number = self.edits + self._further_questions
-        question_id = f"{self._call.id}:{number}" if number else self._call.id
-        asked: dict[str, Any] = {"id": question_id, "call_id": self._call.id, "name": request.action}
+        return f"{self._call.id}:{number}" if number else self._call.id
+
+    def _question_for(self, request: ConfirmRequest, later_rows: list[Change]) -> Question:
+        asked: dict[str, Any] = {"id": self._question_id, "call_id": self._call.id, "name": request.action}
         asked |= {"args": request.args, "prompt": request.prompt}
         if self._runtime is not self._conversation.page.runtime:
             return Question(**asked, kind="input", schema=form_of(request.args))
@@ -152,7 +180,9 @@ class Card:
             scope=request.scope,
             undoable=request.undoable,
             preview=None if request.preview is None else list(map(asdict, request.preview + later_rows)),
-            schema=None if request.running else declared.get("inputSchema"),
+            steps=request.steps,
+            table=request.table,
+            schema=None if request.running or request.steps else declared.get("inputSchema"),
         )
 
     async def _preview_later_calls(self, request: ConfirmRequest) -> dict[str, list[Change] | None]:

@@ -9,6 +9,7 @@ from pagehand._shared.ids import new_id
 from pagehand.assistant.client.conversation.conversation import Conversation
 from pagehand.assistant.client.items import ChatStatus
 from pagehand.assistant.client.turn.card import Card
+from pagehand.assistant.client.turn.lasting import Lasting
 from pagehand.assistant.client.turn.loop import FirstMove, TurnLoop
 from pagehand.assistant.client.turn.moves import Role, Situation
 from pagehand.assistant.client.turn.page_call import PageCalls
@@ -33,6 +34,12 @@ class Commands:
     def card(self) -> Card | None:
         """The card of a page call, while it is open."""
         return self._calls.latest.card if self._calls.latest and self._calls.latest.card.question else None
+
+    @property
+    def job(self) -> Lasting | None:
+        """The job that this page is running."""
+        call = self._calls.latest
+        return call.lasting if call and call.lasting.label and self._loop and self._loop.move == "perform" else None
 
     @property
     def status(self) -> ChatStatus:

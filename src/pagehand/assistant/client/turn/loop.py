@@ -107,6 +107,8 @@ class TurnLoop:
             return "at_rest"
         if outbox.for_next_page:
             return "arrived"
+        if await self._calls.can_go_on():
+            return "call_unfinished"
         # While a turn runs, it can take only the result that it waits for.
         has_result = outbox.result and (view.status != "running" or self._conversation.awaits(outbox.result))
         if has_result or outbox.stop is not None or (outbox.undone and view.status in OVER):
@@ -153,7 +155,8 @@ class TurnLoop:
         return await self._sleep(_FOLLOWING)
 
     async def perform(self) -> Situation:
-        if await self._page.wait_while_leaving(self._ended) or (call := self._calls.offered) is None:
+        call = self._calls.offered or self._calls.unfinished
+        if await self._page.wait_while_leaving(self._ended) or call is None:
             return "unread"
         page_call, self._before = self._calls.begin(call), self._page.view()
         self._lead()
@@ -249,8 +252,7 @@ class TurnLoop:
                 with suppress(AssistantError):
                     if page_call.awaits_first_answer:
                         self._notice.review(view := await self._transcript.peek())
-                        # Only the ids are compared, since a stored call has fields that the event's call lacks.
-                        if (offered := self._calls.offered_in(view)) is None or offered.id != page_call.call.id:
+                        if not self._calls.is_still_open(page_call, view):
                             page_call.withdraw()
                         self._show("running")
 

@@ -20,6 +20,7 @@ Situation = Literal[
     "page_changing",  # An action is taking the tab to another view or page.
     "running",  # A worker or another tab is at work on the turn.
     "call_offered",  # The turn waits for a page call.
+    "call_unfinished",  # A job has lost its page, and this page can go on with it.
     "action_missing",  # The turn waits for a page call, and this page does not have its action.
     "paused",  # The turn waits for a page to carry it on.
     "at_rest",  # The turn is over, or waits for the user.
@@ -40,6 +41,7 @@ NEXT_MOVE: dict[Situation, tuple[Move, Move]] = {
     "page_changing": ("await_new_page", "read"),
     "running": ("follow", "follow"),
     "call_offered": ("perform", "rest"),
+    "call_unfinished": ("perform", "perform"),
     "action_missing": ("await_action", "rest"),
     "paused": ("carry_on", "await_other_tab"),
     "at_rest": ("rest", "rest"),

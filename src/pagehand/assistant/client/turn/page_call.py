@@ -10,19 +10,31 @@ from typing import Any, Literal
 from pagehand._shared.abort import AbortController, Aborted, DeadlinePassed, bounded
 from pagehand._shared.ids import new_id
 from pagehand.actions import ActionResponse, ReversalCall, StepEvent, StepProgress
+from pagehand.actions.calls.lasting import Shortfall, lasting_call
 from pagehand.assistant.client.conversation.conversation import Conversation
 from pagehand.assistant.client.items import StepStatus
 from pagehand.assistant.client.turn.card import Card, Covered
+from pagehand.assistant.client.turn.lasting import Lasting, left_for
 from pagehand.assistant.protocol.backend import CLAIM_MS
 from pagehand.assistant.protocol.errors import AssistantError
 from pagehand.assistant.protocol.fields import present
 from pagehand.assistant.protocol.history import open_calls
 from pagehand.assistant.protocol.records import ToolCall
 from pagehand.assistant.protocol.turn_request import MAX_LABEL_CHARS, MAX_REASON_CHARS, ActionResult
-from pagehand.assistant.protocol.turn_state import TurnState
+from pagehand.assistant.protocol.turn_state import Mark, TurnState
 from pagehand.assistant.protocol.view import ConversationView
 
 _RENEWAL_SECONDS = CLAIM_MS / 3000
+
+_NOT_WHOLE = {
+    "ok": False,
+    "ran": True,
+    "message": "The job ended before it had done all. `result` says how far it got.",
+}
+_SHORTFALLS: dict[Shortfall | None, dict[str, Any]] = {
+    "failed": _NOT_WHOLE | {"status": "failed", "reason": "unfinished"},
+    "stopped": _NOT_WHOLE | {"status": "declined", "reason": "stopped"},
+}
 
 #: A call is "open" to every tab until this one starts "claiming" it. It is "lost" if this tab must not answer it.
 _Ownership = Literal["open", "claiming", "lost"]
@@ -45,21 +57,51 @@ class PageCalls:
     def offered_in(self, view: ConversationView | None) -> ToolCall | None:
         """The call that this tab may run, according to the view."""
         mark = view and TurnState.read(view.record).mark
-        if mark and mark.claim_id and self.latest and mark.claim_id == self.latest.unused_claim:
+        if mark and mark.claim_id and not mark.checkpoint and self.latest and mark.claim_id == self.latest.unused_claim:
             return next(iter(open_calls(self._conversation.transcript.messages)), None)
         return view.pending_action if view else None
 
+    @property
+    def unfinished(self) -> ToolCall | None:
+        """The call that some page has begun and stored a checkpoint of, unless this tab has its result."""
+        transcript = self._conversation.transcript
+        mark = transcript.turn.mark if transcript.view and not self._conversation.outbox.result else None
+        return next(iter(open_calls(transcript.messages)), None) if mark and mark.checkpoint else None
+
+    async def can_go_on(self) -> bool:
+        """Whether the unfinished call has lost its page. This tab's own is taken on before its claim has lapsed."""
+        conversation, call = self._conversation, self.unfinished
+        view, mark = conversation.transcript.view, conversation.transcript.turn.mark
+        if not (call and view and mark and conversation.page.runtime.has(call.name)):
+            return False
+        is_ours = left_for(conversation, mark) is not None
+        is_abandoned = view.status == "abandoned" and conversation.outbox.stop is None
+        return (is_ours or is_abandoned) and not await conversation.page.tab.is_held(mark.claim_id or "")
+
+    def is_still_open(self, page_call: "PageCall", view: ConversationView | None) -> bool:
+        """Whether this tab can still take the call that it is asking the user about, according to the view."""
+        if page_call.begun:
+            return bool(view and view.status == "abandoned" and TurnState.read(view.record).mark == page_call.begun)
+        # Only the ids are compared, since a stored call has fields that the event's call lacks.
+        return (offered := self.offered_in(view)) is not None and offered.id == page_call.call.id
+
     def begin(self, call: ToolCall) -> "PageCall":
         card = Card(self._conversation, call, self._covered)
-        self.latest = PageCall(self._conversation, call, card, self.latest.unused_claim if self.latest else None)
+        begun = self._conversation.transcript.turn.mark if self.unfinished else None
+        unused_claim = self.latest.unused_claim if self.latest and not begun else None
+        self.latest = PageCall(self._conversation, call, card, unused_claim, begun)
         return self.latest
 
 
 class PageCall:
     """Runs one call that the turn has offered, through the runtime's own gates, and leaves its result in the outbox."""
 
-    def __init__(self, conversation: Conversation, call: ToolCall, card: Card, unused_claim: str | None) -> None:
+    def __init__(
+        self, conversation: Conversation, call: ToolCall, card: Card, unused_claim: str | None, begun: Mark | None
+    ) -> None:
         self.call, self.card, self.may_end_page = call, card, False
+        #: The record's mark, if an earlier page began the call.
+        self.begun = begun
         #: A claim that we asked for and never heard the answer to. Its call has not run, so we may take it up again.
         self.unused_claim = unused_claim
         self._conversation, self._page = conversation, conversation.page
@@ -78,6 +120,7 @@ class PageCall:
         self._started_at: float | None = None
         self._route: str | None = None
         self._progress: StepProgress | None = None
+        self.lasting = Lasting(conversation, card, (call.id, self._claim_id), begun, self._scope.signal, self._lose)
 
     async def perform(self) -> ActionResult | None:
         """None if the call is not ours to answer: another tab has it, or it was withdrawn."""
@@ -105,7 +148,10 @@ class PageCall:
         return self.card.question is not None and self._ownership == "open"
 
     async def _run_for_result(self) -> ActionResult | None:
+        if self.begun and not self.lasting.is_from_this_tab:
+            await self.lasting.ask_to_go_on()
         with ExitStack() as cleanup:
+            cleanup.callback(lasting_call.reset, lasting_call.set(self.lasting))
             cleanup.callback(self._runtime.observe(on_step=self._on_step))
             cleanup.callback(self._settled.abort)
             edits = -1
@@ -114,13 +160,15 @@ class PageCall:
                 response = await self._execute()
         if self._claim_error:
             raise self._claim_error
-        if self._ownership == "lost" or response.replayed:
+        if self._ownership == "lost" or response.replayed or (self.begun and not response.ran):
             return None
         reason = response.reason and response.reason[:MAX_REASON_CHARS]
-        result = self._result(response.to_json() | present(reason=reason, userReason=self.card.reason))
+        answer = response.to_json() | present(reason=reason, userReason=self.card.reason)
+        result = self._result(answer | _SHORTFALLS.get(self.lasting.shortfall, {}))
         self.unused_claim = None
         self._conversation.outbox.put_result(result, self._after_response)
         self._conversation.transcript.note_result(result)
+        self.lasting.forget()
         return result
 
     @property
@@ -132,7 +180,8 @@ class PageCall:
             call_id=self.call.id,
             name=self.call.name,
             args=self._arguments,
-            request_id=self._conversation.id,
+            # The runtime may remember an earlier run on this page, if Back has restored it.
+            request_id=self._claim_id if self.begun else self._conversation.id,
             signal=self._scope.signal,
             confirm=self.card.confirm,
             grants=self.card.takes_grant,
@@ -145,7 +194,7 @@ class PageCall:
         )
 
     def _result(self, response: dict[str, Any]) -> ActionResult:
-        label = self._label or self._runtime.label(name=self.call.name, args=self._arguments)
+        label = self.lasting.label or self._label or self._runtime.label(name=self.call.name, args=self._arguments)
         return ActionResult(
             self.call.id,
             response,
@@ -171,7 +220,7 @@ class PageCall:
         # The browser takes a moment to note this, and the action may block the page as soon as the claim is ours.
         self._holding.callback(self._page.tab.hold(self._claim_id))
         try:
-            claimed = await self._send_claim()
+            claimed = await (self.lasting.take_over() if self.begun else self._send_claim())
             if claimed and time.monotonic() - asked_at > _RENEWAL_SECONDS:
                 claimed = await self._send_claim()  # The answer is old, and the user may have stopped the turn since.
         except AssistantError as error:
@@ -185,6 +234,10 @@ class PageCall:
             self._ownership = "lost"
         return claimed
 
+    def _lose(self) -> None:
+        self._ownership = "lost"
+        self.stop()
+
     async def _send_claim(self) -> bool:
         return await self._conversation.backend.claim(self._conversation.id, self.call.id, self._claim_id)
 
@@ -197,14 +250,14 @@ class PageCall:
                 return None
             with suppress(AssistantError):
                 if not await self._send_claim():
-                    return self.stop()  # The turn was stopped from elsewhere.
+                    return self.stop()  # The turn was stopped from elsewhere, or another page has taken the call on.
             due = time.monotonic() + _RENEWAL_SECONDS
 
     def _on_step(self, step: StepEvent) -> None:
         if step.call_id == self.call.id:
             self._label, self._started_at = step.label, time.monotonic()
             self._route = next(iter(self._page.routes), None)
-            self.card.label, self.card.show_running = step.label, lambda: self._show_running(self._progress)
+            self.card.note_step(step.label, lambda: self._show_running(self._progress))
             self._show_running()
 
     def _show_running(self, progress: StepProgress | None = None) -> None:

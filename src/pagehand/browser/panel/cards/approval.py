@@ -1,6 +1,7 @@
 """The card on which the user answers a question about a call: yes, no, no with a reason, or other arguments."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pagehand._shared.abort import AbortController
@@ -11,10 +12,12 @@ from pagehand.assistant.protocol.turn_request import MAX_REASON_CHARS
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui import question as asking
 from pagehand.browser._ui.confirm import ask_in_dialog
-from pagehand.browser._ui.dom import button, element
+from pagehand.browser._ui.dom import button, element, on_single_press
+from pagehand.browser._ui.records import Records
 from pagehand.browser.panel.cards.form import Form
 from pagehand.browser.panel.controls import is_key, submit_on_enter
 from pagehand.browser.panel.options import DrawingOptions
+from pagehand.messages import ngettext
 
 
 class ApprovalCard:
@@ -24,8 +27,9 @@ class ApprovalCard:
         self, owner: Owner, controller: AssistantController, options: DrawingOptions, question: Question
     ) -> None:
         self._owner, self._controller, self._question = owner, controller, question
-        self._labels = labels = options.labels
-        prompt, *rest = self._body()
+        self._labels = labels = {**options.labels, "decline": question.decline_label or options.labels["decline"]}
+        self._records = asking.records_of(owner, labels, question, self._count_rows if question.job_rows else None)
+        prompt, *rest = self._body(self._records)
         # The host's view takes the preview's place. The prompt, the arguments and what a yes covers stay ours.
         if (view := options.render_card(question)) is not None:
             rest = [element("div", "", options.slot_for(view, owner)), *rest[bool(question.preview) :]]
@@ -35,6 +39,11 @@ class ApprovalCard:
         #: While edited arguments are on their way. The card must stay meanwhile, to show why if they are refused.
         self.is_sending_edit = False
         self._answers = asking.answer_buttons(owner, labels, question.action_label, self._decide)
+        self._approve, self._try_first = self._answers.lastChild, button("secondary", labels["try_first"])
+        if question.job_rows:
+            on_single_press(owner, self._try_first, lambda: self._decide(True, try_first=True))
+            self._approve.before(self._try_first)
+            self._count_rows()
         parts = element("p", "title", labels["title"]), prompt, *rest, self._more, self._answers
         self.node = element("div", "card question", *parts, role="group", aria_labelledby="prompt", part="card")
 
@@ -44,19 +53,31 @@ class ApprovalCard:
         self._owner.on_free(withdrawn.abort)
 
         async def ask() -> None:
-            approved = await ask_in_dialog(self._labels, self._body(), self._question.action_label, withdrawn.signal)
+            body = self._body(asking.records_of(self._owner, self._labels, self._question))
+            approved = await ask_in_dialog(self._labels, body, self._question.action_label, withdrawn.signal)
             if not withdrawn.signal.aborted:
                 self._decide(approved)
 
         notify(ask)
 
-    def _body(self) -> list[Any]:
+    def _body(self, records: Records | None) -> list[Any]:
         asked = self._question
         preview = [Change(str(row.get("label")), row.get("before"), row.get("after")) for row in asked.preview or ()]
-        return asking.question_body(self._labels, asked.name, asked, preview)
+        return asking.question_body(self._labels, asked.name, asked, preview, records)
 
-    def _decide(self, approved: bool, reason: str | None = None) -> None:
-        notify(self._controller.decide, self._question.id, "approve" if approved else "reject", reason)
+    def _count_rows(self) -> None:
+        """The button says how many of a job's rows the yes will cover."""
+        count = self._question.job_rows - len(self._left_out)
+        self._approve.textContent = ngettext("Allow {count} row", "Allow {count} rows", count)
+        self._approve.disabled, self._try_first.hidden = count == 0, count < 2
+
+    @property
+    def _left_out(self) -> set[int]:
+        return self._records.left_out if self._records else set()
+
+    def _decide(self, approved: bool, reason: str | None = None, *, try_first: bool = False) -> None:
+        decide = partial(self._controller.decide, leave_out=self._left_out, try_first=try_first)
+        notify(decide, self._question.id, "approve" if approved else "reject", reason)
 
     def _offer(self, label: str, show_form: Callable[[Any], object]) -> Any:
         offer = button("link", label)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from pagehand.assistant import AssistantState
 from pagehand.browser._ffi.bridge import Owner, call_later
-from pagehand.browser._ui.dom import element
+from pagehand.browser._ui.dom import button, element
 from pagehand.browser._ui.labels import fill
 
 #: When a turn has shown nothing new for this long, the user is told that we are still waiting.
@@ -14,12 +14,16 @@ SLOW_SECONDS = 10
 class Activity:
     """What stands below the messages while a turn runs. `redraw` asks for `draw` to be called."""
 
-    def __init__(self, owner: Owner, labels: Mapping[str, str], redraw: Callable[[], object]) -> None:
+    def __init__(
+        self, owner: Owner, labels: Mapping[str, str], redraw: Callable[[], object], pause: Callable[[], object]
+    ) -> None:
         self._labels, self._redraw = labels, redraw
         dots = (element("i") for _ in range(3))
         self._dots = element("div", "working", *dots, role="img", aria_label=labels["working"], hidden="")
         self._words = element("p", "aside waiting", aria_live="polite", dir="auto", part="waiting")
-        self.nodes = [self._dots, self._words]
+        self._pause = button("secondary pause", labels["pause"], hidden="", part="pause")
+        owner.listen(self._pause, "click", lambda _: pause())
+        self.nodes = [self._dots, self._words, self._pause]
         self._shown: object = None
         self._progress: object = None
         self._is_slow = False
@@ -37,8 +41,8 @@ class Activity:
         elif self._is_slow:
             words = self._labels["slow"]
         shows_dots = is_waiting and bool(words or not state.draft_pieces)
-        if (shows_dots, words) != self._shown:
-            self._shown = shows_dots, words
+        if (shows_dots, words, state.can_pause) != self._shown:
+            self._shown, self._pause.hidden = (shows_dots, words, state.can_pause), not state.can_pause
             self._dots.hidden, self._words.textContent = not shows_dots, words
 
     def _time_the_wait(self, progress: object) -> None:

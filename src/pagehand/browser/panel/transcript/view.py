@@ -41,7 +41,7 @@ class Transcript:
         self._earlier = EarlierMessages(owner, controller, scroller, labels["earlier"])
         self._tools = ReplyTools(owner, controller, labels)
         self._messages = MessageList(owner, options, self._tools)
-        self._activity = Activity(owner, labels, redraw)
+        self._activity = Activity(owner, labels, redraw, controller.pause)
         self._notices = Notices(owner, controller, options, refocus or scroller.focus)
         scroller.append(self._empty, self._earlier.node, self._messages.node)
         scroller.append(*self._activity.nodes, *self._notices.nodes)

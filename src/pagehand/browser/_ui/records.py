@@ -1,0 +1,66 @@
+"""The table on a card, for a job or for a call that changes many records. Every row can be read before the yes."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ui.dom import button, element
+from pagehand.messages import gettext, ngettext
+
+#: A table may have thousands of rows, so they are drawn as the user scrolls to them.
+_ROWS_AT_ONCE = 50
+
+
+class Records:
+    """`draw_value` makes a cell's content. With `on_choice`, each row has a box by which the user can leave it out."""
+
+    def __init__(
+        self,
+        owner: Owner,
+        table: Mapping[str, Any],
+        draw_value: Callable[[Any], Any],
+        on_choice: Callable[[], object] | None = None,
+    ) -> None:
+        self._rows, self._draw_value, self._on_choice = table["rows"], draw_value, on_choice
+        self._start = table.get("start", 0)
+        #: The positions of the rows whose box is cleared.
+        self.left_out: set[int] = set()
+        self._drawn, self._body, self._more = 0, element("tbody"), button("link")
+        # Translators: The heading of the column that numbers a table's rows.
+        headings = (
+            element("th", "", element("bdi", "", text), scope="col") for text in [gettext("Row"), *table["columns"]]
+        )
+        grid = element("table", "", element("thead", "", element("tr", "", *headings)), self._body)
+        name = ngettext("{count} row", "{count} rows", len(self._rows))
+        self.node = element(
+            "div", "records", grid, self._more, role="group", aria_label=name, tabindex="0", part="records"
+        )
+        owner.listen(self._more, "click", lambda _: self._draw_more())
+        owner.listen(self.node, "scroll", self._on_scroll)
+        owner.listen(self.node, "change", self._on_change)
+        self._draw_more()
+
+    def _draw_more(self) -> None:
+        for position in range(self._drawn, min(self._drawn + _ROWS_AT_ONCE, len(self._rows))):
+            number: Any = str(self._start + position + 1)
+            if self._on_choice:
+                name = gettext("Include row {row}", row=position + 1)
+                box = element("input", type="checkbox", checked="", value=str(position), aria_label=name)
+                number = element("label", "", box, number)
+            cells = (element("td", "", self._draw_value(cell)) for cell in self._rows[position])
+            self._body.append(element("tr", "", element("th", "", number, scope="row"), *cells))
+            self._drawn = position + 1
+        rest = len(self._rows) - self._drawn
+        if not rest and self._more.matches(":focus"):
+            self.node.focus()
+        self._more.hidden, self._more.textContent = not rest, ngettext("{count} more row", "{count} more rows", rest)
+
+    def _on_scroll(self, _event: Any) -> None:
+        node = self.node
+        if self._drawn < len(self._rows) and node.scrollHeight - node.scrollTop < 2 * node.clientHeight:
+            self._draw_more()
+
+    def _on_change(self, event: Any) -> None:
+        (self.left_out.discard if event.target.checked else self.left_out.add)(int(event.target.value))
+        if self._on_choice:
+            self._on_choice()

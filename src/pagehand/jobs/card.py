@@ -1,0 +1,90 @@
+"""What the user reads of a job: its steps on the card, its progress, the questions on the way, and how it ended."""
+
+from typing import Any
+
+from pagehand._shared import jsondata
+from pagehand.jobs.ledger import Ledger
+from pagehand.jobs.steps import Step, column_of
+from pagehand.messages import N_, gettext, ngettext
+
+_STEPS = {
+    "open": (N_("Open {value}"),) * 2,
+    "fill": (N_("Set {name} to {value}"), N_("Set {name} to {value}, in the row {row}")),
+    "click": (N_("Click {name}"), N_("Click {name}, in the row {row}")),
+    "press": (N_("Press {key} on {name}"), N_("Press {key} on {name}, in the row {row}")),
+    "expect": (N_("Check that {value} appears"),) * 2,
+}
+
+
+def step_words(step: Step) -> str:
+    """One line of the card. A column stands in square brackets, as its heading does in the table beneath."""
+    if step.do == "call":
+        action = _shown(step.name.replace("_", " ").replace("-", " ").capitalize())
+        if not step.value:
+            return gettext("Run {action}", action=action)
+        listed = ", ".join(f"{name.replace('_', ' ')}: {_shown(value)}" for name, value in step.value.items())
+        return gettext("Run {action} with {arguments}", action=action, arguments=listed)
+    name, row = step.target.get("name"), step.target.get("row")
+    return gettext(
+        _STEPS[step.do][bool(row)], name=_shown(name), row=_shown(row), value=_shown(step.value), key=step.value
+    )
+
+
+def question(title: str, rows: int | None) -> str:
+    """The title is the model's, so it is quoted, and the count is ours."""
+    if rows is None:
+        return gettext("Run the job {title}?", title=_shown(title))
+    return ngettext(
+        "Run the job {title} for {count} row?", "Run the job {title} for {count} rows?", rows, title=_shown(title)
+    )
+
+
+def progress(ledger: Ledger) -> tuple[str, float]:
+    """Such as "Row 12 of 25. About 30 seconds left.", and the fraction that is behind us."""
+    counts = ledger.counts()
+    chosen = ledger.total - counts["left_out"]
+    past = counts["done"] + len(ledger.troubles)
+    words = gettext("Row {row} of {total}.", row=min(past + 1, chosen), total=chosen)
+    if past:
+        seconds = round(ledger.seconds / past * (chosen - past)) or 1
+        if seconds < 90:
+            left = ngettext("About {count} second left.", "About {count} seconds left.", seconds)
+        else:
+            left = ngettext("About {count} minute left.", "About {count} minutes left.", round(seconds / 60))
+        words += f" {left}"
+    return words, past / chosen
+
+
+def standing(ledger: Ledger) -> str:
+    """The job's line in the transcript. It is true whether or not the job goes on."""
+    counts = ledger.counts()
+    if ledger.query is None:
+        return ledger.title
+    sentences = [
+        ngettext("{count} row is done.", "{count} rows are done.", counts["done"]),
+        counts["failed"] and ngettext("{count} row failed.", "{count} rows failed.", counts["failed"]),
+        counts["unknown"]
+        and ngettext("{count} row may have been saved.", "{count} rows may have been saved.", counts["unknown"]),
+        counts["not_run"] and ngettext("{count} row was not run.", "{count} rows were not run.", counts["not_run"]),
+    ]
+    return gettext("{label}: {text}", label=ledger.title, text=" ".join(each for each in sentences if each))
+
+
+def skip_question(number: int, outcome: str, words: str, cause: str) -> str:
+    """`number` counts the rows of the card's table from 1."""
+    said = gettext("The page said: {words}", words=_shown(words)) if words else cause and f"{cause.rstrip('.')}."
+    if outcome == "failed":
+        opening = gettext("Row {row} failed.", row=number)
+    else:
+        opening = gettext("Row {row} may or may not have been saved, and it will not be run again.", row=number)
+    return " ".join(filter(None, [opening, said, gettext("Go on with the next row?")]))
+
+
+def _shown(value: Any) -> str:
+    if (column := column_of(value)) is not None:
+        return f"[{column}]"
+    if isinstance(value, bool):
+        return gettext("Yes") if value else gettext("No")
+    if isinstance(value, list):
+        return ", ".join(map(_shown, value))
+    return f"“{value}”" if isinstance(value, str) else jsondata.encode(value)

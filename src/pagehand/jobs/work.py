@@ -1,0 +1,89 @@
+"""What the parts of one running job share on one page: the ledger and where it is kept, the user, and the progress."""
+
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from pagehand._shared.abort import Aborted
+from pagehand.actions import ActionContext
+from pagehand.actions.calls.lasting import CallLost, LastingCall
+from pagehand.jobs import card
+from pagehand.jobs.ledger import Ledger
+from pagehand.jobs.stage import Stage
+from pagehand.jobs.steps import Step
+from pagehand.page.steps import Page
+
+
+class Rows(NamedTuple):
+    """What `for_each` gave. A job without it has one row of no cells."""
+
+    columns: list[str]
+    cells: list[list[Any]]
+
+    def at(self, position: int) -> dict[str, Any]:
+        return dict(zip(self.columns, self.cells[position], strict=True))
+
+
+class Work:
+    def __init__(
+        self, page: Page, stage: Stage, call: LastingCall, ctx: ActionContext, ledger: Ledger, rows: Rows
+    ) -> None:
+        self.page, self.stage, self.call, self.ctx, self.ledger, self.rows = page, stage, call, ctx, ledger, rows
+        self.steps = [Step(*fields) for fields in ledger.steps]
+        #: Whether the job itself loaded this page, and has not touched it since.
+        self.is_new_page = False
+        self._has_bar = False
+
+    def keep(self) -> None:
+        """Leave the ledger for the tab's next page."""
+        self.call.keep(vars(self.ledger))
+
+    async def store(self) -> None:
+        """Put the ledger in the record too, where any tab will find it."""
+        self.call.label = card.standing(self.ledger)
+        await self.call.store(vars(self.ledger), self.ledger.account())
+
+    def note_load(self, is_by_page: bool) -> None:
+        """The page is about to be left."""
+        self.ledger.is_carried, self.ledger.was_left_by_user = is_by_page, not is_by_page
+        with suppress(CallLost):
+            self.keep()
+            self.show_bar()
+
+    def show_bar(self) -> None:
+        """From now on the bar stands in for the page's banner, which is there only while Python is."""
+        self._has_bar = True
+        self.ctx.feedback.set_controlled_region(None)
+        self.show_progress()
+
+    def show_progress(self) -> None:
+        words, fraction = card.progress(self.ledger)
+        if self.ledger.query:
+            self.ctx.progress(words, fraction)
+        if self._has_bar:
+            self.stage.show_bar(words if self.ledger.query else self.ledger.title, fraction)
+
+    def check_wanted(self) -> None:
+        """Raise `Aborted` if the user has stopped the job."""
+        pressed = self.stage.take_press() if self._has_bar else ""
+        self.call.is_paused |= pressed == "pause"
+        if pressed == "stop":
+            self.call.runtime.stop()
+        if self.call.is_stopped or pressed == "stop":
+            raise Aborted("stopped")
+
+    async def ask(self, prompt: str, yes: str, no: str, position: int | None = None) -> bool:
+        """Ask the user, about the row at `position` if one is given. Their time does not count as the row's."""
+        columns, cells = self.rows
+        table = (
+            {"columns": columns, "rows": [cells[position]], "start": position}
+            if position is not None and columns
+            else None
+        )
+        asked_at = time.time()
+        self.keep()
+        self.stage.hide_bar()
+        answer = await self.call.ask(prompt, yes, no, table)
+        self.ledger.began_at += time.time() - asked_at
+        self.show_progress()
+        return answer

@@ -73,6 +73,9 @@ class StillPage:
     def node(self, element):
         return element
 
+    def borrow_focus(self):
+        return lambda: None
+
     def navigation(self, since):
         return None
 

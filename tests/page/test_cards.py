@@ -3,7 +3,7 @@
 import pytest
 
 from pagehand.page import cards
-from pagehand.page.addresses import without_secrets
+from pagehand.page.addresses import other_site_in, without_secrets
 from tests.page.controls import control, form, submit, to
 
 IN_A_ROW = {"row": "Bob | late", "is_in_real_row": True}
@@ -40,6 +40,27 @@ def test_a_question_shows_another_sites_address_without_its_secrets():
 
 
 @pytest.mark.parametrize(
+    "path",
+    [
+        *("/out?to=https://other.example/a", "/out?to=HTTPS%3A%2F%2Fother.example", "/out?to=%252F%252Fother.example"),
+        *(
+            "/out?to=/%5Cother.example",
+            "/out/https://other.example",
+            "/#/out?to=//other.example",
+            "/out?url=other.example",
+        ),
+        *("/out?to=https://shop.example@other.example", "/out?to=/%09/other.example", "/out?to=https:other.example"),
+    ],
+)
+def test_an_address_of_this_site_that_names_another_is_shown(path):
+    assert cards.gesture_question(control(**to(path)), "click", False).endswith("may lead on to other.example.")
+
+
+def test_an_address_that_names_this_site_leads_nowhere_else():
+    assert other_site_in("https://shop.example/in?next=https%3A%2F%2Fshop.example%2Forders&to=list.html") is None
+
+
+@pytest.mark.parametrize(
     ("fields", "question"),
     [
         ([{}], 'Fill in "It"?'),
@@ -70,7 +91,7 @@ def test_a_fields_label_names_its_row():
     [
         ("https://a.example/?page=2&reset_token=t#access_token=t", "https://a.example/?page=2&reset_token=[private]#access_token=[private]"),
         ("https://a.example/#/in?code=1&postcode=2&apiKey=3", "https://a.example/#/in?code=[private]&postcode=2&apiKey=[private]"),
-        ("https://ann:hunter2@a.example:8443/a:b@c", "https://ann@a.example:8443/a:b@c"),
+        ("https://ann:hunter2@a.example:8443/a:b@c", "https://ann:[private]@a.example:8443/a:b@c"),
         ("https://a.example:8443/?to=ann@b.example", "https://a.example:8443/?to=ann@b.example"),
     ],
 )  # fmt: skip

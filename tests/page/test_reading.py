@@ -1,9 +1,12 @@
 """From a snapshot to what `read_page` gives."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 
+from pagehand.actions import create_action_runtime
+from pagehand.assistant.client.page import page as client_page
 from tests.page.still_page import StillPage, box, part, row, text
 
 
@@ -66,3 +69,36 @@ async def test_what_cannot_be_read_is_said():
     assert (await page.call("read_page", ref="e9")).reason == "unknown_ref"
     page.has_root = False
     assert (await page.call("read_page")).reason == "gone"
+
+
+async def test_a_search_of_a_page_that_was_cut_says_so_and_never_that_nothing_matches():
+    page = StillPage(text("Top"))
+    page.is_cut = True
+    for wanted in ("Top", "Bottom"):
+        [note] = (await page.call("read_page", find=wanted)).result["notes"]
+        assert "only a part of it was searched" in note
+
+
+async def test_a_heading_that_matches_comes_with_what_it_heads():
+    def section(name, *links):
+        return box("heading", text(name)), box("list", *(box("listitem", part("link", link)) for link in links))
+
+    page = StillPage(*section("Reports", "Sales", "Stock"), *section("Settings", "Users"))
+    assert re.findall(r'"(\w+)"', await page.outline(find="reports")) == ["Reports", "Sales", "Stock"]
+
+
+async def test_a_search_reaches_every_option_of_a_closed_list():
+    page = StillPage(part("combobox", "Year", value="2000", options=[str(year) for year in range(2000, 2030)]))
+    assert (await page.outline(find="2029")).startswith('- combobox "Year" [ref=e1]')
+
+
+async def test_a_search_cannot_spell_out_a_masked_secret():
+    page = StillPage(text('{"password": "hunter2"}'), part("textbox", "Note", value="Hi\U000e0041"))
+    assert await page.outline() == '- text: {"password": "[private]"}\n- textbox "Note" [ref=e1]: Hi'
+    assert await page.outline(find="hunt") == ""
+
+
+async def test_the_address_of_a_page_that_a_sites_own_action_loaded_is_masked():
+    tab = SimpleNamespace(describe=lambda: {"url": "/in?next=%2F%3Fjwt%3Dabc&sig=xyz", "title": "Shop"})
+    described = await client_page.Page(create_action_runtime(), tab, None, 1).describe()
+    assert described == {"url": "/in?next=%2F%3Fjwt%3D[private]&sig=[private]", "title": "Shop"}

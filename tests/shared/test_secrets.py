@@ -44,6 +44,7 @@ SHAPES = [
 ]
 SETTINGS = [
     *("/a?apikey={}&page=2", "/a?b=1&sig={}", "/a?jwt={}#top", "/a?auth={}", "/a;jsessionid={}", "/a#access_token={}"),
+    *("/accounts/reset/MQ/{}", "/invite/{}?from=ann"),
     *("/a?X-Amz-Signature={}", "/in?next=/b?token={}&c=1", "/in?next=%2Fb%3Fsessionid%3D{}%26page%3D2&c=1"),
     *("/in?next=%2Fb%3Fto%3D%252Fc%253Fkey%253D{}", "postgres://ann:{}@db/shop", "redis://:{}@cache"),
     *("Authorization: Bearer {}", "Authorization: Basic {}", "x-api-key: {}", "Server=db;Password={};Pooling=true"),
@@ -64,7 +65,7 @@ def test_a_value_is_masked_by_its_shape(value):
 
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_a_value_is_masked_by_its_name_and_the_rest_stays(setting):
-    masked = mask_secrets(setting.format("hunter22x"))
+    masked = mask_secrets(setting.format("hunter22x-0a1b2c3d"))
     assert masked == setting.format("[private]") == mask_secrets(masked)
 
 

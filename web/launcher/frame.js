@@ -8,8 +8,6 @@ import styles from "./launcher.css" with { type: "text" };
 
 const TAG = "pagehand-launcher";
 const SPEECH_BUBBLE = "M21 11.5a8.5 8.5 0 0 1-12.3 7.6L3 21l1.9-5.7A8.5 8.5 0 1 1 21 11.5z";
-/** The page's own shortcuts must not hear of what is typed in here. */
-const PRIVATE_EVENTS = ["keydown", "keyup", "keypress", "beforeinput", "input", "paste"];
 
 /** It draws what it is told, and decides nothing. The panel is mounted as a child of `host`, where a site's styles reach it. */
 export class Frame {
@@ -46,16 +44,15 @@ export class Frame {
     const root = this.host.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [sheet];
     root.append(this.#layer);
-    for (const type of PRIVATE_EVENTS) this.window.addEventListener(type, (event) => event.stopPropagation());
   }
 
   /** Put it in the page, and back again whenever a router or a framework clears the document. */
   attach() {
-    if (this.host.isConnected) return;
+    if (this.host.isConnected || !document.documentElement) return;
     this.#stopFloating?.();
     // It goes outside <body>, which Turbo and its like replace at each visit.
     this.#stopFloating = floatAboveModals(this.host, this.#layer);
-    this.#watcher.observe(document.documentElement, { childList: true });
+    for (const parent of [document, document.documentElement]) this.#watcher.observe(parent, { childList: true });
   }
 
   get hasFocus() {

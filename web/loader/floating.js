@@ -3,7 +3,7 @@
 // A modal takes the focus when it opens. That is when we look, and then once a frame until it has closed.
 
 import { isOurs, openModals, topmostNativeModal } from "./dialogs.js";
-import { shield } from "./shield.js";
+import { shield, shieldState } from "./shield.js";
 
 /**
  * For an element that floats over the page, such as the launcher's window. Do not add it to the page yourself.
@@ -19,6 +19,7 @@ export function floatAboveModals(host, layer) {
   let lastModal;
   layer.popover = "manual";
   shield(host);
+  hideFromHydration();
   return whileModalsChange(host, (modals) => {
     const native = topmostNativeModal(document);
     const isOurQuestion = native && isOurs(native);
@@ -50,6 +51,22 @@ export function whileModalsChange(host, update) {
     view.removeEventListener("focusin", lookSoon, true);
     view.cancelAnimationFrame(frame);
   };
+}
+
+/**
+ * React 18 hydrates a whole document by walking from sibling to sibling. If anything follows `<body>`, it throws the
+ * server's page away and draws it again. That may begin at any time, so `<body>` itself passes over our elements.
+ */
+function hideFromHydration() {
+  Object.defineProperty(document.body ?? {}, "nextSibling", {
+    configurable: true,
+    get() {
+      let next = this;
+      do next = Reflect.get(Node.prototype, "nextSibling", next);
+      while (shieldState.shielded.has(next));
+      return next;
+    },
+  });
 }
 
 /** Where the browser can, this keeps the element's focus and scroll positions. @param {Element} node @param {any} parent */

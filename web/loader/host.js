@@ -4,9 +4,10 @@ import { focusedElement } from "./dialogs.js";
 import { createShadowHost } from "./elements.js";
 import { MAX_LENGTH, encode, messageOf } from "./encode.js";
 import { floatAboveModals } from "./floating.js";
-import { isBlockedByModal, liftAboveModals } from "./modals.js";
+import { borrowFocus, withPageFocus } from "./focus.js";
+import { guardPage, guardPageUnderModal, onEscape, spendGesture } from "./guard.js";
+import { liftAboveModals, whenBlockedByModal } from "./modals.js";
 import { createRuns } from "./runs.js";
-import { spendGesture } from "./shield.js";
 import { setOwnTimer } from "./taps.js";
 
 const OTHER_SPELLINGS = Object.entries({
@@ -152,15 +153,15 @@ export function createHost(boundary, pinKey) {
 
     createShadowHost,
     focusedElement,
-    isBlockedByModal,
     liftAboveModals,
     spendGesture,
-    /** @param {HTMLElement} element @param {HTMLElement} layer */
-    floatAboveModals(element, layer) {
-      const stop = floatAboveModals(element, layer);
-      const forget = onCrash(stop);
-      return () => (forget(), stop());
-    },
+    withPageFocus,
+    borrowFocus: untilCrash(borrowFocus),
+    floatAboveModals: untilCrash(floatAboveModals),
+    guardPage: untilCrash(guardPage),
+    guardPageUnderModal: untilCrash(guardPageUnderModal),
+    onEscape: untilCrash(onEscape),
+    whenBlockedByModal: untilCrash(whenBlockedByModal),
 
     pinned: () => page[pinKey],
     /** @param {object} [runtime] */
@@ -174,6 +175,15 @@ export function createHost(boundary, pinKey) {
     /** @param {string} marked @param {string} original */
     retitleOnDeath: (marked, original) => onCrash(() => document.title === marked && (document.title = original)),
   };
+
+  /** What `begin` starts also ends if the interpreter dies. @param {(...values: any[]) => () => void} begin */
+  function untilCrash(begin) {
+    return (/** @type {any[]} */ ...values) => {
+      const end = begin(...values);
+      const forget = onCrash(end);
+      return () => (forget(), end());
+    };
+  }
 
   /** @param {() => void} cleanUp */
   function onCrash(cleanUp) {

@@ -1,11 +1,21 @@
 // Keeps an element that sits in the site's own container within the user's reach while the page has a modal open.
 // `floating.js` does the same for one that floats over the page.
 
-import { ignoresPointer, isOurs, isShown, openModals, selfAndAncestors, topmostNativeModal } from "./dialogs.js";
+import {
+  focusedElement,
+  ignoresPointer,
+  isOurs,
+  isShown,
+  openDialogs,
+  openModals,
+  selfAndAncestors,
+  topmostNativeModal,
+} from "./dialogs.js";
 import { whileModalsChange } from "./floating.js";
 import { shield } from "./shield.js";
 
 const CONTROLS = "a[href], button, input, select, textarea, [contenteditable]";
+const LOOK_AGAIN_MS = 250;
 
 /**
  * For an element in a container of the site's, such as the panel. It stays where it is, but is drawn above a modal's
@@ -42,20 +52,37 @@ export function liftAboveModals(host) {
 }
 
 /**
- * Whether the user could not answer a question that is shown in this element: it is covered, or a modal holds the
- * focus away from it. Such a question must be asked in a dialog of our own.
- * @param {Element} node
+ * Calls `ask`, at most once, if the user cannot answer the question that is shown in `node`. It must then be asked in a
+ * dialog of our own. That is so if the panel is covered, or a modal holds the focus away from it. A dialog may also
+ * come later, and one that takes no focus gives no sign of that. Gives the function that stops looking.
+ * @param {Element} node @param {() => void} ask
  */
-export function isBlockedByModal(node) {
+export function whenBlockedByModal(node, ask) {
   const page = node.ownerDocument;
   const around = selfAndAncestors(node);
-  const host = around.findLast((each) => each.localName.startsWith("pagehand-")) ?? node;
-  const hasFocus = host.contains(page.activeElement);
-  const modals = [...openModals(page), topmostNativeModal(page) ?? []].flat();
-  if (!hasFocus && modals.some((modal) => !around.includes(modal))) return true;
-  const panel = around.find((each) => each.localName.startsWith("pagehand-")) ?? node;
-  const [topmost, ...beneath] = elementsAtMiddleOf(panel);
-  return !host.contains(topmost) && beneath.some((each) => host.contains(each));
+  const ours = around.filter((each) => each.localName.startsWith("pagehand-"));
+  const [panel, host] = [ours[0] ?? node, ours.at(-1) ?? node];
+  const isApart = (/** @type {Element} */ dialog) => !around.includes(dialog);
+  const hasModal = () => [...openModals(page), topmostNativeModal(page) ?? []].flat().some(isApart);
+  const isCoveredAt = (/** @type {Element} */ part) => {
+    const [topmost, ...beneath] = elementsAtMiddleOf(part);
+    const isTurnedOff =
+      around.some((each) => each.matches("[inert]")) || getComputedStyle(part).pointerEvents === "none";
+    return topmost && !host.contains(topmost) && (isTurnedOff || beneath.some((each) => host.contains(each)));
+  };
+  if ((!selfAndAncestors(focusedElement(page)).includes(host) && hasModal()) || isCoveredAt(panel)) {
+    ask();
+    return () => {};
+  }
+  const timer = setInterval(() => {
+    const dialogs = openDialogs(page).filter(isApart);
+    // The user who has opened a dialog themselves will come back to the question.
+    if (!dialogs.length || dialogs.some((dialog) => dialog.matches(":focus-within"))) return;
+    if (!isCoveredAt(node.querySelector(".answers > :last-child") ?? panel)) return;
+    clearInterval(timer);
+    ask();
+  }, LOOK_AGAIN_MS);
+  return () => clearInterval(timer);
 }
 
 /** Shows `surface` as a popover that looks the same, while `host` keeps its room. @param {HTMLElement} host @param {HTMLElement} surface */

@@ -1,81 +1,68 @@
 // Keeps what the user does in pagehand's elements from acting on the page as well.
 //
-// A modal's library listens on the document: it takes the focus back when that leaves the modal, and closes on Escape
-// or a press outside. Many listen while the event is still on its way down, so stopping it at our element is too late.
-// While a dialog is open, events for our elements are therefore stopped at the window, and our own listeners
-// get a copy that cannot leave our shadow roots. The browser still does what it would, such as typing the letter.
+// A page listens on the document for its shortcuts. So does a modal's library: it takes the focus back when that leaves
+// the modal, and closes on Escape or a press outside. Many listen while the event is still on its way down, so stopping
+// it at our element is too late. Such events are therefore stopped at the window, and our own listeners get a copy that
+// cannot leave our shadow roots. The browser still does what it would, such as typing the letter.
+//
+// Typing is always kept from the page. The pointer and the focus are while it has a dialog open, or `guard.js` says so.
 
 import { isOurs, noteFocusedDialogs, openDialogs } from "./dialogs.js";
 
-const POINTER_EVENTS = ["pointerdown", "pointerup", "touchstart", "touchend"];
-const MOUSE_EVENTS = ["mousedown", "mouseup", "click", "dblclick"];
+export const POINTER_EVENTS = ["pointerdown", "pointerup", "touchstart", "touchend"];
+export const MOUSE_EVENTS = ["mousedown", "mouseup", "click", "dblclick"];
+const TYPING_EVENTS = [
+  ...["keydown", "keypress", "keyup", "beforeinput", "textInput", "input", "paste"],
+  ...["compositionstart", "compositionupdate", "compositionend"],
+];
 const EVENTS = [
   ...POINTER_EVENTS,
   ...MOUSE_EVENTS,
-  ...["keydown", "keypress", "keyup", "focus", "focusin", "blur", "focusout", "contextmenu", "wheel", "touchmove"],
+  ...TYPING_EVENTS,
+  ...["focus", "focusin", "blur", "focusout", "contextmenu", "wheel", "touchmove"],
 ];
-// How soon, and how near, the second press of a double click or a double tap follows the first.
-const DOUBLE_CLICK_MS = 500;
-const DOUBLE_CLICK_PIXELS = 24;
 
 const globals = /** @type {any} */ (globalThis);
 /**
  * The launcher's script has its own copy of this file, since it comes before Python. Both copies share what they know.
- * `spentGesture` is the click or key press whose remainder must do nothing.
- * @type {{shielded: WeakSet<EventTarget>, spentGesture?: {timeStamp: number, x?: number, y?: number, detail?: number}}}
+ * `guard` arrives with Python. It sees each event first, and gives true if it has dealt with it.
+ * @type {{shielded: WeakSet<EventTarget>, guard?: (event: any) => unknown, isGuarding?: boolean}}
  */
-const state = (globals[Symbol.for("pagehand.shield/1")] ??= { shielded: new WeakSet() });
-const { shielded } = state;
+export const shieldState = (globals[Symbol.for("pagehand.shield/2")] ??= { shielded: new WeakSet() });
+const { shielded } = shieldState;
 
 /** Shields an element that has an open shadow root. Call it again if that moves to another document. @param {Element} host */
 export function shield(host) {
   shielded.add(host);
   const page = host.ownerDocument;
-  // Adding a listener that is already there does nothing.
-  for (const type of EVENTS) page.defaultView?.addEventListener(type, intercept, true);
+  interceptIn(page.defaultView);
   page.documentElement.addEventListener("focusout", hideFocusLeavingForUs);
   noteFocusedDialogs(page);
 }
 
-/**
- * Call this when a click or a key has answered a question. The second half of a double click, and the repeats of a
- * held key, would otherwise land on whatever has taken the question's place.
- * @param {Event & {x?: number, y?: number, detail?: number}} event
- */
-export function spendGesture({ timeStamp, x, y, detail }) {
-  state.spentGesture = { timeStamp, x, y, detail };
+/** Adding a listener that is already there does nothing. @param {Window | null} view */
+export function interceptIn(view) {
+  for (const type of EVENTS) view?.addEventListener(type, intercept, true);
 }
 
 /** @param {any} event */
 function intercept(event) {
-  if (state.spentGesture && event.isTrusted && continuesSpentGesture(event)) {
-    event.stopImmediatePropagation();
-    // Without its pointer events, a press that turns out to be a new one is still an ordinary click.
-    if (!POINTER_EVENTS.includes(event.type)) event.preventDefault();
-    return;
-  }
-  if (event.type === "focusin") noteFocusedDialogs(event.currentTarget.document);
+  if (shieldState.guard?.(event)) return;
+  const page = event.currentTarget.document;
+  if (event.type === "focusin") noteFocusedDialogs(page);
   const path = event.composedPath();
-  const host = path.find((/** @type {EventTarget} */ node) => shielded.has(node));
   // What a site has put in one of our slots is its own, and its framework needs the real event.
-  if (!host || !isInShadow(path[0])) return;
-  if (!path.some(isOurModal) && !hasDialogApartFrom(path, host.ownerDocument)) return;
+  if (!isInOurShadow(path[0])) return;
+  const isInOurModal = path.some((/** @type {any} */ node) => node.localName === "dialog" && isOurs(node));
+  if (!isInOurModal && !hasDialogApartFrom(path, page)) {
+    // A site may put the panel in a dialog of its own, which then needs these two keys.
+    if (event.key === "Tab" || (event.key === "Escape" && openDialogs(page).length)) return;
+    if (!shieldState.isGuarding && !TYPING_EVENTS.includes(event.type)) return;
+  }
   event.stopImmediatePropagation();
   deliverCopies(event, path);
-}
-
-/** @param {any} event */
-function continuesSpentGesture(event) {
-  const { timeStamp = 0, x = NaN, y = NaN, detail: clicks } = state.spentGesture ?? {};
-  if (POINTER_EVENTS.includes(event.type)) {
-    const { clientX, clientY } = event.changedTouches?.[0] ?? event;
-    const isNear = Math.hypot(clientX - x, clientY - y) < DOUBLE_CLICK_PIXELS;
-    return isNear && event.timeStamp - timeStamp < DOUBLE_CLICK_MS;
-  }
-  if (clicks ? MOUSE_EVENTS.includes(event.type) && event.detail > 1 : event.repeat || event.type === "keyup")
-    return true;
-  if (event.type === "keydown" || event.type === "mousedown") state.spentGesture = undefined;
-  return false;
+  // The browser itself would close the page's dialog or popover.
+  if (event.key === "Escape" && !isInOurModal) event.preventDefault();
 }
 
 /** The event belongs to the page's field, so the page's framework sees it, but a trap on the document does not. @param {FocusEvent} event */
@@ -85,10 +72,7 @@ function hideFocusLeavingForUs(event) {
 }
 
 /** @param {any} node */
-const isOurModal = (node) => node.localName === "dialog" && isOurs(node);
-
-/** @param {any} node */
-const isInShadow = (node) => node.getRootNode?.().nodeType === Node.DOCUMENT_FRAGMENT_NODE;
+const isInOurShadow = (node) => shielded.has(node.getRootNode?.().host);
 
 /**
  * A site may put the panel in a dialog of its own, which should then work as usual. Our floating elements also move
@@ -96,19 +80,20 @@ const isInShadow = (node) => node.getRootNode?.().nodeType === Node.DOCUMENT_FRA
  * @param {any[]} path @param {Document} page
  */
 function hasDialogApartFrom(path, page) {
-  const floats = path.some((node) => node.popover === "manual" && shielded.has(node.getRootNode().host));
+  const floats = path.some((node) => node.popover === "manual" && isInOurShadow(node));
   return openDialogs(page).some((dialog) => floats || !path.includes(dialog));
 }
 
-/** One copy for each of the nested shadow roots that the event would have passed through. @param {any} event @param {any[]} path */
+/** One copy for each of our nested shadow roots that the event would have passed through. @param {any} event @param {any[]} path */
 function deliverCopies(event, path) {
-  for (let target; (target = path.find(isInShadow)); path = path.slice(path.indexOf(target.getRootNode()) + 1)) {
+  let { bubbles } = event;
+  for (let target; (target = path.find(isInOurShadow)); path = path.slice(path.indexOf(target.getRootNode()) + 1)) {
     // A plain Event activates nothing. The real one does that, unless a listener cancels the copy.
-    const copy = /** @type {any} */ (new Event(event.type, { bubbles: event.bubbles, cancelable: event.cancelable }));
-    let stopped = false;
-    copy.stopPropagation = () => ((stopped = true), Event.prototype.stopPropagation.call(copy));
+    const copy = /** @type {any} */ (new Event(event.type, { bubbles, cancelable: event.cancelable }));
+    // An event that is stopped on its way up has still passed the outer roots on its way down.
+    copy.stopPropagation = () => ((bubbles = false), Event.prototype.stopPropagation.call(copy));
     for (const key in event) if (!(key in copy) && typeof event[key] !== "function") copy[key] = event[key];
+    if (event.defaultPrevented) copy.preventDefault();
     if (!target.dispatchEvent(copy)) event.preventDefault();
-    if (stopped || !event.bubbles) return;
   }
 }

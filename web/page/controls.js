@@ -11,7 +11,7 @@ import { DIALOG, identityOf } from "./rows.js";
 import { isInScope, isMarkedAsk, scopeRoot } from "./scope.js";
 import { labelStandingInFor } from "./surroundings.js";
 import { squeeze, textOf } from "./text.js";
-import { activeElement, closestAcross, descendantsOf, isRendered, matches, one, rootOf } from "./tree.js";
+import { activeElement, all, closestAcross, descendantsOf, isRendered, matches, one, rootOf } from "./tree.js";
 import { userEditsOf } from "./watch.js";
 
 const SEARCH_LANDMARK = "search, [role=search]";
@@ -59,10 +59,17 @@ function describeForm(form, submitter) {
     button: submitter ? labelOf(submitter) : "",
     isMarkedSearch: closestAcross(form, SEARCH_LANDMARK) !== null || has("[type=search]:not([role]), [role=searchbox]"),
     hasQueryField: has("[name=q], [name=s], [name=query], [name=search]"),
+    addresses: addressesIn(form),
     overridesMethod: has("[name=_method]"),
     hasSecret: has("[type=password], [type=file]") || fieldsOf(form).some(isSecret),
     isMarkedAsk: isMarkedAsk(form) || Boolean(submitter && isMarkedAsk(submitter)),
   };
+}
+
+/** The values in a form that may be addresses, each only as far as its host. The rest may be secret. @param {AnyElement} form */
+function addressesIn(form) {
+  const values = all(form, "input[name]:not([type=password]), select[name]").map((field) => field.value);
+  return values.flatMap((value) => /^\s*(https?:[/\\]*|[/\\]{2,})[^/\\?#\s]+/i.exec(value)?.[0] ?? []);
 }
 
 /** @param {AnyElement} element @returns {Facts.Control} */

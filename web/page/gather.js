@@ -5,7 +5,10 @@ import { codeEditorOf } from "./fields/code.js";
 import { shownValue } from "./fields/value.js";
 import { noteFirstValue } from "./forms.js";
 import { labelOf } from "./labels.js";
+import { childrenAsSeen, inColumns } from "./layout.js";
+import { clueTo, generatedBy, iconText, levelOf } from "./marks.js";
 import { nameOf } from "./names.js";
+import { forgetPaint, noteIfCover } from "./paint.js";
 import { isSecretField } from "./privacy.js";
 import { numberOf } from "./refs.js";
 import { CELL_ROLES, CHECKED_ROLES, FIELD_ROLES, isControl, isEditingHost, roleOf, statesOf } from "./roles.js";
@@ -21,8 +24,8 @@ import {
   surroundingsOf,
   surroundingsOfPage,
 } from "./surroundings.js";
-import { squeeze, TAGS_WITHOUT_TEXT } from "./text.js";
-import { childNodesOf, isElement, isRendered, matches, parentOf } from "./tree.js";
+import { squeeze, TAGS_WITHOUT_TEXT, wordsOf } from "./text.js";
+import { all, isElement, isRendered, matches, one, parentOf } from "./tree.js";
 import { watch } from "./watch.js";
 
 /**
@@ -42,6 +45,8 @@ const MOST_FACTS_IN_AN_ITEM = 12;
 const AIMABLE_STRUCTURE = /^(dialog|alertdialog|menu|table|grid|treegrid|tree)$/;
 /** Roles whose name is their own text, which the pass collects anyway. Unseen text must not get into these. */
 const NAMED_BY_TEXT = /^(heading|tooltip|row|listitem)$/;
+const MAY_HAVE_MARKS = /^(listitem|link|status|heading|.*cell|.*header)$/;
+const A_NUMBER = /^\s*[^\p{L}\d]{0,3}\d[\d\s.,'’]{0,20}\S{0,3}\s*$/u;
 /** A cell that holds one of these lays out a part of the page, and is not a value in a row. */
 const LAYOUT_ROLES = /^(table|grid|form|heading|navigation|main|iframe)$/;
 
@@ -49,7 +54,7 @@ const LAYOUT_ROLES = /^(table|grid|form|heading|navigation|main|iframe)$/;
 class Content {
   /** @type {Fact[]} */
   facts = [];
-  /** @type {string[] | undefined} */
+  /** @type {import("./layout.js").Cell[] | undefined} */
   cells;
   controls = 0;
   text = "";
@@ -92,6 +97,23 @@ class Pass {
   isCut = false;
   /** @type {Listener | undefined} */
   listener;
+  /** @type {import("./layout.js").Spans} */
+  spans = new Map();
+
+  /** A box may cover text that comes before it, so the boxes are found first. @param {Document | ShadowRoot} root */
+  *findCovers(root) {
+    for (const [count, element] of all(root, "*").slice(0, MOST_ELEMENTS).entries()) {
+      if (count % 256 === 255 && performance.now() > this.pauseAt) yield;
+      noteIfCover(element);
+    }
+  }
+
+  /** @param {AnyElement} root @param {Content} out */
+  *read(root, out) {
+    forgetPaint();
+    yield* this.findCovers(root.ownerDocument);
+    yield* this.visit(root, out, surroundingsAbove(root));
+  }
 
   /** @param {AnyElement} element @param {Content} out @param {Surroundings} outer @returns {Generator<void>} */
   *visit(element, out, outer) {
@@ -115,25 +137,31 @@ class Pass {
     const inner = new Content();
     if (tag === "label") addHiddenControl(element, inner, around);
     if (hasContent(element, style)) {
-      if (element.shadowRoot) watch(element.shadowRoot);
-      for (const child of drawnChildrenOf(element)) {
+      if (element.shadowRoot) {
+        watch(element.shadowRoot);
+        yield* this.findCovers(element.shadowRoot);
+      }
+      for (const child of childrenAsSeen(element, style, display)) {
         if (isElement(child)) yield* this.visit(child, inner, around);
         else if (child.nodeType !== Node.TEXT_NODE) continue;
         else if (!/\S/.test(child.data)) inner.text += " ";
-        else if (isTextSeen(child, around)) inner.addText(child.data, element);
+        else if (isTextSeen(child, element, around)) inner.addText(wordsOf(child, element), element);
       }
     }
+    if (!around.control || around.control === "link") addMarks(element, role, inner, around);
     const isInSentence = (display === "contents" || display.startsWith("inline")) && tag !== "label" && tag !== "br";
     if (role || !isInSentence || this.listener?.standsAlone(element)) inner.endRun();
 
     if (isOperated) addControl(element, role, inner, out, around, outer);
     else if (CELL_ROLES.has(role)) addCell(element, role, inner, out, around, outer);
-    else if (!addStructure(element, role, inner, out, around, outer)) {
+    else if (!addStructure(element, role, inner, out, around, outer, this.spans)) {
+      if (!inner.holder && !inner.facts.length && !around.control && !around.hasPointer)
+        addIcon(element, inner, around);
       if (!isInSentence) out.endRun();
       if (isInSentence && display !== "inline") inner.text = ` ${inner.text} `;
       out.absorb(inner);
     }
-    this.listener?.onRead(element, inner.facts, CELL_ROLES.has(role) ? out.cells?.at(-1) : "");
+    this.listener?.onRead(element, inner.facts, CELL_ROLES.has(role) ? out.cells?.at(-1)?.text : "");
   }
 
   /** @param {AnyElement} frame @param {Content} out @param {OwnSurroundings} around */
@@ -143,6 +171,7 @@ class Pass {
     const inner = new Content();
     if (page?.documentElement) {
       watch(page);
+      yield* this.findCovers(page);
       yield* this.visit(page.documentElement, inner, { ...surroundingsOfPage(page), depth: around.depth });
     }
     const states = page ? undefined : ["out of reach"];
@@ -158,11 +187,42 @@ function hasContent(element, style) {
   return (element.firstChild || element.shadowRoot || tag === "slot") && style.contentVisibility !== "hidden";
 }
 
-/** @param {AnyElement} element */
-function drawnChildrenOf(element) {
-  const children = childNodesOf(element);
-  const isClosed = element.localName === "details" && !element.open;
-  return isClosed ? children.filter((child) => child.localName === "summary") : children;
+/**
+ * Add what CSS draws around an element's text, or through it. Asking for that is slow, so it is done only where it can
+ * change the meaning: on a short number, on an item of a list, and on an element that has no text at all.
+ * @param {AnyElement} element @param {string} role @param {Content} inner @param {OwnSurroundings} around
+ */
+function addMarks(element, role, inner, around) {
+  if (inner.facts.length || around.isFaded || around.isHidden || (role && !MAY_HAVE_MARKS.test(role))) return;
+  const hasOwnText = inner.holder === element;
+  if (hasOwnText && around.style?.textDecorationLine.includes("line-through"))
+    inner.text = ` ~~${inner.text.trim()}~~ `;
+  if (inner.holder && role !== "listitem" && !A_NUMBER.test(inner.text)) return;
+  const [before, after] = [generatedBy(element, "::before"), generatedBy(element, "::after")];
+  // A dash is a minus before a number, and says "none" by itself. Before words it is only a bullet.
+  if ((!before && !after) || (/^\W*[-–]\W*$/.test(before) && /^\s*\p{L}/u.test(inner.text))) return;
+  if (!inner.holder && !isPlaced(element, around)) return;
+  inner.text = before + inner.text.trim() + after;
+  inner.holder ??= element;
+}
+
+/** @param {AnyElement} element @param {Content} inner @param {OwnSurroundings} around */
+function addIcon(element, inner, around) {
+  const text = around.isFaded || around.isHidden ? "" : iconText(element, false);
+  if (text && isPlaced(element, around)) inner.addText(text, element);
+}
+
+/** What the pictures say in a cell that has no text. @param {AnyElement} cell */
+function picturesIn(cell) {
+  const pictures = all(cell, "*").filter(
+    (part) => part.localName === "svg" || (!part.ownerSVGElement && !part.firstElementChild),
+  );
+  return squeeze(
+    pictures
+      .filter((part) => !isWithheld(part))
+      .map((part) => iconText(part, true))
+      .join(""),
+  );
 }
 
 /** A checkbox with `display: none` is never visited, and yet its label operates it. @param {AnyElement} label @param {Content} out @param {OwnSurroundings} around */
@@ -217,29 +277,31 @@ function partOf(element, role, around) {
 
 /** Nothing names this control, so the class of its picture, such as "icon-trash", is the only clue. @param {AnyElement} element */
 function iconOf(element) {
-  const picture = element.querySelector("i, svg, img, span") ?? element;
-  const clue =
-    picture.getAttribute("data-icon") ?? picture.getAttribute("data-testid") ?? picture.getAttribute("class");
-  const words = clue?.split(/\s+/).filter((word) => /^[a-z][\w-]{2,30}$/i.test(word)) ?? [];
-  return words.length ? [`icon=${words.slice(-2).join(" ")}`] : [];
+  const clue = clueTo(one(element, "i, svg, img, span") ?? element);
+  return clue ? [`icon=${clue}`] : [];
 }
 
 /** A cell gives its row a piece of text, and its controls go beneath the row. @param {AnyElement} element @param {string} role @param {Content} inner @param {Content} out @param {OwnSurroundings} around @param {Surroundings} outer */
 function addCell(element, role, inner, out, around, outer) {
   out.endRun();
-  if (inner.facts.some((fact) => !Array.isArray(fact) && LAYOUT_ROLES.test(fact.role))) return out.absorb(inner);
+  if (inner.facts.some((fact) => !Array.isArray(fact) && LAYOUT_ROLES.test(fact.role))) {
+    (out.cells ??= []).push({ text: "", element });
+    return out.absorb(inner);
+  }
   const texts = [];
   for (const fact of inner.facts) {
     if (Array.isArray(fact)) texts.push(fact[0]);
     else if (fact.role === "img") texts.push(fact.name ?? "");
+    else if (fact.role === "progressbar" || fact.role === "meter") texts.push(String(fact.value ?? fact.name));
     else {
       if (fact.role === "link" || fact.role === "generic") texts.push(textIn(fact));
       out.facts.push(fact);
     }
   }
-  const text = texts.join(" ").trim();
+  const isBlank = !inner.facts.length && element.firstElementChild && !around.isFaded && !around.isHidden;
+  const text = isBlank ? picturesIn(element) : texts.join(" ").trim();
   const sort = element.getAttribute("aria-sort");
-  (out.cells ??= []).push(sort && sort !== "none" ? `${text} (sorted ${sort})` : text);
+  (out.cells ??= []).push({ text: sort && sort !== "none" ? `${text} (sorted ${sort})` : text, element });
   out.controls += inner.controls;
   const hasOwnText = inner.facts.some(Array.isArray);
   if (hasOwnText && isClickable(element, role, around, outer, inner)) {
@@ -256,9 +318,11 @@ function textIn(fact) {
 /**
  * Add an element that is neither a control nor a cell. Gives false if it is a mere wrapper.
  * @param {AnyElement} element @param {string} role @param {Content} inner @param {Content} out @param {OwnSurroundings} around @param {Surroundings} outer
+ * @param {import("./layout.js").Spans} spans
  */
-function addStructure(element, role, inner, out, around, outer) {
-  const isEmpty = !inner.facts.length && !inner.holder && !inner.cells?.some(Boolean);
+function addStructure(element, role, inner, out, around, outer, spans) {
+  const cells = role === "row" && inner.cells ? inColumns(element, inner.cells, spans) : undefined;
+  const isEmpty = !inner.facts.length && !inner.holder && !inner.cells?.some((cell) => cell.text);
   const invitesClick = isClickable(element, role, around, outer, inner);
   if (isEmpty) {
     const standsAlone =
@@ -274,12 +338,10 @@ function addStructure(element, role, inner, out, around, outer) {
 
   inner.endRun();
   /** @type {Part} */
-  const part = { role, cells: inner.cells, children: inner.facts };
+  const part = { role, cells: cells ?? inner.cells?.map((cell) => cell.text), children: inner.facts };
   if (!NAMED_BY_TEXT.test(role)) part.name = isEmpty ? labelOf(element, role) : nameOf(element, role);
   if (role === "img" && !part.name) return false;
-  if (role === "meter" || role === "progressbar") {
-    part.value = element.getAttribute("aria-valuenow") ?? element.getAttribute("value");
-  }
+  if (role === "meter" || role === "progressbar") part.value = squeeze(levelOf(element)) || null;
   if (invitesClick || around.scrolls || AIMABLE_STRUCTURE.test(role)) part.element = numberOf(element);
   else if (/^(row|listitem|heading|img)$/.test(role)) part.holder = numberOf(element);
   const states = (part.states = part.element || role === "row" ? statesOf(element, role) : []);
@@ -325,7 +387,7 @@ export function beginGathering(root, listener) {
   const [pass, content] = [Object.assign(new Pass(), { listener }), new Content()];
   const parent = parentOf(root);
   const isReadable = !parent || (isRendered(parent) && !isWithheld(parent));
-  const visiting = isReadable ? pass.visit(root, content, surroundingsAbove(root)) : [].values();
+  const visiting = isReadable ? pass.read(root, content) : [].values();
   return () => {
     pass.pauseAt = performance.now() + SLICE_MS;
     if (!visiting.next().done) return null;

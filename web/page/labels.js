@@ -1,11 +1,12 @@
 // What a person would call a control: its accessible name or, where the page gave it none, the text beside it.
 
 import { codeEditorOf } from "./fields/code.js";
+import { headingAbove } from "./layout.js";
 import { labelsOf, nameFrom, nameOf } from "./names.js";
 import { CHECKED_ROLES, CONTROL_ROLES, FIELD_ROLES, isEditingHost, roleOf } from "./roles.js";
 import { isWithheld } from "./scope.js";
-import { hasLegibleText, isSeen } from "./sight.js";
-import { squeeze, textOf } from "./text.js";
+import { isLegible, isSeen } from "./sight.js";
+import { squeeze, textOf, wordsOf } from "./text.js";
 import {
   ancestorsOf,
   childNodesOf,
@@ -90,9 +91,8 @@ function isEditor(element) {
 
 /** @param {AnyElement} cell */
 function columnHeading(cell) {
-  const heading = cell.closest("table")?.rows[0]?.cells[cell.cellIndex];
-  const isAbove = heading?.localName === "th" && heading.parentNode !== cell.parentNode;
-  return isAbove ? textOf(/** @type {AnyElement} */ (heading), { limit: LONGEST_LABEL }) : "";
+  const heading = headingAbove(cell);
+  return heading ? textOf(heading, { limit: LONGEST_LABEL }) : "";
 }
 
 /** The nearest short text on one side, unless another control comes first. @param {AnyElement} element @param {"previousSibling" | "nextSibling"} side */
@@ -115,7 +115,9 @@ function holdsControl(element) {
 function seenText(node) {
   if (node.nodeType === Node.TEXT_NODE) {
     const parent = parentOf(node);
-    return parent && !isWithheld(parent) && hasLegibleText(getComputedStyle(parent)) ? squeeze(node.data) : "";
+    return parent && !isWithheld(parent) && node.data.trim() && isLegible(node, parent)
+      ? squeeze(wordsOf(node, parent))
+      : "";
   }
   return isElement(node) && isSeen(node) ? textOf(node, { limit: LONGEST_LABEL }) : "";
 }

@@ -4,7 +4,7 @@
 
 import { isEditingHost, roleOf } from "./roles.js";
 import { beginsPrivate, beginsWithheld, isWithheld } from "./scope.js";
-import { DEEPEST_TEXT, squeeze, TAGS_WITHOUT_TEXT } from "./text.js";
+import { DEEPEST_TEXT, squeeze, TAGS_WITHOUT_TEXT, wordsOf } from "./text.js";
 import { all, byIds, childNodesOf, isElement, isRendered, one, rootOf } from "./tree.js";
 
 /** How one name is being put together. @typedef {{named: AnyElement, isReferenced: boolean, takesHidden: boolean}} Naming */
@@ -101,7 +101,7 @@ export function holdsValue(element) {
 function contentName(element, naming, depth) {
   let text = "";
   for (const child of depth < DEEPEST_TEXT ? childNodesOf(element) : []) {
-    if (child.nodeType === Node.TEXT_NODE) text += child.data;
+    if (child.nodeType === Node.TEXT_NODE) text += wordsOf(child, element);
     else if (isElement(child)) text += nameOfPart(child, naming, depth + 1);
   }
   return text.trim() ? text : generatedText(element, "::before") + text + generatedText(element, "::after");

@@ -2,24 +2,24 @@
 
 import { codeEditorOf } from "./fields/code.js";
 import { groupNameOf, labelOf } from "./labels.js";
+import { headingAbove } from "./layout.js";
 import { beginsPrivate, holdsWithheld } from "./scope.js";
-import { closestAcross, matches } from "./tree.js";
+import { maskShapes, soundsSecret } from "./secrets.js";
+import { closestAcross, matches, parentOf } from "./tree.js";
 
 // `new-password` is not among these: many ordinary fields carry it, only to turn the browser's autofill off.
 const SECRET_AUTOCOMPLETE = /(^|\s)(cc-|one-time-code|current-password)/i;
 const LONGEST_CODE = 8;
+/** One word that has a digit among its letters, or is very long; or the groups of digits of a card or an SSN. No date. */
+const LIKE_A_KEY =
+  /^\s*(?!\d{4}-\d\d-\d\d)((?=\S*\d)(?=\S*[a-z])\S{8,}|[\w+/=-]{24,}|\d{3}-\d\d-\d{4}|(\d[ -]?){13,19})\s*$/i;
+const LONGEST_KEY = 4000;
+const [LONGEST_LABEL, LEVELS_TO_A_LABEL] = [40, 4];
 
-/** Until Python has given its list, everything sounds secret. */
-let secretWords = /./;
 /** @type {WeakSet<AnyElement>} */
 const onceSecret = new WeakSet();
 /** A page may reveal a password by putting a new element in place of the old. @type {Set<string>} */
 const namesOfPasswords = new Set();
-
-/** @param {string} pattern `SECRET_WORDS` of `pagehand/_shared/secrets.py` */
-export function useSecretWords(pattern) {
-  secretWords = new RegExp(pattern);
-}
 
 /** @param {AnyElement} element */
 export function isSecret(element) {
@@ -33,7 +33,35 @@ export function isSecretField(element, label) {
   if (matches(element, "select, [contenteditable]") && holdsWithheld(element)) return true;
   const isSecretNow = hasSecretKind(element) || (takesTyping(element) && isWordedAsSecret(element, label));
   if (isSecretNow) rememberSecret(element);
-  return isSecretNow;
+  return isSecretNow || holdsSecretShape(element);
+}
+
+/** Such a field is secret only for as long as it holds the value. @param {AnyElement} element */
+function holdsSecretShape(element) {
+  if (!takesTyping(element)) return false;
+  const value = matches(element, "input, textarea")
+    ? element.value
+    : (codeEditorOf(element)?.text() ?? element.textContent ?? "");
+  return maskShapes(value) !== value;
+}
+
+/**
+ * Whether a text is a secret by what it stands beside or under, as a key does after "API key" or in a column "Token".
+ * @param {Text} node @param {AnyElement} holder
+ */
+export function isLabelledSecret(node, holder) {
+  if (node.length > LONGEST_KEY || !LIKE_A_KEY.test(node.data)) return false;
+  const cell = closestAcross(holder, "td, [role=cell], [role=gridcell]");
+  const heading = cell && headingAbove(cell);
+  if (heading) return soundsSecret(heading.textContent);
+  let part = /** @type {any} */ (node);
+  for (let level = 0; part && level < LEVELS_TO_A_LABEL; level++, part = parentOf(part)) {
+    let before = part.previousSibling;
+    while (before && (before.nodeType === Node.COMMENT_NODE || !before.textContent.trim()))
+      before = before.previousSibling;
+    if (before) return soundsSecret(before.textContent.trim().slice(-LONGEST_LABEL));
+  }
+  return false;
 }
 
 /** @param {AnyElement} element */
@@ -56,7 +84,7 @@ function hasSecretKind(element) {
 
 /** @param {AnyElement} element */
 function takesTyping(element) {
-  if (element.localName === "input") return /^(text|tel|number)$/.test(element.type);
+  if (element.localName === "input") return /^(text|tel|number|url)$/.test(element.type);
   return (
     element.localName === "textarea" ||
     matches(element, "[role=textbox], [contenteditable]") ||
@@ -76,11 +104,4 @@ function isWordedAsSecret(element, label = labelOf(element)) {
     element.size === 1 ||
     (element.maxLength <= LONGEST_CODE && /^(code|digit.*|)$/i.test(label));
   return isBox && groupNameOf(element).some(soundsSecret);
-}
-
-/** @param {string | null} text */
-function soundsSecret(text) {
-  if (!text) return false;
-  const words = text.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[^\p{L}\p{N}]+/gu, " ");
-  return secretWords.test(words.trim().toLowerCase());
 }

@@ -1,26 +1,32 @@
 // Whether a person can see something. Text that is laid out and yet invisible is a way to slip a model instructions.
 
+import { standsOut } from "./paint.js";
 import { isRendered, windowOf } from "./tree.js";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
 
-const FAINTEST_OPACITY = 0.05;
+export const FAINTEST_OPACITY = 0.12;
+const WIDEST_BLUR_PIXELS = 2;
 const SMALLEST_FONT_PIXELS = 3;
 /** How far beyond the window's side a positioned element may lie before nobody is expected to scroll to it. */
 const FARTHEST_PIXELS = 3000;
 const EMPTY_CLIP_PATH =
   /^(inset\((50|[5-9]\d|100)%|(circle|ellipse)\(0(px|%)?[ )]|polygon\((0(px|%)? 0(px|%)?,? ?)+\))/;
-const TRANSPARENT_COLOUR = /^rgba\(.*, 0(\.0[0-4]\d*)?\)$|\/ 0(\.0[0-4]\d*)?\)$/;
 
 /** @type {Area} */
 const NOWHERE = { left: 0, top: 0, right: -Infinity, bottom: -Infinity };
 
-/** Whether the element and all inside it are transparent. @param {CSSStyleDeclaration} style */
-export function isFaded(style) {
+/** How much of the element and all inside it comes through, from 0 to 1. Nothing can be read through a blur. @param {CSSStyleDeclaration} style */
+export function opacityOf(style) {
   const { opacity, filter } = style;
-  return (
-    (opacity !== "1" && Number(opacity) < FAINTEST_OPACITY) || (filter !== "none" && filter.includes("opacity(0)"))
-  );
+  if (filter === "none") return Number(opacity);
+  if (Number(/blur\(([\d.]+)/.exec(filter)?.[1]) > WIDEST_BLUR_PIXELS) return 0;
+  return Number(opacity) * Number(/opacity\(([\d.]+)/.exec(filter)?.[1] ?? 1);
+}
+
+/** @param {CSSStyleDeclaration} style */
+export function isFaded(style) {
+  return opacityOf(style) < FAINTEST_OPACITY;
 }
 
 /** Whether `clip` or `clip-path` leaves nothing of the element. @param {CSSStyleDeclaration} style @param {string} position */
@@ -32,11 +38,14 @@ export function isClippedAway(style, position) {
   return right - left <= 1 || bottom - top <= 1;
 }
 
-/** Whether the element's own text is drawn in a way that can be read. @param {CSSStyleDeclaration} style */
+/** Whether the element's own text is large enough to read, and is not pushed out of its box. @param {CSSStyleDeclaration} style */
 export function hasLegibleText(style) {
-  if (parseFloat(style.fontSize) < SMALLEST_FONT_PIXELS || parseFloat(style.textIndent) < -500) return false;
-  // Gradient lettering is transparent text over a background that is cut to its shape.
-  return !TRANSPARENT_COLOUR.test(style.webkitTextFillColor) || style.backgroundClip === "text";
+  return parseFloat(style.fontSize) >= SMALLEST_FONT_PIXELS && !(parseFloat(style.textIndent) < -500);
+}
+
+/** Whether a text is drawn in a way that can be read. @param {Text} node @param {AnyElement} holder */
+export function isLegible(node, holder, style = getComputedStyle(holder), opacity = 1) {
+  return hasLegibleText(style) && standsOut(node, holder, style, opacity);
 }
 
 /** The part of a document that scrolling can bring into view. @param {Document} page @returns {Area} */

@@ -3,17 +3,19 @@
 import { boxOf } from "./fields/box.js";
 import { handlerOf } from "./handlers.js";
 import { labelsOf } from "./names.js";
+import { isCovered } from "./paint.js";
 import { CELL_ROLES } from "./roles.js";
 import {
   areaInside,
   areaOfPage,
   areaOfWindow,
-  hasLegibleText,
+  FAINTEST_OPACITY,
   isClippedAway,
-  isFaded,
   isFarAside,
+  isLegible,
   isSeen,
   isWithin,
+  opacityOf,
   touches,
 } from "./sight.js";
 import { isRendered, matches, neighboursOf, one, parentOf, rootOf } from "./tree.js";
@@ -23,6 +25,7 @@ import { isRendered, matches, neighboursOf, one, parentOf, rootOf } from "./tree
  * @property {CSSStyleDeclaration} [style] the element's own
  * @property {import("./sight.js").Area} area where its content must lie to be brought into view
  * @property {import("./sight.js").Area} positionedArea the same, for content that is positioned absolutely
+ * @property {number} opacity how much of it comes through its own opacity and that of its ancestors
  * @property {boolean} isFaded it is transparent, though it may be revealed under the pointer
  * @property {boolean} isHidden it is clipped to nothing, or far off the screen
  * @property {boolean} isDisabled
@@ -38,6 +41,7 @@ const OPERATED_BY_ITS_LABEL = "input[type=checkbox], input[type=radio], input[ty
 const LABELLED_FIELD = `input, [role=combobox], [role=checkbox], [role=switch], [role=radio], [role=radiogroup],
   [role=spinbutton], [role=slider], [aria-haspopup=listbox], [role=group]:has(input, [role=spinbutton])`;
 const MOST_FACTS_IN_A_CLICKABLE = 8;
+const LOWEST_TEXT_PIXELS = 4;
 
 /** @type {Range | undefined} */
 let textRange;
@@ -46,7 +50,7 @@ let textRange;
 export function surroundingsOfPage(page) {
   const area = areaOfPage(page);
   const plain = { isFaded: false, isHidden: false, isDisabled: false, hasPointer: false, scrolls: false };
-  return { area, positionedArea: area, control: "", depth: 0, seenDepth: 0, ...plain };
+  return { area, positionedArea: area, opacity: 1, control: "", depth: 0, seenDepth: 0, ...plain };
 }
 
 /** @param {AnyElement} element @param {CSSStyleDeclaration} style @param {string} display @param {Surroundings} outer @returns {Surroundings & {ownArea: import("./sight.js").Area}} */
@@ -60,13 +64,15 @@ export function surroundingsOf(element, style, display, outer) {
   const clips = overflow !== "visible" && display !== "inline" && display !== "contents" && !isPageItself;
   const area = clips ? areaInside(element, ownArea) : ownArea;
   const hasAttributes = element.hasAttributes();
-  const isTransparent = outer.isFaded || isFaded(style);
+  const opacity = outer.opacity * opacityOf(style);
+  const isTransparent = opacity < FAINTEST_OPACITY;
   const isHidden = outer.isHidden || isClippedAway(style, position) || (position !== "static" && isFarAside(element));
   return {
     style,
     ownArea,
     area,
     positionedArea: position === "static" ? outer.positionedArea : area,
+    opacity,
     isFaded: isTransparent,
     isHidden,
     isDisabled:
@@ -80,12 +86,14 @@ export function surroundingsOf(element, style, display, outer) {
   };
 }
 
-/** @param {Text} node @param {Surroundings} around those of its parent */
-export function isTextSeen(node, around) {
+/** @param {Text} node @param {AnyElement} holder @param {Surroundings} around those of the holder */
+export function isTextSeen(node, holder, around) {
   const style = /** @type {CSSStyleDeclaration} */ (around.style);
   if (around.isFaded || around.isHidden || style.visibility !== "visible") return false;
   (textRange ??= new Range()).selectNodeContents(node);
-  return isWithin(textRange.getBoundingClientRect(), around.area) && hasLegibleText(style);
+  const box = textRange.getBoundingClientRect();
+  if (box.height < LOWEST_TEXT_PIXELS || !isWithin(box, around.area)) return false;
+  return isLegible(node, holder, style, around.opacity) && !isCovered(box, holder);
 }
 
 /** Whether the element has a box that can be brought into view, though it may be transparent. @param {AnyElement} element @param {ReturnType<typeof surroundingsOf>} around */

@@ -1,8 +1,11 @@
 // The text that a person sees. It has nothing of private regions, and no value of a native field.
 
+import { jointBefore } from "./marks.js";
+import { isLabelledSecret } from "./privacy.js";
 import { CELL_ROLES, isEditingHost, roleOf } from "./roles.js";
 import { beginsWithheld, isWithheld } from "./scope.js";
-import { hasLegibleText, hidesItself } from "./sight.js";
+import { MASK, maskShapes } from "./secrets.js";
+import { hidesItself, isLegible } from "./sight.js";
 import { childNodesOf, isElement } from "./tree.js";
 
 /** A run of text, and the element that it is directly in. @typedef {{text: string, holder: AnyElement}} Words */
@@ -13,9 +16,22 @@ export const DEEPEST_TEXT = 100;
 /** Icon fonts draw their pictures with characters of the private use area, which mean nothing as text. */
 const BLANKS = /[\s\u200b\ue000-\uf8ff]+/g;
 
-/** @param {string | null | undefined} text */
+/** These draw nothing, and a whole sentence can be hidden in them. One joiner or selector alone shapes a letter or an emoji. */
+const UNSEEN =
+  /[\u00ad\u202a-\u202e\u2060-\u2064\u206a-\u206f\u{e0000}-\u{e0fff}]|[\p{Join_Control}\p{Variation_Selector}]{3,}/gu;
+const DRAWN_BACKWARDS = /\u202e([^\u202c\n]*)/g;
+
+/** A text on one line, as it is drawn, and without any value that has a secret's shape. @param {string | null | undefined} text */
 export function squeeze(text) {
-  return text ? text.replace(BLANKS, " ").trim() : "";
+  if (!text) return "";
+  if (/[^\s -~]/.test(text))
+    text = text.replace(DRAWN_BACKWARDS, (_, run) => [...run].reverse().join("")).replace(UNSEEN, "");
+  return maskShapes(text.replace(BLANKS, " ").trim());
+}
+
+/** What a text node adds to the sentence that it is in. @param {Text} node @param {AnyElement} holder */
+export function wordsOf(node, holder) {
+  return isLabelledSecret(node, holder) ? ` ${MASK} ` : jointBefore(node) + node.data;
 }
 
 /**
@@ -33,7 +49,8 @@ export function walkText(parent, visitor, style = getComputedStyle(parent), dept
     if (visitor.isDone?.()) return;
     if (node.nodeType === Node.TEXT_NODE) {
       const isRead =
-        !node.data.trim() || (style.visibility === "visible" && (visitor.takesUnseen || hasLegibleText(style)));
+        !node.data.trim() ||
+        (style.visibility === "visible" && (visitor.takesUnseen || isLegible(node, parent, style)));
       if (isRead) visitor.onText(node.data, parent, style, node);
     } else if (isElement(node) && !holdsNoText(node) && !visitor.skips?.(node)) {
       const own = getComputedStyle(node);
@@ -65,7 +82,8 @@ export function textOf(element, { skips, limit = Infinity, takesUnseen } = {}) {
     takesUnseen,
     skips: (part) => isEditingHost(part) || skips?.(part),
     isDone: () => text.length > limit,
-    onText: (run) => (text += !run.trim() && text.endsWith(" ") ? "" : run.replace(BLANKS, " ")),
+    onText: (run, holder, _, node) =>
+      (text += !run.trim() && text.endsWith(" ") ? "" : wordsOf(node, holder).replace(BLANKS, " ")),
     onEnter: (part, display, depth) =>
       (text += depth === 0 && text.trim() && CELL_ROLES.has(roleOf(part)) ? " | " : gapAt(part, display)),
     onLeave: (part, display) => (text += gapAt(part, display)),

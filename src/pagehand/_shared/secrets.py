@@ -35,11 +35,13 @@ _PARAMETER = (
 #: Its four groups hold what leads up to a value, and that stays when the value is masked.
 SECRET_SHAPES = "|".join(
     (
-        rf"([?&#;]{_PARAMETER}=)[^&#;\s\"'<>]+",
+        rf"([?&#;]{_PARAMETER}=|(?:passw(?:or)?d|secret|token|api_?key)(?:_key)?=[\"']?)[^&#;\s\"'<>]+",
         # The same in an address that is itself the value of a parameter, such as `next`.
         rf"(%(?:25)*(?:3f|26|23){_PARAMETER}%(?:25)*3d)(?:(?!%(?:25)*26)[^&#\s\"'<>])+",
         r"(://[^\s/:@]{0,100}:)[^\s/?#]{1,200}(?=@)",
         r"(\bbearer (?=[\w.~+/-]{0,40}\d)|\bauthorization[\"']?: ?[\"']?(?:basic|bearer|token) "
+        r"|/(?:reset|reset[_-]password|password[_-]reset|verify|confirm|invite|invitations?|magic[_-]?link|token)/"
+        r"(?:\w{1,8}/)?(?=[a-z_-]{0,40}\d)(?=[\w-]{16})"
         r"|hooks\.slack\.com/services/|discord\.com/api/webhooks/)[\w.~+/=-]{8,}",
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{1,40}-----|$)",
         r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w.-]*",  # A JSON Web Token.

@@ -5,7 +5,7 @@ A question names the control and the nearest place that it is in. Whatever else 
 
 from pagehand.actions import Change
 from pagehand.messages import N_, gettext, ngettext
-from pagehand.page.addresses import without_secrets
+from pagehand.page.addresses import other_site_in, without_secrets
 from pagehand.page.facts import ChangedField, Control, Identity
 from pagehand.page.refusals import quoted
 
@@ -54,7 +54,17 @@ def gesture_question(control: Control, detail: str, submits: bool) -> str:
             sentences.append(gettext("It goes to another site: {address}", address=without_secrets(control.form.url)))
     elif (link := control.link) and not link.is_same_origin and not link.url.startswith("javascript:"):
         sentences.append(gettext("This leaves the site for {address}", address=without_secrets(link.url)))
+    if link := control.link:
+        sentences += _onward(link.url) if link.is_same_origin else []
+    elif submits and (form := control.form) and form.is_same_origin and form.method == "get":
+        sentences += _onward(form.url, *form.addresses)
     return " ".join(sentences)
+
+
+def _onward(url: str, *values: str) -> list[str]:
+    if not (site := other_site_in(url, *values)):
+        return []
+    return [gettext("Its address, {address}, may lead on to {site}.", address=without_secrets(url), site=site)]
 
 
 def fill_label(fields: list[Identity | None]) -> str:

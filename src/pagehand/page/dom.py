@@ -159,5 +159,8 @@ class Dom(Script, Protocol):
     async def load_part(self, name: str) -> None:
         """Fetch Python that only some pages need, such as "rich_text"."""
 
+    def borrow_focus(self) -> Callable[[], object]:
+        """Take the focus for a step. The user's keys still go where they left it. Gives what hands it back."""
+
     def navigation(self, since: float) -> Literal["under way", "given up"] | None:
         """Whether another page is on its way, or was asked for after that reading of `monotonic` and never came."""

@@ -9,6 +9,8 @@ from pagehand.page.outline import Line
 
 _RECORDS = ("row", "listitem")
 _TABLES = ("table", "grid", "treegrid")
+#: How many lines come with a heading that matches.
+_LONGEST_SECTION = 40
 #: What a line is compared by.
 _Key = tuple[Element | None, str, str]
 
@@ -30,16 +32,28 @@ def matching(lines: list[Line], wanted: str) -> list[int]:
     hits = hits or [position for position, text in enumerate(texts) if all(word in text for word in phrase.split())]
     parents = _parents_of(lines)
     chosen: set[int] = set()
+    shown_up_to = 0
     for position in hits:
-        if position in chosen:
-            continue
         parent = parents[position]
         start = parent if parent is not None and lines[parent].head.startswith(_RECORDS) else position
-        chosen.update(_with_lines_beneath(lines, start))
+        if position >= shown_up_to:
+            chosen.update(beneath := _with_lines_beneath(lines, start))
+            shown_up_to = beneath.stop
+        if lines[position].head.startswith("heading"):
+            chosen.update(_section_under(lines, position))
         # A term is followed by its value, and a caption by its button.
         if lines[position].head == "text" and position + 1 < len(lines):
             chosen.add(position + 1)
     return sorted(chosen)
+
+
+def _section_under(lines: list[Line], heading: int) -> Iterator[int]:
+    """The first lines of what a heading heads: up to the next heading, or the end of what they are both in."""
+    for position in range(heading + 1, min(heading + 1 + _LONGEST_SECTION, len(lines))):
+        line = lines[position]
+        if line.depth < lines[heading].depth or (line.head.startswith("heading") and position > heading + 1):
+            return
+        yield position
 
 
 def with_context(lines: list[Line], positions: Iterable[int]) -> list[int]:

@@ -156,6 +156,8 @@ class Form(NamedTuple):
     button: str
     is_marked_search: bool
     has_query_field: bool
+    #: The values of its fields that are addresses, each as far as its host.
+    addresses: list[str]
     #: Whether it has a `_method` field, by which servers let a GET stand for another method.
     overrides_method: bool
     has_secret: bool

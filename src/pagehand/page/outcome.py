@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from pagehand._shared.abort import AbortSignal
-from pagehand.page.addresses import view_of
+from pagehand.page.addresses import view_of, without_secrets
 from pagehand.page.excerpts import difference
 from pagehand.page.facts import Element, Happening
 from pagehand.page.outline import Line
@@ -194,4 +194,4 @@ def _note_on(happening: Happening) -> str:
     if happening.kind == "invalid":
         field = f"the field {quoted(happening.label)}" if happening.label else "a field"
         return f"The browser found {field} invalid, and does not submit its form. {happening.text}".strip()
-    return _NOTES[happening.kind, happening.went_ahead].format(text=quoted(happening.text, 1000))
+    return _NOTES[happening.kind, happening.went_ahead].format(text=quoted(without_secrets(happening.text), 1000))

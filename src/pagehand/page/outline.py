@@ -208,7 +208,7 @@ def _words_of(field: Part) -> set[str]:
 
 
 def _plain(text: str) -> str:
-    return text.strip(" :*：\u2009▼▾⌄").casefold()
+    return text.strip(" ~:*：\u2009▼▾⌄").casefold()
 
 
 def _options_line(options: list[str], depth: int, all_options: bool) -> Line:

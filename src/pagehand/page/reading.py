@@ -1,10 +1,12 @@
 """Reading the page, and writing lines out for the model within the size limit."""
 
 import asyncio
+import re
 from itertools import islice
 from typing import Any, NamedTuple
 
 from pagehand._shared.abort import AbortSignal
+from pagehand._shared.unseen import without_unseen
 from pagehand.page.addresses import without_secrets
 from pagehand.page.dom import Dom
 from pagehand.page.excerpts import matching, with_context
@@ -21,6 +23,8 @@ _ROOM_FOR_A_REF = len(" [ref=e1234567]")
 _DEEPEST_INDENT = 12
 _LONGEST_LOAD_SECONDS = 5
 _JUST_LOADED_SECONDS = 3
+_MAY_HIDE_SOMETHING = re.compile(r"[^\d ] ?[=:]|[\u202a-\u206f\U000e0000-\U000e0fff]")
+_NOT_ALL_SEARCHED = "The page is too large or too deeply nested to be read whole, so only a part of it was searched."
 _TOO_LARGE = "The page is too large or too deeply nested to be read whole. Some of it is missing from this outline."
 
 
@@ -35,7 +39,9 @@ class Excerpt(NamedTuple):
         return {key: self.text} | ({} if self.next is None else {"next": self.next})
 
 
-async def read_lines(dom: Dom, signal: AbortSignal, element: Element | None = None) -> list[Line]:
+async def read_lines(
+    dom: Dom, signal: AbortSignal, element: Element | None = None, *, all_options: bool = False
+) -> list[Line]:
     """The outline of the page in scope, or of one element. The page gets a turn now and then while this runs."""
     snapshot = dom.read(element, False)
     while snapshot is None:
@@ -43,12 +49,22 @@ async def read_lines(dom: Dom, signal: AbortSignal, element: Element | None = No
         signal.raise_if_aborted()
         snapshot = dom.read(element, True)
     lines: list[Line] = []
-    source = lines_of(snapshot.facts, all_options=element is not None)
+    source = map(_without_secrets, lines_of(snapshot.facts, all_options=all_options or element is not None))
     while len(batch := list(islice(source, _LINES_BETWEEN_PAUSES))) == _LINES_BETWEEN_PAUSES:
         lines += batch
         await asyncio.sleep(0)
     warning = [Line(0, "note", _TOO_LARGE)] if snapshot.is_cut else []
     return warning + dialogs_first(lines + batch)
+
+
+def _without_secrets(line: Line) -> Line:
+    """The page's script has dealt with secret shapes, but not with a text such as `"password": "…"`.
+
+    A field's value is given whole or not at all, or else the model might write the mask back into it.
+    """
+    if not _MAY_HIDE_SOMETHING.search(line.text):
+        return line
+    return line._replace(text=(without_unseen if line.is_target else without_secrets)(line.text))
 
 
 def write_lines(
@@ -103,12 +119,12 @@ def text_of(line: Line, ref: int | None = None) -> str:
 def page_address(dom: Dom) -> dict[str, Any]:
     """The page's `title` and `url`."""
     status = dom.status()
-    return {"title": status.title, "url": without_secrets(status.url)}
+    return {"title": without_secrets(status.title), "url": without_secrets(status.url)}
 
 
 def live_messages(dom: Dom) -> dict[str, Any]:
     """What live regions have said since the last result, under the key `said` if there is any."""
-    return {"said": said} if (said := dom.take_messages()) else {}
+    return {"said": list(map(without_secrets, said))} if (said := dom.take_messages()) else {}
 
 
 def with_writes(result: dict[str, Any], writes: dict[str, Any]) -> dict[str, Any]:
@@ -125,12 +141,14 @@ async def read_page(
     if not status.is_loaded or status.seconds_open < _JUST_LOADED_SECONDS:
         await until(lambda: dom.status().is_loaded, _LONGEST_LOAD_SECONDS, signal)
         await settled(dom, signal)
-    lines = await read_lines(dom, signal, element)
     find = find and find.strip()
+    lines = await read_lines(dom, signal, element, all_options=bool(find))
     positions = [p for p in matching(lines, find) if p >= offset] if find else range(offset, len(lines))
     excerpt = write_lines(page, lines, positions, offers_text=bool(find))
     result = page_address(dom) | excerpt.as_result("outline") | live_messages(dom)
-    if not positions and (find or offset):
+    if find and lines and lines[0].text == _TOO_LARGE:
+        result["notes"] = [_NOT_ALL_SEARCHED]
+    elif not positions and (find or offset):
         result["notes"] = [
             "Nothing matches. A long list may show more once scrolled." if find else "The outline ends sooner."
         ]

@@ -8,6 +8,7 @@ import re
 from typing import get_args
 from urllib.parse import unquote_plus, urlsplit
 
+from pagehand.page.addresses import other_site_in
 from pagehand.page.dom import How
 from pagehand.page.facts import Control, Form, Link
 
@@ -112,6 +113,8 @@ def _stays_here(link: Link) -> bool:
 def _is_plain(link: Link) -> bool:
     if not link.is_same_origin or link.is_download or _address_has_consequences(link.url):
         return False
+    if other_site_in(link.url):
+        return False
     # An anchor or a route is a place to go. Any other `#` stands in for a handler.
     return not _stays_here(link) or link.has_anchor or link.written.startswith(("#/", "#!/"))
 
@@ -123,7 +126,7 @@ def _is_plain_search(form: Form) -> bool:
         return False
     if _has_consequences(form.button) and form.button != "Submit":  # That is the name of a button that states none.
         return False
-    if _address_has_consequences(form.url):
+    if _address_has_consequences(form.url) or other_site_in(form.url, *form.addresses):
         return False
     words = _words_of(f"{form.button} {urlsplit(form.url).path}")
     is_worded_so = form.has_query_field or re.search(rf"\b{_SEARCH_WORDS}\b", words) is not None

@@ -73,9 +73,13 @@ class Page:
 
     @asynccontextmanager
     async def entered(self) -> AsyncIterator[Dom]:
-        """The same for work that waits. It begins once any other step has ended."""
+        """The same for work that waits. It begins once any other step has ended, and has the focus meanwhile."""
         async with _one_step_at_a_time:
-            yield self.look()
+            give_back = self.dom.borrow_focus()
+            try:
+                yield self.look()
+            finally:
+                give_back()
 
     async def asks(self, action: ActionName, control: Control, detail: Value, by_default: bool) -> bool:
         """Whether the user is asked, once the site has had its say. Anything unexpected from `ask` means they are."""

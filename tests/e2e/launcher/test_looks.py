@@ -110,3 +110,11 @@ def test_it_opens_and_takes_text_above_a_modal_before_and_after_python_starts(sh
     assert visitor.js("return document.querySelector('dialog').open")
     visitor.js("document.querySelector('dialog').remove()")
     visitor.open().answered("Renamed.")
+
+
+def test_escape_closes_the_window_and_leaves_the_pages_modal_open(visit):
+    visitor = visit('<dialog id="edit"><input aria-label="Name"></dialog>')
+    visitor.js("edit.showModal()")
+    visitor.open().page.keyboard.press("Escape")
+    expect(visitor.window).to_be_hidden()
+    assert visitor.js("return edit.open")

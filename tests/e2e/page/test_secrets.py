@@ -93,3 +93,28 @@ def test_a_field_that_has_become_secret_is_left_to_the_user(show):
 def test_a_token_in_the_address_is_left_out(show):
     hands = show(f"<script>history.replaceState(0, '', '?page=2&reset_token={SECRET}#access_token={SECRET}')</script>")
     assert hands.call("read_page").result["url"].endswith("?page=2&reset_token=[private]#access_token=[private]")
+
+
+KEY = "4eC39HqLyjWDarjtT1zdp7dc"
+LIVE = f"sk_{'live'}_{KEY}"
+
+
+def test_a_key_is_secret_by_its_label_or_its_shape_wherever_it_stands(show):
+    labels = ["Secret access key", "Token", "API key (production)", "Private key (PEM)", "SSN", "Connection string"]
+    hands = show(f"""
+        {"".join(f"<label>{label} <input value={KEY}></label>" for label in labels)}
+        <input name=token aria-label=A value={KEY}><input aria-label=B value={LIVE}>
+        <input type=url aria-label=C value="https://a.example/?sig={KEY}"><textarea aria-label=D>DB_PASSWORD={KEY}</textarea>
+        <p>Use {LIVE[:8]}<b>{KEY}</b> here<dl><dt>API key<dd><code>{KEY}</code><dt>Order<dd>SO-10422031</dl>
+        <p><b>SSN:</b> 078-05-1120<p><a href=/x>https://a.example/in?next=%2F%3Fjwt%3D{KEY}</a>
+        <select aria-label=Keys><option>{LIVE}</select><p id=said role=status></p>
+        <table><tr><th>Name<th>Token<th><tr><td>deploy-2031<td>{KEY}<td>
+          <button title={LIVE} onclick="said.textContent = document.title = 'New {LIVE}'">Renew</button></table>""")
+    outline = hands.read()
+    assert outline.count('" [private]') == 10
+    for kept in ("Use [private] here", "SO-10422031", "row: deploy-2031 | [private]"):
+        assert kept in outline
+    outcome = hands.click("button", "Renew")
+    assert outcome.result["said"] == [outcome.result["title"]] == ["New [private]"]
+    assert KEY not in "".join(hands.told)
+    assert "SSN: [private]" in outline

@@ -64,5 +64,6 @@ def show_modal(owner: Owner, dialog: Any, *stylesheets: str) -> None:
     node = shadow_host("pagehand-confirm", owner, "theme", "controls", "question", *stylesheets, "confirm")
     node.shadowRoot.append(dialog)
     js.document.documentElement.append(node)
+    owner.on_free(host.guardPageUnderModal())
     owner.on_free(lambda: dialog.close())  # Closing, unlike removing, gives the focus back.
     dialog.showModal()

@@ -76,7 +76,7 @@ def on_single_press(owner: Owner, node: Any, act: Callable[[], object]) -> None:
     """Call `act` when a button is pressed, for a button that then goes, or whose act cannot be taken back.
 
     A double click or a held key presses it once and does nothing more. Nor does one that began on something else
-    press it at all, since the user has not seen this button yet.
+    press it at all, since the user has not seen this button yet. A click leaves the focus and the caret where they are.
     """
 
     def press(event: Any) -> object:
@@ -86,6 +86,7 @@ def on_single_press(owner: Owner, node: Any, act: Callable[[], object]) -> None:
         return act()
 
     owner.listen(node, "click", press)
+    owner.listen(node, "mousedown", lambda event: event.preventDefault())
     owner.listen(node, "keydown", lambda event: event.repeat and event.key != "Tab" and event.preventDefault())
 
 

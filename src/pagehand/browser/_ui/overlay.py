@@ -71,7 +71,6 @@ class StopButton:
         self._focused_before: Any = None
         stop_propagation(owner, self.node, "click", "pointerdown", "mousedown", "keydown")
         on_single_press(owner, self.node, stop)
-        owner.listen(self.node, "mousedown", lambda event: event.preventDefault())  # The user keeps their caret.
 
     def show(self, label: str) -> None:
         """Show the button, and note where the focus is, so that it can go back there."""
@@ -79,8 +78,7 @@ class StopButton:
         self.node.textContent, self.node.hidden = label, False
         self._focused_before = or_none(host.focusedElement(js.document))
         self._escape.move_to(self._owner)
-        for target in (js.window, self.node):
-            self._escape.listen(target, "keydown", self._on_key, capture=True)
+        self._escape.on_free(host.onEscape(self._escape.callback(self._on_escape)))
 
     def hide(self) -> None:
         """Hide the button. If it has the focus, that goes back to where the user was before they tabbed here."""
@@ -89,10 +87,8 @@ class StopButton:
             self._focused_before.focus()
         self.node.hidden, self._focused_before = True, None
 
-    def _on_key(self, event: Any) -> None:
-        # An action's own Escape is not trusted. The others that are left alone end a composition, or answer a question.
-        if not (event.isTrusted or event.target == self.node) or event.key != "Escape":
-            return
+    def _on_escape(self, event: Any) -> None:
+        # Those that are left alone end a composition, or answer a question.
         if event.repeat or event.isComposing or getattr(event.target, "localName", None) == "pagehand-confirm":
             return
         event.preventDefault()

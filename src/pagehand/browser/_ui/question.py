@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
+from pagehand._shared.unseen import spelled_out
 from pagehand.actions import Change
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import button, element, on_single_press
@@ -59,10 +60,10 @@ def question_body(
     labels: Mapping[str, str], name: str, asked: Asked, preview: Sequence[Change] | None, records: Records | None
 ) -> list[Any]:
     """The nodes that put a question: the prompt, what would change, the arguments, and what a yes means."""
-    arguments = element("pre", "", f"{name} {pretty(asked.args)}", tabindex="0", dir="ltr")
+    arguments = element("pre", "", f"{name} {spelled_out(pretty(asked.args), is_value=True)}", tabindex="0", dir="ltr")
     # Without a preview, the arguments are the only account of what will happen.
     is_open = "" if asked.args and not (preview or records or asked.steps) else None
-    nodes = [element("p", "prompt", asked.prompt, id="prompt", dir="auto", part="prompt")]
+    nodes = [element("p", "prompt", spelled_out(asked.prompt), id="prompt", dir="auto", part="prompt")]
     if preview:
         nodes.append(element("dl", "changes", *(_change(row, labels) for row in preview), part="preview"))
     if asked.steps:
@@ -90,7 +91,7 @@ def answer_buttons(
 
 
 def _change(row: Change, labels: Mapping[str, str]) -> Any:
-    label = element("dt", "", element("bdi", "", row.label))
+    label = element("dt", "", element("bdi", "", spelled_out(row.label)))
     if pretty(row.before) == pretty(row.after):
         same = element("dd", "same", _value(row.after, labels), element("span", "nothing", labels["unchanged"]))
         return element("div", "change", label, same)
@@ -104,4 +105,4 @@ def _change(row: Change, labels: Mapping[str, str]) -> Any:
 def _value(value: Any, labels: Mapping[str, str]) -> Any:
     if value is None or value == "":
         return element("span", "nothing", labels["empty"])
-    return element("bdi", "value", value if isinstance(value, str) else pretty(value))
+    return element("bdi", "value", spelled_out(value if isinstance(value, str) else pretty(value), is_value=True))

@@ -12,10 +12,10 @@ from pyodide.ffi import JsException
 
 from pagehand._shared import jsondata
 from pagehand._shared.json_form import camel
-from pagehand._shared.secrets import SECRET_WORDS
+from pagehand._shared.secrets import SECRET_SHAPES, SECRET_WORDS
 from pagehand.actions.watching.feedback import Target
 from pagehand.browser._adapters.navigation import navigation_under_way, navigation_was_given_up, watch_navigation
-from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.parts import load_part, script_of
 from pagehand.browser._ui.geometry import find_element
 from pagehand.page.dom import Dom, RequestListener, Script
@@ -32,7 +32,8 @@ def open_dom(root: Target, private: Selectors, off: Selectors) -> Dom:
         _one_selector(root, "root")
     elif not (root is None or callable(root) or hasattr(root, "localName")):
         raise TypeError("root must be an element, a selector, or a function that gives one")
-    script = script_of("page").connect(_one_selector(private, "private"), _one_selector(off, "off"), SECRET_WORDS)
+    selectors = _one_selector(private, "private"), _one_selector(off, "off")
+    script = script_of("page").connect(*selectors, SECRET_WORDS, SECRET_SHAPES, host.withPageFocus)
     watch_navigation()
     return cast(Dom, _PageDom(script, root))
 
@@ -61,6 +62,11 @@ class _PageDom:
 
     def on_press(self, fields: list[Any], listener: Callable[[Any], None]) -> None:
         self._script.onPress(jsondata.encode(fields), _lasting_callback(listener))
+
+    def borrow_focus(self) -> Any:
+        give_back = host.borrowFocus()
+        host.withPageFocus()
+        return give_back
 
     def navigation(self, since: float) -> str | None:
         return "under way" if navigation_under_way() else "given up" if navigation_was_given_up(since) else None

@@ -19,6 +19,7 @@ from pagehand.browser.panel.attachments import download_on_click
 from pagehand.browser.panel.composer.view import Composer
 from pagehand.browser.panel.connection.create import create_assistant, memory_of
 from pagehand.browser.panel.controls import ignore_repeated_presses
+from pagehand.browser.panel.hands import keep_hands_apart
 from pagehand.browser.panel.labels import LABELS
 from pagehand.browser.panel.markdown.tree import AllowImage
 from pagehand.browser.panel.options import DrawingOptions
@@ -124,6 +125,7 @@ def mount_assistant(
         download_on_click(owner, controller, host.shadowRoot)
         parent.append(host)
         owner.on_free(bridge.host.liftAboveModals(host))
+        keep_hands_apart(owner, controller)
         if part != "composer":
             owner.on_free(bridge.host.explainOnCrash(host, words["crashed"], words["reload"]))
 

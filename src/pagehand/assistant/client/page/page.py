@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from pagehand._shared.abort import AbortSignal, DeadlinePassed, bounded
+from pagehand._shared.secrets import mask_secrets
 from pagehand.actions import ActionRuntime
 from pagehand.assistant.client.page.asking import ASK_USER, Asker
 from pagehand.assistant.client.page.tab import Tab
@@ -50,7 +51,10 @@ class Page:
         """What the model is told of a page that one of its steps has loaded."""
         read = await self.runtime.execute(name=_READ_PAGE, grants=False) if self.runtime.has(_READ_PAGE) else None
         result = read and read.to_json().get("result")
-        return result if isinstance(result, dict) else self.tab.describe() | present(page=self.runtime.page_context())
+        if isinstance(result, dict):
+            return result
+        address = {name: mask_secrets(text) for name, text in self.tab.describe().items()}
+        return address | present(page=self.runtime.page_context())
 
     async def sleep(self, seconds: float | None, signal: AbortSignal) -> None:
         """Wait, but no longer than until the tab says that there may be news. With None, wait only for that."""

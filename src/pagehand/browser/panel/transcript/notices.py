@@ -1,6 +1,7 @@
 """What stands below the messages: the open question, the offer to undo, and the error."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import js
@@ -77,15 +78,15 @@ class Notices:
         self._error.show(state.error, self._error_box)
 
     def _card(self, question: Question, owner: Owner) -> list[Any]:
-        is_blocked = host.isBlockedByModal(self._question.node)
+        ask_above: Callable[[], None]
         if question.kind == "input":
-            if is_blocked:
-                show_answer_card_above_modal(owner, self._controller, self._labels, question)
-            return [answer_card(owner, self._controller, self._labels, question)]
-        card = self._last_card = ApprovalCard(owner, self._controller, self._options, question)
-        if is_blocked:
-            card.ask_above_modal()
-        return [card.node]
+            node = answer_card(owner, self._controller, self._labels, question)
+            ask_above = partial(show_answer_card_above_modal, owner, self._controller, self._labels, question)
+        else:
+            card = self._last_card = ApprovalCard(owner, self._controller, self._options, question)
+            node, ask_above = card.node, card.ask_above_modal
+        owner.on_free(host.whenBlockedByModal(self._question.node, owner.callback(ask_above)))
+        return [node]
 
     def _undo_offer(self, offer: tuple[list[Step], str | None, bool], owner: Owner) -> list[Any]:
         steps, route, can_skip = offer

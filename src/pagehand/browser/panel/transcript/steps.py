@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pagehand._shared import jsondata
+from pagehand._shared.unseen import spelled_out
 from pagehand.assistant import Step
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element, icon
@@ -30,7 +31,9 @@ _MARKS = {("unknown", "stopped"): "stopped", ("not_run", "stale"): "stale"}
 
 def step_label(step: Step) -> str:
     """What to call a step. Where its action gave no label, its name is turned into words."""
-    return step.label if step.label != step.name else step.name.replace("_", " ").replace("-", " ").capitalize()
+    if step.label != step.name:
+        return spelled_out(step.label)
+    return step.name.replace("_", " ").replace("-", " ").capitalize()
 
 
 class StepItem:

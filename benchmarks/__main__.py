@@ -16,6 +16,7 @@ for name in sys.argv[1:] or (
     "page",
     "writes",
     "tables",
+    "jobs",
     "admin",
 ):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

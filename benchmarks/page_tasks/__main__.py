@@ -1,4 +1,4 @@
-"""Lets a model, or a person, do ten tasks with the page actions alone, one command a round.
+"""Lets a model, or a person, do fifteen tasks with the page actions alone, one command a round.
 
 python -m benchmarks.page_tasks serve [TASK...]    holds the pages, and prints the transcript and the scores
 python -m benchmarks.page_tasks start              gives the next task, and the tools with the first

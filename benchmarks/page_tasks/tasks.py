@@ -1,4 +1,7 @@
-"""The ten tasks. Each is judged by what the site or the library holds afterwards, and not by what the page shows."""
+"""Ten small tasks, and five that call for a job.
+
+Each is judged by what the site or the library holds afterwards, and not by what the page shows.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,6 +15,8 @@ class Task(NamedTuple):
     page: str
     request: str
     is_done: Callable[[dict, dict, str], bool]
+    #: The name and the text of a file that the user attaches.
+    file: tuple[str, str] | None = None
 
 
 def holds(record, **wanted):
@@ -42,6 +47,28 @@ def deleted_two_orders(before, after, _):
 def changed_team(_, after, __):
     members = {"billing@acme.example": "Viewer", "dispatch@acme.example": "Editor"}
     return holds(after, members=members, notifications={"digest": True, "day": "Friday"})
+
+
+def all_changes(kind, key, wanted, **fields):
+    """Exactly these records are new or altered. `fields` has, for each field, a function from a key to its value."""
+
+    def is_done(before, after, _):
+        found = {record[key]: record for record in changed(before, after, kind)}
+        return found.keys() == set(wanted) and all(
+            str(found[each][name]) == value(each) for each in wanted for name, value in fields.items()
+        )
+
+    return is_done
+
+
+NEW_SUPPLIERS = {f"Depot {letter}": f"{100 + 37.5 * n:.2f}" for n, letter in enumerate("ABCDEFGH")}
+NEW_DATES = {f"PO-{1000 + n}": f"2025-03-{n + 12}" for n in (2, 5, 9, 11, 12, 18)}
+MARKETS = ["Bolivia", "Ecuador", "Ghana", "Iceland", "Laos", "Nepal"]
+NEW_COMPANIES = {"Fjord Timber": "Norway", "Andes Copper": "Chile", "Inca Wool": "Peru", "Oslo Glass": "Norway"}
+
+
+def as_file(name, header, rows):
+    return name, "".join(f"{';'.join(row)}\n" for row in [header, *rows.items()])
 
 
 TASKS = [
@@ -95,5 +122,36 @@ TASKS = [
         "shoelace",
         "Add blue to the colours, keeping what is there. Double the discount, give four stars, and save.",
         saved_once(Colours=["red", "blue"], Discount=40, Rating=4),
+    ),
+    Task(
+        ADMIN,
+        "Enter these suppliers.",
+        all_changes("suppliers", "name", NEW_SUPPLIERS, credit=NEW_SUPPLIERS.get),
+        as_file("New suppliers.csv", ("Supplier", "Credit limit"), NEW_SUPPLIERS),
+    ),
+    Task(
+        ADMIN,
+        "The carrier sent new due dates. Put them on the orders.",
+        all_changes("orders", "number", NEW_DATES, due=NEW_DATES.get),
+        as_file("carrier.csv", ("Order", "New date"), NEW_DATES),
+    ),
+    Task(
+        ADMIN,
+        "Cancel every open order of Cordillera's.",
+        all_changes("orders", "number", [f"PO-{1000 + n}" for n in (5, 11, 23, 29, 35)], status=lambda _: "cancelled"),
+    ),
+    Task(
+        ADMIN,
+        f"We now sell to {', '.join(MARKETS)}. Add them as markets.",
+        lambda before, after, _: sorted(after["markets"]) == sorted(before["markets"] + MARKETS),
+    ),
+    Task(
+        "mui-modal",
+        "Add the suppliers on this list.",
+        lambda _, after, __: (
+            [(each["Company"], each["Country"]) for each in after["saved"]]
+            == [(company, f"id:{country}") for company, country in NEW_COMPANIES.items()]
+        ),
+        as_file("list.csv", ("Company", "Country"), NEW_COMPANIES),
     ),
 ]

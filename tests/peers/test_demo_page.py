@@ -35,3 +35,11 @@ def test_the_stand_in_works_the_page_through_the_page_actions(tmp_path, new_tab)
         chat.answered("is private")
         chat.ask("Read the page")
         chat.answered('textbox "Portal password" [private]')
+
+        page.get_by_role("button", name="Enter a spreadsheet").click()
+        chat.card.get_by_label("Include row 2", exact=True).uncheck()
+        assert violations(page, "body") == []
+        chat.button("Allow 24 rows").click()
+        chat.answered("I entered 24 rows.")
+        expect(page.locator("#rows tr")).to_have_count(28)
+        expect(page.locator("#rows")).not_to_contain_text("Biwa Timber")

@@ -39,10 +39,15 @@ def offer_requests(group: Any, controller: AssistantController) -> None:
         # A send is refused meanwhile. `disabled` would drop the keyboard's focus.
         group.ariaDisabled = "true" if controller.state.status in ("loading", "running") else "false"
 
+    async def request(offer: Any) -> None:
+        if (name := offer.getAttribute("data-file")) and controller.state.status == "idle":
+            await controller.attach(name, await (await pyfetch(name)).bytes())
+        await controller.send(offer.value)
+
     controller.subscribe(show_if_busy)
     show_if_busy()
     for offer in group.children:
-        add_event_listener(offer, "click", lambda event: ensure_future(controller.send(event.target.value)))
+        add_event_listener(offer, "click", lambda event: ensure_future(request(event.target)))
 
 
 async def start() -> None:

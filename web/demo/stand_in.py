@@ -19,6 +19,8 @@ KEYWORD = "|".join(FIELDS)
 SETTING = re.compile(rf"\b({KEYWORD})\b(?:\s+(?:to|is)\b|\s*[:=])?\s*([^,]+?)(?=,|\.?$|\s+(?:and|with)\s)", re.I)
 #: How pagehand puts an attached text file into a message.
 ATTACHED = re.compile(r"^\[Attached file .*? names (\w+)\.[^\n]*\n(.*?)\n\[End of \1\]", re.M | re.S)
+#: How it names the table that an attached file has become.
+TABLE = re.compile(r'(?:It is also the table |"table":")(\w+)')
 EXAMPLE = "name Billing, endpoint billing.example/in, events payments, retries 99, timeout 15"
 HELP = """I only match patterns, and that was not one of them. These are, and you can join them with **then**:
 
@@ -36,7 +38,9 @@ PAGE_HELP = """I only match patterns, and that was not one of them. These are, a
 - Set company Fjord Timber, country Norway, since 2024-05-17
 - Click Save
 - Click Remove for Baobab Paper
-- Read the page"""
+- Read the page
+
+I can also enter an attached spreadsheet whose columns have the names of the fields."""
 
 
 class CannotDo(Exception):
@@ -151,6 +155,19 @@ def on_any_page(command: str) -> Plan:
     return f"This is all that a model is shown:\n\n````\n{page['outline']}\n````"
 
 
+def enter_table(table: str) -> Plan:
+    """One job fills each field that has a column of its name, and saves, for every row."""
+    page, first = yield [call("read_page"), call("query_tables", sql=f"SELECT * FROM {table} LIMIT 1")]
+    labels = [label.lower() for label, ref in FIELD.findall(page["outline"]) if ref]
+    columns = [column for column in first["columns"] if column.lower() in labels]
+    if not columns:
+        return f"The file has no column with the name of a field. The fields are {plain(', '.join(labels))}."
+    steps: list[Any] = [{"do": "fill", "target": {"name": name}, "value": {"column": name}} for name in columns]
+    steps += [{"do": "click", "target": {"name": "Save"}}, {"do": "expect", "value": "was added"}]
+    [result] = yield [call("run_steps", title="Add the suppliers", for_each=f"SELECT * FROM {table}", steps=steps)]
+    return f"I entered {result['done']} rows."
+
+
 def fill_fields(settings: str, outline: str) -> Plan:
     """Each setting begins with the label of a field, and the rest of it is the value."""
     refs, fields = dict(FIELD.findall(outline)), []
@@ -200,7 +217,8 @@ def next_reply(request: CompletionRequest) -> Completion:
     said: list[str] = []
     attached = ATTACHED.search(text.content)
     if any(tool.name == "read_page" for tool in request.tools):
-        steps = plan(text.content, on_any_page, said)
+        table = TABLE.search(text.content)
+        steps = enter_table(table[1]) if table else plan(text.content, on_any_page, said)
     else:
         steps = (
             import_rows(attached[2], view) if attached else plan(text.content, partial(on_console, view=[view]), said)
@@ -222,6 +240,8 @@ def what_went_wrong(responses: list[dict[str, Any]]) -> str:
     refusal = next(response for response in responses if not response["ok"])
     done = sum(response["ok"] for response in responses)
     part = f"I made {done} of those {len(responses)} changes. " if done else ""
+    if refusal.get("reason") == "unfinished":
+        return "The job did not enter every row. Its step above says how many it did."
     if refusal.get("reason") == "user":
         return f"{part}All right, I have not done {'the rest' if done else 'that step'}."
     return f"{part}{'The rest' if done else 'That'} did not work. {plain(refusal.get('detail') or refusal['message'])}"

@@ -58,6 +58,9 @@ class JobSite:
         rows = self._sql("SELECT name, price, category FROM stock_product ORDER BY id")
         return [(name, Decimal(str(price)), category) for name, price, category in rows]
 
+    def times_saved(self):
+        return [seconds for (seconds,) in self._sql("SELECT saved_at FROM stock_product ORDER BY id")]
+
     def reset(self):
         self._sql("DELETE FROM stock_product")
         self.provider.requests.clear()

@@ -45,4 +45,5 @@ def all_records():
         lists = {name: sorted(map(str, fields[name])) for name in ("markets", "categories")}
         return fields | lists | {"city": supplier.city and supplier.city.name}
 
-    return {"suppliers": list(map(described, Supplier.objects.all())), "orders": list(Order.objects.values())}
+    suppliers, markets = list(map(described, Supplier.objects.all())), list(map(str, Market.objects.all()))
+    return {"suppliers": suppliers, "orders": list(Order.objects.values()), "markets": markets}

@@ -1,5 +1,7 @@
 """Nothing here is unique, so a row that is entered twice shows in the database."""
 
+import time
+
 from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
@@ -12,6 +14,7 @@ class Product(models.Model):
     name = models.CharField(max_length=60)
     price = models.DecimalField(max_digits=8, decimal_places=2, validators=[MinValueValidator(0)])
     category = models.CharField(max_length=20, choices=[(name, name) for name in CATEGORIES])
+    saved_at = models.FloatField(default=time.time, editable=False)
 
     def __str__(self):
         return self.name

@@ -143,7 +143,7 @@ def arrived_at(address):
     return json.loads(httpx.get(f"{address}/arrived", trust_env=False).text)
 
 
-@pytest.mark.parametrize("transport", ["websocket"])
+@pytest.mark.parametrize("transport", ["websocket", "polling"])
 def test_a_socket_io_event_needs_a_yes_and_its_pings_need_none(tab, nicegui, transport):
     tab.js(
         """window.chat = io(arg[0], {path: "/chat", transports: [arg[1]], withCredentials: true, forceNew: true, reconnectionDelay: 50});
@@ -160,3 +160,15 @@ def test_a_socket_io_event_needs_a_yes_and_its_pings_need_none(tab, nicegui, tra
         assert (hands.click("tab", "Closed", False).response["status"], arrived_at(nicegui)) == ("declined", [])
     finally:
         tab.js("chat.close()")
+
+
+def test_on_nicegui_each_event_needs_a_yes_which_can_come_to_cover_the_turn(nicegui, new_tab):
+    hands = Hands(new_tab().open(nicegui))
+    hands.page.get_by_text("Nothing yet").wait_for()
+    hands.page.wait_for_function("window.did_handshake")
+    assert hands.click(r"\w+", "Help", False).question is None
+    assert (hands.click("tab", "Closed", False).response["status"], arrived_at(nicegui)) == ("declined", [])
+    saved = hands.click("button", "Save")
+    assert (len(saved.questions), "Did save" in saved.result["changes"], arrived_at(nicegui)) == (1, True, ["save"])
+    scopes = [each["scope"] for name in ("Late", "Paid", "Open") for each in hands.click("tab", name).questions]
+    assert (scopes, arrived_at(nicegui)) == (["call", "turn"], ["Late", "Paid", "Open"])

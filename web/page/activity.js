@@ -31,6 +31,8 @@ export class Activity {
   #causedAt = performance.now();
   #timerFiredAt = -Infinity;
   #formValues = postedValues();
+  /** @type {Map<string, number>} */
+  #reads = new Map();
   isOpen = true;
   endedAt = Infinity;
 
@@ -76,6 +78,19 @@ export class Activity {
     this.#pending.add(finish);
     if (ms) setOwnTimer(finish, ms);
     return finish;
+  }
+
+  /** The same for what may be only polling, which never prolongs the step past so long. @param {number} ms */
+  waitBriefly(ms) {
+    const [finish, left] = [() => void this.#pending.delete(finish), this.#causedAt + ms - performance.now()];
+    if (left > 0) (this.#pending.add(finish), setOwnTimer(finish, left));
+    return finish;
+  }
+
+  /** Gives how often the page has now read from there, with no known cause, during this step. @param {string} place */
+  countRead(place) {
+    this.#reads.set(place, (this.#reads.get(place) ?? 0) + 1);
+    return this.#reads.get(place) ?? 0;
   }
 
   /** Put the window back as it was. Gives what happened. */

@@ -106,7 +106,8 @@ export function stepBehind(request, isRead) {
   }
   if (isSure && step.isOpen) return { step, isSure };
   if (!isRecent(step) || (timesTheSame && !isRead)) return;
-  return { step, isSure, mayBePolling: timesThere > 1 };
+  const isRepeated = isRead && step.countRead(kindsOf(request)[0]) > 2;
+  return { step, isSure, mayBePolling: isRead && (timesThere > 1 || isRepeated) };
 }
 
 /** A promise like this one, whose continuation has the cause that is in force now. @template T @param {Promise<T>} promise @returns {Promise<T>} */

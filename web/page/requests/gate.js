@@ -94,7 +94,7 @@ function judge(request, view, carrierOfForm) {
   if (verdict === "fail") return carrier.fail();
   if (verdict === "hold") return carrier.hold(decision(verdict), onEnd);
   if (verdict !== "go") return send();
-  if (kind !== "form") finish = step.waitFor(mayBePolling ? LONGEST_DOUBTFUL_MS : undefined);
+  if (kind !== "form") finish = mayBePolling ? step.waitBriefly(LONGEST_DOUBTFUL_MS) : step.waitFor();
   return carrier.send(onEnd);
 }
 

@@ -163,6 +163,21 @@ def test_an_autosave_that_watches_the_form_is_held(show, server):
     assert ("POST /auto" in outcome.question["prompt"], server.take()) == (True, [])
 
 
+def test_what_the_user_does_meanwhile_is_theirs(show, server):
+    hands = show(
+        tab("post('/save')", "<button id=own onclick=\"inAnotherTask(() => post('/own'))\">Own</button>"),
+        real_time=True,
+    )
+    hands.tab.js(
+        """window.call = runtime.execute({name: "click", args: arg}, {confirm: () => new Promise((r) => window.answer = r)})""",
+        {"ref": hands.ref("tab", "Closed")},
+    )
+    hands.page.wait_for_function("Boolean(window.answer)")
+    hands.page.mouse.click(*hands.tab.js("const {x, y} = own.getBoundingClientRect(); return [x + 5, y + 5]"))
+    assert [each.path for each in server.take(1)] == ["/own"]
+    assert "/own" not in hands.tab.js("answer(false); return call")["message"]
+
+
 def test_a_write_after_its_step_has_ended_is_failed_and_the_same_step_then_waits_for_it(show, server):
     hands = show(tab("setTimeout(() => post('/late'), 2500)"))
     assert hands.click("tab", "Closed").question is None

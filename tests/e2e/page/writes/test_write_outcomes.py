@@ -1,7 +1,10 @@
 """A result has the true status of each write, also when the next page gives it."""
 
 import pytest
+from playwright.sync_api import expect
 
+from tests.e2e.launcher.conftest import model, shop  # noqa: F401
+from tests.e2e.launcher.site import tag
 from tests.e2e.page.hands import ref_in
 from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send
 from tests.support.provider_server import chat_reply
@@ -95,3 +98,17 @@ def test_a_step_neither_waits_for_our_own_requests_nor_holds_them(show, server):
     outcome = hands.click("tab", "Open", confirm=False)
     assert (outcome.question, outcome.result) == (None, {"changes": "Nothing on the page changed."})
     assert [each.path for each in server.take(1)] == ["/claim"]
+
+
+def test_with_one_tag_and_a_server_the_panel_asks_about_a_held_write(shop, model, new_tab):  # noqa: F811
+    script = "const kept = fetch; document.querySelector('button').onclick = () => kept('/orders/7', {method: 'DELETE'}).catch(() => {})"
+    visitor = shop.open(
+        new_tab(), shop.page("<button role=tab>Closed</button>", tag("data-page-actions"), script=script)
+    )
+    model.replies += [model.call("read_page"), model.call("click", ref="e1"), "I left it."]
+    visitor.open().say("Show the closed orders")
+    expect(visitor.card).to_contain_text("DELETE /orders/7")
+    visitor.button("Don't allow").click()
+    visitor.answered("I left it.")
+    visitor.expect_steps("ok", "declined")
+    assert "/orders/7" not in dict(shop.requests)

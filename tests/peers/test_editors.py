@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from tests.e2e.page.hands import Hands
+from tests.e2e.page.hands import CLOCK, Hands
 from tests.support.libraries import EDITORS, library_page
 from tests.support.site import PLAYWRIGHT, Tab, serving
 from tests.support.wagtail_site import wagtail_site
@@ -78,6 +78,7 @@ def site(bundle, tmp_path_factory):
 @pytest.fixture(scope="module", params=["quill", "tiptap", "lexical", "tinymce", "ckeditor", "plain"])
 def editor(request, tab, site):
     tab.open(library_page(site, request.param, source=EDITORS))
+    tab.js(f"await load(); {CLOCK}")
     return request.param
 
 
@@ -106,11 +107,7 @@ def test_the_outline_shows_markdown(hands):
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_rich_text_that_is_changed_keeps_all_else_and_undo_restores_the_document(hands, editor, change, request):
-    if editor == "tinymce" and change in ("a sentence", "the first block removed"):
-        request.applymarker(
-            pytest.mark.xfail(reason="The space before a link or a mark becomes one that does not break")
-        )
+def test_rich_text_that_is_changed_keeps_all_else_and_undo_restores_the_document(hands, change):
     old, new, old_html, new_html = CHANGES[change]
     before, html = hands.tab.js("return state()"), html_in(hands)
     assert html.count(old_html) == 1
@@ -164,19 +161,30 @@ def check_autosaved(wagtail, expected):
     assert draft == expected
 
 
-@pytest.mark.parametrize("change", [each for each in CHANGES if "underlined" not in each])
-def test_wagtail_autosaves_a_change_and_nothing_else_and_then_its_undo(wagtail, in_wagtail, change, request):
-    if change == "a new link":
-        request.applymarker(pytest.mark.xfail(reason="Wagtail has been seen not to autosave this Undo"))
-    old, new, old_html, new_html = CHANGES[change]
+# Each autosave takes seconds, so changes that leave each other alone share one.
+@pytest.mark.parametrize(
+    "changes",
+    [
+        ["a sentence", "a bold word", "a link's words", "a new mark", "another level"],
+        ["a mark removed", "a new item", "new blocks", "the first block removed"],
+        ["an item removed", "a new link"],
+    ],
+    ids=", ".join,
+)
+def test_wagtail_autosaves_changes_and_nothing_else_and_then_their_undo(wagtail, in_wagtail, changes):
     first = simplified(wagtail.records()["live"])
-    assert first["intro"].count(old_html) == 1
-    assert fill(in_wagtail, "Intro", new, old).result
+    markdown = re.search(r"\[markdown\].*?: (.*)", in_wagtail.read(find="Intro"))[1].replace("\\n", "\n")
+    html = first["intro"]
+    for old, new, old_html, new_html in map(CHANGES.get, changes):
+        assert html.count(old_html) == 1
+        markdown, html = markdown.replace(old, new), html.replace(old_html, new_html)
+    outcome = fill(in_wagtail, "Intro", markdown)
+    assert outcome.response["ok"], outcome.response["message"]
     try:
-        check_autosaved(wagtail, first | {"intro": first["intro"].replace(old_html, new_html)})
+        check_autosaved(wagtail, first | {"intro": html})
     finally:
         assert in_wagtail.undo()["ok"]
-    check_autosaved(wagtail, first)
+    assert simplified(wagtail.records()["draft"]) == first
 
 
 def test_wagtail_autosaves_a_whole_new_text_for_one_block_of_a_stream(wagtail, in_wagtail):

@@ -78,6 +78,7 @@ declare namespace Facts {
     select(editor: number, start: [number, number], end: [number, number]): void;
     edit(editor: number, text: string, html: string): boolean;
     copyEditor(editor: number): number;
+    mendSpaces(editor: number, copy: number): boolean;
     restoreEditor(editor: number, copy: number): void;
     setUserEdits(field: number, count: number): void;
   }

@@ -150,6 +150,7 @@ export const script = {
   edit: (editor, text, html) =>
     text ? editing.pasteInEditor(at(editor), text, html) : editing.eraseInEditor(at(editor)),
   copyEditor: (editor) => editing.copyEditor(at(editor)),
+  mendSpaces: (editor, copy) => editing.mendSpaces(at(editor), at(copy)),
   restoreEditor: (editor, copy) => editing.restoreEditor(at(editor), at(copy)),
   setUserEdits: (field, count) => void userEdits.set(at(field), count),
 };

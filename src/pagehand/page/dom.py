@@ -127,6 +127,9 @@ class Script(Protocol):
     def copy_editor(self, editor: Element) -> Element:
         """A copy of its nodes, kept off the page."""
 
+    def mend_spaces(self, editor: Element, copy: Element) -> bool:
+        """Let each space break again that did so in the copy. Gives whether any did not."""
+
     def restore_editor(self, editor: Element, copy: Element) -> None: ...
     def set_user_edits(self, field: Element, count: int) -> None: ...
 

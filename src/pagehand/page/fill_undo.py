@@ -1,6 +1,7 @@
 """Undo for a fill. It follows each field through redraws, and is withdrawn once the page has saved the fields.
 
 After a save, putting the old values back in the form would leave the saved record as it is, and only seem to undo.
+A page that saved the fill by itself keeps its Undo, which then counts only if the page saves that too.
 """
 
 import re
@@ -10,12 +11,15 @@ from weakref import WeakSet
 
 from pagehand._shared.abort import AbortController, AbortSignal
 from pagehand.actions import ActionError
+from pagehand.actions.undo import UndoRefused
 from pagehand.page.facts import Element, Value
 from pagehand.page.fields.facts import Block
 from pagehand.page.fields.field import Captured, Field
 from pagehand.page.fields.place import Place
 from pagehand.page.fields.recipes import restore_field
+from pagehand.page.outcome import wait_for_saving, watching_undo
 from pagehand.page.steps import Page, StepContext
+from pagehand.page.writes.report import Write
 
 _SAVES = re.compile(
     r"\b(save|submit|publish|update|apply|send|create|confirm|speichern|senden|enregistrer|envoyer|guardar|enviar"
@@ -34,11 +38,15 @@ class Changed(NamedTuple):
     document: list[Block]
     #: How often the user had typed in it before.
     user_edits: int
+    #: Whether a write that follows its change is taken to save it, and not to search or to fetch a list's options.
+    may_be_saved: bool
 
 
 class _FillUndo:
     def __init__(self, page: Page, changed: list[Changed]) -> None:
         self._page, self._changed, self.withdrawal = page, changed, AbortController()
+        #: Those of the fill, which may go on growing after its end.
+        self._writes: list[Write] = page.traffic.latest.writes
 
     def is_current(self) -> bool:
         dom = self._page.look()
@@ -51,16 +59,26 @@ class _FillUndo:
         return all(each.place.follow() and is_as_left(each) for each in self._changed)
 
     async def run(self) -> None:
-        async with self._page.entered() as dom:
-            # Backwards first, since an earlier field may have revealed a later one. Then forwards, since restoring
-            # an earlier field may have cleared a later one, or have been needed before it could take its old value.
-            for each in reversed(self._changed):
-                with suppress(ActionError):
-                    await self._restore(each)
-            for each in self._changed:
-                if each.place.follow(row_may_change=True) and dom.value(each.place.element) != each.before.value:
-                    await self._restore(each)
-                dom.set_user_edits(each.place.element, each.user_edits)
+        async with self._page.entered():
+            await wait_for_saving(self._page, AbortSignal())
+            if not self.is_current():
+                raise UndoRefused("edited")
+            has_written = any(not write.has_failed for write in self._writes)
+            was_saved = has_written and any(each.may_be_saved for each in self._changed)
+            async with watching_undo(self._page, self._changed[0].place.element, must_write=was_saved):
+                await self._restore_all()
+
+    async def _restore_all(self) -> None:
+        dom = self._page.dom
+        # Backwards first, since an earlier field may have revealed a later one. Then forwards, since restoring
+        # an earlier field may have cleared a later one, or have been needed before it could take its old value.
+        for each in reversed(self._changed):
+            with suppress(ActionError):
+                await self._restore(each)
+        for each in self._changed:
+            if each.place.follow(row_may_change=True) and dom.value(each.place.element) != each.before.value:
+                await self._restore(each)
+            dom.set_user_edits(each.place.element, each.user_edits)
 
     async def _restore(self, changed: Changed) -> None:
         if changed.place.follow(row_may_change=True):

@@ -6,6 +6,7 @@ from operator import eq
 from typing import Any
 
 from pagehand._shared.abort import AbortSignal
+from pagehand._shared.secrets import MASK
 from pagehand.actions import ActionContext, ActionError, Change, Draft
 from pagehand.gate.definition import Arguments
 from pagehand.page import cards, rules
@@ -17,7 +18,7 @@ from pagehand.page.fields.place import Place
 from pagehand.page.fields.recipes import set_field
 from pagehand.page.fields.replacing import check_replaceable
 from pagehand.page.fill_undo import Changed, offer_undo
-from pagehand.page.outcome import watching
+from pagehand.page.outcome import wait_for_saving, watching
 from pagehand.page.refusals import check_enabled, check_in_reach, quoted, refusal, wait_until_uncovered
 from pagehand.page.steps import Page, StepContext, as_basis, check_basis
 from pagehand.page.waiting import until
@@ -51,6 +52,9 @@ class Entry:
             check_replaceable(dom, element, replace)
         self.place = Place(dom, element, control.identity)
         self.before, self.user_edits = dom.value(element), dom.inspect(element).user_edits
+        if str(value).count(MASK) > str(replace or self.before).count(MASK):
+            advice = "Use `replace` to change the words around it, or leave this to the user"
+            raise refusal(control, f"would be given {MASK}, which only stands for a secret. {advice}", "private")
         self.overwrites_typing = self.user_edits > 0 and control.role in _TYPED_ROLES and bool(self.before)
         self.asks = rules.fill_asks(control) or self.overwrites_typing
 
@@ -88,6 +92,7 @@ async def fill(
     problems: dict[Entry, str] = {}
     is_typing = suggests and last.control.role in _TYPED_ROLES and last.control.native_kind != "select"
     is_whole = False
+    await wait_for_saving(page, ctx.signal)
     try:
         async with watching(
             page, ctx.signal, entries[0].element, judge=judge, is_filling=True, is_typing=is_typing
@@ -178,7 +183,7 @@ async def _set(dom: Dom, done: _Touched, ctx: StepContext) -> None:
     try:
         await set_field(done.field, entry.value)
     finally:
-        done.value = done.field.value
+        done.value = done.field.taken or done.field.value
         dom.set_user_edits(entry.element, entry.user_edits)  # Some of our own typing reaches the page as the user's.
     dom.set_user_edits(entry.element, 0)
 
@@ -208,6 +213,7 @@ def _record_undo(page: Page, touched: list[_Touched], ctx: StepContext, is_whole
             done.value,
             page.dom.document(done.field.element),
             done.entry.user_edits,
+            may_be_saved=rules.fill_asks(done.entry.control) and not done.field.facts.offers_list,
         )
         for done in touched
         if done.is_there and done.value != done.field.before.value

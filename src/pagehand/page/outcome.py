@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from pagehand._shared.abort import AbortSignal
+from pagehand.actions import ActionError
 from pagehand.page.addresses import view_of, without_secrets
 from pagehand.page.excerpts import difference
 from pagehand.page.facts import Element, Happening
@@ -85,6 +86,8 @@ async def watching(
         await _wait_for_reaction(traffic, signal, began, is_typing)
         is_finished = await _wait_until_done(page, traffic, signal, began)
     finally:
+        if not (judge or traffic.writes) and dom.status().has_edited_form:
+            page.traffic.expect_saving(AUTOSAVE_SECONDS)
         happenings = dom.end_step()
         page.traffic.end(traffic)
     for write in traffic.writes:
@@ -119,6 +122,38 @@ async def watching(
     if failures := failures_among(traffic.writes):
         is_refusal = any(write.status == "blocked" for write in failures)
         raise WriteError(_failure(result), "declined" if is_refusal else "write_failed", result)
+
+
+async def wait_for_saving(page: Page, signal: AbortSignal) -> None:
+    """Call this before changing a field.
+
+    When its autosave is answered, a page may count all that its form then holds as saved. It never sends a change that
+    was made while the save was on its way.
+    """
+    if page.traffic.may_be_saving:
+        await until(lambda: not page.traffic.may_be_saving, LONGEST_BUSY_SECONDS, signal)
+        await settled(page.dom, signal)
+
+
+@asynccontextmanager
+async def watching_undo(page: Page, element: Element, *, must_write: bool) -> AsyncIterator[None]:
+    """Send an Undo's events inside this. The user has asked for it, so its writes need no further yes.
+
+    Raises an ActionError unless each of those worked and, with `must_write`, there was one.
+    """
+    signal, began = AbortSignal(), time.monotonic()
+    traffic = page.traffic.begin(page.dom, element, None, page.is_write)
+    page.dom.begin_step(traffic.number, element)
+    try:
+        yield
+        if await until(lambda: traffic.writes, LONGEST_BUSY_SECONDS * must_write, signal):
+            await _wait_until_done(page, traffic, signal, began)
+    finally:
+        page.dom.end_step()
+        page.traffic.end(traffic)
+    is_unanswered = any(write.status == "open" for write in traffic.writes)
+    if is_unanswered or failures_among(traffic.writes) or (must_write and not traffic.writes):
+        raise ActionError("The fields show their old values, but the page has not saved those")
 
 
 async def _wait_for_reaction(traffic: StepTraffic, signal: AbortSignal, began: float, is_typing: bool) -> None:

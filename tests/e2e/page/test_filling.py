@@ -216,3 +216,15 @@ def test_a_field_is_not_confused_with_that_of_a_row_which_looked_the_same(show):
     row = """<tr><td>0<td><input aria-label=Count onchange="this.closest('tr').cells[0].textContent = 9">"""
     hands = show(f"<table>{row}{row}</table>")
     assert hands.fill({"Count": 3}).result["fields"][0]["value"] == "3"
+
+
+@pytest.mark.parametrize("delay", [100, 200, 300, 400])
+def test_a_value_that_the_page_clears_a_moment_later_fails_the_call(show, delay):
+    hands = show(f"<input aria-label=Company onchange=\"setTimeout(() => this.value = '', {delay})\">")
+    assert hands.fill({"Company": "Zenith"}).response["reason"] == "not_filled"
+
+
+def test_the_mask_of_a_secret_is_never_written_in_its_place(show):
+    hands = show("<textarea id=notes aria-label=Notes>Go in by /door?open=4eC39HqLyjWD</textarea>")
+    assert hands.fill({"Notes": "Enter by /door?open=[private]"}).response["reason"] == "private"
+    assert hands.tab.js("return notes.value") == "Go in by /door?open=4eC39HqLyjWD"

@@ -84,24 +84,37 @@ function editNatively(editor, command, content) {
   if (empty && /^<(?!span)/.test(content) && command === "insertHTML") {
     empty.replaceWith(page.createRange().createContextualFragment(content));
   } else if (empty?.nextElementSibling && command === "forwardDelete") empty.remove();
-  else {
-    const before = editor.textContent ?? "";
-    page.execCommand(command, false, content);
-    unfixSpaces(editor, before);
-  }
+  else page.execCommand(command, false, content);
   sendInputEvent(editor, "input", content && editor.innerText);
 }
 
-/** The browser turns the spaces beside an edit into ones that do not break. @param {AnyElement} editor @param {string} before */
-function unfixSpaces(editor, before) {
-  const [now, texts] = [editor.textContent ?? "", editor.ownerDocument.createTreeWalker(editor, NodeFilter.SHOW_TEXT)];
-  for (let start = 0, node; (node = /** @type {Text} */ (texts.nextNode())); start += node.length) {
-    for (const { index } of node.data.matchAll(/\u00a0/g)) {
-      const [left = " ", right = " "] = [now[start + index - 1], now[start + index + 1]];
-      const wasThere = before.includes(`${left}\u00a0`) || before.includes(`\u00a0${right}`);
-      if (!wasThere && (left + right).trim().length === 2) node.replaceData(index, 1, " ");
-    }
+/**
+ * The browser turns the spaces beside an edit into ones that do not break, also when an editor has it make the edit.
+ * This turns back each one between two words, unless `copy` has it beside one of them. Gives whether it found any.
+ * @param {AnyElement} editor @param {AnyElement} copy
+ */
+export function mendSpaces(editor, copy) {
+  const [before, selection] = [copy.textContent ?? "", editor.ownerDocument.getSelection()];
+  let hasFound = false;
+  for (const { runs, spans } of blocksOf(editor)) {
+    const text = runs.map((run) => run.text).join("");
+    let place = 0;
+    const words = text.split(" ");
+    words.slice(0, -1).forEach((left, index) => {
+      place += [...left].length + 1;
+      const [right, [[node, offset]]] = [words[index + 1], spans[place - 1]];
+      if (node.nodeValue?.[offset] !== "\u00a0" || !/\S$/.test(left) || !/^\S/.test(right)) return;
+      if (before.includes(`${left}\u00a0`) || before.includes(`\u00a0${right}`)) return;
+      /** @type {Text} */ (node).replaceData(offset, 1, " ");
+      // An editor may judge the spaces around a caret again with each input, so there is no caret just then.
+      selection?.setBaseAndExtent(node, offset, node, offset + 1);
+      hasFound = true;
+    });
   }
+  if (!hasFound) return false;
+  sendInputEvent(editor, "input", editor.innerText);
+  if (selection?.rangeCount) selection.collapseToEnd();
+  return true;
 }
 
 /** Press the keys for the editor's own Undo or Redo. @param {AnyElement} editor @param {boolean} isRedo */

@@ -149,8 +149,10 @@ async def _edit_toward(field: Field, wanted: "Document", content: Content) -> bo
             content.edits += 1
             content.has_model |= field.dom.edit(field.element, edit.text, edit.html)
             await field.pause(_BEAT_SECONDS)
+    field.dom.mend_spaces(field.element, content.copy)
     field.send("blur")
-    return await field.holds(is_reached, 0.1)
+    # Our document does not tell one kind of space from the other, and the editor may have put its own back.
+    return await field.holds(is_reached, 0.1) and not field.dom.mend_spaces(field.element, content.copy)
 
 
 def _trimmed(document: "Document") -> "Document":

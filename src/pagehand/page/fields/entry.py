@@ -163,6 +163,7 @@ async def _set_text(field: Field, text: str) -> None:
 async def _invite_suggestions(field: Field) -> None:
     """Leaving the field closed or cancelled any suggestions. Coming back to it lets the model see and click them."""
     if not field.state.has_focus:
+        field.taken = field.value
         await field.pause(0.15)
         field.send("focus")
         field.send("replace", field.state.text)

@@ -47,6 +47,8 @@ class Field:
         self.replacing = replacing
         self.element = self.facts.element
         self.before = Captured(self.value)
+        #: The value that it was seen to take, where a recipe goes on waiting after that.
+        self.taken: Value = None
 
     @property
     def value(self) -> Value:

@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 from pagehand._shared.abort import Aborted
 from pagehand.page.dom import Dom
 from pagehand.page.facts import Element, Ending, Request, Verdict
+from pagehand.page.waiting import QUIET_SECONDS
 from pagehand.page.writes.kinds import kind_of
 from pagehand.page.writes.report import Ledger, Write
 
@@ -84,8 +85,22 @@ class Traffic:
         self.ledger = Ledger()
         #: For each element whose step sent a write too late to be asked about: how long after the step began.
         self.late_writes: dict[Element | None, float] = {}
+        #: Until this reading of `time.monotonic`, the page may be about to save, or be taking in a save's answer.
+        self._saving_until = 0.0
         self._steps: deque[StepTraffic] = deque(maxlen=_MOST_STEPS)
         self._unended: dict[int, tuple[StepTraffic, Write, bool]] = {}
+
+    @property
+    def latest(self) -> StepTraffic:
+        return self._steps[-1]
+
+    @property
+    def may_be_saving(self) -> bool:
+        unanswered = (write for _, write, is_read in self._unended.values() if not is_read)
+        return time.monotonic() < self._saving_until or any(write.request.kind != "form" for write in unanswered)
+
+    def expect_saving(self, seconds: float) -> None:
+        self._saving_until = max(self._saving_until, time.monotonic() + seconds)
 
     def begin(self, dom: Dom, target: Element | None, judge: Judge | None, is_write: IsWrite | None) -> StepTraffic:
         number = self._steps[-1].number + 1 if self._steps else 1
@@ -122,6 +137,7 @@ class Traffic:
             step.failed_reads += [write] if write.has_failed and write.request.is_sure else []
         else:
             self.ledger.note(step.dom, write, ending.status)
+            self.expect_saving(QUIET_SECONDS)
 
     def _verdict_on(self, request: Request) -> Verdict:
         step = next(step for step in reversed(self._steps) if step.number == request.step)

@@ -164,10 +164,7 @@ def test_an_autosave_that_watches_the_form_is_held(show, server):
 
 
 def test_what_the_user_does_meanwhile_is_theirs(show, server):
-    hands = show(
-        tab("post('/save')", "<button id=own onclick=\"inAnotherTask(() => post('/own'))\">Own</button>"),
-        real_time=True,
-    )
+    hands = show(tab("post('/save')", "<button id=own onclick=\"inAnotherTask(() => post('/own'))\">Own</button>"))
     hands.tab.js(
         """window.call = runtime.execute({name: "click", args: arg}, {confirm: () => new Promise((r) => window.answer = r)})""",
         {"ref": hands.ref("tab", "Closed")},

@@ -57,8 +57,9 @@ let readingTable;
 let step;
 /** @type {import("./requests/gate.js").Listener} */
 let listener;
-/** Any other method may set the page's own code off. */
-const ONLY_LOOKING = ["status", "read", "release", "swapKept", "arrival", "endStep"];
+/** Any other method may set the page's own code off. Some of these are also called during the user's own click. */
+const ONLY_LOOKING =
+  "status read identify controls describe inspect marks wouldSend release swapKept arrival endStep".split(" ");
 
 /** @param {typeof listener} given what hears of the requests of the steps that begin from now on */
 export function setListener(given) {

@@ -134,7 +134,7 @@ def test_a_read_or_analytics_asks_nothing(show, server, handler):
     [
         "window.beat = setInterval(() => post('/beat/a?slow', Math.random()), 150)",
         "(window.again = () => { window.beat = setTimeout(() => (post('/beat/b?slow', Math.random()), again()), 150) })()",
-        "(window.again = async () => { await post('/beat/c', Date.now()); if (window.again) window.beat = setTimeout(again, 50) })()",
+        "(window.again = async () => { await post('/beat/c', `at ${Date.now()}`); if (window.again) window.beat = setTimeout(again, 50) })()",
     ],
     ids=["an interval", "a chain of timers", "a loop that awaits"],
 )
@@ -164,7 +164,9 @@ def test_an_autosave_that_watches_the_form_is_held(show, server):
 
 
 def test_what_the_user_does_meanwhile_is_theirs(show, server):
-    hands = show(tab("post('/save')", "<button id=own onclick=\"inAnotherTask(() => post('/own'))\">Own</button>"))
+    own = "<input aria-label=Name><button id=own onclick=\"inAnotherTask(() => post('/own'))\">Save</button>"
+    hands = show(tab("post('/save')", own))
+    hands.fill({"Name": "Ann"})  # Its Undo looks at each button that is pressed.
     hands.tab.js(
         """window.call = runtime.execute({name: "click", args: arg}, {confirm: () => new Promise((r) => window.answer = r)})""",
         {"ref": hands.ref("tab", "Closed")},

@@ -17,7 +17,7 @@ TIME_FETCHES = f"""
     const times = [0, 0];
     for (let turn = 0; turn < {2 * FETCHES}; turn++) {{
         const [side, began] = [(turn + (turn >> 1)) % 2, performance.now()];
-        await (await [fetch, bare][side]("/save", {{method: "POST", body: arg}})).arrayBuffer();
+        await (await (side ? bare : fetch)("/save", {{method: "POST", body: arg}})).arrayBuffer();
         times[side] += ((performance.now() - began) * 1000) / {FETCHES};
     }}
     return times;

@@ -73,6 +73,7 @@ def test_forty_ticked_prices_rise_on_screen_and_one_undo_after_a_restart_puts_th
         page.evaluate("[...document.querySelectorAll('.action-select')].slice(0, 40).forEach((box) => box.click())")
         visitor.ask("Raise these 40 prices by 5%")
         expect(visitor.card).to_contain_text("save 40 records")
+        expect(visitor.card.get_by_role("cell", name="20.99")).to_have_count(40)
         assert violations(page, "pagehand-launcher") == []
         page.screenshot(path=tmp_path / "card.png")
         visitor.button("Allow").click()

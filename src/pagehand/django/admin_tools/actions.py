@@ -9,7 +9,7 @@ from django.db import router, transaction
 from pagehand._shared.secrets import mask_secrets
 from pagehand.actions import ActionError, Change, Draft
 from pagehand.assistant import ToolContext
-from pagehand.django.admin_tools import records, shown
+from pagehand.django.admin_tools import card, records, shown
 from pagehand.django.admin_tools.find import changelist
 from pagehand.django.admin_tools.visit import Visit
 from pagehand.messages import gettext, ngettext
@@ -27,13 +27,14 @@ def actions_of(visit: Visit) -> dict[str, str]:
 def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
     """Nobody can tell what an action will do, so the card names it and its records."""
     action, found = _check(visit, args)
-    count = len(found)
+    count, names = len(found), [shown.name_of(record)[:100] for record in found]
     return Draft(
         label=ngettext("“{action}” on {count} record", "“{action}” on {count} records", count, action=action),
         prompt=ngettext(
             "Run “{action}” on {count} record?", "Run “{action}” on {count} records?", count, action=action
         ),
-        changes=[Change(shown.name_of(record)[:100], None, action) for record in found],
+        changes=[Change(name, None, action) for name in names] if count <= card.FEW else None,
+        table=card.table_of_names(names) if count > card.FEW else None,
         undoable=False,
         basis=records.digest(records.states(visit.model, args["pks"])),
     )

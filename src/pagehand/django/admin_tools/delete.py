@@ -8,7 +8,7 @@ from django.core.exceptions import PermissionDenied
 from pagehand._shared.secrets import mask_secrets
 from pagehand.actions import ActionError, Change, Draft
 from pagehand.assistant import ToolContext
-from pagehand.django.admin_tools import records, shown
+from pagehand.django.admin_tools import card, records, shown
 from pagehand.django.admin_tools.visit import Visit
 from pagehand.messages import gettext, ngettext
 
@@ -31,7 +31,8 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
     totals = [
         Change(name.capitalize(), gettext("{count} to delete", count=n), None) for name, n in deletion.counts.items()
     ]
-    named = [Change(name[:200], gettext("Exists"), gettext("Deleted")) for name in deletion.names[:_MOST_NAMED]]
+    names = [name[:200] for name in deletion.names[:_MOST_NAMED]]
+    is_few = len(names) <= card.FEW
     return Draft(
         label=ngettext("{kind}: delete {count} record", "{kind}: delete {count} records", count, kind=kind),
         prompt=ngettext(
@@ -41,7 +42,8 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
             kind=kind,
         ),
         button=gettext("Delete"),
-        changes=named if len(deletion.names) <= _MOST_NAMED else totals + named,
+        changes=[Change(name, gettext("Exists"), gettext("Deleted")) for name in names] if is_few else totals,
+        table=None if is_few else card.table_of_names(names),
         undoable=False,
         basis=_basis(visit, deletion),
     )

@@ -1,6 +1,6 @@
 """One row of `admin_save`: checked by the admin's own form and inlines, and saved by its own methods."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from pagehand.django.admin_tools import records, shown
 from pagehand.django.admin_tools.find import inlines_of
 from pagehand.django.admin_tools.posting import Posted, Poster, Stored
 from pagehand.django.admin_tools.related import Related
+from pagehand.django.admin_tools.unique import FreeValues
 from pagehand.django.admin_tools.visit import Visit
 
 
@@ -54,8 +55,9 @@ class _Page(NamedTuple):
 class Editor:
     """Makes the edits of one call. With `is_saving`, it is in a transaction, and locks the lines that it reads."""
 
-    def __init__(self, visit: Visit, *, is_saving: bool) -> None:
+    def __init__(self, visit: Visit, rows: Sequence[Mapping[str, Any]], *, is_saving: bool) -> None:
         self._visit, self._is_saving, self._related = visit, is_saving, Related(is_saving=is_saving)
+        self._free = FreeValues(visit.model, rows)
         self._page_to_add: _Page | None = None
 
     def check(self, row: Mapping[str, Any]) -> "Edit":
@@ -73,7 +75,11 @@ class Editor:
         for name, (formset, inline) in page.inlines.items():
             parts += self._post_lines(posted, record, formset, inline, given_lines.get(name) or [])
         parts[0].restored = [name for name, value in values.items() if isinstance(value, Stored)]
-        return Edit(visit, page.form_class, posted, parts, self._related)
+        return Edit(visit, page.form_class, posted, parts, self._validate)
+
+    def _validate(self, form: Any) -> None:
+        with self._free.sparing(form.instance):
+            self._related.validate(form)
 
     def _page_of(self, record: Any) -> _Page:
         visit = self._visit
@@ -134,7 +140,9 @@ class Editor:
 class Edit:
     """A row whose forms are valid. `parts` has its record first, and then the lines that it names."""
 
-    def __init__(self, visit: Visit, kind: Any, posted: Posted, parts: list[Part], related: Related) -> None:
+    def __init__(
+        self, visit: Visit, kind: Any, posted: Posted, parts: list[Part], validate: Callable[[Any], None]
+    ) -> None:
         self._visit, self.parts, before = visit, parts, parts[0].before
         self._view, self._pk = "change" if before else "add", before.pk if before else None
         self._request = request = visit.request(self._view, self._pk, post=posted)
@@ -144,7 +152,7 @@ class Edit:
         for name in self._emptied:
             form.fields[name].required = False
         self._formsets, _ = visit.admin._create_formsets(request, form.instance, change=bool(before))
-        related.validate(form)  # The lines are checked against the record as the form leaves it.
+        validate(form)  # The lines are checked against the record as the form leaves it.
         by_name = {formset.prefix: formset for formset in self._formsets}
         for line in parts[1:]:
             line.form = by_name[line.inline].forms[line.place]

@@ -29,7 +29,7 @@ def one_transaction(model: Any, pks: Iterable[object]) -> Iterator[None]:
                 connection.ensure_connection()
                 connection.transaction_mode = "IMMEDIATE"
             transactions.enter_context(transaction.atomic(using=alias))
-        for batch in _batches(sorted(valid_keys(model, pks))):
+        for batch in batches(sorted(valid_keys(model, pks))):
             lock(model, batch)
         yield
 
@@ -86,7 +86,7 @@ def value_in(model: Any, name: str, text: str) -> Any:
 
 def states(model: Any, pks: Iterable[object], many_to_many: Collection[str] = ()) -> dict[str, State]:
     """The state of each of these records that exists, by its key."""
-    found = (each for batch in _batches(list(valid_keys(model, pks))) for each in stored(model).filter(pk__in=batch))
+    found = (each for batch in batches(list(valid_keys(model, pks))) for each in stored(model).filter(pk__in=batch))
     return {str(record.pk): state_of(record, many_to_many) for record in found}
 
 
@@ -100,7 +100,7 @@ def digest(data: object) -> str:
 def digest_with_dependents(groups: Iterable[tuple[Any, Iterable[object]]]) -> str:
     """A digest of these models' records, and of every record that refers to one of them, however indirectly."""
     seen: dict[tuple[str, str], object] = {}
-    waiting = [stored(model).filter(pk__in=batch) for model, pks in groups for batch in _batches(list(pks))]
+    waiting = [stored(model).filter(pk__in=batch) for model, pks in groups for batch in batches(list(pks))]
     while waiting:
         opts = (queryset := waiting.pop()).model._meta
         new = [record for record in queryset if (opts.concrete_model._meta.label, str(record.pk)) not in seen]
@@ -110,7 +110,7 @@ def digest_with_dependents(groups: Iterable[tuple[Any, Iterable[object]]]) -> st
                 None if opts.auto_created else record.pk,
                 state_of(record),
             ]
-        for batch in _batches(new):
+        for batch in batches(new):
             for relation in opts.get_fields(include_hidden=True):
                 if relation.auto_created and not relation.concrete and (relation.one_to_one or relation.one_to_many):
                     waiting.append(stored(relation.related_model).filter(**{f"{relation.field.name}__in": batch}))
@@ -119,5 +119,6 @@ def digest_with_dependents(groups: Iterable[tuple[Any, Iterable[object]]]) -> st
     return digest(sorted(json.dumps([label, values], default=str) for (label, _), values in seen.items()))
 
 
-def _batches(items: list[Any]) -> Iterator[list[Any]]:
+def batches(items: list[Any]) -> Iterator[list[Any]]:
+    """The items, in lists that are short enough for one query."""
     return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, ValidationError
 from django.db import IntegrityError
 
 from pagehand._shared import jsondata
-from pagehand.actions import ActionError, Change, Draft
+from pagehand.actions import ActionError, Draft
 from pagehand.assistant import ToolContext
 from pagehand.django import background
-from pagehand.django.admin_tools import records, shown, undo
+from pagehand.django.admin_tools import card, records, shown, undo
+from pagehand.django.admin_tools.card import Entry
 from pagehand.django.admin_tools.edit import Edit, Editor, Part
 from pagehand.django.admin_tools.posting import choices_of
 from pagehand.django.admin_tools.visit import Visit
@@ -23,20 +24,10 @@ _MOST_LINKS = 10
 _CHANGED = "Someone has changed these records, or what they refer to, since the user was asked. Nothing was saved"
 
 
-class Entry(NamedTuple):
-    """What the card says of one record: for each field's label, its value before and after."""
-
-    name: str
-    is_new: bool
-    fields: dict[str, tuple[str | None, str | None]]
-    #: The keys of the records that it refers to, since two of those may have one name.
-    keys: list[object]
-
-
 def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
     """Check every row, and write nothing. Each row that fails is named."""
-    rows, editor = _rows_of(args, ctx), Editor(visit, is_saving=False)
-    found = _found(visit, rows)
+    rows = _rows_of(args, ctx)
+    editor, found = Editor(visit, rows, is_saving=False), _found(visit, rows)
     entries: list[Entry] = []
     problems: list[str] = []
     taken: dict[object, int] = {}
@@ -62,7 +53,8 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
     draft = Draft(
         label=ngettext("{kind}: save {count} record", "{kind}: save {count} records", count, kind=kind),
         prompt=ngettext("{kind}: save {count} record?", "{kind}: save {count} records?", count, kind=kind),
-        changes=_changes(entries),
+        changes=card.lines_of(entries) if len(entries) <= card.FEW else None,
+        table=card.table_of(entries) if len(entries) > card.FEW else None,
         undoable=is_undoable,
         basis={"found": found, "shown": records.digest(entries), "undoable": is_undoable},
     )
@@ -75,13 +67,14 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
 
 def run(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> dict[str, Any]:
     """Check each row again and save it, under one lock. A row's checks see the rows before it, as by hand."""
-    rows, editor, reversal = _rows_of(args, ctx), Editor(visit, is_saving=True), undo.Recorder(visit)
+    rows, reversal = _rows_of(args, ctx), undo.Recorder(visit)
     entries: list[Entry] = []
     saved: list[Any] = []
     added = 0
     with records.one_transaction(visit.model, (row.get("pk") for row in rows)):
         if _found(visit, rows) != ctx.basis["found"]:
             raise ActionError(_CHANGED, reason="stale")
+        editor = Editor(visit, rows, is_saving=True)
         for number, row in enumerate(rows, 1):
             with _naming(number, row, "Nothing was saved. "):
                 if own := _entries_of(edit := editor.check(row)):
@@ -158,7 +151,12 @@ def _entries_of(edit: Edit) -> list[Entry]:
     for line in lines:
         kind = line.form.instance._meta.verbose_name
         of_line = f"{name} › {shown.name_of(line.before) if line.before else kind}"
-        deleted = Entry(of_line, False, {str(kind).capitalize(): (str(line.before), gettext("Deleted"))}, [])
+        deleted = Entry(
+            of_line,
+            False,
+            {str(kind).capitalize(): (line.before and shown.name_of(line.before), gettext("Deleted"))},
+            [],
+        )
         entries.append(deleted if line.is_deleted else _entry(of_line, line))
     return [entry for entry in entries if entry.fields or entry.is_new]
 
@@ -194,7 +192,3 @@ def _text(part: Part, name: str, value: Any) -> str | None:
     if isinstance(value, Decimal) and (places := getattr(field, "decimal_places", None)) is not None:
         return f"{value:.{places}f}"
     return str(words if hasattr(field, "queryset") else dict(choices_of(field)).get(str(value), words))
-
-
-def _changes(entries: list[Entry]) -> list[Change]:
-    return [Change(f"{entry.name}: {label}", *values) for entry in entries for label, values in entry.fields.items()]

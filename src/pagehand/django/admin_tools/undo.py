@@ -87,7 +87,7 @@ def run(visit: Visit, stored: dict[str, Any], ctx: ToolContext) -> None:
         if not is_as_left or _digest_of_added(visit, stored) != stored["digest"]:
             raise ActionError("Someone has changed these records since, or made another depend on one", reason="stale")
         try:
-            editor = Editor(visit, is_saving=True)
+            editor = Editor(visit, [], is_saving=True)
             for row in reversed(stored["changed"]):
                 editor.check(_row_back(row)).save()
                 ctx.signal.raise_if_aborted()

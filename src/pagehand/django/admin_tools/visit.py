@@ -149,9 +149,13 @@ class Visit:
         return record
 
     def _marking(self, log: Callable[..., Any]) -> Callable[..., Any]:
+        worded: dict[str, str] = {}  # Most rows of a call have the same message.
+
         def log_marked(request: Any, obj: Any, message: Any) -> Any:
             self.logged.append(obj)
-            return log(request, obj, _marked(message))
+            if (key := repr(message)) not in worded:
+                worded[key] = _marked(message)
+            return log(request, obj, worded[key])
 
         return log_marked
 

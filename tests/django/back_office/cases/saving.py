@@ -31,7 +31,9 @@ def test_forty_prices_rise_under_one_card_and_go_back_with_one_undo(boss):
     pks = [part.pk for part in add_parts(41)][:40]
     boss.ask("admin_find", model=PART, filters={"pk__in": pks}, fields=["price"], **{"as": "found"})
     boss.ask("admin_save", model=PART, rows_from="SELECT pk, ROUND(price * 1.05, 2) AS price FROM found")
-    assert all(words in json.dumps(boss.card) for words in ("save 40 records", "Part 39", "19.99", "20.99"))
+    assert ("save 40 records" in boss.card["prompt"], boss.card.get("preview")) == (True, None)
+    assert boss.card["table"]["columns"] == ["Record", "Price, before", "Price, after"]
+    assert sorted(boss.card["table"]["rows"]) == sorted([f"Part {n}", "19.99", "20.99"] for n in range(40))
     assert (Part.objects.filter(price="19.99").count(), boss.allow().result["changed"]) == (41, 40)
     assert Part.objects.filter(price="20.99").count() == 40
     entries = LogEntry.objects.filter(user=boss.user, change_message="Changed Price. Made through the assistant.")
@@ -56,6 +58,41 @@ def test_a_thousand_changes_are_undone(boss):
     boss.ask("admin_find", model=PART, **{"as": "found"})
     assert boss.do("admin_save", model=PART, rows_from="SELECT pk, 'New' AS note FROM found")["changed"] == 1000
     assert (boss.undo(), Part.objects.filter(note=note).count()) == (None, 1000)
+
+
+def test_a_table_tells_an_emptied_field_from_one_that_is_left_alone(boss):
+    first, *others = add_parts(5, "Old")
+    new = {"name": "Nut", "code": "N", "price": 2, "category": "Garden"}
+    rows = [{"pk": first.pk, "note": ""}, *({"pk": part.pk, "price": 1} for part in others), new]
+    table, same = boss.ask("admin_save", model=PART, rows=rows).card["table"], "no change"
+    assert table["columns"][1:] == [
+        "Note, before",
+        "Note, after",
+        "Price, before",
+        "Price, after",
+        "Name",
+        "Code",
+        "Category",
+    ]
+    assert [table["rows"][place] for place in (0, 1, 5)] == [
+        ["Part 0", "Old", None, same, same, same, same, same],
+        ["Part 1", same, same, "19.99", "1.00", same, same, same],
+        ["Nut", None, "default", None, "2.00", "Nut", "N", "Garden"],
+    ]
+
+
+def test_many_deletions_are_a_table(boss):
+    card = boss.ask("admin_delete", model=PART, pks=[part.pk for part in add_parts(6)]).card
+    assert (card["table"]["rows"], "6 to delete" in json.dumps(card)) == ([[f"Part: Part {n}"] for n in range(6)], True)
+
+
+def test_a_unique_value_that_is_taken_before_the_card_or_after_it_is_named(boss):
+    rows = [{"name": "Nut", "code": code, "price": 1, "category": "Garden"} for code in ("N", " P0 ")]
+    assert boss.ask("admin_save", model=PART, rows=rows).card
+    add_parts(1)
+    for result in (boss.allow().result, boss.ask("admin_save", model=PART, rows=rows).result):
+        assert "Row 2 (name 'Nut'): code: Part with this Code already exists" in json.dumps(result)
+    assert Part.objects.count() == 1
 
 
 def test_every_bad_row_is_named_and_no_card_is_shown(boss, depot):

@@ -2,18 +2,22 @@
 
 Run `python -m benchmarks.admin`. It exits with 1 if the import takes over twice as long, or grows faster than its rows.
 Times are the process's CPU time, on SQLite. The tool's time runs from the user's message to the model's last reply.
+A busy machine stretches CPU time too, so each import is compared with the loops just before and after it.
 """
 
+import gc
 import os
 import sys
 import tempfile
 import time
+from statistics import median
 
 MOST_RATIO, MOST_GROWTH = 2, 1.2
-SIZES, RUNS = (250, 1000), 3
+SIZES, RUNS = (250, 1000), 5
 
 
 def timed(work):
+    gc.collect()
     started = time.process_time()
     work()
     return time.process_time() - started
@@ -45,10 +49,12 @@ def measure(size):
         boss.do("admin_save", files=[file], model="depot.part", rows_from="SELECT * FROM parts")
 
     times = []
-    for work in (by_loop, by_tool):
+    for work in (by_loop, by_tool, by_loop):
         times.append(timed(work))
         assert Part.objects.all().delete()[0] == size, boss.result
-    return times
+    before, tool, after = times
+    loop = (before + after) / 2
+    return loop, tool, tool / loop
 
 
 def main():
@@ -60,14 +66,14 @@ def main():
     from tests.django.back_office.depot.models import Category
 
     Category.objects.bulk_create(Category(name=f"Kind {number}") for number in range(20))
-    best = {size: list(map(min, zip(*(measure(size) for _ in range(RUNS)), strict=True))) for size in SIZES}
-    print(f"Importing rows with a foreign key by name, best of {RUNS} (at most {MOST_RATIO} times the loop)")
-    for size, (loop, tool) in best.items():
-        print(
-            f"  {size:5,} rows  loop {loop * 1000:6.0f} ms  admin_save {tool * 1000:6.0f} ms  {tool / loop:.2f} times"
-        )
-    few, many = SIZES
-    return best[many][1] <= min(best[many][0] * MOST_RATIO, best[few][1] * many / few * MOST_GROWTH)
+    measure(20)  # The first call imports and compiles.
+    medians = {size: list(map(median, zip(*(measure(size) for _ in range(RUNS)), strict=True))) for size in SIZES}
+    print(f"Importing rows with a foreign key by name, median of {RUNS} (at most {MOST_RATIO} times the loop)")
+    for size, (loop, tool, ratio) in medians.items():
+        print(f"  {size:5,} rows  loop {loop * 1000:6.0f} ms  admin_save {tool * 1000:6.0f} ms  {ratio:.2f} times")
+    # The loop grows in line with its rows, so the import does if its ratio to the loop does not grow.
+    few, many = (medians[size][2] for size in SIZES)
+    return many <= min(MOST_RATIO, few * MOST_GROWTH)
 
 
 if __name__ == "__main__":

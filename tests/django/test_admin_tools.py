@@ -12,11 +12,14 @@ from tests.support.site import ROOT
 
 CASES = ROOT / "tests/django/back_office/cases"
 OLDEST_DJANGO = "django==5.2.20"
+OTHER_PEOPLE = "boss or editor or southerner or clerk or reader or stranger"
+QUICK = f"not (thousand or {OTHER_PEOPLE})"
 
 
 def run_cases(folder, *files, python=sys.executable, only="", **environment):
     site = Site(folder, "tests.django.back_office.settings", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", **environment)
     options = ["-q", "--tb=short", "-c", "/dev/null", "-p", "no:cacheprovider", "--import-mode=importlib", "-k", only]
+    site.env.pop("PYTHONDONTWRITEBYTECODE", None)  # Otherwise each run would compile all of Django again.
     run(
         python,
         "-m",
@@ -35,21 +38,29 @@ def test_the_tools_agree_with_the_admin_and_save_safely(tmp_path):
         tmp_path,
         "agreement.py",
         "saving.py",
-        only="not (thousand or boss or editor or southerner or clerk or reader or stranger)",
+        only=QUICK,
     )
+
+
+def newer_python(folder):
+    """The newest Django needs Python 3.12, and Debian 12 has 3.11. If the machine has no other, conda-forge has."""
+    if sys.version_info >= (3, 12):
+        return sys.executable
+    on_path = filter(None, map(shutil.which, ("python3.14", "python3.13", "python3.12")))
+    for python in (*on_path, *(ROOT.home() / ".pyenv/versions").glob("3.1[2-9]*/bin/python")):
+        if subprocess.run([python, "-V"], capture_output=True).returncode == 0:
+            return python
+    assert shutil.which("micromamba"), "The newest Django needs Python 3.12 or later. Install that, or micromamba"
+    run("micromamba", "create", "--yes", "--prefix", folder, "--channel", "conda-forge", "python=3.13")
+    return folder / "bin/python"
 
 
 @pytest.fixture(scope="session")
 def newest(tmp_path_factory):
-    """The Python of an environment with the newest Django, which needs Python 3.12, and packages that have admins."""
-    found = filter(None, map(shutil.which, ("python3.14", "python3.13", "python3.12")))
-    versions = (ROOT.home() / ".pyenv/versions").glob("3.1[2-9]*/bin/python")
-    working = (each for each in (*found, *versions) if not subprocess.run([each, "-V"], capture_output=True).returncode)
-    if (python := sys.executable if sys.version_info >= (3, 12) else next(working, None)) is None:
-        pytest.skip("The newest Django needs Python 3.12 or later")
+    """An environment with the newest Django and packages that have admins. The oldest Django is in its `oldest`."""
     folder = tmp_path_factory.mktemp("newest")
-    run(python, "-m", "venv", folder)
-    install = folder / "bin/pip", "install", "--no-compile"
+    run(newer_python(tmp_path_factory.mktemp("conda") / "python"), "-m", "venv", "--without-pip", folder)
+    install = sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--no-compile"
     run(*install, "-r", ROOT / "tests/peers/packages/django-admins.txt", "-e", f"{ROOT}[django]")
     run(*install, "--no-deps", "--target", folder / "oldest", OLDEST_DJANGO)
     return folder
@@ -62,9 +73,13 @@ def test_other_peoples_admins_work_unchanged(request, newest, tmp_path, django, 
     environment = {"SITE_PACKAGES": "1", "PYTHONPATH": str(newest / "oldest") if django == "oldest" else ""}
     if database == "postgres":
         environment["SITE_DATABASE"] = request.getfixturevalue("postgres_url")
-    # One of the four runs every case. The others run those in which the database or the version could matter most.
-    is_whole = (django, database) == ("newest", "postgres")
-    only = "" if is_whole else "packages or manager or undo_puts or under_way or lives_in_a_view"
+    # All four run the packages' admins and the locks. The slow cases run once, and the rest once for each database.
+    only = "packages or under_way or undo_puts or lives_in_a_view"
+    only = {
+        ("newest", "sqlite"): f"{only} or thousand or {OTHER_PEOPLE}",
+        ("newest", "postgres"): QUICK,
+        ("oldest", "postgres"): f"{only} or manager",
+    }.get((django, database), only)
     run_cases(
         tmp_path, "packages.py", "agreement.py", "saving.py", python=newest / "bin/python", only=only, **environment
     )

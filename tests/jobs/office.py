@@ -30,8 +30,11 @@ class StillStage:
     def noticing_loads(self, listener):
         return nullcontext()
 
-    def show_bar(self, words, fraction):
+    def show_bar(self, words, fraction, errand):
         pass
+
+    def take_errand(self):
+        return False
 
     def hide_bar(self):
         pass

@@ -2,14 +2,20 @@
 // Pause or Stop. This is drawn as soon as a page begins to start Python, always in the same place, and notes a press.
 
 import { element } from "../launcher/dom.js";
-import { htmlParsed } from "../loader/document.js";
+import { htmlParsed, scriptsRun } from "../loader/document.js";
 import { createShadowHost } from "../loader/elements.js";
 import { floatAboveModals } from "../loader/floating.js";
 import { JOB_BAR_KEY } from "../loader/parts.js";
 import themeStyles from "../styles/theme.css" with { type: "text" };
 import styles from "./bar.css" with { type: "text" };
 
-/** @typedef {{words: string, fraction: number, pause: string, stop: string, pressed?: "pause" | "stop"}} Bar */
+/**
+ * @typedef {object} Bar
+ * @property {string} words @property {number} fraction @property {string} pause @property {string} stop
+ * @property {"pause" | "stop"} [pressed]
+ * @property {{text: string, address: string} | null} [errand] what Python has left for this page to do without it
+ * @property {boolean} [hasRunErrand]
+ */
 
 /** If no job has spoken by then, it was ended elsewhere, and the bar goes. */
 const LONGEST_SILENCE_MS = 30_000;
@@ -18,6 +24,32 @@ const LONGEST_SILENCE_MS = 30_000;
 let drawn;
 const silence = setTimeout(hide, LONGEST_SILENCE_MS);
 htmlParsed().then(draw);
+
+/**
+ * A row often ends by seeing a text on one page, and the next begins by opening another. Python need not start just
+ * for that. Gives true if this page is being left.
+ */
+export async function runErrand() {
+  const errand = recall()?.errand;
+  if (!errand) return false;
+  change({ errand: null });
+  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  await scriptsRun();
+  const plain = (/** @type {string} */ text) => text.replace(/\s+/g, "").toLowerCase();
+  const isAnswer = arrival.type === "navigate" && arrival.responseStatus < 400;
+  if (!isAnswer || recall()?.pressed || !plain(document.body.innerText).includes(plain(errand.text))) return false;
+  change({ hasRunErrand: true });
+  if (location.href === errand.address) return false;
+  location.replace(errand.address);
+  return true;
+}
+
+/** Whether an errand has found its text since this was last called. */
+export function takeErrand() {
+  const hasRun = recall()?.hasRunErrand === true;
+  change({ hasRunErrand: false });
+  return hasRun;
+}
 
 /** @param {string} bar a `Bar` as JSON text */
 export function show(bar) {
@@ -32,13 +64,19 @@ export function hide() {
 /** What the user has pressed since this was last called, on this page or an earlier one. */
 export function takePress() {
   const bar = recall();
-  if (bar?.pressed) keep({ ...bar, pressed: undefined });
+  if (bar?.pressed) change({ pressed: undefined });
   return bar?.pressed ?? "";
 }
 
 /** @returns {Bar | undefined} */
 function recall() {
   return JSON.parse(sessionStorage.getItem(JOB_BAR_KEY) ?? "null") ?? undefined;
+}
+
+/** @param {Partial<Bar>} changes */
+function change(changes) {
+  const bar = recall();
+  if (bar) keep({ ...bar, ...changes });
 }
 
 /** @param {Bar | undefined} bar */
@@ -61,10 +99,7 @@ function createBar() {
     const button = element("button", { type: "button", part: pressed });
     // The page may end between a press and its release.
     for (const type of ["pointerdown", "click"]) {
-      button.addEventListener(type, () => {
-        const bar = recall();
-        if (bar && bar.pressed !== "stop") keep({ ...bar, pressed });
-      });
+      button.addEventListener(type, () => recall()?.pressed === "stop" || change({ pressed }));
     }
     return button;
   });

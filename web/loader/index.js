@@ -20,6 +20,7 @@ import { JOB_BAR_KEY } from "./parts.js";
 const EMPTY_WASM = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]);
 /** Writing the files any sooner would slow the page's first use of Python, such as mounting the panel. */
 const KEEP_AFTER_MS = 1000;
+const LONGEST_LEAVING_MS = 10_000;
 
 /** @param {Request} request */
 export async function start({ folder, watchers, pyodide, wantedParts = new Set(), wanted, pinKey, onDeath }) {
@@ -38,6 +39,11 @@ async function startOwnInterpreter(assets, wantedParts) {
   } catch (cause) {
     throw new Error("This page may not run WebAssembly. Add 'wasm-unsafe-eval' to its CSP's script-src.", { cause });
   }
+  const hasJob = isInJob();
+  // Should the next page never come, Python starts here after all.
+  if (hasJob && (await assets.module("jobs_script").then((bar) => bar.runErrand()))) {
+    await new Promise((resolve) => setTimeout(resolve, LONGEST_LEAVING_MS));
+  }
   const wasm = assets.wasm("wasm");
   wasm.catch(() => {}); // The interpreter hears of it when it needs the module.
   // The snapshots are listed from the smallest up, and the last that holds no unwanted part is the best.
@@ -46,7 +52,7 @@ async function startOwnInterpreter(assets, wantedParts) {
     .reverse()[0];
   const snapshot = { facts, bytes: assets.bytes(name) };
   snapshot.bytes.catch(() => {}); // The interpreter hears of it later, and starts the slow way.
-  for (const part of [...wantedParts, ...(isInJob() ? ["jobs"] : [])]) {
+  for (const part of [...wantedParts, ...(hasJob ? ["jobs"] : [])]) {
     if (!facts.parts.includes(part)) assets.prefetch(`${part}_python`);
     if (`${part}_script` in assets.build.files) assets.module(`${part}_script`).catch(() => {});
   }

@@ -11,7 +11,7 @@ from pagehand._shared import jsondata
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.parts import script_of
 from pagehand.jobs.action import JobAction
-from pagehand.jobs.stage import Arrival
+from pagehand.jobs.stage import Arrival, Errand
 from pagehand.messages import gettext
 from pagehand.page.steps import Page
 
@@ -28,6 +28,7 @@ class _BrowserStage:
     def __init__(self) -> None:
         self._bar, self.returns = script_of("jobs"), 0
         self.hide_bar, self.take_press = self._bar.hide, self._bar.takePress
+        self.take_errand = self._bar.takeErrand
 
     @property
     def arrival(self) -> Arrival:
@@ -69,6 +70,6 @@ class _BrowserStage:
             owner.listen(navigation, "navigate", on_navigate)
         return owner
 
-    def show_bar(self, words: str, fraction: float) -> None:
+    def show_bar(self, words: str, fraction: float, errand: Errand | None) -> None:
         bar = {"words": words, "fraction": fraction, "pause": gettext("Pause"), "stop": gettext("Stop")}
-        self._bar.show(jsondata.encode(bar))
+        self._bar.show(jsondata.encode(bar | {"errand": errand and errand._asdict()}))

@@ -10,7 +10,7 @@ from pagehand._shared.platform import platform
 from pagehand.actions import ActionError
 from pagehand.actions.calls.lasting import CallLost
 from pagehand.jobs import card
-from pagehand.jobs.ledger import MOST_TROUBLES
+from pagehand.jobs.ledger import MOST_TROUBLES, Outcome
 from pagehand.jobs.row import Row
 from pagehand.jobs.watch import RowLost
 from pagehand.jobs.work import Work
@@ -44,7 +44,7 @@ async def _run_rows(work: Work) -> list[str]:
             await work.store()
         else:
             work.show_bar()
-            _take_up_row(work)
+            await _take_up_row(work)
         while not ledger.is_over:
             if not (ledger.step or ledger.is_writing or await _may_go_on(work)):
                 raise Aborted
@@ -61,12 +61,14 @@ async def _run_rows(work: Work) -> list[str]:
     return []
 
 
-def _take_up_row(work: Work) -> None:
+async def _take_up_row(work: Work) -> None:
     """This page is new to the job. Unless one of the row's own steps asked for it, the row has lost its page."""
     ledger, arrival = work.ledger, work.stage.arrival
     work.is_new_page = ledger.is_carried and work.call.is_from_this_tab and arrival.by != "back_forward"
     ledger.is_carried = False
-    if work.is_new_page:
+    if work.stage.take_errand() and work.call.is_from_this_tab and ledger.step == len(work.steps) - 1:
+        await _end_row(work, "done")
+    elif work.is_new_page:
         # Whatever was filled in since the last click has gone with its page.
         steps = work.steps
         while (
@@ -103,8 +105,12 @@ async def _run_row(work: Work) -> None:
         _lose_row(work)
         work.keep()
         return
-    ledger.seconds += max(0, time.time() - ledger.began_at)
-    ledger.end_row(*ending)
+    await _end_row(work, *ending)
+
+
+async def _end_row(work: Work, outcome: Outcome, words: str = "", cause: str = "") -> None:
+    work.ledger.seconds += max(0, time.time() - work.ledger.began_at)
+    work.ledger.end_row(outcome, words, cause)
     await work.store()
 
 

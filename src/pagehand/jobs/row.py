@@ -1,7 +1,9 @@
 """Takes the steps of one row at the page's own pace. Each waits for its control, and for no fixed time."""
 
+import math
 import time
 from contextlib import suppress
+from itertools import count
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.ids import new_id
@@ -15,7 +17,7 @@ from pagehand.jobs.watch import Watch
 from pagehand.jobs.work import Work
 from pagehand.messages import gettext
 from pagehand.page.addresses import without_secrets
-from pagehand.page.facts import Control, Element
+from pagehand.page.facts import Control, Element, Named
 from pagehand.page.filling import Entry, Filling
 from pagehand.page.gestures import Gesture
 from pagehand.page.refusals import check_uncovered, quoted
@@ -39,6 +41,7 @@ class Row:
         self._steps = [step.for_row(cells) for step in work.steps]
         self._watch = Watch(work, cells)
         self._evidence = Evidence(work, self._watch, self._steps)
+        self._listed_at, self._listed = -math.inf, list[Named]()
         self._filling: Filling | None = None
         self._filled: list[tuple[Step, Entry]] = []
         #: The step that is taken to save the row, even if no request of it can be seen.
@@ -138,7 +141,7 @@ class Row:
         problems = filling.read_back()
         if not any(step.do in ("open", "click", "press") for step in self._steps):
             filling.record_undo()
-        controls = self._dom.controls()
+        controls = self._controls()
         for step, entry in filled:
             # A dialog that opened late may have a field of the same name as the one that was filled behind it.
             found = [entry.element] if "ref" in step.target else targets.best(self._dom, controls, step)[0]
@@ -220,10 +223,12 @@ class Row:
         return not request.running or await self._work.ask(request.prompt, gettext("Allow"), gettext("Don't allow"))
 
     async def _find(self, step: Step, seconds: float = TARGET_SECONDS) -> Element:
-        dom, found = self._work.page.look(), list[Element]()
+        dom, found, looks = self._work.page.look(), list[Element](), count()
 
         def is_ready() -> bool:
-            found[:], is_whole = targets.by_ref(self._work.page, step) or targets.best(dom, dom.controls(), step)
+            found[:], is_whole = targets.by_ref(self._work.page, step) or targets.best(
+                dom, self._controls(is_again=next(looks) > 0), step
+            )
             # The control that has the whole name may yet come, so a part will do only on a page at rest.
             if len(found) != 1 or not (is_whole or self._is_at_rest()):
                 return False
@@ -237,6 +242,13 @@ class Row:
             Gesture(dom, found[0], "click")  # This and the next raise with the cause.
             check_uncovered(dom, found[0])
         return found[0]
+
+    def _controls(self, *, is_again: bool = False) -> list[Named]:
+        """Listing them is slow, so the last list serves for a first look, if the page has not changed since."""
+        age = time.monotonic() - self._listed_at
+        if is_again or self._dom.status().seconds_since_change <= age:
+            self._listed_at, self._listed = time.monotonic(), self._dom.controls()
+        return self._listed
 
     def _is_at_rest(self) -> bool:
         status = self._dom.status()

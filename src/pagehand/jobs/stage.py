@@ -13,6 +13,13 @@ class Arrival(NamedTuple):
     status: int
 
 
+class Errand(NamedTuple):
+    """What the next page is to do without starting Python: see this text, and then open this address."""
+
+    text: str
+    address: str
+
+
 class Stage(Protocol):
     """`pagehand.browser.jobs` has the real one."""
 
@@ -30,6 +37,9 @@ class Stage(Protocol):
     def noticing_loads(self, listener: Callable[[bool], object]) -> AbstractContextManager[object]:
         """Call `listener` just before this page is left. It is told True unless the user asked for the next one."""
 
-    def show_bar(self, words: str, fraction: float) -> None: ...
+    def show_bar(self, words: str, fraction: float, errand: Errand | None) -> None: ...
+    def take_errand(self) -> bool:
+        """Whether the errand that the last page left has found its text."""
+
     def hide_bar(self) -> None: ...
     def take_press(self) -> Literal["pause", "stop", ""]: ...

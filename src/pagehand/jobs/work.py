@@ -9,7 +9,7 @@ from pagehand.actions import ActionContext
 from pagehand.actions.calls.lasting import CallLost, LastingCall
 from pagehand.jobs import card
 from pagehand.jobs.ledger import Ledger
-from pagehand.jobs.stage import Stage
+from pagehand.jobs.stage import Errand, Stage
 from pagehand.jobs.steps import Step
 from pagehand.page.steps import Page
 
@@ -48,20 +48,33 @@ class Work:
         self.ledger.is_carried, self.ledger.was_left_by_user = is_by_page, not is_by_page
         with suppress(CallLost):
             self.keep()
-            self.show_bar()
+            self.show_bar(self._errand() if is_by_page else None)
 
-    def show_bar(self) -> None:
+    def _errand(self) -> Errand | None:
+        """Starting Python is most of a page's time. We spare that where all that is left of a row is to see a text
+        which earlier rows have shown, and the next row begins with another page.
+        """
+        ledger, first, last = self.ledger, self.steps[0], self.steps[-1]
+        is_ending = ledger.step == len(self.steps) - 1 and last.do == "expect" and isinstance(last.value, str)
+        is_next_due = ledger.row + 1 < ledger.total and ledger.row + 1 not in ledger.left_out
+        is_wanted = ledger.counts()["done"] and not (self.call.is_paused or self.call.is_stopped)
+        if not (first.do == "open" and is_ending and is_next_due and is_wanted):
+            return None
+        address = self.stage.resolve(first.for_row(self.rows.at(ledger.row + 1)).value)
+        return Errand(last.value, address) if address else None
+
+    def show_bar(self, errand: Errand | None = None) -> None:
         """From now on the bar stands in for the page's banner, which is there only while Python is."""
         self._has_bar = True
         self.ctx.feedback.set_controlled_region(None)
-        self.show_progress()
+        self.show_progress(errand)
 
-    def show_progress(self) -> None:
+    def show_progress(self, errand: Errand | None = None) -> None:
         words, fraction = card.progress(self.ledger)
         if self.ledger.query:
             self.ctx.progress(words, fraction)
         if self._has_bar:
-            self.stage.show_bar(words if self.ledger.query else self.ledger.title, fraction)
+            self.stage.show_bar(words if self.ledger.query else self.ledger.title, fraction, errand)
 
     def check_wanted(self) -> None:
         """Raise `Aborted` if the user has stopped the job."""

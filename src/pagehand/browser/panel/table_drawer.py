@@ -50,6 +50,9 @@ class TableDrawer:
         node = element("div", "table", aria_live="off")
 
         async def fill() -> None:
+            # A job's page may last only a moment, and should not spend that on the code for tables.
+            if any(step.name == "run_steps" and step.status == "running" for step in self._controller.state.steps):
+                await asyncio.sleep(2)
             try:
                 await load_part("tables")
             except RuntimeError as error:

@@ -214,6 +214,8 @@ def next_reply(request: CompletionRequest) -> Completion:
     view = first.metadata["view"] if first else (request.page or {}).get("title", "").lower()
     responses = [json.loads(message.content) for message in later if message.role == "tool"]
     responses = [each["result"] if "note" in each else each for each in responses]  # A note says that it was edited.
+    # A tool's result, unlike an action's, comes bare.
+    responses = [each if "ok" in each else {"ok": True, "result": each} for each in responses]
     said: list[str] = []
     attached = ATTACHED.search(text.content)
     if any(tool.name == "read_page" for tool in request.tools):

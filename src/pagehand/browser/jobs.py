@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from time import monotonic
 from typing import Any
 
@@ -19,6 +20,7 @@ from pagehand.page.steps import Page
 _USERS_SECONDS = 1
 
 
+@cache
 def job_action(page: Page) -> JobAction:
     """The hooks of `run_steps`. Await `load_part("jobs")` first."""
     return JobAction(page, _BrowserStage())

@@ -28,6 +28,8 @@ class JobAction:
 
     def __init__(self, page: Page, stage: Stage) -> None:
         self._page, self._stage = page, stage
+        #: Whether the last job stopped in the middle of a row, so that a dialog in the next one's way is ours to close.
+        self._is_left_untidy = False
 
     async def prepare(self, args: Arguments) -> Draft:
         call = _call()
@@ -63,9 +65,12 @@ class JobAction:
                 total=len(rows.cells),
                 left_out=list(call.left_out),
                 asks_after_first=call.tries_first,
+                is_untidy=self._is_left_untidy,
             )
             ledger.pass_left_out()
-        return await run_job(Work(self._page, self._stage, call, ctx, ledger, rows))
+        result = await run_job(Work(self._page, self._stage, call, ctx, ledger, rows))
+        self._is_left_untidy = ledger.is_untidy or ledger.step > 0
+        return result
 
     def _checked(self, call: LastingCall, step: Step, rows: Rows) -> Step:
         """Refuse now what could never run. A ref is given its control's name, since no ref outlasts its page."""

@@ -226,9 +226,8 @@ class Row:
         dom, found, looks = self._work.page.look(), list[Element](), count()
 
         def is_ready() -> bool:
-            found[:], is_whole = targets.by_ref(self._work.page, step) or targets.best(
-                dom, self._controls(is_again=next(looks) > 0), step
-            )
+            pointed_at, is_again = targets.by_ref(self._work.page, step), next(looks) > 0
+            found[:], is_whole = pointed_at or targets.best(dom, self._controls(is_again=is_again), step)
             # The control that has the whole name may yet come, so a part will do only on a page at rest.
             if len(found) != 1 or not (is_whole or self._is_at_rest()):
                 return False

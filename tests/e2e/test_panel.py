@@ -116,7 +116,8 @@ def test_the_host_and_the_panel_leave_each_other_alone(panel_page, shared_site):
 
 
 def test_a_failed_request_is_named_and_can_be_retried(chat, provider, use):
-    provider.queue(*[error_reply(500, "<b>down</b>", {"Retry-After": "0"})] * 3, chat_reply("Back"))
+    # After its three tries, the turn sends one more, to see whether it is the message that is refused.
+    provider.queue(*[error_reply(500, "<b>down</b>", {"Retry-After": "0"})] * 4, chat_reply("Back"))
     chat.ask("Hi")
     chat.input.fill("and then")
     expect(chat.error).to_contain_text("500")

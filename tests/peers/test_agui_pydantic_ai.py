@@ -55,12 +55,12 @@ async def test_page_actions_are_frontend_tools(peer, chat):
 
 
 async def test_a_refused_page_call_is_explained_to_the_model(peer, chat):
-    peer.replies = [[calls(("open_note", {"id": "7"}), ("clear_page", {}))], ["Sorry"]]
+    peer.replies = [[calls(("clear_page", {}), ("open_note", {"id": "7"}))], ["Sorry"]]
     await chat.send()
     assert chat.state.questions[0].kind == "confirmation"
     await chat.decide("reject")
-    assert (chat.steps, chat.state.error) == (["open_note not_run", "clear_page declined"], None)
-    invalid, declined = map(str, returns(peer))
+    assert (chat.steps, chat.state.error) == (["clear_page declined", "open_note not_run"], None)
+    declined, invalid = map(str, returns(peer))
     assert "integer" in invalid
     assert "The user declined clear_page" in declined
 

@@ -5,7 +5,7 @@ from tests.server.support import client_for, events_of, running
 
 
 async def test_a_visitor_signs_in_and_approves_the_deletion_of_a_note(tmp_path):
-    model = CheckedModel([call("list_notes"), call("delete_note", id=9), call("delete_note", id=2)], "It is gone.")
+    model = CheckedModel([call("list_notes"), call("delete_note", id=9)], call("delete_note", id=2), "It is gone.")
     request = {"conversationId": "c1", "input": "Drop the dentist", "messageId": "m1"}
     database = SqlDatabase(tmp_path / "chat.db")
     async with running(create_site(model, database)) as url, client_for(url, None) as browser:

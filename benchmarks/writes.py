@@ -7,7 +7,7 @@ from tests.e2e.page.hands import Hands
 from tests.support.counting_server import counting_writes
 from tests.support.site import PLAYWRIGHT, Tab
 
-FETCHES = 100
+FETCHES = 30
 # `bare` is the browser's own `fetch`, kept from before the tag wrapped it.
 HEAD = '<script>const bare = fetch</script><script src="/pagehand/pagehand.js" data-page-actions></script>'
 BODY = """<button onclick="window.sender('/save', {method: 'POST', body: '{}'}).then(() => out.dataset.n = Math.random())">

@@ -279,7 +279,7 @@ def test_what_an_action_throws_is_logged_once_with_its_stack_unless_it_is_meant_
         == "KeyError: 'price'"
     )
     [logged] = shared_tab.take_problems()
-    assert "The action price raised\nTraceback" in logged
+    assert "The action price raised\n  | Traceback" in logged
 
 
 def test_long_deadlines_share_a_timer_and_each_still_comes_in_its_turn(timed_scene):

@@ -179,16 +179,17 @@ def test_an_exhausted_budget_is_named(panel_page, provider):
     chat.answered("Carrying on")
 
 
-def test_a_server_that_cannot_be_reached_keeps_the_text(panel_page):
+def test_a_server_that_cannot_be_reached_keeps_the_text_for_its_page(panel_page):
     chat = panel_page()
     chat.js("await api.mountAssistant('#chat', {endpoint: '/assistant', conversationId: 'c1'})")
     chat.page.route("**/assistant/**", lambda route: route.abort())
     chat.say("Keep me")
     expect(chat.error).to_have_text("The assistant could not be reached. Check your connection and try again.")
+    expect(chat.input).to_have_value("Keep me")
     chat.reload().js("await api.mountAssistant('#chat', {endpoint: '/assistant'})")
     expect(chat.error).to_contain_text("could not be reached")
     expect(chat.button("Retry")).to_be_visible()
-    expect(chat.input).to_have_value("Keep me")
+    expect(chat.input).to_have_value("")  # Nobody could say who wrote it, and another user may be here now.
     assert all("Failed to load resource" in problem for problem in chat.tab.take_problems())
 
 

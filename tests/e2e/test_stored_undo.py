@@ -19,7 +19,7 @@ runtime.register([
 
 def test_undo_after_a_reload_halts_at_an_edit_and_says_where_to_go(panel_page, provider):
     chat = panel_page()
-    chat.js(ACTIONS)
+    chat.js(f"history.replaceState(null, '', location.pathname); {ACTIONS}")
     provider.queue(chat_reply(calls=[("retitle", {"to": "new"})]), chat_reply("Done."))
     chat.mount().ask("Retitle it")
     chat.answered("Done.")

@@ -47,10 +47,11 @@ def test_an_action_in_javascript_gives_a_table_and_takes_rows_by_a_query(chat, p
          run: async ({sql}, ctx) => [ctx.basis, (await ctx.tables.query(sql)).rows.at(-1)]},
     ])""")
     calls = [("orders", {}), ("ship", {"sql": "SELECT nothing"}), ("ship", {"sql": "SELECT * FROM orders"})]
-    provider.queue(chat_reply(calls=calls), chat_reply("Shipped"))
+    provider.queue(chat_reply(calls=calls[:2]), chat_reply(calls=calls[2:]), chat_reply("Shipped"))
     chat.ask("Ship them")
     chat.answered("Shipped")
-    saved, mistake, shipped = (json.loads(each["content"]) for each in provider.requests[-1].json["messages"][-3:])
+    results = [each["content"] for each in provider.requests[-1].json["messages"] if each["role"] == "tool"]
+    saved, mistake, shipped = map(json.loads, results)
     assert (saved["result"]["row_count"], mistake["status"], shipped["result"]) == (900, "invalid_args", [900, [899]])
 
 

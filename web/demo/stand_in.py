@@ -1,7 +1,5 @@
 """Stands in for a model, and is not one: it matches a few patterns. The loop, the gates and the panel are real."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Callable, Generator
@@ -17,10 +15,8 @@ FIELDS = {"name": "name", "called": "name", "endpoint": "url", "url": "url"}
 FIELDS |= {name: name for name in ("events", "retries", "timeout")}
 KEYWORD = "|".join(FIELDS)
 SETTING = re.compile(rf"\b({KEYWORD})\b(?:\s+(?:to|is)\b|\s*[:=])?\s*([^,]+?)(?=,|\.?$|\s+(?:and|with)\s)", re.I)
-#: How pagehand puts an attached text file into a message.
-ATTACHED = re.compile(r"^\[Attached file .*? names (\w+)\.[^\n]*\n(.*?)\n\[End of \1\]", re.M | re.S)
-#: How it names the table that an attached file has become.
-TABLE = re.compile(r'(?:It is also the table |"table":")(\w+)')
+#: How pagehand names the table that an attached file has become.
+TABLE = re.compile(r'"table":"(\w+)')
 EXAMPLE = "name Billing, endpoint billing.example/in, events payments, retries 99, timeout 15"
 HELP = """I only match patterns, and that was not one of them. These are, and you can join them with **then**:
 
@@ -82,13 +78,12 @@ def delete(command: str) -> Plan:
     return f"I deleted **{plain(result['deleted'])}**, which leaves {result['remaining']}."
 
 
-def import_rows(text: str, view: str) -> Plan:
-    rows = [
-        {(key or "").strip().lower(): value for key, value in row.items()} for row in csv.DictReader(io.StringIO(text))
-    ]
+def import_rows(name: str, view: str) -> Plan:
+    [found] = yield [call("query_tables", sql=f"SELECT * FROM {name}")]
+    rows = [dict(zip(map(str.lower, found["columns"]), row, strict=True)) for row in found["rows"]]
     wanted = [{"name": row.get("name"), "url": row.get("endpoint") or row.get("url")} for row in rows]
     if not wanted or not all(each["name"] and each["url"] for each in wanted):
-        return "I can only read a CSV file with commas, in which every row has a Name and an Endpoint."
+        return "I can only read a table in which every row has a Name and an Endpoint."
     question = f"The file has {len(wanted)} endpoints, and does not say which events they get. Which should they?"
     [reply] = yield [call("ask_user", question=question, choices=["all", "orders", "payments", "alerts"])]
     if view != "integrations":
@@ -215,15 +210,16 @@ def next_reply(request: CompletionRequest) -> Completion:
     responses = [json.loads(message.content) for message in later if message.role == "tool"]
     responses = [each["result"] if "note" in each else each for each in responses]  # A note says that it was edited.
     # A tool's result, unlike an action's, comes bare.
-    responses = [each if "ok" in each else {"ok": True, "result": each} for each in responses]
+    responses = [
+        each if isinstance(each, dict) and "ok" in each else {"ok": True, "result": each} for each in responses
+    ]
     said: list[str] = []
-    attached = ATTACHED.search(text.content)
+    attached = TABLE.search(text.content)
     if any(tool.name == "read_page" for tool in request.tools):
-        table = TABLE.search(text.content)
-        steps = enter_table(table[1]) if table else plan(text.content, on_any_page, said)
+        steps = enter_table(attached[1]) if attached else plan(text.content, on_any_page, said)
     else:
         steps = (
-            import_rows(attached[2], view) if attached else plan(text.content, partial(on_console, view=[view]), said)
+            import_rows(attached[1], view) if attached else plan(text.content, partial(on_console, view=[view]), said)
         )
     try:
         calls = next(steps)

@@ -125,7 +125,8 @@ export class Launcher {
     const user = await this.#askForUser();
     if (!user) return; // Its author may well sign in again.
     this.#memory.keep({ draft: "", author: "" });
-    if (user === author) putBack(draft, this.#panel ? partOf(this.#panel, "input") : this.#early.field);
+    // Only the first release of this memory kept a draft without its author.
+    if (user === author || !author) putBack(draft, this.#panel ? partOf(this.#panel, "input") : this.#early.field);
   }
 
   /** A hover is only a guess that the window will open. */

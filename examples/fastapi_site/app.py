@@ -1,6 +1,6 @@
 """A notes site with server-rendered pages, a login cookie, and an assistant that has two tools.
 
-pip install "pagehand[server]" fastapi
+pip install "path/to/pagehand[server]" fastapi
 pagehand bundle static/pagehand
 PAGEHAND_MODEL=NAME PAGEHAND_BASE_URL=URL uvicorn --factory examples.fastapi_site.app:create_site
 """

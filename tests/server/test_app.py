@@ -32,7 +32,7 @@ def test_import_star_needs_no_extra_but_the_servers():
 def test_the_http_client_needs_no_database_and_a_missing_extra_is_named():
     script = "import sys; sys.modules['sqlalchemy'] = None; from pagehand.server import HttpxClient, SqlDatabase"
     failure = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.splitlines()[-1]
-    assert "SqlDatabase needs the sqlalchemy package. Install it with: pip install 'pagehand[server]'" in failure
+    assert "SqlDatabase needs the sqlalchemy package. Run: pip install 'path/to/pagehand[server]'" in failure
 
 
 @pytest.mark.parametrize(

@@ -44,5 +44,5 @@ def __getattr__(name: str) -> Any:
         return _look_up(name)
     except ModuleNotFoundError as error:
         extra = _EXTRAS.get(name, "server")
-        message = f"{name} needs the {error.name} package. Install it with: pip install 'pagehand[{extra}]'"
+        message = f"{name} needs the {error.name} package. Run: pip install 'path/to/pagehand[{extra}]'"
         raise ModuleNotFoundError(message, name=error.name) from error

@@ -49,7 +49,7 @@ def open_engine(database: str) -> tuple[AsyncEngine, float]:
         # Statements hold what users wrote, so their parameters stay out of errors and logs.
         return create_async_engine(url, hide_parameters=True, **options), float(connect_seconds)
     except ModuleNotFoundError as error:
-        cure = f"pip install 'pagehand[{'server' if is_sqlite else 'postgres'}]'"
+        cure = f"pip install 'path/to/pagehand[{'server' if is_sqlite else 'postgres'}]'"
         raise ModuleNotFoundError(f"This database needs the {error.name} package. Install it with: {cure}") from error
 
 

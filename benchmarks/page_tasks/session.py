@@ -57,7 +57,7 @@ class Session:
         self._rounds += 1
         self._replies.put(chat_reply(calls=calls, call_id=lambda index: f"call_{self._rounds}_{index}"))
         responses = latest_responses(request := self._next_request())
-        self._refused += sum(not response["ok"] for response in responses)
+        self._refused += sum(response.get("ok") is False for response in responses)
         return self._new_tools(request.json) + "\n".join(
             json.dumps(response, ensure_ascii=False) for response in responses
         )

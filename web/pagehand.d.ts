@@ -421,14 +421,16 @@ export type QuestionLabel =
 
 type HeaderValues = Record<string, string>;
 
+/** `appKey` and `identity.userId` together own the conversations, so neither has a default. */
 export interface AssistantContext {
   appKey: string;
-  systemPromptFragment: string;
-  currentPage: string;
-  userPermissions: string[];
+  /** By default, the model is told to act through its tools and to report only their results. */
+  systemPromptFragment?: string;
+  currentPage?: string;
+  userPermissions?: string[];
   identity: { userId: string; [more: string]: Json };
   selectedEntity?: { type: string; id: string; label?: string };
-  toolTransport: { kind: "in-process" } | { kind: "mcp"; endpoint: string };
+  toolTransport?: { kind: "in-process" } | { kind: "mcp"; endpoint: string };
 }
 
 /** A model that the page calls itself, through a proxy of yours that holds the key. */

@@ -18,9 +18,7 @@ CONTEXT = {
     "appKey": "relay-suppliers" if "suppliers" in js.location.pathname else "relay",
     "systemPromptFragment": "You operate Relay, a console for webhook integrations.",
     "currentPage": "console",
-    "userPermissions": [],
     "identity": {"userId": "visitor"},
-    "toolTransport": {"kind": "in-process"},
 }
 
 

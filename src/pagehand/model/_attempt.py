@@ -23,6 +23,9 @@ from pagehand.model.usage import TokenUsage, checked_usage
 
 BUDGET_EXHAUSTED = Refused("budget-exhausted", "The task has used all the requests or output tokens of its budget")
 
+#: The defaults of a request: no ceiling but its own `max_output_tokens`, and five minutes.
+NO_CEILING, TIMEOUT_MS = 2**53 - 1, 300_000
+
 _serial_numbers = itertools.count(1)
 
 

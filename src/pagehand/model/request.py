@@ -8,7 +8,14 @@ from typing import Any, NoReturn, TypedDict
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.jsondata import mend, nests_deeper_than
-from pagehand.model._attempt import BUDGET_EXHAUSTED, Attempt, describe_error, require_synchronous
+from pagehand.model._attempt import (
+    BUDGET_EXHAUSTED,
+    NO_CEILING,
+    TIMEOUT_MS,
+    Attempt,
+    describe_error,
+    require_synchronous,
+)
 from pagehand.model._digest import input_digest, output_digest
 from pagehand.model.budget import RootBudget
 from pagehand.model.json_output import MAX_NESTING, trim
@@ -68,13 +75,13 @@ Transport = Callable[[ModelCall], Awaitable[object]]
 async def run_model_request(
     *,
     model: str,
-    route: str,
     transport: Transport,
     messages: Sequence[Any],
     max_output_tokens: int,
-    route_ceiling: int,
     budget: RootBudget,
-    timeout_ms: float,
+    route: str = "default",
+    route_ceiling: int = NO_CEILING,
+    timeout_ms: float = TIMEOUT_MS,
     system: str | None = None,
     output_schema: JsonResponseSchema | None = None,
     prompt_version: str | None = None,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from pagehand._shared.abort import AbortSignal
-from pagehand.model._attempt import BUDGET_EXHAUSTED, Attempt, require_synchronous
+from pagehand.model._attempt import BUDGET_EXHAUSTED, NO_CEILING, TIMEOUT_MS, Attempt, require_synchronous
 from pagehand.model.budget import RootBudget, require_count
 from pagehand.model.messages import Effort, Message, ToolSpec, ToolTurn
 from pagehand.model.outcomes import Cancelled, ToolTurnOutcome, TransportError, TurnCompleted
@@ -44,15 +44,15 @@ ToolTransport = Callable[[ToolTurnCall], Awaitable[ToolTurn]]
 async def run_tool_turn(
     *,
     model: str,
-    route: str,
     transport: ToolTransport,
     system: str,
     messages: Sequence[Message],
     tools: Sequence[ToolSpec],
     max_output_tokens: int,
-    route_ceiling: int,
     budget: RootBudget,
-    timeout_ms: float,
+    route: str = "default",
+    route_ceiling: int = NO_CEILING,
+    timeout_ms: float = TIMEOUT_MS,
     context: str | None = None,
     effort: Effort | None = None,
     task_budget: int | None = None,

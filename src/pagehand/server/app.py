@@ -39,8 +39,8 @@ def create_app(
 ) -> "AssistantApp":
     """Make the ASGI app that runs an assistant's turns. Serve it, or mount it in your own.
 
-    It also needs a `model` and a `system_prompt`. Your plain `def` tools and hooks run in threads, unless `threads`
-    is false. docs/server.md describes every option.
+    It also needs a `model`. Your plain `def` tools and hooks run in threads, unless `threads` is false.
+    docs/reference.md describes every option.
     """
     stores = SqlDatabase(database) if isinstance(database, str | os.PathLike) else database
     assistant = Assistant(app_key, stores, allowed_origins, _read_refusal, in_thread if threads else None, **options)

@@ -16,6 +16,7 @@ from pagehand.assistant import (
     TurnRequest,
 )
 from pagehand.assistant.engine import AssistantService, HostTools, Limits, ModelResponder, ToolExecutor, with_defaults
+from pagehand.assistant.protocol.context import DEFAULT_SYSTEM_PROMPT
 from pagehand.assistant.protocol.errors import stored
 from pagehand.assistant.storage.approvals import PurgeableApprovals
 from pagehand.assistant.storage.conversations import PurgeableStorage
@@ -47,10 +48,10 @@ class Database(Protocol):
 
 
 class Options(Limits, Generic[U], total=False):
-    """The options that every face takes, as docs/server.md describes them. `U` is the user that its hooks are given."""
+    """The options that every face takes, which docs/reference.md lists. `U` is the user that its hooks are given."""
 
     model: Required[ModelAdapter]
-    system_prompt: Required[str | Callable[[U], str | Awaitable[str]]]
+    system_prompt: str | Callable[[U], str | Awaitable[str]]
     tools: Sequence[Tool | ToolSource]
     execute_tool: ToolExecutor | None
     selected_entity: Callable[[U, Json], Json | Awaitable[Json | None] | None] | None
@@ -79,7 +80,7 @@ class Assistant:
         /,
         *,
         model: ModelAdapter,
-        system_prompt: object,
+        system_prompt: object = DEFAULT_SYSTEM_PROMPT,
         tools: Sequence[Tool | ToolSource] = (),
         execute_tool: ToolExecutor | None = None,
         messages_per_hour: int = MESSAGES_PER_HOUR,

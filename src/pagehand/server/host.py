@@ -10,11 +10,9 @@ from typing import Any
 from pagehand._shared.checks import check_function
 from pagehand.assistant import AssistantContext, AssistantError, Owner, TurnRequest
 from pagehand.assistant.protocol import errors
+from pagehand.assistant.protocol.context import UNKNOWN_PAGE
 from pagehand.gate.host_code import ask_host
 from pagehand.server.user import User
-
-#: A context must name a page. This is what the model is told when the page has not said where it is.
-UNKNOWN_PAGE = "unknown"
 
 Json = Mapping[str, Any]
 #: The options of a `Host` that may be left out.
@@ -67,7 +65,6 @@ class Host:
         return AssistantContext(
             app_key=self.app_key,
             system_prompt_fragment=prompt,
-            current_page=UNKNOWN_PAGE,
             user_permissions=user.permissions,
             identity={"userId": user.id},
             tool_transport=_IN_PROCESS if transport is None else transport,

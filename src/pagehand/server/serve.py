@@ -8,10 +8,7 @@ from pagehand import server
 from pagehand.assistant import ModelAdapter
 from pagehand.model.chat_completions import flow_ai_config
 
-DEFAULT_SYSTEM_PROMPT = (
-    "You are an assistant inside a web page. Act only through the tools you are offered, and report what their "
-    "results say. Never claim that something was done unless a result shows it."
-)
+__all__ = ["create_loopback_app", "model_from_environment"]
 
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
 
@@ -33,7 +30,7 @@ def model_from_environment(
     return server.connect_model(config.base_url, config.model, config.api_key, **options)
 
 
-def create_loopback_app(*, model: ModelAdapter, system_prompt: str = DEFAULT_SYSTEM_PROMPT, **options: Any) -> Any:
+def create_loopback_app(*, model: ModelAdapter, **options: Any) -> Any:
     """An ASGI app in which every request from this machine is the same user. `options` go to `create_app`."""
     create_app = server.create_app
     from starlette.exceptions import HTTPException
@@ -47,4 +44,4 @@ def create_loopback_app(*, model: ModelAdapter, system_prompt: str = DEFAULT_SYS
         return server.User("local")
 
     options.setdefault("app_key", "pagehand")
-    return create_app(authenticate=authenticate, model=model, system_prompt=system_prompt, **options)
+    return create_app(authenticate=authenticate, model=model, **options)

@@ -44,10 +44,6 @@ class AguiBackend(ResponderBackend):
         context = AssistantContext(
             app_key=f"agui:{sha256(mend(url).encode()).hexdigest()[:32]}",
             identity={"userId": "local" if user_id is None else user_id},
-            system_prompt_fragment="unused",
-            current_page="unused",
-            user_permissions=(),
-            tool_transport={"kind": "in-process"},
         )
         super().__init__(
             responder, context, MemoryConversationStorage() if storage is None else storage, {}, attachments

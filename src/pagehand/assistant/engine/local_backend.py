@@ -19,8 +19,8 @@ from pagehand.assistant.protocol.records import ConversationSummary
 from pagehand.assistant.protocol.turn_request import TurnRequest
 from pagehand.assistant.protocol.view import ConversationView
 from pagehand.assistant.storage.approvals import ApprovalAdapter, MemoryApprovals
-from pagehand.assistant.storage.attachments import AttachmentStorage
-from pagehand.assistant.storage.conversations import ConversationStorage
+from pagehand.assistant.storage.attachments import AttachmentStorage, MemoryAttachments
+from pagehand.assistant.storage.conversations import ConversationStorage, MemoryConversationStorage
 
 ContextData = AssistantContext | Mapping[str, Any]
 
@@ -42,7 +42,7 @@ class ResponderBackend:
         limits = with_defaults(Limits(lease_ms=_LEASE_MS) | limits)
         self._service = AssistantService(responder, storage, limits, attachments)
         self._read_context = context if callable(context) else lambda: context
-        self._context()  # A context that is not complete is refused now, and not at the first message.
+        self._context()  # A context that is not valid is refused now, and not at the first message.
 
     def _context(self) -> AssistantContext:
         return assert_assistant_context(self._read_context())
@@ -104,7 +104,9 @@ class LocalBackend(ResponderBackend):
 
     `context` may be a function, which is read for each request. `limits` are `budget`, `max_iterations`,
     `max_retries`, `approval_ttl_ms`, `undo_ttl_ms`, `lease_ms` and `attachment_quota_bytes`.
-    Without a store for `attachments`, it takes no files.
+
+    Without a `storage`, conversations, approvals and files are all kept in memory, and end with the backend. With one,
+    a tool that asks needs `approvals` too, and files need `attachments`, since they must last as long as it does.
     """
 
     def __init__(
@@ -112,7 +114,7 @@ class LocalBackend(ResponderBackend):
         *,
         context: ContextData | Callable[[], ContextData],
         model: ModelAdapter,
-        storage: ConversationStorage,
+        storage: ConversationStorage | None = None,
         approvals: ApprovalAdapter | None = None,
         tools: Sequence[Tool | ToolSource] = (),
         execute_tool: ToolExecutor | None = None,
@@ -120,6 +122,10 @@ class LocalBackend(ResponderBackend):
         **limits: Unpack[Limits],
     ) -> None:
         with_defaults(limits)  # A misspelt option is named before it can cause a stranger error.
+        if storage is None:
+            storage = MemoryConversationStorage()
+            approvals = MemoryApprovals() if approvals is None else approvals
+            attachments = MemoryAttachments() if attachments is None else attachments
         host_tools = HostTools(tools, execute_tool, can_ask=approvals is not None)
         responder = ModelResponder(model, host_tools, MemoryApprovals() if approvals is None else approvals)
         super().__init__(responder, context, storage, limits, attachments)

@@ -8,6 +8,14 @@ from pagehand._shared.json_form import json_form
 from pagehand.assistant.protocol.fields import Fields
 
 MAX_OWNER_CHARS = 200
+DEFAULT_SYSTEM_PROMPT = (
+    "You are an assistant inside a web page. Act only through the tools you are offered, and report what their "
+    "results say. Never claim that something was done unless a result shows it."
+)
+#: What the model is told of the current page when nobody has named one.
+UNKNOWN_PAGE = "unknown"
+
+_KEYS_WITH_DEFAULTS = ("systemPromptFragment", "currentPage", "userPermissions")
 
 
 class Owner(NamedTuple):
@@ -19,14 +27,21 @@ class Owner(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class AssistantContext:
-    """The user, the page and the prompt of a turn. Raises ValueError, naming the field, unless it is complete."""
+    """The user, the page and the prompt of a turn. Raises ValueError, naming the field, if one is not valid.
+
+    `app_key` and `identity["userId"]` together own the conversations, and each is text of 1 to 200 characters. Neither
+    has a default, since two users, or user 1 of two sites, would then read each other's conversations.
+    """
 
     app_key: str
-    system_prompt_fragment: str
-    current_page: str
-    user_permissions: Sequence[str]
+    system_prompt_fragment: str = DEFAULT_SYSTEM_PROMPT
+    current_page: str = UNKNOWN_PAGE
+    #: A tool is offered and run only while this holds all of the tool's `permissions`.
+    user_permissions: Sequence[str] = ()
     identity: Mapping[str, Any]
+    #: `{"type", "id", "label"?}`: the record that the user is looking at, of which the model is told.
     selected_entity: Mapping[str, Any] | None = None
+    #: `{"kind": "mcp", "endpoint"}` is for `McpTools` with no endpoint of its own. None means `{"kind": "in-process"}`.
     tool_transport: Mapping[str, Any] | None = None
     mcp_endpoint: str | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
@@ -49,9 +64,8 @@ class AssistantContext:
     def _check_transport(self) -> None:
         kind = _member(self.tool_transport, "kind")
         if self.tool_transport is None:
-            if self.mcp_endpoint is None:
-                raise ValueError('context.toolTransport is missing; {"kind": "in-process"} suits most hosts')
-            _require_text("mcpEndpoint", self.mcp_endpoint)
+            if self.mcp_endpoint is not None:
+                _require_text("mcpEndpoint", self.mcp_endpoint)
         elif kind == "mcp":
             _require_text("toolTransport.endpoint", _member(self.tool_transport, "endpoint"))
         elif kind != "in-process":
@@ -65,11 +79,14 @@ class AssistantContext:
     def owner(self) -> Owner:
         return Owner(self.app_key, self.user_id)
 
-    to_json = json_form
+    def to_json(self) -> dict[str, Any]:
+        return json_form(self) | {"userPermissions": list(self.user_permissions)}
 
     @classmethod
     def from_json(cls, data: object) -> "AssistantContext":
-        return Fields(data, "context").read(cls)
+        fields = Fields(data, "context")
+        # Unknown fields are kept. But where a default would apply, one is most likely a misspelling of that field.
+        return fields.read(cls, strictly=any(fields.rest.get(key) is None for key in _KEYS_WITH_DEFAULTS))
 
 
 def assert_assistant_context(value: object) -> AssistantContext:

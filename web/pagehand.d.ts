@@ -186,7 +186,7 @@ export interface PageRequest {
 
 /** A step that is about to be taken. `fill_fields` makes one for each field. */
 export interface PageStep {
-  action: "click" | "press_key" | "fill_fields";
+  action: "click" | "press_key" | "fill_fields" | "drag";
   element: Element;
   role: string;
   name: string;

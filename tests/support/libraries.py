@@ -17,6 +17,8 @@ from tests.support.site import LOADER, ROOT
 SOURCE = ROOT / "tests/peers/libraries"
 #: Editors are large, and so are installed apart.
 EDITORS = ROOT / "tests/peers/editors"
+#: So are grids, and the libraries for drag and drop.
+BOARDS = ROOT / "tests/peers/boards"
 MANIFESTS = ("package.json", "package-lock.json", ".npmrc")
 ESBUILD_OPTIONS = [
     "--bundle",

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.provider_server import chat_reply
 from tests.support.site import LOADER
 
 _SCRIPT = """
@@ -44,3 +45,17 @@ def latest_responses(request):
     last_reply = max(index for index, message in enumerate(messages) if message["role"] != "tool")
     # The last message of a request also carries the page context, after its JSON.
     return [json.JSONDecoder().raw_decode(message["content"])[0] for message in messages[last_reply + 1 :]]
+
+
+def run_job(page, provider, steps, for_each=None):
+    """Have the model run one job, and give what it is then told."""
+    job = {"title": "The job", "steps": steps} | ({"for_each": for_each} if for_each else {})
+    ending = f"Done after {len(provider.requests)}."
+    provider.queue(
+        chat_reply(calls=[("run_steps", job)], call_id=lambda _: f"job{len(provider.requests)}"), chat_reply(ending)
+    )
+    send(page, "Do the job")
+    page.wait_for_function(
+        "(text) => assistant.getState().messages.at(-1)?.content === text", arg=ending, timeout=90_000
+    )
+    return latest_responses(provider.requests[-1])[0]

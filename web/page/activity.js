@@ -16,7 +16,7 @@ const CONSEQUENCE_MS = 80;
 /** Timers that set further timers stop counting after this long, or a page with a clock would never settle. */
 const LONGEST_CHAIN_MS = 1200;
 const [SHORTEST_TIMER_MS, LONGEST_TIMER_MS] = [60, 1000];
-const STEP_EVENTS = ["click", "contextmenu", "mouseover", "keyup", "input", "change", "scroll"];
+const STEP_EVENTS = ["click", "contextmenu", "mouseover", "keyup", "input", "change", "scroll", "drop", "pointerup"];
 
 /** Watches one step, from its first event until `end`. */
 export class Activity {

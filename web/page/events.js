@@ -14,7 +14,7 @@ const KEY_CODES = {
 let lastHovered;
 
 /** @param {AnyElement} element @param {string} type @param {MouseEventInit} [details] @returns {boolean} false if prevented */
-function sendPointerEvent(element, type, details = {}) {
+export function sendPointerEvent(element, type, details = {}) {
   const view = windowOf(element);
   if (!view) return false;
   const box = element.getBoundingClientRect();
@@ -36,25 +36,25 @@ function ancestorsApartFrom(element, other) {
   return [element, ...ancestorsOf(element)].filter((part) => !other || !containsAcross(part, other));
 }
 
-/** Move the pointer off whatever we last pointed at, and onto `element`. @param {AnyElement} element */
-export function hoverOver(element) {
+/** Move the pointer off whatever we last pointed at, and onto `element`. @param {AnyElement} element @param {MouseEventInit} [place] */
+export function hoverOver(element, place) {
   const remembered = lastHovered?.deref();
   const previous = remembered?.isConnected ? remembered : undefined;
   lastHovered = new WeakRef(element);
   for (const kind of ["pointer", "mouse"]) {
     if (previous && previous !== element) {
-      sendPointerEvent(previous, `${kind}out`, { relatedTarget: element });
+      sendPointerEvent(previous, `${kind}out`, { ...place, relatedTarget: element });
       for (const left of ancestorsApartFrom(previous, element)) {
-        sendPointerEvent(left, `${kind}leave`, { relatedTarget: element });
+        sendPointerEvent(left, `${kind}leave`, { ...place, relatedTarget: element });
       }
     }
     // The user's own pointer may have closed what our last hover opened, so a repeated hover enters again.
     const from = previous === element ? undefined : previous;
-    sendPointerEvent(element, `${kind}over`, { relatedTarget: from });
+    sendPointerEvent(element, `${kind}over`, { ...place, relatedTarget: from });
     for (const entered of ancestorsApartFrom(element, from).reverse()) {
-      sendPointerEvent(entered, `${kind}enter`, { relatedTarget: from });
+      sendPointerEvent(entered, `${kind}enter`, { ...place, relatedTarget: from });
     }
-    sendPointerEvent(element, `${kind}move`);
+    sendPointerEvent(element, `${kind}move`, place);
   }
 }
 
@@ -63,7 +63,7 @@ export function hoverOver(element) {
  * control, such as the close button on a tab: the step was judged by `element` alone.
  * @param {AnyElement} element
  */
-function partUnderPointer(element) {
+export function partUnderPointer(element) {
   const box = element.getBoundingClientRect();
   const hit = rootOf(element).elementFromPoint?.(box.left + box.width / 2, box.top + box.height / 2);
   const owner = closestAcross(hit, (up) => up === element || up.onclick || matches(up, `${ANY_CONTROL}, label`));

@@ -17,6 +17,10 @@ declare namespace Facts {
   type ChangedField = { label: string, isSecret?: boolean, before?: Value, after?: Value };
   type Happening = { kind: "alert" | "confirm" | "prompt" | "tab" | "download" | "submit" | "invalid" | "left", text?: string, label?: string, wentAhead?: boolean | null };
   type Arrival = { status: number, askedAt: number };
+  type Movable = { item: number, grip: number, list: number, text: string, name: string, isMarked: boolean };
+  type Zone = { element: number, name: string, isList: boolean };
+  type Contents = { text: string, holdsItem: boolean };
+  type Item = { element: number, text: string, left?: number, top?: number, width?: number, height?: number };
   type TableAddress = { selector: string, place: number };
   type DrawnTable = { rows: Array<DrawnRow>, rowCount: number, columnCount: number, window: Window, extent: number, decimal: string, isBusy: boolean, isCut: boolean, holdsWithheld: boolean };
   type DrawnRow = { cells: Array<DrawnCell>, top: number, index?: number, section?: string };
@@ -55,6 +59,14 @@ declare namespace Facts {
     arrival(): Arrival | null;
     send(element: number, input: "click" | "double" | "right" | "hover" | "unhover" | "press" | "double_press" | "press_beside" | "uncheck" | "focus" | "blur" | "change" | "press_key" | "key" | "type_key" | "replace" | "select_all" | "undo" | "redo" | "set_code", text?: string): void;
     scroll(element: number | null, to: "down" | "up" | "bottom" | "top" | "right" | "left" | "first option" | "next options"): boolean;
+    movable(element: number): Movable;
+    dropZone(element: number): Zone;
+    contents(zone: number, item: number): Contents;
+    itemsIn(holder: number, like: number): Array<Item>;
+    grab(grip: number, item: number): [number, number];
+    nudge(across: number, down: number): void;
+    carry(element: number, across: number, down: number): boolean;
+    letGo(drops: boolean): void;
     findTable(element: number): number | null;
     addressOfTable(table: number): TableAddress;
     tableAt(selector: string, place: number, isAside: boolean): number | null;

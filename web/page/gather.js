@@ -1,6 +1,7 @@
 // One pass over the page, which gives the facts that `pagehand/page/outline.py` turns into an outline.
 // The pass pauses whenever it has run for a while, so that a large page keeps answering its user.
 
+import { itemDraggedBy, nameOfZone, takesItems } from "./drag/things.js";
 import { codeEditorOf } from "./fields/code.js";
 import { shownValue } from "./fields/value.js";
 import { noteFirstValue } from "./forms.js";
@@ -99,6 +100,8 @@ class Pass {
   listener;
   /** @type {import("./layout.js").Spans} */
   spans = new Map();
+  /** Each is noted by its handle, if it has one, and so before its own part is made. @type {Set<AnyElement | undefined>} */
+  draggables = new Set();
 
   /** A box may cover text that comes before it, so the boxes are found first. @param {Document | ShadowRoot} root */
   *findCovers(root) {
@@ -134,6 +137,7 @@ class Pass {
     const isOperated = isControl(element, role);
     if (isOperated && role !== "radiogroup" && role !== "listbox") around.control = role;
 
+    if (!outer.control) this.draggables.add(itemDraggedBy(element, around.cursor));
     const inner = new Content();
     if (tag === "label") addHiddenControl(element, inner, around);
     if (hasContent(element, style)) {
@@ -152,6 +156,7 @@ class Pass {
     const isInSentence = (display === "contents" || display.startsWith("inline")) && tag !== "label" && tag !== "br";
     if (role || !isInSentence || this.listener?.standsAlone(element)) inner.endRun();
 
+    around.drag = this.draggables.has(element) ? "draggable" : takesItems(element) ? "takes drops" : "";
     if (isOperated) addControl(element, role, inner, out, around, outer);
     else if (CELL_ROLES.has(role)) addCell(element, role, inner, out, around, outer);
     else if (!addStructure(element, role, inner, out, around, outer, this.spans)) {
@@ -237,6 +242,7 @@ function addControl(element, role, inner, out, around, outer) {
   if (!inner.facts.length && !isOperable(element, role, around, outer)) return;
   const part = partOf(element, role, around);
   if (part.element && inner.facts.length) part.children = inner.facts.filter((fact) => standsApart(fact, part));
+  if (around.drag) part.states?.push(around.drag);
   if (around.scrolls && !matches(element, "select, textarea")) part.states?.push("scrollable");
   out.add(part, 1 + inner.controls);
 }
@@ -327,27 +333,30 @@ function addStructure(element, role, inner, out, around, outer, spans) {
   if (isEmpty) {
     const standsAlone =
       (invitesClick && !isBackdrop(element)) ||
+      around.drag ||
       element.localName === "canvas" ||
       /^(img|meter|progressbar)$/.test(role);
     if (!standsAlone || around.isFaded || !isPlaced(element, around)) return false;
     if (!invitesClick && element.closest("[aria-hidden=true]")) return false;
   }
   if (invitesClick && !/^(row|listitem|heading|article)$/.test(role)) role = "generic";
-  role ||= roleByShape(element, inner, around);
+  role ||= around.drag ? (around.drag === "draggable" ? "listitem" : "list") : roleByShape(element, inner, around);
   if (!role) return false;
 
   inner.endRun();
   /** @type {Part} */
   const part = { role, cells: cells ?? inner.cells?.map((cell) => cell.text), children: inner.facts };
   if (!NAMED_BY_TEXT.test(role)) part.name = isEmpty ? labelOf(element, role) : nameOf(element, role);
+  if (around.drag === "takes drops") part.name = nameOfZone(element);
   if (role === "img" && !part.name) return false;
   if (role === "meter" || role === "progressbar") part.value = squeeze(levelOf(element)) || null;
-  if (invitesClick || around.scrolls || AIMABLE_STRUCTURE.test(role)) part.element = numberOf(element);
+  if (invitesClick || around.scrolls || around.drag || AIMABLE_STRUCTURE.test(role)) part.element = numberOf(element);
   else if (/^(row|listitem|heading|img)$/.test(role)) part.holder = numberOf(element);
   const states = (part.states = part.element || role === "row" ? statesOf(element, role) : []);
   if (invitesClick && around.isDisabled) states.push("disabled");
   if (invitesClick && isEmpty && !part.name) states.push(...iconOf(element));
   if (around.scrolls) states.push("scrollable");
+  if (around.drag) states.push(around.drag);
   if (role === "canvas") states.push("out of reach");
   if (role.endsWith("dialog") && matches(element, ":modal, [aria-modal=true]")) states.push("modal");
   out.add(part, inner.controls + Number(invitesClick));

@@ -38,7 +38,7 @@ export function faceOf(element) {
 }
 
 /** The topmost of the page's elements at a point. Our own cursor, cards and panel do not count. @param {Document | ShadowRoot} root @param {number} x @param {number} y @returns {AnyElement | undefined} */
-function topmostAt(root, x, y) {
+export function topmostAt(root, x, y) {
   const hits = /** @type {AnyElement[]} */ (root.elementsFromPoint(x, y));
   const hit = hits.find((element) => !closestAcross(element, isOurs));
   const inner = hit?.shadowRoot && hit.shadowRoot !== root ? topmostAt(hit.shadowRoot, x, y) : undefined;

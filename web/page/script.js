@@ -2,6 +2,8 @@
 
 import { Activity } from "./activity.js";
 import { describeControl, namedControls, stateOf } from "./controls.js";
+import * as hand from "./drag/hand.js";
+import * as things from "./drag/things.js";
 import { blurFrom, clickOn, focusOn, hoverOver, sendKey } from "./events.js";
 import { describePicker } from "./fields/calendar.js";
 import { setCode } from "./fields/code.js";
@@ -122,6 +124,14 @@ export const script = {
     if (to === "first option" || to === "next options") return !!element && scrollList(at(element), to);
     return scrollToward(element ? at(element) : undefined, to);
   },
+  movable: (element) => things.movableOf(at(element)),
+  dropZone: (element) => things.zoneOf(at(element)),
+  contents: (zone, item) => things.contentsOf(at(zone), at(item)),
+  itemsIn: (list, like) => things.itemsIn(at(list), at(like), hand.isDragging()),
+  grab: (grip, item) => hand.grab(at(grip), at(item)),
+  nudge: hand.nudge,
+  carry: (element, across, down) => hand.carryTo(at(element), across, down),
+  letGo: hand.letGo,
   findTable: (element) => numberOrNull(tables.findTable(at(element))),
   addressOfTable: (table) => tables.addressOf(at(table)),
   tableAt: (selector, place, isAside) => numberOrNull(tables.tableAt(selector, place, isAside)),

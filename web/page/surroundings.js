@@ -29,6 +29,8 @@ import { isRendered, matches, neighboursOf, one, parentOf, rootOf } from "./tree
  * @property {boolean} isFaded it is transparent, though it may be revealed under the pointer
  * @property {boolean} isHidden it is clipped to nothing, or far off the screen
  * @property {boolean} isDisabled
+ * @property {string} [cursor]
+ * @property {"draggable" | "takes drops" | ""} [drag] what it is to a drag, once its content has been read
  * @property {boolean} hasPointer its cursor is the pointing hand
  * @property {boolean} scrolls it has more content than it shows
  * @property {string} control the role of the control that it is a part of, if any
@@ -55,7 +57,7 @@ export function surroundingsOfPage(page) {
 
 /** @param {AnyElement} element @param {CSSStyleDeclaration} style @param {string} display @param {Surroundings} outer @returns {Surroundings & {ownArea: import("./sight.js").Area}} */
 export function surroundingsOf(element, style, display, outer) {
-  const { position, overflow } = style;
+  const { position, overflow, cursor } = style;
   let ownArea = outer.area;
   if (position === "absolute") ownArea = outer.positionedArea;
   // A fixed element has an offset parent only inside a transformed one, with which it then scrolls.
@@ -78,7 +80,8 @@ export function surroundingsOf(element, style, display, outer) {
     isDisabled:
       outer.isDisabled ||
       (hasAttributes && (element.getAttribute("aria-disabled") === "true" || element.hasAttribute("inert"))),
-    hasPointer: style.cursor === "pointer",
+    cursor,
+    hasPointer: cursor === "pointer",
     scrolls: clips && /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 8,
     control: outer.control,
     depth: outer.depth + 1,

@@ -45,7 +45,7 @@ class JobAction:
             prompt=card.question(args["title"], len(rows.cells) if query else None),
             steps=list(map(card.step_words, steps)),
             table={"columns": rows.columns, "rows": rows.cells} if query else None,
-            undoable=False if any(step.do in ("open", "click", "press") for step in steps) else None,
+            undoable=False if any(step.do in ("open", "click", "press", "drag") for step in steps) else None,
             basis=as_basis(steps, _digest(text)),
         )
 
@@ -80,14 +80,19 @@ class JobAction:
         for position in range(len(rows.cells)) if step.do == "open" else ():
             if not self._stage.resolve(address := step.for_row(rows.at(position)).value):
                 raise ActionError(f"A job can open only addresses of this site, and not {quoted(address)}")
-        if "ref" not in step.target:
-            return step
-        dom, refs, ref = self._page.look(), self._page.refs, step.target["ref"]
+        if step.do == "drag":
+            step = step._replace(value=step.value | {"to": self._named(step.value["to"])})
+        return step._replace(target=self._named(step.target))
+
+    def _named(self, target: dict[str, Any]) -> dict[str, Any]:
+        if "ref" not in target:
+            return target
+        dom, refs, ref = self._page.look(), self._page.refs, target["ref"]
         control = dom.describe(refs.element_of(dom, ref))
         refs.check_not_stale(ref, control)
         check_in_reach(control)
         target = {"ref": ref, "name": control.name, "role": control.role}
-        return step._replace(target=target | ({"row": control.row} if control.is_in_real_row else {}))
+        return target | ({"row": control.row} if control.is_in_real_row else {})
 
 
 def _call() -> LastingCall:

@@ -14,6 +14,11 @@ _STEPS = {
     "press": (N_("Press {key} on {name}"), N_("Press {key} on {name}, in the row {row}")),
     "expect": (N_("Check that {value} appears"),) * 2,
 }
+_DRAGS = {
+    "before": N_("Move {name} to just before {place}"),
+    "after": N_("Move {name} to just after {place}"),
+    "into": N_("Move {name} into {place}"),
+}
 
 
 def step_words(step: Step) -> str:
@@ -24,6 +29,9 @@ def step_words(step: Step) -> str:
             return gettext("Run {action}", action=action)
         listed = ", ".join(f"{name.replace('_', ' ')}: {_shown(value)}" for name, value in step.value.items())
         return gettext("Run {action} with {arguments}", action=action, arguments=listed)
+    if step.do == "drag":
+        thing, place = (_shown(each.get("row") or each["name"]) for each in (step.target, step.value["to"]))
+        return gettext(_DRAGS[step.value["where"]], name=thing, place=place)
     name, row = step.target.get("name"), step.target.get("row")
     return gettext(
         _STEPS[step.do][bool(row)], name=_shown(name), row=_shown(row), value=_shown(step.value), key=step.value

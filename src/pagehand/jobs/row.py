@@ -2,27 +2,32 @@
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
+from typing import TypeVar
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.ids import new_id
 from pagehand.actions import ActionError, ConfirmRequest
 from pagehand.actions.calls.lasting import take_undo
-from pagehand.jobs import card, targets
+from pagehand.jobs import card, dragging, targets
 from pagehand.jobs.evidence import Evidence
 from pagehand.jobs.ledger import Outcome
-from pagehand.jobs.steps import Step
+from pagehand.jobs.steps import SELF_CHECKING, Step
 from pagehand.jobs.watch import Watch
 from pagehand.jobs.work import Work
 from pagehand.messages import gettext
 from pagehand.page.addresses import without_secrets
-from pagehand.page.facts import Control, Element, Named
+from pagehand.page.drag.move import Move
+from pagehand.page.facts import Control, Element, Named, Value
 from pagehand.page.filling import Entry, Filling
 from pagehand.page.gestures import Gesture
 from pagehand.page.refusals import check_uncovered, quoted
-from pagehand.page.steps import ActionName
+from pagehand.page.steps import ActionName, check_basis
 from pagehand.page.waiting import QUIET_SECONDS
+
+T = TypeVar("T")
 
 #: How long a control may take to appear, to be enabled and to be uncovered.
 TARGET_SECONDS = 5
@@ -53,6 +58,8 @@ class Row:
         try:
             if ledger.step == 0:
                 await self._begin()
+            elif ledger.step == len(self._steps) and self._steps[-1].do in SELF_CHECKING:
+                raise ActionError("Another page loaded before the last step could be checked")
             while ledger.step < len(self._steps):
                 await self._watch.stay()
                 if not ledger.is_writing:
@@ -73,7 +80,7 @@ class Row:
     async def _begin(self) -> None:
         """A row that went wrong may have left a dialog open, or the tab elsewhere. The next must begin as it did."""
         ledger, first = self._ledger, self._steps[0]
-        if ledger.is_untidy and first.target:
+        if ledger.is_untidy and first.target and first.do not in SELF_CHECKING:
             is_home = not ledger.home or ledger.home == self._dom.status().url
             if not (is_home and await self._can_clear_way(first)) and ledger.home:
                 ledger.is_untidy = False
@@ -139,7 +146,7 @@ class Row:
             return
         await self._watch.wait_for_timers()
         problems = filling.read_back()
-        if not any(step.do in ("open", "click", "press") for step in self._steps):
+        if not any(step.do in ("open", "click", "press", "drag") for step in self._steps):
             filling.record_undo()
         controls = self._controls()
         for step, entry in filled:
@@ -180,6 +187,48 @@ class Row:
         self._dom.send(element, "click" if detail == "click" else "press_key", detail)
 
     _press = _click
+
+    async def _drag(self, step: Step) -> None:
+        await self._check_fields()
+        await self._watch.wait_for_requests()
+
+        def plan() -> Move:
+            move = Move(self._work.page, *dragging.ends_of(self._work.page, step), step.value["where"])
+            move.check_uncovered()
+            return move
+
+        planned = await self._when_possible(plan)
+        if planned.is_needless:
+            self._advance()
+            return
+        control = planned.control._replace(is_marked_ask=planned.is_marked_ask)
+        await self._ask_if_marked(step, "drag", control, detail=planned.where)
+        self._work.ctx.feedback.highlight(self._dom.node(planned.thing.item))
+        was_writing = self._ledger.is_writing
+        await self._watch.announce_write()
+        await self._watch.begin(planned.thing.grip)
+        move = None
+        try:
+            check_basis(planned.basis, (move := plan()).basis)
+            self._work.is_new_page = False
+            self._advance()
+            self._evidence.note_texts()
+            if problem := await move.make(self._watch.signal):
+                raise ActionError(f"{quoted(move.thing.name)} was not moved. {problem}")
+        except ActionError:
+            self._ledger.is_writing = was_writing or bool(self._watch.writes or (move and move.has_disturbed))
+            raise
+
+    async def _when_possible(self, attempt: Callable[[], T]) -> T:
+        """What `attempt` gives once it no longer raises an ActionError. The page is given time for that."""
+
+        def works() -> bool:
+            with suppress(ActionError):
+                return bool(attempt())
+            return False
+
+        await self._watch.until(works, TARGET_SECONDS)
+        return attempt()
 
     async def _expect(self, step: Step) -> None:
         await self._check_fields()
@@ -253,9 +302,14 @@ class Row:
         status = self._dom.status()
         return not status.is_waiting and status.seconds_since_change >= QUIET_SECONDS
 
-    async def _ask_if_marked(self, step: Step, action: ActionName, control: Control, must_ask: bool = False) -> None:
+    async def _ask_if_marked(
+        self, step: Step, action: ActionName, control: Control, must_ask: bool = False, detail: Value = None
+    ) -> None:
         """The job's yes does not cover a control that the site has marked, nor text that the user has typed."""
-        if await self._work.page.asks(action, control, step.value or "click", control.is_marked_ask) or must_ask:
+        if (
+            await self._work.page.asks(action, control, detail or step.value or "click", control.is_marked_ask)
+            or must_ask
+        ):
             prompt = gettext(
                 "Row {row} needs a yes of its own: {step}", row=self._ledger.row + 1, step=card.step_words(step)
             )

@@ -10,7 +10,7 @@ from pagehand.actions import ActionError
 from pagehand.page.refusals import quoted
 from pagehand.page.rules import KEYS
 
-Verb = Literal["open", "fill", "click", "press", "expect", "call"]
+Verb = Literal["open", "fill", "click", "press", "drag", "expect", "call"]
 
 #: The fields that each kind of step must have. It may have no others, except that `args` can be left out.
 _NEEDS: dict[Verb, set[str]] = {
@@ -18,9 +18,12 @@ _NEEDS: dict[Verb, set[str]] = {
     "fill": {"target", "value"},
     "click": {"target"},
     "press": {"target", "value"},
+    "drag": {"target", "to", "where"},
     "expect": {"value"},
     "call": {"name", "args"},
 }
+#: These steps look at the page afterwards, and fail unless it shows what they did.
+SELF_CHECKING = ("drag",)
 
 
 class Step(NamedTuple):
@@ -28,6 +31,7 @@ class Step(NamedTuple):
 
     do: Verb
     target: dict[str, Any]
+    #: For a drag, its `to` and its `where`.
     value: Any
     #: For a call, whose arguments are in `value`.
     name: str
@@ -36,6 +40,8 @@ class Step(NamedTuple):
         """The step with this row's cells in the place of their columns. A field is emptied by an empty cell."""
         value = _with_cells(self.value, row)
         target = {key: _as_text(each) for key, each in _with_cells(self.target, row).items()}
+        if self.do == "drag":
+            value = value | {"to": {key: _as_text(each) for key, each in value["to"].items()}}
         if self.do in ("open", "press", "expect") or value is None:
             value = _as_text(value)
         return self._replace(target=target, value=value)
@@ -48,10 +54,12 @@ def read_steps(given: Sequence[Mapping[str, Any]], columns: Collection[str] | No
         do = fields["do"]
         fields = {"args": {}, **fields} if do == "call" else fields
         step = Step(do, fields.get("target", {}), fields.get("args", fields.get("value")), fields.get("name", ""))
+        if do == "drag":
+            step = step._replace(value={"to": fields.get("to", {}), "where": fields.get("where")})
         if problem := _problem_with(step, fields.keys() - {"do"}, columns):
             raise ActionError(f"Step {number} ({do}) {problem}")
         steps.append(step)
-    if columns is not None and steps[-1].do not in ("expect", "call"):
+    if columns is not None and steps[-1].do not in ("expect", "call", *SELF_CHECKING):
         raise ActionError("With for_each, the last step must be an expect or a call, which shows that the row is done")
     return steps
 
@@ -66,6 +74,8 @@ def _problem_with(step: Step, fields: set[str], columns: Collection[str] | None)
         return f"takes exactly: {', '.join(sorted(_NEEDS[step.do]))}"
     if "target" in fields and ("ref" in step.target) == ("name" in step.target):
         return "needs a target with either a ref or a name"
+    if step.do == "drag" and ("ref" in step.value["to"]) == ("name" in step.value["to"]):
+        return "needs a `to` with either a ref or a name"
     if step.do == "press" and step.value not in KEYS:
         return f"needs one of these keys as its value: {', '.join(KEYS)}"
     if step.do in ("open", "expect") and column_of(step.value) is None and not str(step.value).strip():

@@ -34,7 +34,7 @@ def by_ref(page: Page, step: Step) -> Found | None:
 def best(dom: Dom, controls: Sequence[Named], step: Step) -> Found:
     """Those of the controls that fit the step's target best."""
     wanted, role, row = bare_name(step.target["name"]), step.target.get("role"), step.target.get("row")
-    found = [each for each in controls if role in (None, each.role) and _holds(bare_name(each.name), wanted)]
+    found = [each for each in controls if role in (None, each.role) and holds(bare_name(each.name), wanted)]
     found = [each for each in found if each.is_in_dialog] or found
     if step.do == "fill" and not role:
         found = [each for each in found if each.role not in _NEVER_FILLED]
@@ -62,12 +62,12 @@ def _in_row(dom: Dom, controls: Sequence[Named], wanted: str) -> list[Named]:
     rows = [(each, bare_name(now.row)) for each, now in zip(controls, identities, strict=True) if now]
     tests: list[Callable[[str], bool]] = [
         lambda row: wanted in (row, *row.split(" | ")),
-        lambda row: _holds(row, wanted),
+        lambda row: holds(row, wanted),
     ]
     return next(filter(None, ([each for each, row in rows if wanted and test(row)] for test in tests)), [])
 
 
-def _holds(text: str, words: str) -> bool:
+def holds(text: str, words: str) -> bool:
     """Whether the words stand in the text by themselves, so that "Order 1" is not found in "Order 12".
 
     Scripts that put no spaces between words have no such edges.

@@ -7,6 +7,8 @@ from pagehand.actions import Action, ActionContext
 from pagehand.gate.definition import Arguments
 from pagehand.messages import gettext
 from pagehand.page.dom import Direction
+from pagehand.page.drag.action import DragAction
+from pagehand.page.drag.facts import Where
 from pagehand.page.facts import Element
 from pagehand.page.filling import FillAction
 from pagehand.page.gestures import GestureAction, scroll
@@ -48,6 +50,11 @@ _CLICK = (
 _PRESS_KEY = (
     "Press one key on an element: Enter to send a search, Escape to close a dialog or a menu, an arrow to move in a "
     f"menu. It types no text: use fill_fields for that. The result is what changed, as for click. {_PREFER_OWN}"
+)
+_DRAG = (
+    "Drag something that is marked [draggable] to before or after another item, or into a list, a column or a folder. "
+    "If the place has no ref, use `find` on its heading to get one. The user is asked to allow it. It fails unless the "
+    f"thing is then seen in that place. The result is what changed, as for click. {_PREFER_OWN}"
 )
 _READ_TABLE = (
     "Copy all the rows of a table, a grid or a list of like cards into a named table, for query_tables to filter, "
@@ -94,6 +101,12 @@ _FILL_ARGUMENTS = _object(["fields"], fields=_FIELDS | {"minItems": 1, "maxItems
 _HOW = _text("Leave this out for a plain click. Some menus open on hover", enum=list(WAYS_TO_CLICK))
 _CLICK_ARGUMENTS = _object(["ref"], ref=_REF, how=_HOW)
 _KEY_ARGUMENTS = _object(["ref", "key"], ref=_REF, key=_text("The key", enum=list(KEYS)))
+_DRAG_ARGUMENTS = _object(
+    ["ref", "to"],
+    ref=_text("The thing to move, or its handle"),
+    to=_text("The ref of the item or the place that it goes to"),
+    where=_text("Left out, it is before another draggable item, and into anything else", enum=list(get_args(Where))),
+)
 _TABLE_ARGUMENTS = _object(
     ["ref", "as"],
     ref=_text("The table, or anything in it"),
@@ -108,7 +121,7 @@ _SCROLL_ARGUMENTS = _object(
 
 
 def page_actions(page: Page) -> list[Action]:
-    """`read_page`, `fill_fields`, `click`, `press_key`, `scroll` and `read_table`."""
+    """`read_page`, `fill_fields`, `click`, `press_key`, `drag`, `scroll` and `read_table`."""
 
     def element_in(args: Arguments) -> Element | None:
         return page.refs.element_of(page.dom, args["ref"]) if args.get("ref") else None
@@ -135,6 +148,7 @@ def page_actions(page: Page) -> list[Action]:
         _gated("fill_fields", _FILL_FIELDS, _FILL_ARGUMENTS, FillAction(page)),
         _gated("click", _CLICK, _CLICK_ARGUMENTS, GestureAction(page, "click")),
         _gated("press_key", _PRESS_KEY, _KEY_ARGUMENTS, GestureAction(page, "press_key")),
+        _gated("drag", _DRAG, _DRAG_ARGUMENTS, DragAction(page)),
         Action("scroll", _SCROLL, _SCROLL_ARGUMENTS, label=lambda _: gettext("Scroll"), run=run_scroll),
         Action(
             "read_table",
@@ -147,7 +161,9 @@ def page_actions(page: Page) -> list[Action]:
     ]
 
 
-def _gated(name: str, description: str, schema: dict[str, Any], hooks: FillAction | GestureAction) -> Action:
+def _gated(
+    name: str, description: str, schema: dict[str, Any], hooks: FillAction | GestureAction | DragAction
+) -> Action:
     """`prepare` words a step that the gate lets through, so `label` is only for one that never got so far."""
     return Action(
         name, description, schema, label=hooks.label, prepare=hooks.prepare, run=hooks.run, timeout_ms=STEP_TIMEOUT_MS

@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 
 from pagehand.actions.watching.feedback import Target
 from pagehand.page import facts
+from pagehand.page.drag.facts import Contents, Item, Movable, Zone
 from pagehand.page.facts import Element
 from pagehand.page.fields.facts import Block, Box, FieldFacts, Marks, Option, Picker, Popup
 from pagehand.page.table_facts import DrawnTable, NearbyControl, TableAddress
@@ -71,6 +72,23 @@ class Script(Protocol):
 
     def scroll(self, element: Element | None, to: Direction | Literal["first option", "next options"]) -> bool:
         """Scroll the list around an element, a field's own list, or else the page. Gives whether it moved."""
+
+    def movable(self, element: Element) -> Movable: ...
+    def drop_zone(self, element: Element) -> Zone: ...
+    def contents(self, zone: Element, item: Element) -> Contents: ...
+
+    def items_in(self, holder: Element, like: Element) -> list[Item]:
+        """Those of its children that are of one kind with `like`, as they are seen or, during a drag, in the markup."""
+
+    def grab(self, grip: Element, item: Element) -> tuple[float, float]:
+        """Press the button, and hold it until `let_go`. Gives how far the item's middle is from the pointer."""
+
+    def nudge(self, across: float, down: float) -> None: ...
+
+    def carry(self, element: Element, across: float, down: float) -> bool:
+        """Move to a spot that is given as shares of the element's size. Gives False if the pointer cannot get there."""
+
+    def let_go(self, drops: bool) -> None: ...
 
     def find_table(self, element: Element) -> Element | None:
         """The table, the grid or the list of like cards that the element is, is in, or holds."""

@@ -31,12 +31,14 @@ _STEP = {
     "properties": {
         "do": {
             "type": "string",
-            "enum": ["open", "fill", "click", "press", "expect", "call"],
+            "enum": ["open", "fill", "click", "press", "drag", "expect", "call"],
             "description": "open {value: an address of this site}; fill {target, value}; click {target}; press "
-            "{target, value: a key}; expect {value: a few words that must newly appear, such as of the message of "
-            "success}; call {name, args} for one of the site's own actions",
+            "{target, value: a key}; drag {target, to, where}; expect {value: a few words that must newly appear, "
+            "such as of the message of success}; call {name, args} for one of the site's own actions",
         },
         "target": _TARGET,
+        "to": _TARGET | {"description": "For a drag. Its two ends may be named by their text"},
+        "where": {"type": "string", "enum": ["before", "after", "into"]},
         "value": {
             "description": 'As for fill_fields, or {"column": name} for this row\'s cell',
             "anyOf": [
@@ -61,7 +63,7 @@ _ARGUMENTS = {
             "type": "string",
             "maxLength": 50_000,
             "description": "An SQLite SELECT, as for query_tables. The steps run for each row, and must then end with "
-            "an expect or a call. Compute any new value in it",
+            "an expect, a call or a drag. Compute any new value in it",
         },
     },
     "required": ["title", "steps"],

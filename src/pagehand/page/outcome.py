@@ -121,7 +121,12 @@ async def watching(
     result |= with_writes(result, page.traffic.ledger.take(dom, traffic.writes))
     if failures := failures_among(traffic.writes):
         is_refusal = any(write.status == "blocked" for write in failures)
-        raise WriteError(_failure(result), "declined" if is_refusal else "write_failed", result)
+        raise WriteError(failure_words(result), "declined" if is_refusal else "write_failed", result)
+
+
+async def wait_for_rest(page: Page, signal: AbortSignal) -> None:
+    """Inside a step, wait as its end would: for what it has set off so far, and for the page to be still."""
+    await _wait_until_done(page, page.traffic.latest, signal, page.traffic.latest.began_at)
 
 
 async def wait_for_saving(page: Page, signal: AbortSignal) -> None:
@@ -200,10 +205,10 @@ async def _wait_until_done(page: Page, traffic: StepTraffic, signal: AbortSignal
                 return not dom.status().is_busy
 
 
-def _failure(result: dict[str, Any]) -> str:
+def failure_words(result: dict[str, Any]) -> str:
     """A call that fails has only a message, so that says what its result would have."""
-    worked = [row for row in result["requests"] if isinstance(row["status"], int) and row["status"] < 400]
-    sentences = [*result["notes"], *map(sentence_on, worked)]
+    worked = [row for row in result.get("requests", ()) if isinstance(row["status"], int) and row["status"] < 400]
+    sentences = [*result.get("notes", ()), *map(sentence_on, worked)]
     sentences += [f"The page said {quoted(text)}." for text in result.get("said", ())]
     if "outline" in result:
         sentences.append(f"The page is now at {result['url']}.")

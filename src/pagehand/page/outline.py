@@ -152,6 +152,8 @@ def _without_repeats(facts: list[Fact]) -> list[Fact]:
 
 def _is_wrapper(part: Part) -> bool:
     role, children = part["role"], part["children"]
+    if "draggable" in part.get("states", ()):
+        return False
     if role == "generic" or (role == "listitem" and "element" in part):
         return _only_dresses_a_control(children)
     if role not in _WRAPPER_ROLES or part.get("name") or "element" in part or part.get("states"):

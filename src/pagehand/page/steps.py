@@ -18,7 +18,7 @@ from pagehand.page.writes.traffic import IsWrite, Traffic
 
 logger = logging.getLogger("pagehand")
 
-ActionName = Literal["click", "press_key", "fill_fields"]
+ActionName = Literal["click", "press_key", "fill_fields", "drag"]
 
 # A page has one pointer and one focus. Two steps at once would close each other's lists.
 _one_step_at_a_time = asyncio.Lock()
@@ -49,7 +49,7 @@ class PageStep:
     row: str
     #: Whether the built-in rules would ask.
     asks: bool
-    #: The way of clicking, the key, or the value to fill in.
+    #: The way of clicking, the key, the value to fill in, or where a drag goes: "before", "after" or "into".
     detail: Any
 
 

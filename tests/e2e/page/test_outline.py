@@ -91,7 +91,10 @@ def test_a_row_is_one_line_with_its_controls_beneath(show):
         ("<button><svg class=icon-bin width=9 height=9></svg></button>", "- button [icon=icon-bin] [ref]"),
         ("<span id=l hidden>Size</span><input aria-labelledby=l>", '- textbox "Size" [ref]'),
         ("<button style='opacity: 0'>Edit</button>", '- button "Edit" [ref]'),
-        ("<div contenteditable aria-label=Body><p>Dear <b>Ann</b></div>", '- textbox "Body" [ref]: Dear **Ann**'),
+        (
+            "<div contenteditable aria-label=Body><p>Dear <b>Ann</b></div>",
+            '- textbox "Body" [markdown] [ref]: Dear **Ann**',
+        ),
         ("<details><summary>More</summary>Hidden <button>No</button></details>", '- button "More" [collapsed] [ref]'),
         ("<canvas></canvas>", "- canvas [out of reach]"),
         (

@@ -13,7 +13,11 @@ import type {
 
 /**
  * Keeps `actions` registered while the component is mounted. Write them inline: calls reach the latest render's
- * functions, and only a change to what is declared registers them again.
+ * functions, and only a change to what is declared registers them again. It is safe under `StrictMode`.
+ *
+ * A call or an undo ends only once React has committed the state that it set. An undo and its `isCurrent` close over
+ * the state from before the call, so have `isCurrent` read a ref or the DOM. The newest registration wins, and React
+ * mounts children before their parent, so give `page` in one place. A bad action reaches your error boundary.
  */
 export function useActions(
   runtime: ActionRuntime | PromiseLike<ActionRuntime> | null | undefined,
@@ -44,7 +48,10 @@ export type LookProps = Omit<PanelLook, "part" | "renderMessage" | "emptyState" 
   style?: CSSProperties;
 };
 
-/** The whole chat panel. */
+/**
+ * The whole chat panel. Like the others, it mounts again when a plain option changes, and the conversation carries on.
+ * A failure to load is logged and shown, and reaches no error boundary.
+ */
 export function AssistantPanel(props: ConnectionProps & LookProps): ReactElement;
 /** The panel's header and history around your own content. A `MessageList` or `Composer` inside shares its conversation. */
 export function AssistantSurface(props: ConnectionProps & LookProps & { children?: ReactNode }): ReactElement;

@@ -33,14 +33,9 @@ def names_in(text):
     return set(re.findall(r"`([\w-]+)[^`]*`", text))
 
 
-def first_cells(text):
-    return "".join(re.findall(r"^\|([^|]*)\|", text, re.MULTILINE))
-
-
 @pytest.mark.parametrize("module", EXPORTS)
 def test_python_names(module):
-    text = section(f"`{module}`")
-    assert names_in(first_cells(text)) <= EXPORTS[module] <= names_in(text)
+    assert names_in(section(f"`{module}`")) == EXPORTS[module]
 
 
 @pytest.mark.parametrize("package", ["pagehand.assistant", "pagehand.django", "pagehand.server", "pagehand.testing"])
@@ -51,8 +46,7 @@ def test_a_package_that_loads_names_on_demand_offers_those_that_type_checkers_se
 def test_javascript_names():
     declarations = "".join((ROOT / name).read_text("utf-8") for name in ("web/pagehand.d.ts", "npm/react.d.ts"))
     exported = set(re.findall(r"^export (?:declare )?\w+ (\w+)", declarations, re.MULTILINE))
-    text = section("JavaScript")
-    assert {"load"} < names_in(first_cells(text)) <= exported <= names_in(text)
+    assert names_in(section("JavaScript")) == exported | {"pagehand"}
 
 
 def test_commands_and_options(capsys):

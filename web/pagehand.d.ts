@@ -131,13 +131,18 @@ export interface Action<Args = any> {
   description?: string;
   /** JSON Schema, draft 2020-12 unless `$schema` says otherwise. */
   inputSchema?: object;
-  /** Return state read back after the change: it is the model's only evidence. */
+  /**
+   * Return state read back after the change: it is the model's only evidence. A value with `toJSON` is converted, and
+   * one that JSON would lose, such as `NaN` or a `Map`, is a "bad_result". Nothing can interrupt synchronous code.
+   */
   run(args: Args, ctx: ActionContext): unknown;
   /** A function decides for each call. Anything but "auto" from it, an error included, asks. */
   policy?: "auto" | "confirm" | ((args: Args) => "auto" | "confirm" | Promise<"auto" | "confirm">);
   confirmScope?: "call" | "turn";
+  /** The policy, the preview and an undo each get as long again. A `run` that throws after a stop is "declined". */
   timeoutMs?: number;
   label?: Wording<Args>;
+  /** By default the label, or else the description, or else the name. */
   confirmPrompt?: Wording<Args>;
   confirmLabel?: Wording<Args>;
   preview?(args: Args, ctx: HookContext): Change[] | Promise<Change[]>;
@@ -351,7 +356,9 @@ export interface Observers {
 export interface RuntimeOptions extends Pick<Observers, "onStep" | "onAudit"> {
   feedback?: Feedback;
   confirm?: Confirm;
+  /** What gets a frame while an action runs. The banner and its Stop button need it. */
   controlledRegion?: Target;
+  /** Words to put before the document's title. */
   titleStatus?: { acting?: string; awaitingUser?: string };
   /** Default 30,000. */
   timeoutMs?: number;
@@ -381,12 +388,18 @@ export interface ExecuteOptions {
 export interface UndoResult {
   ok: boolean;
   undone: string[];
+  /**
+   * Why it halted. "edited": the state has changed, and it can be tried again. "gone": its action is not registered.
+   * "elsewhere": it belongs to another route. "failed": it threw or overran, and is spent.
+   */
   reason?: "edited" | "gone" | "nothing" | "failed" | "expired" | "elsewhere";
 }
 
 export interface ActionRuntime {
+  /** Throws, and registers none, if one has an unknown field or a bad value. The newest action of a name wins. */
   register(actions: readonly Action[], page?: Live<Page | null | undefined>): Disposer;
   has(name: string): boolean;
+  /** Whether it is registered or once was. Route calls by this, so that a late one still gets an answer. */
   shouldHandle(name: string): boolean;
   /** True once an action of that name is registered. False after `timeoutMs`, by default 10,000. */
   waitFor(name: string, options?: { timeoutMs?: number }): Promise<boolean>;
@@ -395,7 +408,7 @@ export interface ActionRuntime {
   manifest(options?: { continuation?: boolean }): Declaration[];
   pageContext(): PageContext | null;
   suggestions(): Suggestion[];
-  /** Never rejects. */
+  /** Never rejects. A call with the same ids, name and arguments as an earlier one gets that one's response. */
   execute(call: ToolCall, options?: ExecuteOptions): Promise<ActionResponse>;
   /** What that call would change. Null if it is not valid, or its action cannot say. Nothing runs. */
   preview(call: ToolCall): Promise<Change[] | null>;
@@ -676,7 +689,10 @@ export class ActionError extends Error {
 
 export const version: string;
 export function createActionRuntime(options?: RuntimeOptions): ActionRuntime;
-/** `defaults` count only on the call that creates the runtime. */
+/**
+ * `defaults` count only on the call that creates the runtime. The script tag gives it drawn feedback, and the site's
+ * first defaults replace the tag's whenever they come. Copies of one minor version of pagehand share it.
+ */
 export function getSharedActionRuntime(defaults?: RuntimeOptions): ActionRuntime;
 export function resetSharedActionRuntime(): void;
 export function createDomFeedback(options?: {
@@ -689,6 +705,7 @@ export function noopFeedback(): Feedback;
 export function createPageActions(options?: PageActionOptions): Promise<Action[]>;
 /** The same reading, filling, clicking and waiting, for a site's own actions. Loaded on demand. */
 export function createPageHelpers(options?: PageScope): Promise<PageHelpers>;
+/** A modal dialog that asks one question at a time, above any library's modal. Escape declines. */
 export function createDomConfirm(options?: { labels?: Live<Partial<Record<QuestionLabel, string>>> }): Confirm;
 /** Draws in `container`, or docked at the foot of the window. Loaded on demand. */
 export function mountInspector(

@@ -8,7 +8,9 @@ from pydantic_ai.models.function import DeltaThinkingPart
 from pydantic_ai.models.test import TestModel
 from starlette.responses import Response
 
-from pagehand.actions import ActionRuntime
+from pagehand.assistant import AssistantController
+from pagehand.assistant.agui import AguiBackend
+from pagehand.server import HttpxClient
 from tests.assistant.support import forever, until
 from tests.peers.agui_agent import Peer, calls
 from tests.peers.agui_chat import Chat
@@ -187,14 +189,17 @@ async def test_threads_are_kept_apart_by_agent_and_user(peer, chat):
     assert [summary.title for summary in await chat.controller.conversations()] == ["Mine"]
 
 
-async def test_the_documented_agent_and_controller(capsys):
-    server, client = {}, {}
-    exec(example("ag-ui.md", "agent"), server)
-    exec(example("ag-ui.md", "controller"), client)
+async def test_the_documented_agent():
+    exec(example("ag-ui.md", "agent"), server := {})
     async with running(server["make_app"](TestModel())) as url:
-        state = await client["ask"](f"{url}/agent", ActionRuntime(), "Delete a note")
-    assert "Approve delete_note" in capsys.readouterr().out
-    assert (state.error, state.messages[-1].content) == (None, '{"delete_note":"Deleted note 0"}')
+        chat = AssistantController(backend=AguiBackend(url=f"{url}/agent", http=HttpxClient()))
+        await chat.send("Delete a note")
+        await chat.wait()
+        [question] = chat.state.questions
+        assert "Approve delete_note" in question.prompt
+        await chat.decide(question.id, "approve")
+        await chat.wait()
+    assert (chat.state.error, chat.state.messages[-1].content) == (None, '{"delete_note":"Deleted note 0"}')
 
 
 async def test_the_user_edits_the_arguments_of_the_agents_own_tool(peer, chat):

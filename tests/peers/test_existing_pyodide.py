@@ -1,9 +1,9 @@
-"""The documented pages, with our built wheel, a stock Pyodide and PyScript."""
+"""Pages that have an interpreter of their own, with our built wheel, a stock Pyodide and PyScript."""
 
-import re
 import shutil
 import zipfile
 from email import message_from_bytes
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -15,7 +15,9 @@ from tests.support.site import LOADER, Tab
 
 pytestmark = pytest.mark.peers
 
-# Holds the documented page back until pagehand's own interpreter has the shared runtime.
+HOSTS = Path(__file__).with_name("pyodide_hosts")
+
+# Holds the page back until pagehand's own interpreter has the shared runtime.
 OWN_FIRST = """
 <script>
   const real = pagehand, own = real.load().then((api) => api.getSharedActionRuntime());
@@ -53,7 +55,8 @@ def visit(site, wheel, npm_peers, pagehand):
 @pytest.mark.parametrize("own_first", [False, True], ids=["host first", "pagehand first"])
 @pytest.mark.parametrize("host", ["pyodide", "pyscript"])
 def test_the_wheel_joins_the_pages_registry(site, visit, pagehand, host, own_first):
-    html = example("existing-pyodide.md", host).replace("get_shared_action_runtime().register([add])", REPORT)
+    html = (HOSTS / f"{host}.html").read_text("utf-8")
+    html = html.replace("get_shared_action_runtime().register([add])", REPORT)
     tab = visit(html.replace(LOADER, LOADER + OWN_FIRST) if own_first else html)
 
     assert pagehand.call("add", {"a": 2, "b": 3}).result == 5
@@ -65,9 +68,8 @@ def test_the_wheel_joins_the_pages_registry(site, visit, pagehand, host, own_fir
     assert (site.asset("wasm") in site.requests) is own_first
 
 
-def test_the_wheel_is_optional(site, visit, pagehand):
-    html = re.sub(r'.*pyimport\("micropip"\).*|\{ packages.*\}', "", example("existing-pyodide.md", "pyodide"))
-    visit(html)
+def test_the_documented_page_needs_no_wheel(site, visit, pagehand):
+    visit(example("python-in-the-page.md", "pyodide"))
     assert pagehand.call("add", {"a": 2, "b": 3}).result == 5
     assert [path for path in site.requests if path.endswith(".whl")] == []
 

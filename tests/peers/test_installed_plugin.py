@@ -33,7 +33,7 @@ def test_it_is_inert_without_playwright_and_runs_the_documented_tests_with_it(wh
         assert expected in done.stdout
 
     run(*install, f"{wheel}[testing]", f"playwright=={version('playwright')}")
-    site.file("index.html", f"<!doctype html><title>Notes</title>{example('testing.md', 'page')}")
+    site.file("index.html", "<!doctype html><title>Notes</title>" + example("actions.md", "register"))
     (project / "conftest.py").write_text(LAUNCH)
     (project / "test_notes.py").write_text(example("testing.md", "tests"))
     assert "2 passed" in run(python, "-m", "pytest", "test_notes.py", "--base-url", site.url, cwd=project)

@@ -38,13 +38,13 @@ from tests.release.page import (
 from tests.release.recordings import LATEST, RECORDED
 from tests.server.support import running_in_thread
 from tests.support.exports import exports_under
+from tests.support.manual import blocks_in
 from tests.support.provider_server import ProviderServer, chat_reply
 from tests.support.site import PLAYWRIGHT, ROOT, Tab
 
 CHECKOUT = Path(pagehand.__file__).parents[2]
 DOCS = {page.name: page.read_text("utf-8") for page in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]}
 del DOCS["architecture.md"]  # That is for those who work on pagehand.
-BLOCK = re.compile(r"^(?:<!-- ([\w-]+) -->\n+)?```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 #: All the code that the docs show, in blocks and in sentences.
 SHOWN = "\n".join(each for text in DOCS.values() for each in re.findall(r"(?s)```.*?```|`[^`\n]+`", text))
 #: What the docs name although no `__all__` has it.
@@ -119,16 +119,12 @@ def record_names(tab):
 
 
 def record_examples():
-    """Those that run alone, as `tests/test_docs.py` runs today's."""
+    """Those that run alone, as `tests/docs/test_examples.py` runs today's."""
     examples = {
-        f"{name}:{text.count(chr(10), 0, match.start()) + 1}": {
-            "in": match[1] or "cpython",
-            "language": match[2],
-            "source": match[3],
-        }
+        block.place: {"in": block.marker or "cpython", "language": block.language, "source": block.source}
         for name, text in DOCS.items()
-        for match in BLOCK.finditer(text)
-        if match[1] == "in-page" or (match[1], match[2]) == (None, "python")
+        for block in blocks_in(name, text)
+        if block.runs_alone
     }
     write("examples.json", examples)
 

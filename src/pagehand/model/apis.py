@@ -30,7 +30,19 @@ def create_transport(
     """The transport for the API at `base_url`. `options` are those of that API's own transport.
 
     Without `api`, OpenAI's and Azure OpenAI's hosts get Responses, Anthropic's gets Messages, and any other gets Chat
-    Completions. A URL that ends in an API's route gets that API.
+    Completions. A URL that ends in an API's route gets that API, and Azure's `/openai/deployments/NAME` gets Chat
+    Completions.
+
+    `headers` may be a function, which is read for each request. `extra_body` adds fields to the request, but cannot set
+    its model, messages, tools or token limit. These `options` are for servers that differ:
+
+    - `token_field` names the token limit, and `stream_usage=False` leaves out `stream_options` (Chat Completions).
+    - `structured_output=True` sends an output schema as `response_format` (Chat Completions).
+    - `replay_reasoning=False` sends no reasoning back (Chat Completions and Responses).
+    - `version`, `prompt_cache=False` and `direct_browser_access=True` are Anthropic's.
+
+    Chat Completions also learns from a server that refuses a field: that request fails with the cause
+    "unsupported-field", and later ones are written as the server wants.
     """
     if api is None:
         api = Endpoint(base_url).likely_api

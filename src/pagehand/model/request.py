@@ -42,7 +42,11 @@ class JsonResponseSchema(TypedDict):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ModelCall:
-    """What `run_model_request` hands its transport. The first error counts; of the other reports, the last."""
+    """What `run_model_request` hands its transport. The first error counts; of the other reports, the last.
+
+    A transport is an async function that reports through these hooks. It must keep to `max_output_tokens`, and must not
+    retry. It raises `TransportError` to say whether a retry could help, and any other exception counts as retryable.
+    """
 
     model: str
     messages: Sequence[Any]
@@ -91,7 +95,19 @@ async def run_model_request(
     on_start: Callable[[RequestStart], object] | None = None,
     on_receipt: Callable[[Receipt], object] | None = None,
 ) -> ModelOutcome:
-    """Ask the model for text. `prepare_input` gives the input as JSON text, which is both sent and digested."""
+    """Ask the model for text, once. A retry is a new request on the same budget.
+
+    A message is text from the user, one of the message classes, or a provider's own `{"role", "content"}`. `route` and
+    `prompt_version` are labels for the receipt. `output_schema` is for providers that enforce one; validate the reply
+    all the same. `prepare_input` gives `{messages, system?, outputSchema?}` as JSON text, which takes the place of
+    those three, and is both sent and digested.
+
+    The request is granted the least of `max_output_tokens`, `route_ceiling` and what the budget has left. It is charged
+    the provider's own count, or the whole grant if output came without one, or nothing if no output came.
+
+    Hooks are plain functions. If `on_start` raises nothing is sent, and what the others raise is logged. Aborting
+    `signal` or cancelling the task settles the budget at once, even if the transport takes no notice.
+    """
     require_synchronous(prepare_input=prepare_input, on_chunk=on_chunk, on_start=on_start, on_receipt=on_receipt)
     if isinstance(messages, str):
         raise TypeError("messages must be a list; put a single prompt in one")

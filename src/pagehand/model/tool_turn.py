@@ -65,6 +65,10 @@ async def run_tool_turn(
 
     A change there makes the provider read the whole conversation afresh. To avoid that, also set `context` on each
     message at which it changed. The built-in transports then send those in their places, and leave this one out.
+
+    With those transports, a reply that ran out of tokens or was refused offers no calls, not even its whole ones.
+    Schemas go out in a form that providers share, so validate each call against your own. `run_model_request` describes
+    the budget and the other arguments.
     """
     require_synchronous(on_text=on_text, on_thinking=on_thinking, on_receipt=on_receipt)
     if effort is not None and effort not in get_args(Effort):

@@ -25,17 +25,3 @@ def test_only_the_writer_assigns_a_stored_status():
     assert [path.name for path in sources if re.search(r"state\.status(, [\w.]+)* = ", path.read_text("utf-8"))] == [
         "writer.py"
     ]
-
-
-def test_the_architecture_page_shows_this_table_and_names_real_files():
-    page = (ROOT / "docs/architecture.md").read_text("utf-8")
-    shown = {}
-    for status, changes, after in re.findall(
-        r"^\| (`\w+`|none) \| ((?:`\w+`(?:, )?)+) \| `(\w+)` \|$", page, re.MULTILINE
-    ):
-        row = shown.setdefault(None if status == "none" else status.strip("`"), {})
-        row |= dict.fromkeys(re.findall(r"\w+", changes), after)
-    assert shown == TRANSITIONS
-    named = set(re.findall(r"`([\w/]+\.(?:py|js))`", page))
-    files = [path.as_posix() for folder in ("src", "web", "tests") for path in (ROOT / folder).rglob("*.*")]
-    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []

@@ -3,9 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from pagehand.testing import PageDriver
 from tests.e2e.launcher.site import tag
-from tests.peers.programs import example
 from tests.support.accessibility import violations
 
 BACKGROUND = "(node) => getComputedStyle(node).backgroundColor"
@@ -87,12 +85,6 @@ def test_it_returns_when_the_page_clears_its_document(visit):
     visitor = visit()
     visitor.js("document.documentElement.replaceChildren(document.head, document.body)")
     expect(visitor.launcher).to_be_visible()
-
-
-@pytest.mark.parametrize(("marker", "name"), [("register", "read_title"), ("configure", "read_page")])
-def test_the_guides_examples_offer_their_actions(site, new_tab, marker, name):
-    (page := new_tab().page).goto(site.page(head=example("launcher.md", marker)))
-    assert "Console" in str(PageDriver(page).call(name, {}).result)
 
 
 def test_it_opens_and_takes_text_above_a_modal_before_and_after_python_starts(shop, visit, model):

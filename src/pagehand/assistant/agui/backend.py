@@ -25,6 +25,27 @@ class AguiBackend(ResponderBackend):
 
     AG-UI has no way to list or load threads, so they are kept in `storage`, apart for each `url` and `user_id`.
     Without a store for `attachments`, it takes no files.
+
+    Each run has the conversation's id as `threadId`, the page's manifest as `tools`, its context as `context`, the
+    whole thread as `messages`, and the `state` that the agent last sent. Activity, step and custom events are
+    not shown.
+
+    The page calls of a run are those in `pendingToolCallIds` or, without that list, its calls to page actions that got
+    no result. An id that names no open call fails the run. List a call that comes only in a snapshot: unlisted, it
+    does not run if it could be an earlier call under another id.
+
+    An interrupt is answered by its `responseSchema`:
+
+    - An object with `approved` gets `{approved}`, with the user's `reason` and `editedArgs` if it has those fields.
+    - A boolean gets true or false.
+    - With no schema, a yes is `{approved: true}` and a no is the status "cancelled".
+
+    Typing or stopping cancels every open interrupt, and so does its `expiresAt`. A time without a zone is read as UTC,
+    and one that is not ISO 8601 has passed.
+
+    After the resume, an approved page call runs once if the agent lists it or streams it again, and a rejected one
+    never does. An id that the agent gives to another tool is a new call, to which the decision does not pass. The same
+    id and tool with other arguments fails the run.
     """
 
     def __init__(

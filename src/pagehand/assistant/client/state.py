@@ -20,7 +20,7 @@ def _from(path: str) -> Any:
 
 
 class AssistantState:
-    """All that a chat surface draws of one conversation. docs/controller.md says what each field holds."""
+    """All that a chat surface draws of one conversation. web/pagehand.d.ts says what each field holds."""
 
     conversation_id: Final[str] = _from("_conversation.id")
     status: Final[ChatStatus] = _from("_commands.status")

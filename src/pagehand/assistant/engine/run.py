@@ -42,7 +42,11 @@ async def run_assistant_turn(
 ) -> ConversationView:
     """Run until the model is done or the turn must wait. A failure or a stop is stored, then raises AssistantError.
 
-    `limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms`, `undo_ttl_ms` and `lease_ms`.
+    Give exactly one of `input`, `resume_approval`, `action_result` and `retry`. With a `message_id`, an input that is
+    sent again is stored once. Every call gets one result before the model is asked again, whatever has gone wrong.
+
+    `limits` are `budget`, `max_iterations`, `max_retries`, `approval_ttl_ms`, `undo_ttl_ms` and `lease_ms`. No resume
+    renews the budget. The user's Retry of a failed request renews the default one, but never one that you state.
     """
     limits = with_defaults(limits)
     host_tools = HostTools(tools, execute_tool, can_ask=approval_adapter is not None)

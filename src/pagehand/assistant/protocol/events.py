@@ -9,33 +9,35 @@ from pagehand.assistant.protocol.fields import Fields, timestamp
 
 PROTOCOL_VERSION = 1
 
+# The comment beside a type names the fields of its `data`.
+
 #: Each request ends with exactly one of these. A stream that ends without one was dropped.
 LastEventType = Literal[
-    "approval_required",
-    "action_required",
+    "approval_required",  # approvalId, callId, toolName, expiresAt
+    "action_required",  # callId, name, args
     "turn_paused",
     "turn_completed",
-    "turn_failed",
+    "turn_failed",  # code, message, retryable
     "turn_aborted",
-    "input_repeated",
+    "input_repeated",  # messageId. That message was stored before, so this is the only event.
 ]
 Rating = Literal["up", "down"]
 EventType = Literal[
-    "turn_started",
-    "message_saved",
-    "text_delta",
-    "reasoning_delta",
-    "retry",
-    "receipt",
-    "tool_started",
-    "tool_completed",
-    "tool_failed",
-    "approval_rejected",
+    "turn_started",  # The request was accepted and stored.
+    "message_saved",  # message
+    "text_delta",  # delta
+    "reasoning_delta",  # delta. It is sent only for a request with `reasoning: true`.
+    "retry",  # attempt, message, waitMs. The next `text_delta` starts the text anew.
+    "receipt",  # receipt, and the conversation's total usage
+    "tool_started",  # callId, toolName, label
+    "tool_completed",  # callId, toolName, status
+    "tool_failed",  # callId, toolName, status
+    "approval_rejected",  # approvalId, callId, toolName
     # Only a host's `on_event` hears these four.
-    "undo_started",
-    "undo_completed",
-    "undo_failed",
-    "feedback",
+    "undo_started",  # callId, toolName
+    "undo_completed",  # callId, toolName
+    "undo_failed",  # callId, toolName, reason
+    "feedback",  # messageId, rating
     LastEventType,
 ]
 LAST_EVENTS: tuple[LastEventType, ...] = get_args(LastEventType)

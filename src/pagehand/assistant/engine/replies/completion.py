@@ -37,7 +37,11 @@ class CompletionRequest:
 
 @dataclass(frozen=True, slots=True)
 class Completion:
-    """A model's reply. `metadata` is stored unread, and comes back on the message. A call's `id` may be empty."""
+    """A model's reply. `metadata` is stored unread, and comes back on the message. A call's `id` may be empty.
+
+    With the `finish_reason` "length" or "max_tokens", the reply is marked incomplete and none of its calls runs. With
+    "refusal" or "content_filter" it is marked refused, and its turn is left out of later requests.
+    """
 
     content: str | None = None
     tool_calls: Sequence[ToolCall] = ()

@@ -11,7 +11,7 @@ from tests.support.site import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^(?:<!-- ([\w-]+) -->\n+)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-_FILE = re.compile(r"(?:[Ss]ave (?:this|it) as|to the (end) of) `([^`]+)`:\s*\Z")
+_FILE = re.compile(r"(?:[Ss]ave (?:this|it) as|to the (end) of) `([^`]+)`:$")
 
 
 class Block(NamedTuple):
@@ -43,7 +43,7 @@ class Block(NamedTuple):
 def blocks_in(page, text):
     for match in FENCE.finditer(text):
         before = text[: match.start()]
-        end, file = named.groups() if (named := _FILE.search(before)) else (None, None)
+        end, file = named.groups() if (named := _FILE.search(" ".join(before.split()))) else (None, None)
         yield Block(page, before.count("\n") + 1, *match.groups(), file, bool(end))
 
 

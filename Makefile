@@ -3,6 +3,7 @@ BIN := .venv/bin
 # Tests often wait for a page or a server, so one more worker than there are cores finishes sooner.
 WORKERS ?= 3
 PEER_WORKERS ?= 2
+DIST ?= dist
 
 CATALOGUE := src/pagehand/messages/locale/pagehand.pot
 # The catalogue is sorted, and has no date and no line numbers, so it changes only where a message does.
@@ -12,10 +13,16 @@ EXTRACT := $(BIN)/pybabel --quiet extract -F pyproject.toml --ignore-dirs=__pyca
 # Some container images set this, and then every process that a test starts compiles the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-fast test-peers check format messages bench browser
+.PHONY: demo dist test test-fast test-peers check format messages bench browser
 
 demo: .venv/.installed
 	$(BIN)/pagehand demo
+
+# The bundle is built in an empty folder, since `pagehand bundle` would keep an earlier build's files beside it.
+dist: .venv/.installed
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+	$(BIN)/pagehand bundle $(BUNDLE_OPTIONS) "$$scratch/bundle" >/dev/null && \
+	PAGEHAND_WHEEL_BUNDLE="$$scratch/bundle" $(BIN)/python -m build --wheel --outdir "$(DIST)"
 
 test: browser node_modules/.package-lock.json
 	$(BIN)/pytest -q -n $(WORKERS) --dist loadgroup --no-loadscope-reorder -m "not peers"

@@ -2,9 +2,9 @@
 
 python examples/django_site/run.py [PORT]
 
-The first run builds the bundle, which needs npm. Set PAGEHAND_MODEL and PAGEHAND_BASE_URL for a real model. Without
-them, a stand-in answers "Set the price of Teapot to 19.50", and "Raise these prices by 5%" for the rows that you tick.
-Then load another page, or restart, and press Undo.
+From a clone, the first run builds the bundle, with Node. Set PAGEHAND_MODEL and PAGEHAND_BASE_URL for a real model.
+Without them, a stand-in answers "Set the price of Teapot to 19.50", and "Raise these prices by 5%" for the rows that
+you tick. Then load another page, or restart, and press Undo.
 """
 
 import os

@@ -8,7 +8,9 @@ import pytest
 
 from pagehand.bundle.build import compressed_copies
 from pagehand.bundle.cache import digest
+from pagehand.bundle.downloads import TABLE_WHEELS, WHEELS
 from tests.bundle.command import contents
+from tests.support.site import ROOT
 
 ENTRIES = {
     "pagehand.js",
@@ -37,8 +39,19 @@ def test_every_asset_is_named_for_its_content_and_listed_in_the_loader(files):
     assert {loader, *(match[0] for match in HASHED.finditer(files[loader].decode()))} == set(assets)
 
 
+def test_the_notice_has_the_licence_of_everything_in_the_bundle(files):
+    _, *sections = re.split(r"\n==== (.+) ====\n", files["pagehand-assets/NOTICE.txt"].decode())
+    licences = dict(zip(sections[::2], sections[1::2], strict=True))
+    assert "Mozilla Public License Version 2.0" in licences["Pyodide"]
+    assert "PYTHON SOFTWARE FOUNDATION LICENSE" in licences["CPython"]
+    assert "Permission is hereby granted" in licences["tabbable"]
+    assert licences["pagehand"].strip() == (ROOT / "LICENSE").read_text().strip()
+    for pin in WHEELS | TABLE_WHEELS:
+        assert any(work.startswith(pin.replace("-", "_").replace("==", "-")) for work in licences), pin
+
+
 def test_a_quick_build_has_gzip_copies_of_all_that_is_large_and_not_a_zip(files):
-    large = [name for name in files if len(files[name]) > 3000 and not name.endswith((".gz", ".zip", ".ts"))]
+    large = [name for name in files if len(files[name]) > 3000 and not name.endswith((".gz", ".zip", ".ts", ".txt"))]
     assert {"pagehand.js", *(name for name in files if name.endswith(".bin"))} <= set(large)
     assert [name for name in large if gzip.decompress(files[f"{name}.gz"]) != files[name]] == []
 

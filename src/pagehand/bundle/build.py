@@ -9,15 +9,16 @@ from functools import partial
 from pathlib import Path
 
 from pagehand import __version__
+from pagehand._shared.webfiles import ready_bundle
 from pagehand.bundle.cache import Progress, cached, digest, run
 from pagehand.bundle.downloads import (
-    PYODIDE_VERSION,
     TABLE_WHEELS,
     check_pyodide,
     get_node_modules,
     get_wheels,
     require_program,
 )
+from pagehand.bundle.licences import notice
 from pagehand.bundle.publish import ASSETS, check_target, publish
 from pagehand.bundle.scripts import entry_files, loader_script, part_scripts
 from pagehand.bundle.snapshot import take_snapshots
@@ -39,9 +40,14 @@ def build_bundle(
     """Write the bundle into `target`, replacing an earlier one there.
 
     `quick` compresses less, in far less time. Without `cache_storage`, visitors' browsers keep no uncompressed copies.
+    Where the installed wheel holds the bundle that is asked for, that is copied, which needs no Node and no network.
     """
     target = Path(target)
     check_target(target)
+    if (ready := ready_bundle()) and pyodide is None and cache_storage:
+        paths = filter(Path.is_file, ready.rglob("*"))
+        publish({path.relative_to(ready).as_posix(): path.read_bytes() for path in paths}, target)
+        return target
     require_program("node")
     ready_copy = None if pyodide is None else check_pyodide(Path(pyodide))
     node_modules = get_node_modules(progress)
@@ -57,7 +63,8 @@ def build_bundle(
 def _uncompressed_files(
     interpreter: Path, node_modules: Path, cache_storage: bool, progress: Progress
 ) -> dict[str, bytes]:
-    dependencies, own = dependency_files(get_wheels(progress)), own_files()
+    wheels, table_wheels = get_wheels(progress), get_wheels(progress, TABLE_WHEELS)
+    dependencies, own = dependency_files(wheels), own_files()
     # Modules are named .js, which every host serves with the right type; not all know .mjs.
     assets = part_scripts(node_modules) | {
         "pyodide.js": (interpreter / "pyodide.mjs").read_bytes().partition(b"//# sourceMappingURL")[0],
@@ -68,9 +75,7 @@ def _uncompressed_files(
         "sources.zip": importable_zip(dependencies | own),
     }
     lock_info = json.loads((interpreter / "pyodide-lock.json").read_bytes())["info"]
-    snapshots = take_snapshots(
-        interpreter, dependencies, wheel_files(get_wheels(progress, TABLE_WHEELS)), own, progress
-    )
+    snapshots = take_snapshots(interpreter, dependencies, wheel_files(table_wheels), own, progress)
     assets |= {path.name: path.read_bytes() for path in snapshots.iterdir()}
     build = {"version": __version__, "lockInfo": lock_info} | json.loads(assets.pop("facts.json"))
 
@@ -83,8 +88,7 @@ def _uncompressed_files(
             listing[role]["sha256"] = hashlib.sha256(content).hexdigest()
     loader = loader_script(node_modules, build | {"files": listing})
     loader_path = _hashed_path("loader_script.js", loader)
-    notice = (WEB / "build" / "NOTICE.txt").read_text("utf-8").format(pyodide=PYODIDE_VERSION)
-    files |= {loader_path: loader, f"{ASSETS}/NOTICE.txt": notice.encode()}
+    files |= {loader_path: loader, f"{ASSETS}/NOTICE.txt": notice(node_modules, wheels + table_wheels)}
     return files | entry_files(node_modules, loader_path)
 
 

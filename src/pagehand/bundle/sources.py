@@ -11,7 +11,7 @@ from pagehand._shared.webfiles import web_folder
 
 WEB = Path(str(web_folder()))
 
-_NOT_FOR_THE_PAGE = {"server", "django", "bundle", "cli.py", "__main__.py", "_web"}
+_NOT_FOR_THE_PAGE = {"server", "django", "bundle", "cli.py", "__main__.py", "_web", "_bundle"}
 # jsonschema imports rpds, which has no wasm wheel. The zip goes last on the path, so a real rpds is preferred.
 _RPDS = b"from pyrsistent_as_rpds.pure import *\n"
 

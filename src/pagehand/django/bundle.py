@@ -7,6 +7,8 @@ from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.core import checks
 
+from pagehand._shared.webfiles import ready_bundle
+
 SCRIPT = "pagehand/pagehand.js"
 
 
@@ -17,10 +19,13 @@ def bundle_folder() -> Path:
 
 
 def serve_bundle() -> None:
-    """Add the bundle to the folders that `runserver` serves and `collectstatic` collects, once it has been built."""
-    entry = ("pagehand", bundle_folder())
-    if entry[1].is_dir() and entry not in settings.STATICFILES_DIRS:
-        settings.STATICFILES_DIRS = [*settings.STATICFILES_DIRS, entry]
+    """Add the bundle to the folders that `runserver` serves and `collectstatic` collects.
+
+    That is the one that the site has built, and failing that the one that came with the wheel.
+    """
+    folder = bundle_folder() if bundle_folder().is_dir() else ready_bundle()
+    if folder and ("pagehand", folder) not in settings.STATICFILES_DIRS:
+        settings.STATICFILES_DIRS = [*settings.STATICFILES_DIRS, ("pagehand", folder)]
 
 
 def check_bundle(**_: Any) -> list[Any]:

@@ -1,4 +1,7 @@
-"""The keywords where stock jsonschema is wrong for us: Python's regex dialect, binary fractions, quadratic scans."""
+"""The keywords where stock jsonschema is wrong for us: Python's regex dialect, binary fractions, quadratic scans.
+
+The commonest are here for speed. They give None for a valid value, which costs less than starting a generator.
+"""
 
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
@@ -25,7 +28,7 @@ class Subschema(Protocol):
     def follow(self, keyword: str) -> "Subschema": ...
     def descend(self, instance: Any, schema: Any, path: str | int | None = None) -> Errors: ...
     def is_valid(self, instance: Any) -> bool: ...
-    def iter_errors(self, instance: Any) -> Errors: ...
+    def iter_errors(self, instance: Any, path: str | int | None = None) -> Errors: ...
 
 
 #: Checks one keyword. It gets the schema's node, the keyword's value, the value to validate, and the schema.
@@ -52,8 +55,15 @@ def is_type(instance: Any, name: str) -> bool:
 
 
 def _type(_node: Subschema, names: str | list[str], instance: Any, _schema: Any) -> Errors | None:
-    matches = is_type(instance, names) if isinstance(names, str) else any(is_type(instance, name) for name in names)
+    matches = is_type(instance, names) if type(names) is str else any(is_type(instance, name) for name in names)
     return None if matches else iter([ValidationError("")])
+
+
+def _properties(node: Subschema, subschemas: dict[str, Any], instance: Any, _schema: Any) -> Errors:
+    if isinstance(instance, dict):
+        for key, subschema in subschemas.items():
+            if key in instance:
+                yield from node.evolve(subschema).iter_errors(instance[key], key)
 
 
 def resolve(node: Subschema, keyword: str) -> Any:
@@ -84,18 +94,26 @@ def _is_declared(key: str, schema: dict[str, Any]) -> bool:
     return key in schema.get("properties", ()) or any(matcher(p)(key) for p in schema.get("patternProperties", ()))
 
 
-def _additional_properties(node: Subschema, subschema: Any, instance: Any, schema: Any) -> Errors:
-    if isinstance(instance, dict):
-        for key, value in instance.items():
-            if not _is_declared(key, schema):
-                yield from node.descend(value, subschema, path=key)
+def _additional_properties(node: Subschema, subschema: Any, instance: Any, schema: Any) -> Errors | None:
+    if not isinstance(instance, dict) or instance.keys() <= schema.get("properties", {}).keys():
+        return None
+    others = (key for key in instance if not _is_declared(key, schema))
+    return (error for key in others for error in node.descend(instance[key], subschema, path=key))
 
 
-def _required(_node: Subschema, names: list[str], instance: Any, _schema: Any) -> Errors:
-    if isinstance(instance, dict):
-        for name in names:
-            if name not in instance:
-                yield ValidationError("", path=[name])
+def _required(_node: Subschema, names: list[str], instance: Any, _schema: Any) -> Errors | None:
+    if not isinstance(instance, dict) or all(map(instance.__contains__, names)):
+        return None
+    return (ValidationError("", path=[name]) for name in names if name not in instance)
+
+
+def _enum(_node: Subschema, options: list[Any], instance: Any, _schema: Any) -> Errors | None:
+    is_listed = instance in options if type(instance) is str else _identity(instance) in map(_identity, options)
+    return None if is_listed else iter([ValidationError("")])
+
+
+def _max_length(_node: Subschema, most: int, instance: Any, _schema: Any) -> Errors | None:
+    return iter([ValidationError("")]) if isinstance(instance, str) and len(instance) > most else None
 
 
 def _multiple_of(_node: Subschema, step: float, instance: Any, _schema: Any) -> Errors:
@@ -174,9 +192,12 @@ def _unevaluated_items(node: Subschema, subschema: Any, instance: Any, _schema: 
 REPLACEMENTS: dict[str, Keyword] = {
     **{keyword: _following(keyword) for keyword in REFERENCES},
     "additionalProperties": _additional_properties,
+    "enum": _enum,
+    "maxLength": _max_length,
     "multipleOf": _multiple_of,
     "pattern": _pattern,
     "patternProperties": _pattern_properties,
+    "properties": _properties,
     "required": _required,
     "type": _type,
     "unevaluatedItems": _unevaluated_items,

@@ -147,7 +147,9 @@ class Node:
         depth = graph.depth
         for name, check, value in self._checks:
             graph.depth = depth + 1
-            for error in check(self, value, instance, schema) or ():
+            if (errors := check(self, value, instance, schema)) is None:
+                continue
+            for error in errors:
                 if not isinstance(error.validator, str):
                     error.validator, error.validator_value = name, value
                     error.instance, error.schema = instance, schema

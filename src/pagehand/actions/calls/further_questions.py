@@ -16,11 +16,13 @@ from pagehand.gate.refusals import Kind, Refusal
 class FurtherQuestions:
     """Those of one run. `period` is the one of grants in which its call arrived."""
 
-    __slots__ = ("_call", "_confirmation", "_ended", "_entry", "_one_at_a_time", "_period", "deadline", "refusal")
+    __slots__ = ("_asking", "_call", "_confirmation", "_entry", "_has_ended", "_period", "deadline", "refusal")
 
     def __init__(self, confirmation: Confirmation, call: Call, entry: Entry, period: int) -> None:
         self._confirmation, self._call, self._entry, self._period = confirmation, call, entry, period
-        self._one_at_a_time, self._ended = asyncio.Lock(), AbortController()
+        #: Few runs ask anything, so the first question makes these.
+        self._asking: tuple[asyncio.Lock, AbortController] | None = None
+        self._has_ended = False
         #: The run's deadline, which stands still while a question is open.
         self.deadline = Deadline()
         #: Why a question last went without a yes, if one has.
@@ -34,12 +36,13 @@ class FurtherQuestions:
         changes = None if draft.changes is None else changes_as_text(draft.changes)
         plan = Plan(call.id, call.name, call.args_json, draft.label, None, "effect", question, draft.button, changes)
         plan = plan._replace(undoable=draft.undoable)
+        one_at_a_time, ending = self._asking = self._asking or (asyncio.Lock(), AbortController())
+        if self._has_ended:
+            ending.abort()
         try:
             with self.deadline.paused():
-                async with self._one_at_a_time:
-                    await self._confirmation.ask_further(
-                        call, self._entry, plan, self._period, topic, self._ended.signal
-                    )
+                async with one_at_a_time:
+                    await self._confirmation.ask_further(call, self._entry, plan, self._period, topic, ending.signal)
             return True
         except Refusal as refusal:
             self.refusal = refusal.kind
@@ -52,4 +55,6 @@ class FurtherQuestions:
 
     def end(self) -> None:
         """The run is over, so a question that it left open is taken down, and no other is put."""
-        self._ended.abort()
+        self._has_ended = True
+        if self._asking:
+            self._asking[1].abort()

@@ -136,6 +136,21 @@ def test_the_browser_and_not_the_build_decides_whether_python_can_wait_without_a
     assert outcome == "waited" if can_suspend else "not supported" in outcome
 
 
+def test_the_pages_timers_keep_running_however_often_a_long_call_pauses(shared_tab):
+    longest_wait = shared_tab.py("""
+        import itertools, js, time
+        from pagehand._shared.platform import platform
+        timer, ticks_seen = js.eval("window.ticks = 0; setInterval(() => ticks++, 1)"), []
+        for _ in range(80):
+            until = time.monotonic() + 0.006
+            while time.monotonic() < until: pass
+            platform.pause()
+            ticks_seen.append(js.ticks)
+        js.clearInterval(timer)
+        max(len(list(pauses)) for _, pauses in itertools.groupby(ticks_seen))""")
+    assert longest_wait <= 4  # It is counted in pauses.
+
+
 def test_starting_does_not_read_the_whole_wasm_table(site, new_tab):
     (tab := new_tab()).page.goto(site.page())
     tab.js("""

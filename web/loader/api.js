@@ -1,6 +1,7 @@
 // The object that `load()` gives: each entry forwards to `pagehand/browser/api.py`.
 
 import { ActionError, Boundary } from "./boundary.js";
+import { nextTask } from "./document.js";
 import { failureNotice } from "./failure-notice.js";
 import { createHost } from "./host.js";
 import { N_ } from "./messages.js";
@@ -54,6 +55,7 @@ export function connect({ pyodide, parts }, version, pinKey, onDeath) {
   const host = Object.assign(createHost(boundary, pinKey), {
     /** @param {Element} panel @param {string} message @param {string} buttonLabel */
     explainOnCrash: (panel, message, buttonLabel) => onCrash(() => panel.before(failureNotice(message, buttonLabel))),
+    nextTask,
     loadPart: (/** @type {string} */ name) => parts.load(name),
     baseOfPart: (/** @type {string} */ name) => parts.baseOf(name),
     partScript: (/** @type {string} */ name) => parts.scripts.get(name),

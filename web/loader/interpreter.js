@@ -72,6 +72,10 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
       await nextTask();
       restore(module, env, bytes, facts);
       await nextTask();
+      // The browser compiles each wasm function at its first call. Pyodide's start would wait for all of Python's
+      // compiler and its main loop in one long task, so they get a task of their own.
+      module.API.rawRun(`__import__("sys").path`);
+      await nextTask();
       return module;
     };
     loadPyodide({
@@ -120,6 +124,7 @@ async function fromSnapshot(assets, downloads) {
   const options = { stdLibURL: `${assets.url("empty")}?/pyodide.asm.wasm`, _loadSnapshot: header };
   const pyodide = await boot(assets, downloads, options, snapshot);
   const parts = new Parts(assets, pyodide, snapshot.facts.parts);
+  await nextTask();
   pyodide.runPython(`__import__("sys").modules["pagehand.browser._ffi.thaw"].thaw()`);
   await nextTask();
   return { pyodide, parts };

@@ -92,8 +92,10 @@ def _import_alone(name: str) -> None:
 
 def pause() -> None:
     """What `await asyncio.sleep(0)` does, for code that cannot await. Only some browsers can do it."""
+    # Waiting on Python's own loop would leave spare messages in the browser's queue. Each of those would resume us
+    # ahead of the page's timers, which would then wait longer after every pause.
     if can_run_sync():
-        run_sync(asyncio.ensure_future(asyncio.sleep(0)))
+        run_sync(host.nextTask())
 
 
 def script_of(name: str) -> Any:

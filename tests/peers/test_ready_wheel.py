@@ -20,7 +20,7 @@ from tests.support.site import ROOT
 pytestmark = pytest.mark.peers
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def installed(tmp_path_factory):
     home = tmp_path_factory.mktemp("new user")
     run("make", "dist", f"DIST={home}", "BUNDLE_OPTIONS=--quick", cwd=ROOT)

@@ -512,6 +512,10 @@ export interface Attachment {
   size: number;
   /** Those that were read from a spreadsheet. */
   tables?: TableSummary[];
+  /** Text is stored as UTF-8. If the user's file had other bytes, `readAttachment` gives them under this id. */
+  originalId?: string;
+  /** Why the model cannot read it, until it is sent. It can still be given to the page. */
+  unread?: string;
 }
 
 export interface Message {

@@ -122,8 +122,10 @@ class ServerBackend:
         await self._ask("DELETE", _path(conversation_id), None, bool)
 
     async def upload(self, conversation_id: str, name: str, data: bytes) -> Attachment:
-        body = {"name": name, "data": b2a_base64(data, newline=False).decode()}
-        return await self._ask("POST", _path(conversation_id, "/attachments"), body, Attachment.from_json)
+        return await self._upload(conversation_id, {"name": name}, data)
+
+    async def upload_any(self, conversation_id: str, name: str, data: bytes) -> Attachment:
+        return await self._upload(conversation_id, {"name": name, "anyKind": True}, data)
 
     async def download(self, conversation_id: str, attachment_id: str) -> bytes:
         async with self._request("GET", _file_path(conversation_id, attachment_id), None) as response:
@@ -139,6 +141,10 @@ class ServerBackend:
     async def save_table(self, conversation_id: str, name: str | None, table: bytes) -> dict[str, Any]:
         body = {"name": name, "data": b2a_base64(table, newline=False).decode()}
         return await self._ask("POST", _path(conversation_id, "/tables"), body, dict)
+
+    async def _upload(self, conversation_id: str, fields: dict[str, Any], data: bytes) -> Attachment:
+        body = fields | {"data": b2a_base64(data, newline=False).decode()}
+        return await self._ask("POST", _path(conversation_id, "/attachments"), body, Attachment.from_json)
 
     async def _claim(self, conversation_id: str, body: dict[str, Any]) -> bool:
         path = _path(conversation_id, "/claim")

@@ -86,6 +86,9 @@ class ResponderBackend:
     async def upload(self, conversation_id: str, name: str, data: bytes) -> Attachment:
         return await self._service.attachments.upload(self._context().owner, conversation_id, name, data)
 
+    async def upload_any(self, conversation_id: str, name: str, data: bytes) -> Attachment:
+        return await self._service.attachments.upload(self._context().owner, conversation_id, name, data, any_kind=True)
+
     async def download(self, conversation_id: str, attachment_id: str) -> bytes:
         return (await self._service.attachments.download(self._context().owner, conversation_id, attachment_id)).data
 

@@ -98,6 +98,13 @@ class AttachmentBackend(Backend, Protocol):
         """Remove a file that no message has named. One that was sent stays."""
 
 
+class AnyFileBackend(AttachmentBackend, Protocol):
+    """A backend that also keeps files which its model cannot read, so that they can be given to a page."""
+
+    async def upload_any(self, conversation_id: str, name: str, data: bytes) -> Attachment:
+        """As `upload`. Such a file comes back with the cause in `unread`."""
+
+
 class TableBackend(Backend, Protocol):
     """A backend that keeps tables. They cross as `pagehand.tables.packing` writes them."""
 

@@ -63,7 +63,9 @@ class AttachmentTray:
         self.button = button("round", icon(_CLIP_ICON), aria_label=labels["attach"], part="attach", hidden="")
         self._chips = element("ul", "files", part="attachments")
         self._refusal = element("p", "file-refusal", role="alert")
-        self.node = element("div", "", element("div", "", self._chips, aria_live="polite"), self._refusal, self._picker)
+        self._unread = element("p", "file-unread")
+        attached = element("div", "", self._chips, self._unread, aria_live="polite")
+        self.node = element("div", "", attached, self._refusal, self._picker)
         self._shown: object = None
         self._is_offered = False
 
@@ -88,6 +90,7 @@ class AttachmentTray:
         self._chip_listeners = Owner(self._owner)
         on_their_way = (_chip(name, self._labels["uploading"]) for name in state.uploading)
         self._chips.replaceChildren(*map(self._removable_chip, files), *on_their_way)
+        set_text(self._unread, " ".join(_why_unread(file) for file in files if file.unread))
         refusal = fill(self._labels["file_refused"], message=state.attachment_error) if state.attachment_error else ""
         set_text(self._refusal, refusal)
 
@@ -132,8 +135,9 @@ def sent_files(files: Sequence[Attachment], labels: Mapping[str, str]) -> Any:
     chips = []
     for file in files:
         name = fill(labels["download_file"], name=file.name)
+        file_id = file.original_id or file.id
         *titled, size = _describe(file.name, formats.file_size(file.size))
-        chips.append(element("li", "", button("", *titled, aria_label=name, data_file=file.id, value=file.name), size))
+        chips.append(element("li", "", button("", *titled, aria_label=name, data_file=file_id, value=file.name), size))
     return element("ul", "files", *chips, part="attachments")
 
 
@@ -151,6 +155,10 @@ def download_on_click(owner: Owner, controller: AssistantController, root: Any) 
         return None if chip is None else download(chip)
 
     owner.listen(root, "click", on_click)
+
+
+def _why_unread(file: Attachment) -> str:
+    return gettext("The assistant can give “{name}” to the page, but cannot read it. {because}", name=file.name[:100], because=file.unread)
 
 
 def _chip(name: str, note: str, *controls: Any) -> Any:

@@ -201,8 +201,9 @@ class Asked:
 
     async def upload(self) -> Answer:
         """Store a file for a message to come. It is sent as JSON, which no form on another site can send."""
-        conversation_id, (name, data) = self._id, await read_fields(self._request, _read_upload, _MAX_UPLOAD_BYTES)
-        return json_answer((await self._service.attachments.upload(self.owner, conversation_id, name, data)).to_json())
+        place = self.owner, self._id
+        name, data, any_kind = await read_fields(self._request, _read_upload, _MAX_UPLOAD_BYTES)
+        return json_answer((await self._service.attachments.upload(*place, name, data, any_kind=any_kind)).to_json())
 
     async def download(self) -> Answer:
         """Give one of the conversation's files."""
@@ -266,8 +267,8 @@ def _signed_in(given: object) -> User:
     return given
 
 
-def _read_upload(body: Fields) -> tuple[str, bytes]:
-    return body.take("name", str), _take_data(body)
+def _read_upload(body: Fields) -> tuple[str, bytes, bool]:
+    return body.take("name", str), _take_data(body), bool(body.optional("anyKind", bool))
 
 
 def _read_table(body: Fields) -> tuple[str | None, bytes]:

@@ -11,6 +11,7 @@ from pagehand._shared.abort import AbortSignal
 from pagehand.assistant.client.conversation.error_notice import ErrorNotice
 from pagehand.assistant.client.conversation.outbox import Outbox
 from pagehand.assistant.client.conversation.reader import Reader
+from pagehand.assistant.client.conversation.sent_files import SentFiles
 from pagehand.assistant.client.conversation.server_changes import ServerChanges
 from pagehand.assistant.client.conversation.tables import BackendTables
 from pagehand.assistant.client.conversation.transcript import Transcript
@@ -36,7 +37,8 @@ class Conversation:
         self.id, self.backend, self.page, self.changed = conversation_id, backend, page, changed
         self.transcript = Transcript(Reader(backend, self.id, page_size or 0), page.runtime)
         self.outbox, self.notice = Outbox(page.tab, self.id), ErrorNotice()
-        self.uploads = Uploads(backend, page.tab, self.id, changed)
+        self.uploads = Uploads(backend, page, self.id, changed)
+        self.files = SentFiles(backend, self.id, self.transcript)
         self.tables = BackendTables(backend, self.id)
         self._server_changes = ServerChanges(page.tab, self.id)
         self.stores_reversals = hasattr(backend, "claim_reversal")

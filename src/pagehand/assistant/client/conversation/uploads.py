@@ -5,10 +5,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import cast
 
-from pagehand.assistant.client.page.tab import Kept, Tab
+from pagehand.assistant.client.page.page import Page
+from pagehand.assistant.client.page.tab import Kept
 from pagehand.assistant.protocol import errors
-from pagehand.assistant.protocol.attachments import MAX_FILES_PER_MESSAGE, Attachment, check_size, refused_file
-from pagehand.assistant.protocol.backend import AttachmentBackend, Backend
+from pagehand.assistant.protocol.attachments import GIVES_FILES, MAX_FILES_PER_MESSAGE, Attachment, check_size, refused_file
+from pagehand.assistant.protocol.backend import AnyFileBackend, Backend
 from pagehand.assistant.protocol.errors import AssistantError, as_assistant_error
 from pagehand.assistant.protocol.records import Message
 from pagehand.messages import gettext
@@ -22,10 +23,10 @@ Content = bytes | tuple[int, Callable[[], Awaitable[bytes]]]
 class Uploads:
     """Owns the files that are `attached`, the names of those `on_their_way`, and the `error` of one that failed."""
 
-    def __init__(self, backend: Backend, tab: Tab, conversation_id: str, changed: Callable[[], None]) -> None:
-        self.is_possible, self._backend = hasattr(backend, "upload"), cast(AttachmentBackend, backend)
-        self._id, self._changed = conversation_id, changed
-        self._kept = Kept(tab, f"uploads/{conversation_id}", UPLOADS_VERSION)
+    def __init__(self, backend: Backend, page: Page, conversation_id: str, changed: Callable[[], None]) -> None:
+        self.is_possible, self._backend = hasattr(backend, "upload"), cast(AnyFileBackend, backend)
+        self._id, self._changed, self._runtime = conversation_id, changed, page.runtime
+        self._kept = Kept(page.tab, f"uploads/{conversation_id}", UPLOADS_VERSION)
         self._under_way: set[asyncio.Future[bool]] = set()
         self.attached = self._kept.read(lambda kept: [*map(Attachment.from_json, kept.take("attachments", list))]) or []
         self.on_their_way: list[str] = []
@@ -85,7 +86,8 @@ class Uploads:
                 )
             check_size(name, len(content) if isinstance(content, bytes) else content[0])
             data = content if isinstance(content, bytes) else await content[1]()
-            attachment = await self._backend.upload(self._id, name, data)
+            takes_any = self._runtime.has(GIVES_FILES) and hasattr(self._backend, "upload_any")
+            attachment = await (self._backend.upload_any if takes_any else self._backend.upload)(self._id, name, data)
             self._keep([*self.attached, attachment])
         except Exception as error:
             self.error = " ".join(filter(None, (self.error, as_assistant_error(error).message)))

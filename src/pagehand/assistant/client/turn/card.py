@@ -9,6 +9,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import Aborted, AbortSignal
 from pagehand._shared.schema import compile_schema
 from pagehand.actions import ActionError, Change, ConfirmRequest
+from pagehand.actions.calls.files import with_files
 from pagehand.assistant.client.conversation.conversation import Conversation
 from pagehand.assistant.client.items import Question
 from pagehand.assistant.client.page.asking import form_of
@@ -130,8 +131,9 @@ class Card:
             return problem
         data = jsondata.to_data(args)
         has_preview = question is not None and question.preview is not None
-        if has_preview and await self._runtime.preview(name=self._call.name, args=data) is None:
-            return gettext("The page cannot show what these arguments would change.")
+        with with_files(self._conversation.files):
+            if has_preview and await self._runtime.preview(name=self._call.name, args=data) is None:
+                return gettext("The page cannot show what these arguments would change.")
         if question is self.question:
             self.edited, self.edits = data, self.edits + 1
             self._close(False)

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pagehand._shared.abort import AbortController, Aborted, DeadlinePassed, bounded
 from pagehand._shared.ids import new_id
 from pagehand.actions import ActionResponse, ReversalCall, StepEvent, StepProgress
+from pagehand.actions.calls.files import with_files
 from pagehand.actions.calls.lasting import Shortfall, lasting_call
 from pagehand.assistant.client.conversation.conversation import Conversation
 from pagehand.assistant.client.items import StepStatus
@@ -152,6 +153,7 @@ class PageCall:
             await self.lasting.ask_to_go_on()
         with ExitStack() as cleanup:
             cleanup.callback(lasting_call.reset, lasting_call.set(self.lasting))
+            cleanup.enter_context(with_files(self._conversation.files))
             cleanup.callback(self._runtime.observe(on_step=self._on_step))
             cleanup.callback(self._settled.abort)
             edits = -1

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pagehand._shared import jsondata
 from pagehand._shared.platform import platform
 from pagehand.assistant.protocol import errors
-from pagehand.assistant.protocol.attachments import TEXT_TYPE, WORKBOOK_TYPE, check_size, refused_file
+from pagehand.assistant.protocol.attachments import BYTES_TYPE, TEXT_TYPE, WORKBOOK_TYPE, check_size, refused_file, too_large
 from pagehand.gate.definition import ActionError
 from pagehand.messages import N_, gettext
 
@@ -23,6 +23,7 @@ MAX_TEXT_CHARS = 100_000
 MAX_NAME_CHARS = 200
 #: The most that providers take for one image.
 MAX_PICTURE_BYTES = 5_000_000
+_TOO_LARGE = "too_large"
 
 # A text may well begin with "GIF89a" or "%PDF-", so these also ask for something that only the real file has.
 _SIGNATURES = {
@@ -67,18 +68,33 @@ def is_named_as_table(name: str) -> bool:
 async def judge(name: str, data: bytes) -> Judged:
     """Raises AssistantError, naming the cause, to refuse the file."""
     check_size(name, len(data))
+    try:
+        return await _read(name, data)
+    except ActionError as error:
+        code = errors.TOO_LARGE if error.reason == _TOO_LARGE else errors.BAD_REQUEST
+        raise refused_file(name, str(error), code) from None
+
+
+async def judge_any(name: str, data: bytes) -> tuple[Judged, str | None]:
+    """As `judge`, but a file that cannot be read is taken as mere bytes, and comes with the cause."""
+    check_size(name, len(data))
+    try:
+        return await _read(name, data), None
+    except ActionError as error:
+        return Judged(BYTES_TYPE, data), str(error)
+
+
+async def _read(name: str, data: bytes) -> Judged:
     for media_type, signature in _SIGNATURES.items():
         if re.match(signature, data, re.DOTALL):
-            check_size(name, len(data), MAX_PICTURE_BYTES)
+            if len(data) > MAX_PICTURE_BYTES:
+                raise ActionError(too_large(MAX_PICTURE_BYTES), reason=_TOO_LARGE)
             return Judged(media_type, data)
     is_workbook = _OFFICE_FILE.match(data)
     await platform.load_part("workbooks" if is_workbook else "texts")
     from pagehand.tables.work import finish
 
-    try:
-        return await finish(_as_workbook(data) if is_workbook else _as_text(name, data))
-    except ActionError as error:
-        raise refused_file(name, str(error)) from None
+    return await finish(_as_workbook(data) if is_workbook else _as_text(name, data))
 
 
 def _as_workbook(data: bytes) -> "Work[Judged]":
@@ -91,15 +107,15 @@ def _as_text(name: str, data: bytes) -> "Work[Judged]":
     from pagehand.tables.reading.text import decode, read_delimited
 
     if (decoded := decode(data)) is None:
-        raise refused_file(name, gettext(_NOT_TEXT))
+        raise ActionError(gettext(_NOT_TEXT))
     yield
     text, encoding = decoded[0].replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"), decoded[1]
     if any(character in text for character in _CONTROL_CHARACTERS):
-        raise refused_file(name, gettext(_NOT_TEXT))
+        raise ActionError(gettext(_NOT_TEXT))
     if _WEB_PAGE.match(text):
-        raise refused_file(name, gettext("HTML and SVG can hold scripts. Attach a screenshot or a PDF of it."))
+        raise ActionError(gettext("HTML and SVG can hold scripts. Attach a screenshot or a PDF of it."))
     if text.isspace() or not text:
-        raise refused_file(name, gettext("It is empty."))
+        raise ActionError(gettext("It is empty."))
     yield
     if table := (yield from read_delimited(text, is_named_as_table=is_named_as_table(name))):
         if not data.isascii() and not encoding.lower().startswith("utf"):
@@ -108,5 +124,5 @@ def _as_text(name: str, data: bytes) -> "Work[Judged]":
         return Judged(TEXT_TYPE, text.encode(), [table])
     if len(text) > MAX_TEXT_CHARS:
         because = gettext("Its text is longer than the limit of {limit:,} characters.", limit=MAX_TEXT_CHARS)
-        raise refused_file(name, because, errors.TOO_LARGE)
+        raise ActionError(because, reason=_TOO_LARGE)
     return Judged(TEXT_TYPE, text.encode())

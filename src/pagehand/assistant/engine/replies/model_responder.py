@@ -14,7 +14,7 @@ from pagehand.assistant.engine.tools.toolbox import HostTools, Toolbox
 from pagehand.assistant.engine.turns.responder import Awaited, Exchange, Turn
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.approvals import Approval
-from pagehand.assistant.protocol.attachments import refused_file
+from pagehand.assistant.protocol.attachments import GIVES_FILES, refused_file
 from pagehand.assistant.protocol.context import AssistantContext, Owner
 from pagehand.assistant.protocol.errors import AssistantError, stored
 from pagehand.assistant.protocol.fields import has_passed
@@ -90,7 +90,8 @@ class _ModelExchange:
 
     def take_message(self, message: Message) -> Message:
         others = [attachment for attachment in message.attachments if attachment.is_picture]
-        if others and not getattr(self._model, "takes_files", False):
+        can_give = any(action["name"] == GIVES_FILES for action in self._turn.request.actions or ())
+        if others and not (can_give or getattr(self._model, "takes_files", False)):
             raise refused_file(others[0].name, gettext("This assistant's model reads only text files."))
         return message
 

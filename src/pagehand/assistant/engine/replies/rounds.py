@@ -94,7 +94,8 @@ class Rounds:
 
     async def _read_files(self, history: list[Message]) -> None:
         if not (wanted := {file.id for message in history for file in message.attachments}) <= self._ids_read:
-            self._files = await self._turn.attachments.contents(replace(self._writer.record, messages=history))
+            record, can_see = replace(self._writer.record, messages=history), getattr(self._model, "takes_files", False)
+            self._files = await self._turn.attachments.contents(record, can_see=can_see)
             self._ids_read = wanted
 
     async def _send_request(self, trial: set[str] | None = None) -> Completion:

@@ -152,4 +152,7 @@ def _without(ids: Collection[str], message: Message) -> Message:
     kept = tuple(file for file in message.attachments if file.id not in ids)
     if len(kept) == len(message.attachments):
         return message
-    return replace(message, content=f"[An attached file is {_LEFT_OUT}.]\n{message.content}", attachments=kept)
+    # The model can still give such a file to the page, by its name. If the text is refused too, the name may be why.
+    names = "" if message.id in ids else ", ".join(jsondata.encode(f.name) for f in message.attachments if f.id in ids)
+    line = f"[An attached file is {_LEFT_OUT}{names and ': '}{names}.]"
+    return replace(message, content=f"{line}\n{message.content}", attachments=kept)

@@ -53,7 +53,7 @@ def test_files_come_by_button_paste_and_drop_outlast_a_reload_and_download_again
     expect(chat.root.locator(".composer .files li")).to_have_count(0)
     with chat.page.expect_download() as download:
         chat.button(f"Download {name}").press("Enter")
-    assert (download.value.suggested_filename, download.value.path().read_text("utf-8")) == (name, CSV)
+    assert (download.value.suggested_filename, download.value.path().read_bytes()) == (name, CSV.encode("utf-16"))
 
     assert chat.js("return panel.attach(new File(['é'], 'alone.txt'))")
     assert chat.js("return (await panel.readAttachment(panel.getState().attachments[0].id)).text()") == "é"

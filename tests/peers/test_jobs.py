@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error, expect
 
+from tests.support.files import PDF
 from tests.support.job_site import ADD, LIST, REACT_STEPS, admin_steps, job_site, products
 from tests.support.job_site.user import User, as_csv
 
@@ -209,3 +210,23 @@ def test_no_row_is_entered_twice_whatever_befalls_the_tabs_and_the_server(site, 
     assert (result["not_run"], set(doubtful.values()) - {"unknown"}) == (0, set())
     assert entered == [row for row in rows if row in entered]
     assert set(entered) | doubtful.keys() == set(rows)
+
+
+def test_each_row_gets_the_attached_file_that_its_cell_names(site, page):
+    files = {"chair.pdf": PDF, "desk.zip": b"PK\x03\x04\x14\0\xff", "lamp.txt": "Café\r\n".encode("utf-16")}
+    steps = [
+        {"do": "open", "value": "/admin/stock/leaflet/add/"},
+        *({"do": "fill", "target": {"name": name}, "value": {"column": name}} for name in ("Name", "File")),
+        *admin_steps()[-2:],
+    ]
+    responses = site.play(call for call in [job(steps, "SELECT * FROM leaflets")])
+    user = User(page).open(site.url + LIST)
+    chosen = [{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()]
+    user.root.locator("[type=file]").set_input_files(chosen)
+    expect(user.root.get_by_text("can give “desk.zip” to the page, but cannot read it")).to_be_visible()
+    table = "Name,File\n" + "".join(f"Of {name},{name}\n" for name in files)
+    user.hand_over({"name": "Leaflets.csv", "mimeType": "text/csv", "buffer": table.encode()})
+    user.press("Allow 3 rows")
+    user.wait_for_end()
+    assert site.leaflets() == [(f"Of {name}", name, data) for name, data in files.items()]
+    assert (counts(responses[-1]), len(user.cards())) == ([3, 0, 0, 0], 1)

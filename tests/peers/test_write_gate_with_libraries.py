@@ -1,26 +1,16 @@
 """The write gate on pages that send through real libraries, judged by what their servers receive."""
 
-import json
-import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
-from contextlib import suppress
 
-import httpx
 import pytest
 
-from pagehand.bundle.cache import cached
 from tests.e2e.page.hands import Hands
-from tests.peers.programs import run
+from tests.peers.programs import arrived_at, run, running_nicegui
 from tests.support.counting_server import counting_writes
 from tests.support.site import PLAYWRIGHT, ROOT, Tab
 
 pytestmark = pytest.mark.peers
 
-NICEGUI = "nicegui==3.18.0"
 TAG = '<script src="/pagehand/pagehand.js" data-page-actions></script>'
 # Every page has a heartbeat, and reports each click to another site.
 BACKGROUND = """<script>
@@ -119,28 +109,8 @@ def test_a_refused_save_fails_its_call_with_one_card(tab, server, html):
 
 @pytest.fixture(scope="module")
 def nicegui(bundle, tmp_path_factory):
-    """The address of `nicegui_site.py`."""
-    packages = cached(
-        f"test-{NICEGUI}", lambda folder: run(sys.executable, "-m", "pip", "install", "--target", folder, NICEGUI)
-    )
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    # NiceGUI behaves differently when it finds itself under pytest.
-    env = {name: value for name, value in os.environ.items() if "PYTEST" not in name} | {"PYTHONPATH": str(packages)}
-    command = [sys.executable, "-S", ROOT / "tests/peers/nicegui_site.py", str(port), bundle]
-    with subprocess.Popen(command, env=env, cwd=tmp_path_factory.mktemp("nicegui")) as process:
-        try:
-            while process.poll() is None:
-                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            process.kill()
-
-
-def arrived_at(address):
-    return json.loads(httpx.get(f"{address}/arrived", trust_env=False).text)
+    with running_nicegui(bundle, tmp_path_factory.mktemp("nicegui"), TAG) as address:
+        yield address
 
 
 @pytest.mark.parametrize("transport", ["websocket", "polling"])

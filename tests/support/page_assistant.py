@@ -8,7 +8,7 @@ from tests.support.site import LOADER
 _SCRIPT = """
 window.api = await pagehand.load();
 window.runtime = api.createActionRuntime();
-runtime.register(await api.createPageActions());
+runtime.register(await api.createPageActions(window.pageOptions));
 window.assistant = await api.createAssistant({runtime, model: {baseUrl: BASE_URL, model: "any"}, context: {
     appKey: "site", systemPromptFragment: "You help the user of this site.", currentPage: location.pathname,
     userPermissions: [], identity: {userId: "user"}, toolTransport: {kind: "in-process"},
@@ -18,7 +18,8 @@ const allow = ({questions: [question]}) => {
     if (!question || allowed.has(question.id)) return;
     allowed.add(question.id);
     sessionStorage.questions = JSON.stringify([...JSON.parse(sessionStorage.questions ?? "[]"), question.prompt]);
-    assistant.decide(question.id, "approve");
+    sessionStorage.card = JSON.stringify(question);
+    assistant.decide(question.id, sessionStorage.decision ?? "approve");
 };
 assistant.subscribe(allow);
 allow(assistant.getState());
@@ -26,7 +27,10 @@ allow(assistant.getState());
 
 
 def assistant_head(provider):
-    """The assistant's user allows everything. `questions_asked` gives what they were asked."""
+    """The assistant's user allows everything, unless `sessionStorage.decision` says otherwise.
+
+    `questions_asked` gives what they were asked.
+    """
     return f'{LOADER}<script type="module">{_SCRIPT.replace("BASE_URL", json.dumps(provider.base_url))}</script>'
 
 

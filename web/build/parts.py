@@ -43,6 +43,7 @@ PARTS = {
     "inspector": Part(("pagehand.browser._ui.inspector",)),
     "tables": Part(("pagehand.tables", "pagehand.browser.panel.tables"), builds_on="panel"),
     "page_tables": Part(("pagehand.page.tables", "pagehand.tables.reading"), builds_on="page"),
+    "page_files": Part(("pagehand.page.files",), builds_on="page"),
     # These four are for a page that runs its own turns. Otherwise the server does their work.
     "queries": Part(("pagehand.tables.query",), builds_on="panel"),
     "exports": Part(("pagehand.tables.export",), builds_on="panel", wheels=("xlsxwriter",)),

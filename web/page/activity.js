@@ -3,6 +3,7 @@
 // that stay wrapped.
 
 import { setOwnTimer } from "../loader/taps.js";
+import { noteChooser } from "./fields/handover.js";
 import { labelOf } from "./labels.js";
 import { noticeMenusOpenedBy } from "./menus.js";
 import { isSecret } from "./privacy.js";
@@ -51,6 +52,7 @@ export class Activity {
       this.#watchTimers(view);
       this.#watchDialogs(view);
       this.#watchTabs(view);
+      this.#watchChoosers(view, element);
     }
     this.#listen(window, "pagehide", () => this.happenings.push({ kind: "left" }));
     if (element) this.#restorers.push(noticeMenusOpenedBy(element));
@@ -160,6 +162,25 @@ export class Activity {
         this.happenings.push({ kind, text: String(values[0] ?? ""), wentAhead: answer !== false && answer !== null });
         this.#causedAt = performance.now();
         return answer;
+      });
+    }
+  }
+
+  /** @param {any} view @param {AnyElement} [target] */
+  #watchChoosers(view, target) {
+    const isAnswered = (/** @type {AnyElement} */ input) => {
+      const chooser = noteChooser(input, target);
+      if (chooser === "shown") this.happenings.push({ kind: "chooser" });
+      return chooser === "answered";
+    };
+    const onClick = (/** @type {any} */ event) =>
+      !event.isTrusted && isAnswered(event.composedPath()[0]) && event.preventDefault();
+    this.#listen(view, "click", onClick, true);
+    // A script's own input is often not in the document, and then the window hears nothing of it.
+    for (const name of ["click", "showPicker", "dispatchEvent"]) {
+      this.#wrap(view.HTMLInputElement.prototype, name, (call, values, input) => {
+        const opens = name !== "dispatchEvent" || values[0]?.type === "click";
+        return opens && isAnswered(input) ? undefined : call(...values);
       });
     }
   }

@@ -1,5 +1,6 @@
 // The facts about one control. `pagehand/page/facts.py` says what each means.
 
+import { fileInputOf, mayTakeFiles, standInFor, takesFiles } from "./fields/files.js";
 import { activatedBy, defaultButtonOf, fieldsOf, formOf, isSubmitButton } from "./forms.js";
 import { labelOf } from "./labels.js";
 import { nameOf } from "./names.js";
@@ -102,11 +103,12 @@ export function describeControl(element) {
     isSecret: isSecret(element) || isSecret(activated),
     isDisabled: isDisabled(element) || isDisabled(activated),
     isInert: closestAcross(element, "[inert]") !== null,
-    isMarkedAsk: isMarkedAsk(element) || isMarkedAsk(activated),
+    isMarkedAsk: isMarkedAsk(element) || isMarkedAsk(activated) || isMarkedAsk(fileInputOf(element) ?? element),
     submits,
     resets: activated.type === "reset",
     link: matches(activated, "a[href], area[href]") ? describeLink(activated) : null,
     form: form && describeForm(form, submits ? activated : defaultButtonOf(form)),
+    takesFiles: mayTakeFiles(element, name),
   };
 }
 
@@ -121,10 +123,13 @@ function fieldMeantBy(element) {
 export function namedControls() {
   return descendantsOf(scopeRoot()).flatMap((element) => {
     const role = roleOf(element);
-    if (!isControl(element, role) || matches(element, KEPT_FOR_ITS_FORM) || !isInScope(element)) return [];
-    if (!isRendered(labelStandingInFor(element) ?? element)) return [];
+    const isForFiles = (role !== "" || element.localName !== "label") && takesFiles(element, role) !== "";
+    if (!(isControl(element, role) || isForFiles) || matches(element, KEPT_FOR_ITS_FORM) || !isInScope(element))
+      return [];
+    if (!isRendered(labelStandingInFor(element) ?? element) || standInFor(element)) return [];
     const isInDialog = closestAcross(element, DIALOG) !== null;
-    return { element: numberOf(element), role, name: labelOf(element, role), isInDialog };
+    const name = role ? labelOf(element, role) : identityOf(element).name;
+    return { element: numberOf(element), role: role || "generic", name, isInDialog, takesFiles: isForFiles };
   });
 }
 

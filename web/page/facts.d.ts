@@ -8,14 +8,14 @@ declare namespace Facts {
   type Status = { title: string, url: string, isLoaded: boolean, secondsOpen: number, secondsSinceChange: number, isAnimating: boolean, isBusy: boolean, isWaiting: boolean, hasEditedForm: boolean, hasHappenings: boolean, focus: number | null };
   type Snapshot = { facts: Array<Fact>, isCut: boolean };
   type Identity = { role: string, name: string, row: string };
-  type Named = { element: number, role: string, name: string, isInDialog: boolean };
-  type Control = { element: number, role: string, name: string, row: string, rowElement: number | null, isInRealRow: boolean, dialog: string | null, nativeKind: string, attributes: Array<string>, popup: string, field: number, isDisclosure: boolean, isField: boolean, holdsChoice: boolean, isInSearch: boolean, isInScope: boolean, isSecret: boolean, isDisabled: boolean, isInert: boolean, isMarkedAsk: boolean, submits: boolean, resets: boolean, link: Link | null, form: Form | null };
+  type Named = { element: number, role: string, name: string, isInDialog: boolean, takesFiles?: boolean };
+  type Control = { element: number, role: string, name: string, row: string, rowElement: number | null, isInRealRow: boolean, dialog: string | null, nativeKind: string, attributes: Array<string>, popup: string, field: number, isDisclosure: boolean, isField: boolean, holdsChoice: boolean, isInSearch: boolean, isInScope: boolean, isSecret: boolean, isDisabled: boolean, isInert: boolean, isMarkedAsk: boolean, submits: boolean, resets: boolean, link: Link | null, form: Form | null, takesFiles?: "input" | "chooser" | "drop" | "by its name" | "" };
   type Link = { url: string, isSameOrigin: boolean, written: string, hasAnchor: boolean, isDownload: boolean };
   type Form = { title: string, url: string, isSameOrigin: boolean, method: string, statesAction: boolean, attributes: Array<string>, button: string, isMarkedSearch: boolean, hasQueryField: boolean, addresses: Array<string>, overridesMethod: boolean, hasSecret: boolean, isMarkedAsk: boolean };
   type State = { tag: string, isInScope: boolean, isRendered: boolean, isDisabled: boolean, isReadonly: boolean, isExpanded: boolean, isHalfChecked: boolean, hasFocus: boolean, isScriptControlled: boolean, face: number, userEdits: number, text: string, least: number | null, most: number | null, step: number | null, now: number | null, spoken: string };
   type Obstacle = { kind: "not shown" | "hidden" | "dialog" | "element", name?: string, mayBeSuggestions?: boolean };
   type ChangedField = { label: string, isSecret?: boolean, before?: Value, after?: Value };
-  type Happening = { kind: "alert" | "confirm" | "prompt" | "tab" | "download" | "submit" | "invalid" | "left", text?: string, label?: string, wentAhead?: boolean | null };
+  type Happening = { kind: "alert" | "confirm" | "prompt" | "tab" | "download" | "chooser" | "submit" | "invalid" | "left", text?: string, label?: string, wentAhead?: boolean | null };
   type Arrival = { status: number, askedAt: number };
   type Movable = { item: number, grip: number, list: number, text: string, name: string, isMarked: boolean };
   type Zone = { element: number, name: string, isList: boolean };
@@ -33,6 +33,7 @@ declare namespace Facts {
   type Language = { tag: string, decimalMark: string, dateOrder: Array<string>, monthNames: Array<Array<string>> };
   type Option = { element: number, label: string, isChosen: boolean, isDisabled: boolean, code: string, lines?: Array<string>, isBlank?: boolean, isLink?: boolean, isNative?: boolean, depth?: number | null };
   type Marks = { signs: Array<string>, hasOwnRow: boolean };
+  type FileField = { accept: string, isMultiple: boolean, isFolder: boolean, isDisabled: boolean, isWithheld: boolean, wasOpened: boolean };
   type Box = { entry: number | null, hiddenSelect: number | null, buttons: Array<Button>, removers: Array<Button> };
   type Popup = { element: number | null, isOpen: boolean, isMultiple: boolean, isBusy: boolean, holdsFocus: boolean, search: number | null, options: Array<Option>, isVirtual: boolean, message: string };
   type Picker = { month: Month | null, clock: Array<number>, half: Button | null };
@@ -57,7 +58,7 @@ declare namespace Facts {
     release(request: number, goes: boolean): void;
     swapKept(text: string): string;
     arrival(): Arrival | null;
-    send(element: number, input: "click" | "double" | "right" | "hover" | "unhover" | "press" | "double_press" | "press_beside" | "uncheck" | "focus" | "blur" | "change" | "press_key" | "key" | "type_key" | "replace" | "select_all" | "undo" | "redo" | "set_code", text?: string): void;
+    send(element: number, input: "click" | "double" | "right" | "hover" | "open_chooser" | "cancel_chooser" | "unhover" | "press" | "double_press" | "press_beside" | "uncheck" | "focus" | "blur" | "change" | "press_key" | "key" | "type_key" | "replace" | "select_all" | "undo" | "redo" | "set_code", text?: string): void;
     scroll(element: number | null, to: "down" | "up" | "bottom" | "top" | "right" | "left" | "first option" | "next options"): boolean;
     movable(element: number): Movable;
     dropZone(element: number): Zone;
@@ -80,6 +81,10 @@ declare namespace Facts {
     options(field: number): Array<Option>;
     marks(field: number): Marks;
     wouldSend(pressed: number, field: number): boolean;
+    fileField(element: number): FileField | null;
+    chooseFiles(element: number, earlier: number | null): number;
+    dropFiles(element: number): boolean;
+    previews(element: number): Array<string>;
     box(field: number): Box;
     expectPopup(field: number): void;
     popup(field: number): Popup;

@@ -1,5 +1,6 @@
 // Forms: which one a control submits, and how its fields differ from how the page came.
 
+import { isFileInput, standInFor } from "./fields/files.js";
 import { shownValue } from "./fields/value.js";
 import { labelOf } from "./labels.js";
 import { isSecret } from "./privacy.js";
@@ -66,7 +67,7 @@ function valueInMarkup(field) {
 export function fieldsOf(container) {
   const elsewhere = container.id ? all(container.ownerDocument, "[form]") : [];
   const linked = elsewhere.filter((field) => field.form === container);
-  const fields = new Set([...descendantsOf(container), ...linked].filter((part) => isField(part)));
+  const fields = new Set([...descendantsOf(container), ...linked].filter((part) => isField(part) || isFileInput(part)));
   return [...fields].filter((field) => !closestAcross(parentOf(field), (outer) => fields.has(outer)));
 }
 
@@ -86,7 +87,8 @@ export function changedFields(button) {
     const after = shownValue(field);
     noteFirstValue(field, after);
     const before = firstValues.get(field);
-    if (String(before ?? "") !== String(after ?? "")) changes.push({ label: labelOf(field), before, after });
+    if (String(before ?? "") !== String(after ?? ""))
+      changes.push({ label: labelOf(standInFor(field) ?? field), before, after });
   }
   return changes;
 }

@@ -3,6 +3,7 @@
 
 import { itemDraggedBy, nameOfZone, takesItems } from "./drag/things.js";
 import { codeEditorOf } from "./fields/code.js";
+import { fileNamesIn, fileStatesOf, standInFor, takesFiles } from "./fields/files.js";
 import { shownValue } from "./fields/value.js";
 import { noteFirstValue } from "./forms.js";
 import { labelOf } from "./labels.js";
@@ -234,12 +235,13 @@ function picturesIn(cell) {
 function addHiddenControl(label, out, around) {
   const { control } = label;
   if (!control || control.checkVisibility() || labelStandingInFor(control) !== label || isWithheld(control)) return;
-  if (!around.isFaded && isPlaced(label, around)) out.add(partOf(control, roleOf(control), around), 1);
+  if (!around.isFaded && isPlaced(label, around) && !standInFor(control))
+    out.add(partOf(control, roleOf(control), around), 1);
 }
 
 /** @param {AnyElement} element @param {string} role @param {Content} inner @param {Content} out @param {OwnSurroundings} around @param {Surroundings} outer */
 function addControl(element, role, inner, out, around, outer) {
-  if (!inner.facts.length && !isOperable(element, role, around, outer)) return;
+  if (!inner.facts.length && (!isOperable(element, role, around, outer) || standInFor(element))) return;
   const part = partOf(element, role, around);
   if (part.element && inner.facts.length) part.children = inner.facts.filter((fact) => standsApart(fact, part));
   if (around.drag) part.states?.push(around.drag);
@@ -251,7 +253,8 @@ function addControl(element, role, inner, out, around, outer) {
 function standsApart(fact, control) {
   // The segments of a date, and the input and the chips of a list, make one value.
   const isOneValue = control.role === "group" || control.role === "combobox";
-  if (Array.isArray(fact)) return !isOneValue || !control.value;
+  // The icon of a file button must not pass for the name of its file.
+  if (Array.isArray(fact)) return !control.states?.includes("file") && (!isOneValue || !control.value);
   if (isOneValue) return fact.role === "button" || fact.role === "listbox";
   return fact.role === "img" ? !control.name : !(CHECKED_ROLES.has(control.role) && CHECKED_ROLES.has(fact.role));
 }
@@ -268,7 +271,7 @@ function partOf(element, role, around) {
   /** @type {Part} */
   const part = { role, name, element: numberOf(element), states };
   if (!holdsValue && !element.textContent?.trim() && !nameOf(element, role)) states.push(...iconOf(element));
-  if (!holdsValue) return part;
+  if (!holdsValue) return takesFiles(element, role) ? withFiles(part, element) : part;
 
   part.value = shownValue(element, role);
   noteFirstValue(element, part.value);
@@ -279,6 +282,14 @@ function partOf(element, role, around) {
     part.options = offered.map((option) => squeeze(option.label));
   }
   return part;
+}
+
+/** @param {Part} part @param {AnyElement} element */
+function withFiles(part, element) {
+  return Object.assign(part, {
+    states: [...(part.states ?? []), ...fileStatesOf(element)],
+    value: fileNamesIn(element),
+  });
 }
 
 /** Nothing names this control, so the class of its picture, such as "icon-trash", is the only clue. @param {AnyElement} element */
@@ -329,7 +340,8 @@ function textIn(fact) {
 function addStructure(element, role, inner, out, around, outer, spans) {
   const cells = role === "row" && inner.cells ? inColumns(element, inner.cells, spans) : undefined;
   const isEmpty = !inner.facts.length && !inner.holder && !inner.cells?.some((cell) => cell.text);
-  const invitesClick = isClickable(element, role, around, outer, inner);
+  const isForFiles = !role && !outer.control && takesFiles(element, role) && element.localName !== "label";
+  const invitesClick = isForFiles || isClickable(element, role, around, outer, inner);
   if (isEmpty) {
     const standsAlone =
       (invitesClick && !isBackdrop(element)) ||
@@ -359,7 +371,7 @@ function addStructure(element, role, inner, out, around, outer, spans) {
   if (around.drag) states.push(around.drag);
   if (role === "canvas") states.push("out of reach");
   if (role.endsWith("dialog") && matches(element, ":modal, [aria-modal=true]")) states.push("modal");
-  out.add(part, inner.controls + Number(invitesClick));
+  out.add(isForFiles ? withFiles(part, element) : part, inner.controls + Number(invitesClick));
   return true;
 }
 

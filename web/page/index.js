@@ -1,5 +1,6 @@
 // The JavaScript of the page actions. It gathers facts and sends events, and `pagehand.page` decides.
 
+import { holdFile } from "./fields/handover.js";
 import { onPress } from "./fields/place.js";
 import { elementNumbered, numberOrNull } from "./refs.js";
 import { gateRequests } from "./requests/gate.js";
@@ -26,6 +27,7 @@ export function connect(privateSelector, offSelector, secretWords, secretShapes,
       return JSON.stringify((method === "send" ? withPageFocus(work) : work()) ?? null);
     },
     setListener,
+    holdFile,
     setRoot: (/** @type {AnyElement} */ root) => void (scope.root = root),
     numberOf: (/** @type {AnyElement | undefined} */ element) => numberOrNull(element) ?? undefined,
     onPress: (/** @type {string} */ fields, /** @type {(pressed: number) => void} */ listener) =>

@@ -1,13 +1,15 @@
 // What a person would call a control: its accessible name or, where the page gave it none, the text beside it.
 
 import { codeEditorOf } from "./fields/code.js";
+import { takesFiles } from "./fields/files.js";
 import { headingAbove } from "./layout.js";
 import { labelsOf, nameFrom, nameOf } from "./names.js";
-import { CHECKED_ROLES, CONTROL_ROLES, FIELD_ROLES, isEditingHost, roleOf } from "./roles.js";
+import { CHECKED_ROLES, CONTROL_ROLES, FIELD_ROLES, isEditingHost, isField, roleOf } from "./roles.js";
 import { isWithheld } from "./scope.js";
 import { isLegible, isSeen } from "./sight.js";
-import { squeeze, textOf, wordsOf } from "./text.js";
+import { squeeze, textOf, wordsIn, wordsOf } from "./text.js";
 import {
+  all,
   ancestorsOf,
   childNodesOf,
   closestAcross,
@@ -35,6 +37,8 @@ export function labelOf(element, role = roleOf(element)) {
   // A button that opens a list often has its present choice in its name, and a name must outlast the choice.
   const withoutChoice = matches(element, "[aria-haspopup=listbox]") && squeeze(name.replace(textOf(element), ""));
   if (role === "button" && withoutChoice) return withoutChoice;
+  if (!name && role === "button" && takesFiles(element, role) && element.localName !== "input")
+    return titleOfUploader(element);
   if (!FIELD_ROLES.has(role)) return name || textOf(element, { limit: LONGEST_LABEL }) || labelNearby(element, false);
   // Some widgets name themselves after their value or their placeholder, and leave the real label on something else.
   const isOnlyAHint =
@@ -43,8 +47,36 @@ export function labelOf(element, role = roleOf(element)) {
   if (name && !isOnlyAHint) return name;
   const label = nameFrom(labelsOf(element), element) || labelOfWidget(element);
   return (
-    label || (element.hasAttribute("placeholder") && name) || labelNearby(element, CHECKED_ROLES.has(role)) || name
+    label ||
+    (element.hasAttribute("placeholder") && name) ||
+    labelNearby(element, CHECKED_ROLES.has(role)) ||
+    name ||
+    headingOfSection(element)
   );
+}
+
+/** An uploader's button is often a bare icon. The uploader's title is its first text, and the rest changes as files come. @param {AnyElement} button */
+function titleOfUploader(button) {
+  for (const box of ancestorsOf(button, LEVELS_SEARCHED)) {
+    if (isWithheld(box) || matches(box, "form, main, body, dialog") || all(box, ANY_CONTROL).some(isShownField)) break;
+    const [first] = wordsIn(box, (part) => matches(part, `${ANY_CONTROL}, [aria-hidden=true]`));
+    if (first) return first.text.slice(0, LONGEST_LABEL);
+  }
+  return textOf(button, { limit: LONGEST_LABEL });
+}
+
+/** The heading of the section that has no other field than this one. @param {AnyElement} field */
+function headingOfSection(field) {
+  const section = closestAcross(parentOf(field), "section, [role=region], [role=group]");
+  const heading = section && one(section, "h1, h2, h3, h4, h5, h6, [role=heading]");
+  const isOther = (/** @type {AnyElement} */ part) => !field.contains(part) && isShownField(part);
+  if (!heading || field.contains(heading) || all(section, ANY_CONTROL).some(isOther)) return "";
+  return textOf(heading, { limit: LONGEST_LABEL });
+}
+
+/** @param {AnyElement} element */
+function isShownField(element) {
+  return isField(element) && isRendered(element);
 }
 
 /** The label of the component around a field, or of the hidden native field that the widget stands in for. @param {AnyElement} element */

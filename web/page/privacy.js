@@ -73,7 +73,7 @@ export function rememberSecret(element) {
 
 /** Whether a field with this `type` or `autocomplete` is secret. @param {string} attribute @param {string | null} value */
 export function isSecretSetting(attribute, value) {
-  return (attribute === "type" ? /^(password|hidden|file)$/i : SECRET_AUTOCOMPLETE).test(value ?? "");
+  return (attribute === "type" ? /^(password|hidden)$/i : SECRET_AUTOCOMPLETE).test(value ?? "");
 }
 
 /** @param {AnyElement} element */

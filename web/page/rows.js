@@ -2,7 +2,7 @@
 
 import { ANY_CONTROL, labelOf } from "./labels.js";
 import { openerOfMenuAround } from "./menus.js";
-import { holdsValue } from "./names.js";
+import { holdsValue, nameOf } from "./names.js";
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "./roles.js";
 import { isInScope } from "./scope.js";
 import { hasTwin } from "./surroundings.js";
@@ -58,11 +58,20 @@ function rowOf(element, role, label, known) {
       const text = recordText(box, known);
       const isSmall = text.length < LONGEST_ROW && !box.querySelector("input, select, textarea");
       const isRecord = (isSmall || (hasTwin(box) && box.classList.length > 0)) && !box.querySelector(COLLECTION);
-      return isRecord && isInScope(box) ? { box, text, isRow: false } : undefined;
+      return isRecord && isInScope(box)
+        ? { box, text: FIELD_ROLES.has(role) ? text : fullTitle(box, text), isRow: false }
+        : undefined;
     }
     if (matches(box, DIALOG)) break;
   }
   return undefined;
+}
+
+/** A section's bar may say only its kind, as "Paragraph" does, where its name also tells it from others of that kind. @param {AnyElement} bar @param {string} text */
+function fullTitle(bar, text) {
+  const section = closestAcross(bar, (up) => roleOf(up) === "region");
+  const name = section && isInScope(section) ? nameOf(section) : "";
+  return name.startsWith(text) ? name.slice(0, LONGEST_ROW) : text;
 }
 
 /** An element's role, what it is called, and its row. @param {AnyElement} element @param {Texts} [known] */

@@ -9,6 +9,7 @@ import { describePicker } from "./fields/calendar.js";
 import { setCode } from "./fields/code.js";
 import * as editing from "./fields/editor.js";
 import { describeBox, describeField, optionsOf, wholeValueOf } from "./fields/facts.js";
+import * as handover from "./fields/handover.js";
 import { marksOf, wouldSend } from "./fields/place.js";
 import { describePopup, noteWhatIsDrawn, scrollList } from "./fields/popup.js";
 import * as typing from "./fields/typing.js";
@@ -38,6 +39,8 @@ const INPUTS = {
   double_press: (element) => typing.pressPart(element, "double"),
   press_beside: typing.pressBeside,
   uncheck: typing.uncheck,
+  open_chooser: handover.openChooser,
+  cancel_chooser: handover.cancelChooser,
   focus: focusOn,
   blur: blurFrom,
   change: typing.sendChange,
@@ -150,6 +153,10 @@ export const script = {
   options: (field) => optionsOf(at(field)),
   marks: (field) => marksOf(at(field)),
   wouldSend: (pressed, field) => wouldSend(at(pressed), at(field)),
+  fileField: (element) => handover.describeFileField(at(element)),
+  chooseFiles: (element, earlier) => handover.chooseFiles(at(element), earlier),
+  dropFiles: (element) => handover.dropFiles(at(element)),
+  previews: (element) => handover.previewsAround(at(element)),
   box: (field) => describeBox(at(field)),
   expectPopup: (field) => noteWhatIsDrawn(at(field)),
   popup: (field) => describePopup(at(field)),

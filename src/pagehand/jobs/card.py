@@ -12,6 +12,7 @@ _STEPS = {
     "fill": (N_("Set {name} to {value}"), N_("Set {name} to {value}, in the row {row}")),
     "click": (N_("Click {name}"), N_("Click {name}, in the row {row}")),
     "press": (N_("Press {key} on {name}"), N_("Press {key} on {name}, in the row {row}")),
+    "point": (N_("Show where {name} is"), N_("Show where {name} is, in the row {row}")),
     "expect": (N_("Check that {value} appears"),) * 2,
 }
 _DRAGS = {

@@ -69,10 +69,14 @@ async def _take_up_row(work: Work) -> None:
     if work.stage.take_errand() and work.call.is_from_this_tab and ledger.step == len(work.steps) - 1:
         await _end_row(work, "done")
     elif work.is_new_page:
-        # Whatever was filled in since the last click has gone with its page.
-        steps = work.steps
+        # Whatever was filled in since the last click has gone with its page, unless a file has sent its form off.
+        steps, sent = work.steps, ledger.uploaded if arrival.by == "navigate" else []
+        ledger.step += ledger.step in ledger.uploaded
         while (
-            0 < ledger.step < len(steps) and steps[ledger.step].do != "expect" and steps[ledger.step - 1].do == "fill"
+            0 < ledger.step < len(steps)
+            and steps[ledger.step].do != "expect"
+            and steps[ledger.step - 1].do == "fill"
+            and ledger.step - 1 not in sent
         ):
             ledger.step, ledger.values = ledger.step - 1, {}
             ledger.restarts += steps[ledger.step - 1].do != "fill"

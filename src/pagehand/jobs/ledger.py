@@ -59,6 +59,8 @@ class Ledger:
     has_written: bool = False
     #: What each of its fields showed once it was filled, by the position of that step.
     values: dict[str, Any] = field(default_factory=dict)
+    #: The positions of its steps whose files the page has uploaded. No later page gives those again.
+    uploaded: list[int] = field(default_factory=list)
     restarts: int = 0
     #: The row before has failed or is unknown, and the user has yet to say whether to go on.
     awaits_skip: bool = False
@@ -84,7 +86,7 @@ class Ledger:
         """Write down how the present row ended, and turn to the next."""
         if outcome != "done":
             self.troubles[str(self.row)] = [outcome, words[:_LONGEST_WORDS], cause[:_LONGEST_WORDS]]
-        self.row, self.step, self.restarts, self.values = self.row + 1, 0, 0, {}
+        self.row, self.step, self.restarts, self.values, self.uploaded = self.row + 1, 0, 0, {}, []
         self.is_writing = self.has_written = self.is_carried = False
         self.awaits_skip = self.is_untidy = outcome != "done"
         self.pass_left_out()

@@ -23,6 +23,7 @@ from pagehand.page.drag.move import Move
 from pagehand.page.facts import Control, Element, Named, Value
 from pagehand.page.filling import Entry, Filling
 from pagehand.page.gestures import Gesture
+from pagehand.page.pointing import point
 from pagehand.page.refusals import check_uncovered, quoted
 from pagehand.page.steps import ActionName, check_basis
 from pagehand.page.waiting import QUIET_SECONDS
@@ -120,9 +121,15 @@ class Row:
             raise ActionError(f"{quoted(without_secrets(address))} did not load")
 
     async def _fill(self, step: Step) -> None:
+        if self._ledger.step in self._ledger.uploaded:
+            self._advance()
+            return
         if self._filling is None:
             await self._watch.wait_for_requests()
         entry = Entry(self._dom, await self._find(step), step.value)
+        await entry.find_files(self._work.page)
+        if entry.way and not entry.place.follow():
+            raise ActionError(f"{quoted(entry.control.name)} changed while its file was fetched")
         await self._ask_if_marked(step, "fill_fields", entry.control, entry.overwrites_typing)
         if self._filling is None:
             await self._watch.begin(entry.element)
@@ -133,10 +140,13 @@ class Row:
             )
         self._work.is_new_page = False
         self._filled.append((step, entry))
+        self._watch.gave_files += [self._ledger.step] if entry.way and step.value else []
         try:
-            self._ledger.values[str(self._ledger.step)] = await self._filling.set(entry)
+            shown = await self._filling.set(entry)
         except ActionError as error:
             raise ActionError(f"{quoted(entry.control.name)} was not set. {error}") from None
+        if not entry.way:  # A refused form comes back with its values, and without its files.
+            self._ledger.values[str(self._ledger.step)] = shown
         self._advance()
 
     async def _check_fields(self) -> None:
@@ -152,7 +162,9 @@ class Row:
         for step, entry in filled:
             # A dialog that opened late may have a field of the same name as the one that was filled behind it.
             found = [entry.element] if "ref" in step.target else targets.best(self._dom, controls, step)[0]
-            if entry in problems or (found and entry.element not in found):
+            # An uploader that has taken its file may draw itself anew, ready for the next.
+            is_replaced = entry.way and not self._dom.inspect(entry.element).is_in_scope
+            if entry in problems or (found and entry.element not in found and not is_replaced):
                 cause = problems.get(entry, "Another field has since taken its place.")
                 raise ActionError(f"{quoted(entry.control.name)} was not set. {cause}")
 
@@ -230,6 +242,10 @@ class Row:
         await self._watch.until(works, TARGET_SECONDS)
         return attempt()
 
+    async def _point(self, step: Step) -> None:
+        await point(self._work.page, await self._find(step, may_be_disabled=True), step.value)
+        self._advance()
+
     async def _expect(self, step: Step) -> None:
         await self._check_fields()
         watch, work = self._watch, self._work
@@ -271,7 +287,7 @@ class Row:
         """The job's yes covers the call, and nothing that the action goes on to ask."""
         return not request.running or await self._work.ask(request.prompt, gettext("Allow"), gettext("Don't allow"))
 
-    async def _find(self, step: Step, seconds: float = TARGET_SECONDS) -> Element:
+    async def _find(self, step: Step, seconds: float = TARGET_SECONDS, *, may_be_disabled: bool = False) -> Element:
         dom, found, looks = self._work.page.look(), list[Element](), count()
 
         def is_ready() -> bool:
@@ -282,7 +298,7 @@ class Row:
                 return False
             if (obstacle := dom.obstacle(found[0])) and obstacle.may_be_suggestions and (focus := dom.status().focus):
                 dom.send(focus, "blur")
-            return not obstacle and not dom.inspect(found[0]).is_disabled
+            return not obstacle and (may_be_disabled or not dom.inspect(found[0]).is_disabled)
 
         if not await self._watch.until(is_ready, seconds):
             if len(found) != 1:

@@ -10,7 +10,7 @@ from pagehand.actions import ActionError
 from pagehand.page.refusals import quoted
 from pagehand.page.rules import KEYS
 
-Verb = Literal["open", "fill", "click", "press", "drag", "expect", "call"]
+Verb = Literal["open", "fill", "click", "press", "drag", "point", "expect", "call"]
 
 #: The fields that each kind of step must have. It may have no others, except that `args` can be left out.
 _NEEDS: dict[Verb, set[str]] = {
@@ -19,6 +19,7 @@ _NEEDS: dict[Verb, set[str]] = {
     "click": {"target"},
     "press": {"target", "value"},
     "drag": {"target", "to", "where"},
+    "point": {"target", "value"},
     "expect": {"value"},
     "call": {"name", "args"},
 }
@@ -42,7 +43,7 @@ class Step(NamedTuple):
         target = {key: _as_text(each) for key, each in _with_cells(self.target, row).items()}
         if self.do == "drag":
             value = value | {"to": {key: _as_text(each) for key, each in value["to"].items()}}
-        if self.do in ("open", "press", "expect") or value is None:
+        if self.do in ("open", "press", "point", "expect") or value is None:
             value = _as_text(value)
         return self._replace(target=target, value=value)
 
@@ -78,7 +79,7 @@ def _problem_with(step: Step, fields: set[str], columns: Collection[str] | None)
         return "needs a `to` with either a ref or a name"
     if step.do == "press" and step.value not in KEYS:
         return f"needs one of these keys as its value: {', '.join(KEYS)}"
-    if step.do in ("open", "expect") and column_of(step.value) is None and not str(step.value).strip():
+    if step.do in ("open", "point", "expect") and column_of(step.value) is None and not str(step.value).strip():
         return "needs a value that is not empty"
     for column in _columns_in([step.target, step.value]):
         if columns is None:

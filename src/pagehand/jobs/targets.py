@@ -37,8 +37,8 @@ def best(dom: Dom, controls: Sequence[Named], step: Step) -> Found:
     found = [each for each in controls if role in (None, each.role) and holds(bare_name(each.name), wanted)]
     found = [each for each in found if each.is_in_dialog] or found
     if step.do == "fill" and not role:
-        found = [each for each in found if each.role not in _NEVER_FILLED]
-        found = [each for each in found if each.role != "button"] or found
+        found = [each for each in found if each.takes_files or each.role not in _NEVER_FILLED]
+        found = [each for each in found if each.takes_files or each.role != "button"] or found
     if row is not None:
         found = _in_row(dom, found, bare_name(row))
     whole = [each for each in found if bare_name(each.name) == wanted]

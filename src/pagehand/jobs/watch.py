@@ -36,6 +36,8 @@ class Watch:
         #: It never aborts. A stop is heeded between steps, so that no field or write is left half done.
         self.signal = AbortSignal()
         self.happenings: list[Happening] = []
+        #: The positions of the steps that have given files since `begin`. A write is taken to upload those.
+        self.gave_files: list[int] = []
         self._traffic: list[StepTraffic] = []
         self._step, self._began = AsyncExitStack(), time.monotonic()
         self._returns = work.stage.returns
@@ -52,7 +54,7 @@ class Watch:
     async def begin(self, element: Element) -> None:
         await self.wait_for_requests()
         await self.end()
-        page = self._work.page
+        page, self.gave_files = self._work.page, []
         await self._step.enter_async_context(page.entered())
         self._traffic.append(traffic := page.traffic.begin(self._dom, element, self._judge, page.is_write))
         traffic.covers = self._covers
@@ -126,7 +128,7 @@ class Watch:
 
     def _covers(self, write: Write) -> bool:
         """Whether the write can leave at once, as most do."""
-        return self._is_announced and self._is_known(write)
+        return self._is_announced and self._is_known(write) and self._let_go()
 
     def _is_known(self, write: Write) -> bool:
         kinds, kind = self._ledger.write_kinds, self._kind_of(write)
@@ -144,4 +146,8 @@ class Watch:
                 return False
             self._ledger.write_kinds.append(self._kind_of(write))
         await self.announce_write()
+        return self._let_go()
+
+    def _let_go(self) -> bool:
+        self._ledger.uploaded = sorted({*self._ledger.uploaded, *self.gave_files})
         return True

@@ -12,6 +12,7 @@ from pagehand.page.drag.facts import Where
 from pagehand.page.facts import Element
 from pagehand.page.filling import FillAction
 from pagehand.page.gestures import GestureAction, scroll
+from pagehand.page.pointing import LONGEST_WORDS, PointAction
 from pagehand.page.reading import read_page
 from pagehand.page.rules import KEYS, WAYS_TO_CLICK
 from pagehand.page.steps import Page
@@ -34,6 +35,8 @@ _READ_PAGE = (
 )
 _FILL_FIELDS = (
     "Set form fields of any kind: text, number, checkbox, switch, radio, list, date, slider, code or rich text. "
+    "To upload a file that the user has attached, give its name to a field marked [file], or to the button or drop "
+    "zone that takes files: do not click that first. "
     "A field marked [markdown] is read and written as Markdown. To change part of a long text, use `replace`. "
     "Give all the fields of a form in one call. Do not open a list or a date picker first: this does it for you, and "
     "names the nearest options if yours is not there. It does not submit the form. The result has each value as read "
@@ -61,6 +64,11 @@ _READ_TABLE = (
     "total, or give to the user as a file. Use it in place of paging or scrolling through many rows. It scrolls by "
     "itself. You get the columns, the first rows, the row count, and `complete`, which says if that is every row."
 )
+_POINT_AT = (
+    "Show the user where something is, when they ask where or how, or must do a step themselves. It leaves a ring and "
+    "your words on the control until they act, and changes nothing. Only the latest ring shows. "
+    "If the control is in a closed menu or tab, point at what opens that, or open it first."
+)
 _SCROLL = (
     "Scroll a list that draws or loads more of its items as it is scrolled. Anything else is in the outline already. "
     f"The result is what changed, as for click. {_PREFER_OWN}"
@@ -79,7 +87,7 @@ _REF = _text("A ref from the outline, such as e12")
 _VALUE = {
     "description": "What a person would say: text, a number, true or false for a checkbox or switch, an option's "
     "label, a list of labels (the whole new selection), an ISO date or time such as 2031-05-17 or 14:30, "
-    "or a list of two dates for a range",
+    "a list of two dates for a range, or an attached file's name (a list for several)",
     "anyOf": [
         {"type": "string"},
         {"type": "number"},
@@ -107,6 +115,8 @@ _DRAG_ARGUMENTS = _object(
     to=_text("The ref of the item or the place that it goes to"),
     where=_text("Left out, it is before another draggable item, and into anything else", enum=list(get_args(Where))),
 )
+_WORDS = _text("One short sentence for the user, as plain text", minLength=1, maxLength=LONGEST_WORDS)
+_POINT_ARGUMENTS = _object(["ref", "text"], ref=_REF, text=_WORDS)
 _TABLE_ARGUMENTS = _object(
     ["ref", "as"],
     ref=_text("The table, or anything in it"),
@@ -143,6 +153,7 @@ def page_actions(page: Page) -> list[Action]:
     def table_label(_: Arguments) -> str:
         return gettext("Read the table")
 
+    pointing = PointAction(page)
     return [
         Action("read_page", _READ_PAGE, _READ_ARGUMENTS, label=lambda _: gettext("Read the page"), run=run_read),
         _gated("fill_fields", _FILL_FIELDS, _FILL_ARGUMENTS, FillAction(page)),
@@ -158,6 +169,7 @@ def page_actions(page: Page) -> list[Action]:
             run=run_read_table,
             timeout_ms=TABLE_TIMEOUT_MS,
         ),
+        Action("point_at", _POINT_AT, _POINT_ARGUMENTS, label=pointing.label, run=pointing.run),
     ]
 
 

@@ -104,6 +104,19 @@ def fill_question(controls: list[Control]) -> str:
     return ngettext("Fill in {count} field?", "Fill in {count} fields?", count)
 
 
+def files_note(control: Control, way: str | None, names: list[str]) -> str:
+    """What follows the question, for a field that is given files."""
+    if not names:
+        return ""
+    note = ngettext(
+        "The page gets your file {names}, and may upload it at once.",
+        "The page gets your files {names}, and may upload them at once.",
+        len(names),
+        names=", ".join(quoted(name, 200) for name in names),
+    )
+    return f"{note} {gettext('This presses {name}.', name=quoted(control.name))}" if way == "chooser" else note
+
+
 def field_label(control: Control) -> str:
     """A field's label on a card. Every row of a table has the same labels, so the row is named too."""
     name, row = _bare(control.name), control.row

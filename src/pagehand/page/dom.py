@@ -11,7 +11,7 @@ from pagehand.actions.watching.feedback import Target
 from pagehand.page import facts
 from pagehand.page.drag.facts import Contents, Item, Movable, Zone
 from pagehand.page.facts import Element
-from pagehand.page.fields.facts import Block, Box, FieldFacts, Marks, Option, Picker, Popup
+from pagehand.page.fields.facts import Block, Box, FieldFacts, FileField, Marks, Option, Picker, Popup
 from pagehand.page.table_facts import DrawnTable, NearbyControl, TableAddress
 
 How: TypeAlias = Literal["click", "double", "right", "hover"]
@@ -19,6 +19,7 @@ Direction: TypeAlias = Literal["down", "up", "bottom", "top", "right", "left"]
 #: What a user can do to an element. `INPUTS` in `web/page/script.js` says which events each is made of.
 Input: TypeAlias = (
     How
+    | Literal["open_chooser", "cancel_chooser"]
     | Literal["unhover", "press", "double_press", "press_beside", "uncheck", "focus", "blur", "change"]
     | Literal["press_key", "key", "type_key", "replace", "select_all", "undo", "redo", "set_code"]
 )
@@ -119,6 +120,18 @@ class Script(Protocol):
     def would_send(self, pressed: Element, field: Element) -> bool:
         """Whether the field is among those that this button or form would save, if it saves any."""
 
+    def file_field(self, element: Element) -> FileField | None:
+        """The file input that the element is, stands in for, or has opened the chooser of."""
+
+    def choose_files(self, element: Element, earlier: int | None) -> int:
+        """Put the held files in that input, or else those that it had. Gives what to pass as `earlier` to undo this."""
+
+    def drop_files(self, element: Element) -> bool:
+        """Drop the held files on it. Gives whether the page's script has looked at them."""
+
+    def previews(self, element: Element) -> list[str]:
+        """A mark for each picture in the element's document that was made there, as a file's preview is."""
+
     def box(self, field: Element) -> Box: ...
 
     def expect_popup(self, field: Element) -> None:
@@ -176,6 +189,12 @@ class Dom(Script, Protocol):
 
     def on_press(self, fields: list[Element], listener: Callable[[Element], None]) -> None:
         """Tell the page's one listener of each button that is pressed and each form that is submitted around these."""
+
+    def hold_file(self, name: str, media_type: str, content: bytes) -> None:
+        """Add a file to those that `choose_files` or `drop_files` hands over next."""
+
+    def point_at(self, locate: Callable[[], Element | None], name: str, text: str) -> None:
+        """Leave a ring and these words on a control. `locate` finds it again if the page draws it anew."""
 
     async def load_part(self, name: str) -> None:
         """Fetch Python that only some pages need, such as "rich_text"."""

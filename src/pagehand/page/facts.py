@@ -62,7 +62,7 @@ class Status(NamedTuple):
 class Happening(NamedTuple):
     """Something that a step set off, and that leaves no trace in the document."""
 
-    kind: Literal["alert", "confirm", "prompt", "tab", "download", "submit", "invalid", "left"]
+    kind: Literal["alert", "confirm", "prompt", "tab", "download", "chooser", "submit", "invalid", "left"]
     #: What the browser said, and the label of the field that it said this of.
     text: str = ""
     label: str = ""
@@ -127,6 +127,7 @@ class Named(NamedTuple):
     role: str
     name: str
     is_in_dialog: bool
+    takes_files: bool = False
 
 
 class Link(NamedTuple):
@@ -197,6 +198,8 @@ class Control(NamedTuple):
     resets: bool
     link: Link | None
     form: Form | None
+    #: It is or holds a file input; it opens the chooser of one; it asks for a drop; or only its name speaks of files.
+    takes_files: Literal["input", "chooser", "drop", "by its name", ""] = ""
 
     @property
     def identity(self) -> Identity:

@@ -6,7 +6,7 @@ A page that saved the fill by itself keeps its Undo, which then counts only if t
 
 import re
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakSet
 
 from pagehand._shared.abort import AbortController, AbortSignal
@@ -20,6 +20,9 @@ from pagehand.page.fields.recipes import restore_field
 from pagehand.page.outcome import wait_for_saving, watching_undo
 from pagehand.page.steps import Page, StepContext
 from pagehand.page.writes.report import Write
+
+if TYPE_CHECKING:
+    from pagehand.page.files import Giving
 
 _SAVES = re.compile(
     r"\b(save|submit|publish|update|apply|send|create|confirm|speichern|senden|enregistrer|envoyer|guardar|enviar"
@@ -40,6 +43,8 @@ class Changed(NamedTuple):
     user_edits: int
     #: Whether a write that follows its change is taken to save it, and not to search or to fetch a list's options.
     may_be_saved: bool
+    #: If it was given files.
+    giving: "Giving | None" = None
 
 
 class _FillUndo:
@@ -72,13 +77,17 @@ class _FillUndo:
         dom = self._page.dom
         # Backwards first, since an earlier field may have revealed a later one. Then forwards, since restoring
         # an earlier field may have cleared a later one, or have been needed before it could take its old value.
-        for each in reversed(self._changed):
+        fields = [each for each in self._changed if not each.giving]
+        for each in reversed(fields):
             with suppress(ActionError):
                 await self._restore(each)
-        for each in self._changed:
+        for each in fields:
             if each.place.follow(row_may_change=True) and dom.value(each.place.element) != each.before.value:
                 await self._restore(each)
             dom.set_user_edits(each.place.element, each.user_edits)
+        for each in self._changed:
+            if each.giving and each.place.follow(row_may_change=True):
+                await each.giving.take_back(AbortSignal())
 
     async def _restore(self, changed: Changed) -> None:
         if changed.place.follow(row_may_change=True):

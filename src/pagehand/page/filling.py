@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import takewhile
 from operator import eq
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.secrets import MASK
@@ -25,12 +25,16 @@ from pagehand.page.waiting import until
 from pagehand.page.writes.asking import judge_for
 from pagehand.page.writes.traffic import Judge
 
+if TYPE_CHECKING:
+    from pagehand.page.files import Giving
+
 #: How long a field may take to be enabled by the one before it, as a city is by its country.
 _ENABLING_SECONDS = 2
 #: The cursor glides to the first few fields. Then the ring alone shows the way, or a long form would take a minute.
 _MOST_GLIDES = 2
 _AROUND_A_CHANGE = 200
 _GONE = "The page has since taken this field away, so whether it kept the value is not known."
+_TAKEN_ELSEWHERE = "The page has taken the file out of this field. Check that it did not refuse it."
 _TYPED_ROLES = ("textbox", "searchbox", "combobox")
 
 
@@ -46,7 +50,10 @@ class Entry:
         self.value, self.ref, self.replace = value, ref, replace
         self.control = control = dom.describe(element)
         check_in_reach(control)
-        if not (control.is_field or control.holds_choice):
+        #: How it takes files, if the value names any. `find_files` then makes the `giving`.
+        self.way = None if replace else rules.way_to_give_files(control, value)
+        self.giving: Giving | None = None
+        if not (control.is_field or control.holds_choice or self.way):
             raise refusal(control, "is not a field. Use click for it", "not_a_field")
         if replace:
             check_replaceable(dom, element, replace)
@@ -55,13 +62,25 @@ class Entry:
         if str(value).count(MASK) > str(replace or self.before).count(MASK):
             advice = "Use `replace` to change the words around it, or leave this to the user"
             raise refusal(control, f"would be given {MASK}, which only stands for a secret. {advice}", "private")
-        self.overwrites_typing = self.user_edits > 0 and control.role in _TYPED_ROLES and bool(self.before)
+        self.overwrites_typing = self.user_edits > 0 and bool(
+            self.before and (self.way or control.role in _TYPED_ROLES)
+        )
         self.asks = rules.fill_asks(control) or self.overwrites_typing
 
     @property
     def element(self) -> Element:
         """Where the field was last found. The page may draw it anew while we work."""
         return self.place.element
+
+    async def find_files(self, page: Page, *, fetches: bool = True) -> None:
+        """Raises an ActionError if the value names a file that the conversation lacks, or that the field refuses."""
+        if self.way:
+            await page.dom.load_part("page_files")
+            from pagehand.page.files import Giving
+
+            self.giving = await Giving.plan(page, self.place, self.way, self.value)
+            if fetches:
+                await self.giving.fetch()
 
     def change(self) -> Change:
         """Its row on the card."""
@@ -92,6 +111,8 @@ async def fill(
     problems: dict[Entry, str] = {}
     is_typing = suggests and last.control.role in _TYPED_ROLES and last.control.native_kind != "select"
     is_whole = False
+    for entry in entries:
+        await ctx.signal.race(entry.find_files(page))
     await wait_for_saving(page, ctx.signal)
     try:
         async with watching(
@@ -181,7 +202,7 @@ async def _set(dom: Dom, done: _Touched, ctx: StepContext) -> None:
     entry = done.entry
     ctx.settle_on_next_page()
     try:
-        await set_field(done.field, entry.value)
+        await (entry.giving.give(ctx.signal) if entry.giving else set_field(done.field, entry.value))
     finally:
         done.value = done.field.taken or done.field.value
         dom.set_user_edits(entry.element, entry.user_edits)  # Some of our own typing reaches the page as the user's.
@@ -192,9 +213,11 @@ def _read_back(dom: Dom, done: _Touched, touched: list[_Touched]) -> str | None:
     """Read the field that is there now that the page has settled. Gives the problem if its value did not last."""
     place, taken = done.entry.place, done.value
     if not place.follow(row_may_change=True) or (now := dom.describe(place.element)).is_secret or not now.is_in_scope:
-        return None
+        return done.entry.giving.problem() if done.entry.giving else None
     place.settle()
     done.value, done.is_there = dom.value(place.element), True
+    if done.entry.giving:
+        return done.entry.giving.problem()
     # Each segment of a date reads as the whole date, which a later segment of this call has changed.
     is_ours = done.field.facts.members == "segments" and done.value in (
         later.value for later in touched[touched.index(done) + 1 :]
@@ -206,6 +229,8 @@ def _read_back(dom: Dom, done: _Touched, touched: list[_Touched]) -> str | None:
 
 
 def _record_undo(page: Page, touched: list[_Touched], ctx: StepContext, is_whole: bool) -> None:
+    final = [done for done in touched if done.entry.giving and not done.entry.giving.can_be_taken_back]
+    has_uploaded = any(done.entry.giving and done.entry.giving.has_left for done in final)
     changed = [
         Changed(
             done.entry.place,
@@ -213,13 +238,14 @@ def _record_undo(page: Page, touched: list[_Touched], ctx: StepContext, is_whole
             done.value,
             page.dom.document(done.field.element),
             done.entry.user_edits,
-            may_be_saved=rules.fill_asks(done.entry.control) and not done.field.facts.offers_list,
+            may_be_saved=rules.fill_asks(done.entry.control) and not (done.field.facts.offers_list or has_uploaded),
+            giving=done.entry.giving,
         )
         for done in touched
-        if done.is_there and done.value != done.field.before.value
+        if done.is_there and done.value != done.field.before.value and done not in final
     ]
     if changed:
-        label = None if is_whole else cards.partly_filled([each.place.identity for each in changed])
+        label = None if is_whole and not final else cards.partly_filled([each.place.identity for each in changed])
         offer_undo(page, changed, ctx, label)
 
 
@@ -229,6 +255,8 @@ def _report(page: Page, done: _Touched) -> dict[str, Any]:
     # A server's complaint about the old value stays on the page until the form is sent again.
     if message and message == done.field.facts.complaint and done.value != entry.before:
         message = f"{message} (The page said this of the old value too, and may not have checked the new one yet.)"
+    if entry.giving and not entry.giving.is_held:
+        message = _TAKEN_ELSEWHERE
     ref = entry.ref
     if ref and entry.element != entry.control.element:
         page.refs.show(page.dom, [entry.element])
@@ -273,11 +301,16 @@ class FillAction:
                 await wait_until_uncovered(dom, entries[0].element, AbortSignal())
         asks = False
         for entry in entries:
-            asks = asks or await self._page.asks("fill_fields", entry.control, entry.value, entry.asks)
+            await entry.find_files(self._page, fetches=False)
+            asks = (
+                asks or bool(entry.way) or await self._page.asks("fill_fields", entry.control, entry.value, entry.asks)
+            )
+        files = [cards.files_note(entry.control, entry.way, entry.giving.names) for entry in entries if entry.giving]
         return Draft(
             asks=asks or any(entry.overwrites_typing for entry in entries),
             label=cards.fill_label([entry.control.identity for entry in entries]),
-            prompt=cards.fill_question([entry.control for entry in entries]),
+            prompt=" ".join([cards.fill_question([entry.control for entry in entries]), *filter(None, files)]),
+            undoable=False if all(entry.way == "drop" for entry in entries) else None,
             changes=[entry.change() for entry in entries],
             basis=_basis_of(entries),
         )
@@ -301,4 +334,4 @@ class FillAction:
 
 
 def _basis_of(entries: list[Entry]) -> str:
-    return as_basis(*((entry.control.identity, entry.asks, entry.before) for entry in entries))
+    return as_basis(*((entry.control.identity, entry.asks, entry.before, entry.way) for entry in entries))

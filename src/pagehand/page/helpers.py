@@ -77,6 +77,8 @@ class PageHelpers:
         async with self._page.entered() as dom:
             entry = _entry(dom, target, value)
             check_enabled(entry.control)
+            if entry.way and not getattr(ctx, "confirmed", False):
+                raise ActionError("A page is given a file only by an action that the user has confirmed")
             result = await fill(self._page, [entry], ctx or _NoContext(), judge=None)
         report: dict[str, Any] = result["fields"][0]
         return report | {key: result[key] for key in ("said", "requests", "notes") if key in result}

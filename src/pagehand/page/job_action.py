@@ -31,9 +31,10 @@ _STEP = {
     "properties": {
         "do": {
             "type": "string",
-            "enum": ["open", "fill", "click", "press", "drag", "expect", "call"],
+            "enum": ["open", "fill", "click", "press", "drag", "point", "expect", "call"],
             "description": "open {value: an address of this site}; fill {target, value}; click {target}; press "
-            "{target, value: a key}; drag {target, to, where}; expect {value: a few words that must newly appear, "
+            "{target, value: a key}; drag {target, to, where}; point {target, value: words for the user}; "
+            "expect {value: a few words that must newly appear, "
             "such as of the message of success}; call {name, args} for one of the site's own actions",
         },
         "target": _TARGET,

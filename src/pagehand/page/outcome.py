@@ -55,6 +55,8 @@ _NOTES: dict[tuple[str, bool | None], str] = {
     "The user can open it.",
     ("tab", None): "The form was sent to a new tab, unless the browser blocked that. You cannot see it.",
     ("download", None): "The browser was asked to download a file.",
+    ("chooser", None): "The page asked for the browser's file chooser, which only the user can answer. To give it an "
+    "attached file, use fill_fields on the same ref.",
     ("left", None): "Another page loaded, and the user has since come back to this one.",
 }
 

@@ -199,7 +199,7 @@ def _labels_near(facts: list[Fact], index: int, field: Fact) -> Iterator[int]:
 
 def _is_field(fact: Fact) -> TypeGuard[Part]:
     role = fact["role"] if isinstance(fact, dict) else ""
-    return role in _FIELD_ROLES or (role == "group" and "value" in fact)
+    return role in _FIELD_ROLES or (role in ("group", "button") and "value" in fact)
 
 
 def _words_of(field: Part) -> set[str]:

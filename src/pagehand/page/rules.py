@@ -5,14 +5,16 @@ nothing else about the control says otherwise.
 """
 
 import re
-from typing import get_args
+from typing import Literal, get_args
 from urllib.parse import unquote_plus, urlsplit
 
 from pagehand.page.addresses import other_site_in
 from pagehand.page.dom import How
-from pagehand.page.facts import Control, Form, Link
+from pagehand.page.facts import Control, Form, Link, Value
 
 WAYS_TO_CLICK: tuple[How, ...] = get_args(How)
+#: Files are put in an input, or in the one whose chooser a press opens, or are dropped.
+WayToGive = Literal["input", "chooser", "drop"]
 
 #: Keys that only move about, unless they are pressed on a field whose value they change.
 MOVING_KEYS = ("ArrowDown", "ArrowUp", "ArrowLeft", "ArrowRight", "Home", "End", "PageDown", "PageUp")
@@ -32,6 +34,7 @@ _CONSEQUENCES = re.compile(
 )
 #: The attributes by which frameworks make an element send a request of its own, or ask before it does.
 _METHOD_ATTRIBUTE = re.compile(r"[-:]method$|[-:](post|put|patch|delete)(-to)?$|confirm|^data-remote$")
+_FILE_NAME = re.compile(r".+\.[A-Za-z0-9]*[A-Za-z]\w*( \(\d+\))?")
 _CLICK_ATTRIBUTE = re.compile(r"click|^data-action$")
 _OPENED_POPUPS = ("true", "menu", "listbox", "tree", "grid")
 _TICKED_ROLES = ("checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio")
@@ -95,6 +98,27 @@ def fill_asks(control: Control) -> bool:
     is_labelled_so = _SEARCH_LABEL.match(label) and not _SETTING_LABEL.match(label)
     is_in_record = control.is_in_real_row or (control.form is not None and control.form.method == "post")
     return not is_labelled_so or is_in_record or not (control.role == "textbox" or control.native_kind == "select")
+
+
+def way_to_give_files(control: Control, value: Value) -> WayToGive | None:
+    """None if filling this control gives no file. Any fill that does give one asks, whatever the site says."""
+    if control.takes_files == "input" or control.takes_files == "drop":
+        return control.takes_files
+    # A yes to a fill must not press what a click would have to ask about in words of its own.
+    leads_away = control.submits or control.resets or (control.link and not _stays_here(control.link))
+    is_harmless = not (
+        leads_away or _has_attribute(control.attributes, _METHOD_ATTRIBUTE) or _has_consequences(control.name)
+    )
+    if control.takes_files == "chooser":
+        return "chooser" if is_harmless else "input"
+    if control.is_field or control.popup:
+        return None
+    if control.takes_files and is_harmless and control.role in ("button", "generic", "link", "menuitem"):
+        return "chooser"
+    # A drop zone may show no sign of being one.
+    names = value if isinstance(value, list) else [value]
+    is_files = names and all(_FILE_NAME.fullmatch(str(name)) for name in names)
+    return "drop" if is_files and control.role == "generic" and not control.holds_choice else None
 
 
 def _only_reveals(control: Control) -> bool:

@@ -32,9 +32,10 @@ async def test_files_go_with_the_next_message_apart_from_the_record_and_are_dele
     )
     assert (tab.state.attachments, tab.state.messages[2].attachments) == ([], ())
     assert await tab.chat.read_attachment(text.id) == NOTE.encode()
+    assert await tab.chat.read_attachment(text.original_id) == NOTE.encode("utf-16")
     record = await host.record()
     assert (record.title, "Zoë" in str(record.to_json())) == ("a.txt, b.png", False)
-    assert await stored_names(host) == ["a.txt", "b.png"]
+    assert await stored_names(host) == ["a.txt", "a.txt", "b.png"]
     await tab.chat.delete("c1")
     assert await stored_names(host) == []
 

@@ -24,7 +24,7 @@ BOXES = "".join(f'<input maxlength=1 value={digit} aria-label="Digit {n}">' for 
         f"<div contenteditable aria-label='Recovery code'>{SECRET}</div>",
         f"<fieldset><legend>Sign-in code</legend>{BOXES}</fieldset>",
         f"<p>Enter the code that we sent to your phone</p><div>{BOXES}</div>",
-        "<input type=file aria-label=Passport>",
+        "<input type=file aria-label=Passport data-pagehand=private>",
     ],
 )
 def test_a_secret_field_has_no_value_and_no_ref(show, html):

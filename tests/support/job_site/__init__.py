@@ -58,6 +58,14 @@ class JobSite:
         rows = self._sql("SELECT name, price, category FROM stock_product ORDER BY id")
         return [(name, Decimal(str(price)), category) for name, price, category in rows]
 
+    def leaflets(self):
+        """Each one's name, and its stored file's name and bytes."""
+        media, rows = (
+            self._options["database"].parent / "media",
+            self._sql("SELECT name, file FROM stock_leaflet ORDER BY id"),
+        )
+        return [(name, file, (media / file).read_bytes()) for name, file in rows]
+
     def times_saved(self):
         return [seconds for (seconds,) in self._sql("SELECT saved_at FROM stock_product ORDER BY id")]
 

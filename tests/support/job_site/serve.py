@@ -33,6 +33,8 @@ def main(bundle, database, model_url, port, static):
         ALLOWED_HOSTS=["127.0.0.1"],
         SECRET_KEY="only for tests",
         STATIC_URL="/static/",
+        MEDIA_URL="/media/",
+        MEDIA_ROOT=Path(database).parent / "media",
         STATICFILES_DIRS=list(static.items()),
         WHITENOISE_USE_FINDERS=True,
         WHITENOISE_MAX_AGE=3600,

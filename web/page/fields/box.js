@@ -88,9 +88,12 @@ export function contentsOfBox(field) {
   const showsOwnText = field.localName !== "input" && wordsIn(field).length > 0;
   const box = showsOwnText ? field : boxOf(field);
   const apart = new Set([...labelsOf(field), ...byIds(field, "aria-controls"), ...byIds(field, "aria-describedby")]);
-  const { top, bottom } = box.getBoundingClientRect();
+  const [{ top, bottom }, name] = [box.getBoundingClientRect(), squeeze(field.getAttribute("aria-label"))];
   const isNoPartOfTheValue = (/** @type {AnyElement} */ part) => {
     if (apart.has(part) || matches(part, "label, svg, [aria-hidden=true], [role=alert], [role=log]")) return true;
+    // A floating label lies in the box, and may be tied to its field only by saying the same.
+    const isFloating = () => getComputedStyle(part).position === "absolute";
+    if (name && squeeze(part.textContent) === name && isFloating()) return true;
     // An open list and a hint hang outside the box, although they may be inside its element.
     const area = part.getBoundingClientRect();
     return area.height > 0 && (area.top >= bottom - 2 || area.bottom <= top + 2);

@@ -8,12 +8,14 @@ import { descendantsOf, matches, subtreeOf } from "../tree.js";
 import { contentsOfBox, isRealField, offersAList, TEXT_ENTRY } from "./box.js";
 import { codeEditorOf } from "./code.js";
 import { editorText } from "./editor.js";
+import { fileNamesIn, takesFiles } from "./files.js";
 import { membersOf, RADIO, TOGGLE, transferBoxesOf } from "./groups.js";
 
 /** Gives null for an element that holds no value. @param {AnyElement} field @param {string} [role] @returns {Facts.Value} */
 export function shownValue(field, role = roleOf(field)) {
   const code = codeEditorOf(field);
   if (code) return code.text();
+  if (takesFiles(field, role)) return fileNamesIn(field);
   if (matches(field, `${RADIO}, ${TOGGLE}`)) return isChecked(field);
   if (field.localName === "select") {
     const labels = [...field.selectedOptions].map((option) => squeeze(option.label));

@@ -88,7 +88,7 @@ def _clippers(node: Any) -> list[Any]:
 def _cover(node: Any, x: float, y: float) -> Box | None:
     """The sticky or fixed element that lies over `node` at a point of its own document, if one does."""
     hit = or_none(node.getRootNode().elementFromPoint(x, y))
-    if hit is None or node.contains(hit) or hit.localName == "pagehand-overlay":
+    if hit is None or node.contains(hit) or hit.localName in ("pagehand-overlay", "pagehand-pointer"):
         return None
     for ancestor in self_and_ancestors(hit):
         if ancestor.contains(node) or ancestor.localName == "dialog":

@@ -18,6 +18,7 @@ from pagehand.browser._adapters.navigation import navigation_under_way, navigati
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.parts import load_part, script_of
 from pagehand.browser._ui.geometry import find_element
+from pagehand.browser.page.pointer import point_at
 from pagehand.page.dom import Dom, RequestListener, Script
 from pagehand.page.facts import Ending, Request
 
@@ -62,6 +63,13 @@ class _PageDom:
 
     def on_press(self, fields: list[Any], listener: Callable[[Any], None]) -> None:
         self._script.onPress(jsondata.encode(fields), _lasting_callback(listener))
+
+    def hold_file(self, name: str, media_type: str, content: bytes) -> None:
+        (copy := js.Uint8Array.new(len(content))).assign(content)
+        self._script.holdFile(name, media_type, copy)
+
+    def point_at(self, locate: Callable[[], Any], name: str, text: str) -> None:
+        point_at(lambda: None if (element := locate()) is None else self.node(element), name, text)
 
     def borrow_focus(self) -> Any:
         give_back = host.borrowFocus()

@@ -158,7 +158,11 @@ def download_on_click(owner: Owner, controller: AssistantController, root: Any) 
 
 
 def _why_unread(file: Attachment) -> str:
-    return gettext("The assistant can give “{name}” to the page, but cannot read it. {because}", name=file.name[:100], because=file.unread)
+    return gettext(
+        "The assistant can give “{name}” to the page, but cannot read it. {because}",
+        name=file.name[:100],
+        because=file.unread,
+    )
 
 
 def _chip(name: str, note: str, *controls: Any) -> Any:

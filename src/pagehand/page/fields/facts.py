@@ -71,6 +71,19 @@ class FieldFacts(NamedTuple):
     complaint: str
 
 
+class FileField(NamedTuple):
+    """A file input."""
+
+    accept: str
+    is_multiple: bool
+    is_folder: bool
+    is_disabled: bool
+    #: Whether it is private, or off.
+    is_withheld: bool
+    #: Whether a press on the element that was asked about has opened its chooser.
+    was_opened: bool
+
+
 class Marks(NamedTuple):
     """What tells a field from others of its name."""
 

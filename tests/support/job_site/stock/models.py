@@ -24,4 +24,13 @@ class Product(models.Model):
             raise ValidationError("This product is no longer sold.")
 
 
+class Leaflet(models.Model):
+    name = models.CharField(max_length=60)
+    file = models.FileField()
+
+    def __str__(self):
+        return self.name
+
+
+admin.site.register(Leaflet)
 admin.site.register(Product, list_display=["name", "price", "category"])

@@ -2,6 +2,7 @@
 
 import re
 from io import BytesIO
+from pathlib import Path
 
 from django.core.files.images import ImageFile
 from PIL import Image as Picture
@@ -46,13 +47,14 @@ def reset_records():
 
 
 def all_records():
-    story = Story.objects.get()
+    story, latest = Story.objects.get(), Image.objects.latest("pk")
     return {
         "id": story.pk,
         "live": _fields_of(story),
         "draft": _fields_of(story.get_latest_revision_as_object()),
         "revisions": story.revisions.count(),
         "images": list(Image.objects.order_by("pk").values_list("title", flat=True)),
+        "latest_image": {"id": latest.pk, "content": Path(latest.file.path).read_bytes().hex()},
     }
 
 
@@ -62,5 +64,9 @@ def _fields_of(story):
 
 
 def _without_keys(value):
-    """The editor gives each block of rich text a random key."""
-    return re.sub(r' data-block-key="\w+"', "", value) if isinstance(value, str) else value
+    """The editor gives each block of rich text a random key, and writes attributes in an order of its own."""
+    if not isinstance(value, str):
+        return value
+    attribute = r' [\w-]+="[^"]*"'
+    keyless = re.sub(r' data-block-key="\w+"', "", value)
+    return re.sub(f"({attribute})+", lambda found: "".join(sorted(re.findall(attribute, found[0]))), keyless)

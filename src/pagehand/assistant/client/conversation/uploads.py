@@ -8,7 +8,13 @@ from typing import cast
 from pagehand.assistant.client.page.page import Page
 from pagehand.assistant.client.page.tab import Kept
 from pagehand.assistant.protocol import errors
-from pagehand.assistant.protocol.attachments import GIVES_FILES, MAX_FILES_PER_MESSAGE, Attachment, check_size, refused_file
+from pagehand.assistant.protocol.attachments import (
+    GIVES_FILES,
+    MAX_FILES_PER_MESSAGE,
+    Attachment,
+    check_size,
+    refused_file,
+)
 from pagehand.assistant.protocol.backend import AnyFileBackend, Backend
 from pagehand.assistant.protocol.errors import AssistantError, as_assistant_error
 from pagehand.assistant.protocol.records import Message

@@ -9,7 +9,14 @@ from pagehand._shared.ids import new_id
 from pagehand._shared.platform import platform
 from pagehand.assistant.engine.files.file_types import MAX_TEXT_CHARS, is_named_as_table, judge, judge_any, plain_name
 from pagehand.assistant.protocol import errors
-from pagehand.assistant.protocol.attachments import BYTES_TYPE, TABLE_TYPE, AttachedFile, Attachment, no_such_file, refused_file
+from pagehand.assistant.protocol.attachments import (
+    BYTES_TYPE,
+    TABLE_TYPE,
+    AttachedFile,
+    Attachment,
+    no_such_file,
+    refused_file,
+)
 from pagehand.assistant.protocol.context import Owner
 from pagehand.assistant.protocol.errors import AssistantError, stored
 from pagehand.assistant.protocol.fields import has_passed, timestamp
@@ -34,7 +41,9 @@ class Attachments:
     def __init__(self, storage: AttachmentStorage | None = None, quota_bytes: int = 0) -> None:
         self._storage, self._quota_bytes = storage, quota_bytes
 
-    async def upload(self, owner: Owner, conversation_id: str, name: str, data: bytes, *, any_kind: bool = False) -> Attachment:
+    async def upload(
+        self, owner: Owner, conversation_id: str, name: str, data: bytes, *, any_kind: bool = False
+    ) -> Attachment:
         """Check a file, and store it with its tables. It expires unless a message names it.
 
         With `any_kind`, one that the model cannot read is stored too, to be given to a page.
@@ -42,7 +51,9 @@ class Attachments:
         name = plain_name(name)
         if self._storage is None or not self._quota_bytes:
             raise refused_file(name, gettext("This assistant takes no files."))
-        (media_type, content, tables), unread = await judge_any(name, data) if any_kind else (await judge(name, data), None)
+        (media_type, content, tables), unread = (
+            await judge_any(name, data) if any_kind else (await judge(name, data), None)
+        )
         attachment = Attachment(new_id("file_"), name, media_type, len(content))
         table_files = await self._table_files(owner, conversation_id, attachment, tables) if tables else []
         files = [AttachedFile(attachment, content), *table_files]
@@ -101,7 +112,9 @@ class Attachments:
             ids += [_table_id(each, place) for each in latest.attachments for place in range(len(each.tables))]
             await stored(self._storage.keep(record.owner, record.id, ids))
 
-    async def contents(self, record: ConversationRecord, *, can_query: bool = True, can_see: bool = True) -> dict[str, bytes]:
+    async def contents(
+        self, record: ConversationRecord, *, can_query: bool = True, can_see: bool = True
+    ) -> dict[str, bytes]:
         """By id, the content of as many of the conversation's files as one request can carry, the latest first.
 
         A model that `can_query` tables is not sent the files that hold them. Only one that `can_see` gets pictures.
@@ -109,7 +122,9 @@ class Attachments:
         contents: dict[str, bytes] = {}
         room = MAX_SENT_BYTES
         files = (each for message in reversed(record.messages) for each in message.attachments)
-        for attachment in (each for each in files if _is_sent_whole(each, can_query) and (can_see or not each.is_picture)):
+        for attachment in (
+            each for each in files if _is_sent_whole(each, can_query) and (can_see or not each.is_picture)
+        ):
             room -= attachment.size
             if self._storage is None or room < 0 or len(contents) == MAX_SENT_FILES:
                 break

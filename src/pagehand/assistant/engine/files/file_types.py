@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from pagehand._shared import jsondata
 from pagehand._shared.platform import platform
 from pagehand.assistant.protocol import errors
-from pagehand.assistant.protocol.attachments import BYTES_TYPE, TEXT_TYPE, WORKBOOK_TYPE, check_size, refused_file, too_large
+from pagehand.assistant.protocol.attachments import (
+    BYTES_TYPE,
+    TEXT_TYPE,
+    WORKBOOK_TYPE,
+    check_size,
+    refused_file,
+    too_large,
+)
 from pagehand.gate.definition import ActionError
 from pagehand.messages import N_, gettext
 

@@ -1,0 +1,70 @@
+"""Whole tasks on stock Wagtail and NiceGUI, judged by what their servers then hold."""
+
+import re
+
+import pytest
+
+from tests.peers.programs import arrived_at, running_nicegui
+from tests.support.assisted import Assisted
+from tests.support.files import PDF, PNG
+from tests.support.page_assistant import assistant_head
+from tests.support.provider_server import ProviderServer
+from tests.support.wagtail_site import wagtail_site
+
+pytestmark = pytest.mark.peers
+
+
+@pytest.fixture
+def provider():
+    with ProviderServer() as server:
+        yield server
+
+
+def test_a_wagtail_page_gets_a_sentence_an_image_and_a_new_order_and_is_saved_as_a_draft(
+    bundle, tmp_path, provider, new_tab
+):
+    def done(outcome):
+        assert outcome.response["status"] == "ok", outcome.response
+        hands.read()
+        return outcome
+
+    with wagtail_site(bundle, tmp_path, assistant_head(provider)) as wagtail:
+        first = wagtail.records()
+        hands = Assisted(new_tab().open(wagtail.edit_url), provider)
+        hands.attach({"Lighthouse.png": PNG})
+        sentence = {"ref": hands.ref("textbox", "Intro"), "replace": "on weekdays", "value": "every day"}
+        done(hands.call("fill_fields", {"fields": [sentence]}))
+
+        done(hands.click("button", "Choose an image"))
+        done(hands.click("tab", "Upload"))
+        done(hands.fill({"File*": "Lighthouse.png"}))
+        assert done(hands.click("button", "Upload")).card["preview"][-1]["after"] == "Lighthouse.png"
+
+        assert 'textbox "Paragraph *"' in hands.outline
+        assert "Getting here" in done(hands.click("button", "Move down")).questions[0]
+        done(hands.click("button", "Save draft"))
+        now = wagtail.records()
+
+    heading, paragraph, image = first["live"]["body"]
+    intro = first["live"]["intro"].replace("on weekdays", "every day")
+    changes = {"intro": intro, "cover": now["latest_image"]["id"], "body": [paragraph, heading, image]}
+    assert (now["draft"], now["live"]) == (first["live"] | changes, first["live"])
+    assert (now["images"], now["latest_image"]["content"]) == ([*first["images"], "Lighthouse"], PNG.hex())
+
+
+def test_a_nicegui_form_with_a_select_a_date_and_an_upload_is_sent_with_one_card(bundle, tmp_path, provider, new_tab):
+    values = {"Kind": "Travel", "Day": "2031-05-17", "Receipt": "ticket.pdf"}
+    steps = [
+        *({"do": "fill", "target": {"name": name}, "value": value} for name, value in values.items()),
+        {"do": "click", "target": {"name": "Send"}},
+        {"do": "expect", "value": "was sent"},
+    ]
+    with running_nicegui(bundle, tmp_path, assistant_head(provider)) as address:
+        hands = Assisted(new_tab().open(f"{address}/claim"), provider)
+        hands.page.wait_for_function("window.did_handshake")
+        hands.attach({"ticket.pdf": PDF})
+        assert re.search(r'combobox "Kind" \S+\n.*button "Receipt" \[file] \S+ \S+\n', hands.read(), re.DOTALL)
+        outcome = hands.call("run_steps", {"title": "Send the claim", "steps": steps})
+        assert (outcome.response["status"], len(outcome.questions)) == ("ok", 1), str(outcome.response)
+        files = {"ticket.pdf": ["application/pdf", PDF.hex()]}
+        assert arrived_at(address) == [{"kind": "Travel", "day": "2031-05-17", "files": files}]

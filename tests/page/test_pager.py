@@ -24,6 +24,9 @@ def controls(text, is_in_pager):
         ("Next 5 Pages=jump-next|right=pagination-next", True, "right"),
         ("2|3|4", False, "2"),
         ("Load more", False, "Load more"),
+        ("前のページ|次のページ", False, "次のページ"),
+        ("الصفحة السابقة|الصفحة التالية", False, "الصفحة التالية"),
+        *((name, False, name) for name in ("التالي", "下页", "Carregar mais", "もっと見る", "加载更多", "عرض المزيد")),
         ("2|Next step|Save and go to next|Delete next|›", False, None),
     ],
 )

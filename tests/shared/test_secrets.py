@@ -78,3 +78,17 @@ def test_javascript_reads_the_shapes_as_python_does():
     in_javascript = platform.matcher(SECRET_SHAPES, "i")
     for text in SHAPES + HARMLESS + [setting.format("hunter22x") for setting in SETTINGS]:
         assert in_javascript(text) == bool(re.search(SECRET_SHAPES, text, re.ASCII | re.IGNORECASE)), text
+
+
+SECRET_LABELS = (
+    "Masterpasswort|API-Schlüssel|Geheimzahl|Clé d'API|Numéro de carte|Code d’accès|Clave privada|Número de tarjeta"
+    "|Palavra-passe|Número do cartão|暗証番号|APIキー|確認コード|API 密钥|驗證碼|银行卡号|كلمة المرور|رمز التحقق|الرقم السري"
+)
+PLAIN_LABELS = (
+    "Schlüsselwort|Postleitzahl|Mot clé|Code postal|Palabra clave|Código postal|商品コード|邮政编码|الرمز البريدي"
+)
+
+
+def test_a_secrets_label_is_known_in_each_of_our_languages():
+    assert [text for text in SECRET_LABELS.split("|") if not sounds_secret(text)] == []
+    assert [text for text in PLAIN_LABELS.split("|") if sounds_secret(text)] == []

@@ -102,6 +102,6 @@ function isWordedAsSecret(element, label = labelOf(element)) {
   const isBox =
     element.maxLength === 1 ||
     element.size === 1 ||
-    (element.maxLength <= LONGEST_CODE && /^(code|digit.*|)$/i.test(label));
+    (element.maxLength <= LONGEST_CODE && /^(code|código|コード|رمز|(d[ií]git|ziffer|chiffre).*|)$/i.test(label));
   return isBox && groupNameOf(element).some(soundsSecret);
 }

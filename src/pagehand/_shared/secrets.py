@@ -17,9 +17,20 @@ SECRET_WORDS = "|".join(
         r"\b(sign ?in|log ?in|log ?on|verification|security|auth\w*|access|sms) code",
         r"\b(one ?time|two ?factor|two ?step|recovery|backup|confirmation|\w+ digit) (code|pin|token)",
         r"\bcode\b.{0,30}\b(sent|texted|emailed|authenticator)\b|\b(sent|texted|emailed)\b.{0,30}\bcode\b",
-        r"kennwort|(bestätigungs|sicherheits|anmelde|einmal)code|kartennummer",
-        r"mot de passe|code de (vérification|sécurité)|contraseña|código de (verifica|segur)|\bsenha\b",
-        r"wachtwoord|hasło|пароль|密码|密碼|验证码|パスワード|認証コード|비밀번호",
+        r"(kenn|pass)wort|kartennummer|kartenprüf|geheim(zahl|nummer|schlüssel)|sozialversicherungsnummer",
+        r"(bestätigungs|sicherheits|anmelde|einmal|zugangs|verifizierungs|wiederherstellungs|authentifizierungs)code",
+        r"(api|zugriffs|lizenz|ssh|private[rn]?|geheime[rn]?) ?schlüssel|(zugriffs|zugangs)token",
+        r"mot de passe|phrase secrète|cryptogramme|numéro de (la )?(carte|sécurité sociale)|jeton (d acc|d auth|api)",
+        r"code (de (vérification|sécurité|confirmation|connexion|récupération)|secret|confidentiel|d accès|à usage)",
+        r"\b(clé|clave|chave) (d |de |da )?(api|secr[eè]t|priv|accès|acceso|licen|ssh)",
+        r"contraseña|\bsenha\b|palavra passe|número d[eao] (la )?(tarjeta|cartão|seguridad social)",
+        r"código de (verifica|segur|confirma|acces|acess|recupera|autentica|un solo uso|uso único)",
+        r"パスワード|パスコード|パスフレーズ|暗証番号|(認証|確認|セキュリティ|リカバリー?|バックアップ)コード|ワンタイム",
+        r"カード番号|マイナンバー|秘密鍵|シークレット|(api ?|アクセス|ライセンス)(キー|トークン)",
+        r"密[码碼]|口令|[验驗][证證][码碼]|(安全|校验|动态|恢复)[码碼]|[密私金][钥鑰]|令牌|卡[号號]|助[记記][词詞]",
+        r"كلم[ةه] (ال)?(مرور|سر)|(رقم|رمز|مفتاح) (ال)?سري|رقم (ال)?بطاق|مفتاح (api|الوصول|(ال)?خاص|الترخيص)",
+        r"(رمز|كود) (ال)?(تحقق|ت[أا]كيد|[أا]مان|دخول|مرور|مصادقة|وصول|تفعيل|استرداد)",
+        r"wachtwoord|hasło|пароль|비밀번호",
     )
 )
 

@@ -26,7 +26,10 @@ if TYPE_CHECKING:
 
 _SAVES = re.compile(
     r"\b(save|submit|publish|update|apply|send|create|confirm|speichern|senden|enregistrer|envoyer|guardar|enviar"
-    r"|salvar|salva|opslaan|zapisz|сохранить)\b|保存|儲存|저장",
+    r"|absenden|übernehmen|aktualisieren|veröffentlichen|anlegen|erstellen|bestätigen|valider|soumettre|publier"
+    r"|appliquer|créer|confirmer|mettre à jour|publicar|ac?tualizar|aplicar|cr[ei]ar|confirmar"
+    r"|salvar|salva|opslaan|zapisz|сохранить)\b|保存|儲存|저장|送信|更新|登録|作成|適用|確定|提交|发送|发布|创建|应用|确[定认]"
+    r"|حفظ|إرسال|نشر|تحديث|تطبيق|إنشاء|تأكيد",
     re.IGNORECASE,
 )
 

@@ -9,6 +9,7 @@ from typing import Literal, get_args
 from urllib.parse import unquote_plus, urlsplit
 
 from pagehand.page.addresses import other_site_in
+from pagehand.page.consequences import has_consequences, words_of
 from pagehand.page.dom import How
 from pagehand.page.facts import Control, Form, Link, Value
 
@@ -22,16 +23,6 @@ MOVING_KEYS = ("ArrowDown", "ArrowUp", "ArrowLeft", "ArrowRight", "Home", "End",
 LEAVING_KEYS = ("Escape", "Tab", "Shift+Tab")
 KEYS = ("Enter", "Space", *LEAVING_KEYS, *MOVING_KEYS, "Backspace", "Delete", "F2")
 
-_CONSEQUENCES = re.compile(
-    r"\b(log ?(out|off)|sign ?(out|off)|delete|del|destroy|remove|erase|purge|discard|drop|wipe|trash|clear"
-    r"|cancel|unsubscribe|subscribe|revoke|deactivate|activate|disable|enable|suspend|ban|block|terminate|disconnect"
-    r"|archive|restore|reset|approve|reject|accept|decline|confirm|publish|unpublish|toggle|impersonate|leave"
-    r"|save|submit|send|resend|pay|buy|purchase|refund|transfer|vote|upvote|follow|unfollow|mark as|mark all"
-    r"|add to (cart|basket)|(cart|basket) add|place order|close account|end session"
-    r"|abmelden|ausloggen|löschen|loeschen|entfernen|stornieren|kündigen|supprimer|annuler|d[ée]connexion|déconnecter"
-    r"|eliminar|borrar|cancelar|cerrar sesi[oó]n|salir|excluir|sair|elimina|esci|uitloggen|afmelden|verwijderen"
-    r"|wyloguj|usuń|выйти|выход|удалить)\b|删除|刪除|退出|注销|登出|削除|ログアウト|삭제|로그아웃"
-)
 #: The attributes by which frameworks make an element send a request of its own, or ask before it does.
 _METHOD_ATTRIBUTE = re.compile(r"[-:]method$|[-:](post|put|patch|delete)(-to)?$|confirm|^data-remote$")
 _FILE_NAME = re.compile(r".+\.[A-Za-z0-9]*[A-Za-z]\w*( \(\d+\))?")
@@ -40,9 +31,12 @@ _OPENED_POPUPS = ("true", "menu", "listbox", "tree", "grid")
 _TICKED_ROLES = ("checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio")
 _ROLES_CHANGED_BY_ARROWS = ("radio", "radiogroup", "slider", "spinbutton", "listbox", "option", "group", "switch")
 _SEARCH_WORDS = r"(search|filter|find|suche|suchen|recherche|rechercher|filtrer|buscar|filtrar|pesquisar|cerca|zoeken)"
-_SEARCH_LABEL = re.compile(rf"(quick |type to )?{_SEARCH_WORDS}\b|搜索|検索|검색|поиск")
+_SEARCH_LABEL = re.compile(rf"(quick |type to )?{_SEARCH_WORDS}\b|搜[索尋]|検索|검색|поиск|(ال|ا)?بحث\b")
 #: "Filter name" is the name of a saved filter, where "Filter by name" is a filter.
-_SETTING_LABEL = re.compile(r"\w+ (name|title|description|engine|index|settings?|keywords)\b")
+_SETTING_LABEL = re.compile(
+    r"\w+ (name|title|description|engine|index|settings?|keywords|titel|beschreibung|einstellungen)\b"
+    r"|..(名|[标標][题題]|描述|引擎|索引|[设設][置定]|タイトル|エンジン|インデックス|条件名)"
+)
 
 
 def click_asks(control: Control, how: str = "click") -> bool:
@@ -53,7 +47,7 @@ def click_asks(control: Control, how: str = "click") -> bool:
         return how != "hover"
     if control.submits:
         return not (control.form and _is_plain_search(control.form))
-    if control.resets or _has_attribute(control.attributes, _METHOD_ATTRIBUTE) or _has_consequences(control.name):
+    if control.resets or _has_attribute(control.attributes, _METHOD_ATTRIBUTE) or has_consequences(control.name):
         return True
     if control.link and not (_stays_here(control.link) and _only_reveals(control)):
         return not _is_plain(control.link) or _has_attribute(control.attributes, _CLICK_ATTRIBUTE)
@@ -148,11 +142,11 @@ def _is_plain_search(form: Form) -> bool:
         return False
     if form.is_marked_ask or _has_attribute(form.attributes, _METHOD_ATTRIBUTE):
         return False
-    if _has_consequences(form.button) and form.button != "Submit":  # That is the name of a button that states none.
+    if has_consequences(form.button) and form.button != "Submit":  # That is the name of a button that states none.
         return False
     if _address_has_consequences(form.url) or other_site_in(form.url, *form.addresses):
         return False
-    words = _words_of(f"{form.button} {urlsplit(form.url).path}")
+    words = words_of(f"{form.button} {urlsplit(form.url).path}")
     is_worded_so = form.has_query_field or re.search(rf"\b{_SEARCH_WORDS}\b", words) is not None
     return form.is_marked_search or (form.states_action and is_worded_so)
 
@@ -163,12 +157,4 @@ def _has_attribute(names: list[str], pattern: re.Pattern[str]) -> bool:
 
 def _address_has_consequences(url: str) -> bool:
     parts = urlsplit(url)
-    return _has_consequences(unquote_plus(f"{parts.path} {parts.query} {parts.fragment}"))
-
-
-def _has_consequences(text: str) -> bool:
-    return _CONSEQUENCES.search(_words_of(text)) is not None
-
-
-def _words_of(text: str) -> str:
-    return re.sub(r"[\W_\d]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)).casefold()
+    return has_consequences(unquote_plus(f"{parts.path} {parts.query} {parts.fragment}"))

@@ -11,7 +11,7 @@ from pagehand.page.fields.values import NotTaken, Refusal, as_labels, as_text
 
 #: A list that depends on another field is often still being fetched when its turn comes.
 _LOADING_SECONDS = 2
-_MOVES_ALL = re.compile(r"\ball\b|>>|<<|[»«≫≪]", re.IGNORECASE)
+_MOVES_ALL = re.compile(r"\b(alle?|tout|tous|tod[oa]s|tudo)\b|すべて|全[て部]|الكل|>>|<<|[»«≫≪]", re.IGNORECASE)
 
 
 async def set_select(field: Field, value: Value) -> None:

@@ -9,15 +9,19 @@ _ARROWS = "‹›«»<>←→❮❯⟨⟩"
 _NEXT = (
     r"next|older|weiter|nächste|vor|suivante?|siguiente|próxim[ao]|seguinte|successiv[ao]|avanti|volgende|nästa|næste"
     r"|neste|następna|další|далее|следующая|вперёд|下一页|下一頁|次へ|次|다음"
+    r"|nächster|下页|后页|次の?ページへ?|التالي|التالية"
 )
 _PREVIOUS = (
     r"prev|previous|newer|zurück|vorherige|précédente?|anterior|precedente|vorige|föregående|forrige|poprzednia"
     r"|předchozí|назад|предыдущая|上一页|上一頁|前へ|前|이전"
+    r"|上页|前页|前の?ページへ?|السابق|السابقة"
 )
-_FIRST = r"first|erste|première|primera|primeira|prima|eerste|första|первая|首页"
-_PAGE = r"page|seite|página|pagina|sida|side|strona|stránka|страница|ページ"
+_FIRST = r"first|erste|première|primera|primeira|prima|eerste|första|первая|首页|首頁|第一页|最初へ?|先頭へ?|الأولى?"
+_PAGE = r"page|seite|página|pagina|sida|side|strona|stránka|страница|ページ|(?:ال)?صفحة"
 _MORE = re.compile(
     r"(load|show|view|see) (\d+ )?more( \w+)?|mehr (laden|anzeigen)|(voir|afficher) plus|(ver|cargar) más"
+    r"|weitere( \w+)? (laden|anzeigen)|(en )?(voir|charger) plus|mostrar más|(ver|carregar|mostrar) mais"
+    r"|(もっと|さらに)(見る|表示|読み込む)|(加载|載入|显示|顯示|查看)更多|(عرض|تحميل|إظهار) المزيد"
 )
 _OFF = re.compile(r"([\w-]*[-_])?(disabled|active|current|selected)")
 _NUMBER = re.compile(rf"(?:(?:go to )?(?:{_PAGE}) )?(\d+)")

@@ -22,7 +22,9 @@ _TOP_ROWS = 40
 _MAX_NOTES = 12
 _YEAR = re.compile(r"(19|20)\d\d")
 _TOTAL = re.compile(
-    r"(grand |sub)?totals?|sum|(gesamt)?summe|gesamt|totale|totaal|summa|suma|razem|итого|合計|合计|합계", re.IGNORECASE
+    r"(grand |sub)?totals?|sum|(gesamt)?summe|gesamt|totale|totaal|summa|suma|somme|soma|razem|итого"
+    r"|[合总總][计計]|합계|المجموع|الإجمالي",
+    re.IGNORECASE,
 )
 _INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u2009": " ", "\u200b": "", "\ufeff": "", "\0": ""})
 

@@ -38,7 +38,11 @@ function FailureNotice({ labels }) {
   return createElement(
     "div",
     { className: "pagehand-failure" },
-    createElement("p", { role: "alert" }, labels?.loadFailed ?? "The assistant could not be loaded."),
+    createElement(
+      "p",
+      { role: "alert", lang: labels?.loadFailed ? undefined : "en" },
+      labels?.loadFailed ?? "The assistant could not be loaded.",
+    ),
     createElement("button", { type: "button", onClick: () => location.reload() }, labels?.reload ?? "Reload the page"),
   );
 }

@@ -35,7 +35,7 @@ def test_every_asset_is_named_for_its_content_and_listed_in_the_loader(files):
     assert plain >= ENTRIES
     assert {"wasm", "snapshot", "stdlib", "packages"} <= {match[1] for match in assets.values()}
     assert [name for name, match in assets.items() if match[2] != digest(files[name])] == []
-    [loader] = [match[0] for match in HASHED.finditer(files["pagehand.js"].decode())]
+    [loader] = [match[0] for match in HASHED.finditer(files["pagehand.js"].decode()) if "_words" not in match[1]]
     assert {loader, *(match[0] for match in HASHED.finditer(files[loader].decode()))} == set(assets)
 
 

@@ -8,20 +8,15 @@ from playwright.sync_api import expect
 from tests.e2e.panel import PanelPage, open_panel_page
 from tests.support.provider_server import chat_reply, error_reply
 
-# It is set in a call from JavaScript, as a page's language would be. `runPython` runs in a task of its own.
 BRACKETING = """
-import gettext, js
-from pagehand.browser._ffi.bridge import Owner
-from pagehand.messages import translations
+from pagehand.messages import set_page_language
+from pagehand.messages.language import Language
 
-class Bracketing(gettext.NullTranslations):
-    def gettext(self, message):
-        return f"⟦{message}⟧"
+class Bracketing(Language):
+    def translate(self, message, count=None):
+        return message and f"⟦{message}⟧"
 
-    def ngettext(self, singular, plural, count):
-        return f"⟦{singular if count == 1 else plural}⟧"
-
-js.translate = Owner().callback(lambda: translations.set(Bracketing()) and None)
+set_page_language(Bracketing())
 """
 ACTION = """runtime.register([{
     name: "paint", policy: "confirm", label: "Βάψιμο", preview: () => [{label: "Χρώμα", before: null, after: "μπλε"}],
@@ -47,7 +42,7 @@ def test_a_whole_turn_has_only_words_from_the_catalogue(site, new_tab, provider)
     open_panel_page(site, tab := new_tab())
     chat = PanelPage(site, tab, provider)
     tab.py(BRACKETING)
-    chat.js(f"translate(); {ACTION}")
+    chat.js(ACTION)
     provider.queue(PAINT, PAINT, chat_reply("Έγινε"), error_reply(401))
     assert untranslated(chat.mount()) == set()
 
@@ -58,17 +53,17 @@ def test_a_whole_turn_has_only_words_from_the_catalogue(site, new_tab, provider)
         assert untranslated(chat) == set()
         chat.button("⟦Allow⟧").click()
         chat.expect_steps(*done)
-    expect(chat.root.locator(".undo summary")).to_have_text("⟦2 changes⟧")
+    expect(chat.root.locator(".undo summary")).to_have_text("⟦2 change⟧")
     chat.root.locator(".steps summary").first.click()
     chat.button("⟦Undo⟧").click()
-    expect(chat.root.get_by_role("status")).to_have_text("⟦Undid 2 changes.⟧")
+    expect(chat.root.get_by_role("status")).to_have_text("⟦Undid 2 change.⟧")
     assert untranslated(chat) == set()
 
     chat.root.locator("[type=file]").set_input_files({"name": "κενό", "mimeType": "text/plain", "buffer": b""})
     expect(chat.root.locator(".file-refusal")).to_contain_text("⟦“κενό” was not attached. ⟦It is empty.⟧⟧")
     chat.input.fill("Πάλι")
     chat.input.press("Enter")
-    expect(chat.error).to_contain_text("⟦The model's provider refused the key.⟧")
+    expect(chat.error).to_contain_text("⟦⟦The model's provider refused the key.⟧ (HTTP 401).⟧")
     chat.button("⟦Past conversations⟧").click()
     expect(chat.root.locator(".choose")).to_be_visible()
     assert untranslated(chat) == set()
@@ -86,3 +81,10 @@ def test_a_host_can_word_the_counts(panel_page, provider, steps, counted):
     chat.answered("Done")
     chat.button("Undo").click()
     expect(chat.root.get_by_role("status")).to_have_text(f"Weg: {counted}")
+
+
+def test_each_page_action_has_words_for_a_step_that_got_no_label(shared_tab):
+    names = shared_tab.js("return (await api.createPageActions()).map((action) => action.name)")
+    worded = shared_tab.py("from pagehand.browser.panel.transcript.steps import _BUILT_IN; list(_BUILT_IN)")
+    assert "click" in names
+    assert set(names) <= set(worded)

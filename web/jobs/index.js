@@ -12,6 +12,7 @@ import styles from "./bar.css" with { type: "text" };
 /**
  * @typedef {object} Bar
  * @property {string} words @property {number} fraction @property {string} pause @property {string} stop
+ * @property {{lang: string, dir?: string}} [marks] the language of those words
  * @property {"pause" | "stop"} [pressed]
  * @property {{text: string, address: string} | null} [errand] what Python has left for this page to do without it
  * @property {boolean} [hasRunErrand]
@@ -117,6 +118,7 @@ function createBar() {
   return {
     /** @param {Bar} bar */
     update(bar) {
+      Object.assign(host, bar.marks);
       [words.textContent, pause.textContent, stop.textContent] = [bar.words, bar.pause, bar.stop];
       [progress.value, pause.disabled, stop.disabled] = [bar.fraction, Boolean(bar.pressed), bar.pressed === "stop"];
     },

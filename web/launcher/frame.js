@@ -59,10 +59,17 @@ export class Frame {
     return this.host.contains(document.activeElement);
   }
 
+  /** @param {import("./words.js").Words} words */
+  markLanguage({ lang, isRightToLeft }) {
+    this.host.lang = lang;
+    if (isRightToLeft) this.host.dir = "rtl";
+    else this.host.removeAttribute("dir");
+  }
+
   /** @param {boolean} open @param {boolean} questionWaits @param {import("./labels.js").Labels} labels */
   draw(open, questionWaits, labels) {
     this.window.hidden = !open;
-    this.button.hidden = open || !(this.#alwaysShowsButton || questionWaits);
+    this.button.hidden = open || !this.host.lang || !(this.#alwaysShowsButton || questionWaits);
     this.#badge.hidden = !questionWaits;
     this.#label.textContent = questionWaits ? labels.questionWaits : labels.launcher;
     this.window.ariaLabel = labels.assistant;

@@ -21,9 +21,17 @@ const OWN = {
   questionWaits: N_("Waiting for your answer"),
 };
 
-export const LABELS = { ...SHARED_WITH_PANEL, ...OWN };
+const LABELS = { ...SHARED_WITH_PANEL, ...OWN };
 
 /** @typedef {typeof LABELS} Labels */
+
+/** They are blank until the words have come, so that no English shows first. @param {import("./words.js").Words} [words] */
+export const labelsIn = (words) =>
+  /** @type {Labels} */ (
+    Object.fromEntries(
+      Object.entries(LABELS).map(([name, text]) => [name, words ? (words.messages[text] ?? text) : ""]),
+    )
+  );
 
 /** A site's labels without those that the panel would refuse as unknown. @param {Record<string, string>} labels */
 export const labelsForPanel = (labels) => Object.fromEntries(Object.entries(labels).filter(([name]) => !(name in OWN)));

@@ -9,14 +9,16 @@ import { EarlyView } from "./early-view.js";
 import { Frame } from "./frame.js";
 import { handOverDraft, partOf, putBack, sendEarlyMessage } from "./handover.js";
 import { watchIntent } from "./intent.js";
-import { LABELS, labelsForPanel } from "./labels.js";
+import { labelsForPanel, labelsIn } from "./labels.js";
 import { LauncherMemory } from "./memory.js";
 import { signedInUser } from "./user.js";
+import { followWords } from "./words.js";
 
 /**
  * @typedef {object} Surroundings
  * @property {string} endpoint
  * @property {{corner: string, theme: string, button: string, label?: string}} look
+ * @property {{folder?: string, paths: Record<string, string>}} words where the words of each language are
  * @property {() => Record<string, any>} panelOptions what the site has configured so far
  * @property {(onProgress: (progress: import("../pagehand.js").Progress) => void, wanted?: Promise<unknown>) => Promise<import("../loader/load.js").Connection>} connect
  *   starts Python, and registers the page's actions. It keeps no files until `wanted` settles.
@@ -40,6 +42,8 @@ export class Launcher {
   #confirmWanted;
   /** Who is signed in. We ask only once there is a draft. @type {Promise<string> | undefined} */
   #user;
+  /** @type {import("./words.js").Words | undefined} */
+  #words;
   #surroundings;
   #memory;
   #frame;
@@ -63,6 +67,7 @@ export class Launcher {
     addEventListener("pagehide", () => this.#memory.keep({ focused: this.#open && frame.hasFocus }));
     // The user may have opened or closed the window on another page, before coming back to this cached one.
     addEventListener("pageshow", (event) => event.persisted && this.#follow());
+    followWords(surroundings.words, (words) => this.#speak(words));
     this.#follow();
   }
 
@@ -88,6 +93,22 @@ export class Launcher {
   draw() {
     this.#frame.draw(this.#open, this.#activity === "waiting", this.#labels());
     this.#early.draw();
+  }
+
+  /** @param {import("./words.js").Words} words */
+  #speak(words) {
+    const isChange = this.#words && this.#words.lang !== words.lang;
+    this.#frame.markLanguage((this.#words = words));
+    this.draw();
+    // A panel keeps the words that it was mounted with, so a new one takes over its conversation and its draft.
+    if (isChange && this.#panel && this.#activity === "idle") {
+      const hadFocus = this.#frame.hasFocus;
+      this.#panel.dispose();
+      this.#setPanel(undefined);
+      if (hadFocus) this.#focusField();
+      this.#python = "off";
+      this.#start();
+    }
   }
 
   /** Take up where the user left off on the page before. */
@@ -233,6 +254,7 @@ export class Launcher {
   /** @returns {import("./labels.js").Labels} */
   #labels() {
     const { look, panelOptions } = this.#surroundings;
-    return { ...LABELS, launcher: look.label || LABELS.launcher, ...panelOptions().labels };
+    const ours = labelsIn(this.#words);
+    return { ...ours, launcher: look.label || ours.launcher, ...panelOptions().labels };
   }
 }

@@ -39,11 +39,12 @@ function elementOf(target) {
 /**
  * Join a started interpreter to the page, and give the API.
  * @param {import("./interpreter.js").Interpreter} interpreter
+ * @param {import("./language.js").PageLanguage} language
  * @param {string} version
  * @param {symbol} pinKey
  * @param {() => void} onDeath
  */
-export function connect({ pyodide, parts }, version, pinKey, onDeath) {
+export function connect({ pyodide, parts }, language, version, pinKey, onDeath) {
   const boundary = new Boundary();
   /** @type {Set<() => void>} */
   const crashListeners = new Set();
@@ -78,7 +79,7 @@ export function connect({ pyodide, parts }, version, pinKey, onDeath) {
   const call = (name, ...values) => boundary.call(handle, name, ...values);
   /** @param {string} part @param {string} name @param {unknown[]} values */
   const callWithPart = async (part, name, ...values) => {
-    await parts.load(part);
+    await Promise.all([parts.load(part), language.catchUp()]);
     return call(name, ...values);
   };
   /** @param {string} name @param {unknown[]} values */
@@ -95,10 +96,12 @@ export function connect({ pyodide, parts }, version, pinKey, onDeath) {
   api.mountAssistant = async (/** @type {any} */ container, /** @type {any} */ options) => {
     notice?.remove();
     await parts.load(assistantPart(options)).catch((error) => {
-      const { loadFailed, reload } = { ...LABELS, ...options?.labels };
+      const { loadFailed = language.translate(LABELS.loadFailed), reload = language.translate(LABELS.reload) } =
+        options?.labels ?? {};
       elementOf(container)?.append((notice = failureNotice(loadFailed, reload)));
       throw error;
     });
+    await language.catchUp();
     return call("mountAssistant", container, options);
   };
   /**

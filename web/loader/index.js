@@ -4,6 +4,7 @@
 import { connect } from "./api.js";
 import { Assets } from "./assets.js";
 import { adopt, startInterpreter } from "./interpreter.js";
+import { PageLanguage } from "./language.js";
 import { JOB_BAR_KEY } from "./parts.js";
 
 /**
@@ -25,11 +26,14 @@ const LONGEST_LEAVING_MS = 10_000;
 /** @param {Request} request */
 export async function start({ folder, watchers, pyodide, wantedParts = new Set(), wanted, pinKey, onDeath }) {
   const assets = new Assets(BUILD, folder, watchers);
+  const language = new PageLanguage(assets);
   const interpreter = pyodide
     ? adopt(assets, pyodide, await assets.bytes("sources"))
     : await startOwnInterpreter(assets, wantedParts);
   Promise.resolve(wanted).then(() => setTimeout(() => assets.keepDownloads(), KEEP_AFTER_MS));
-  return connect(interpreter, BUILD.version, pinKey, onDeath);
+  const connection = connect(interpreter, language, BUILD.version, pinKey, onDeath);
+  await language.follow((...values) => connection.call("useLanguage", ...values));
+  return connection;
 }
 
 /** @param {Assets} assets @param {Set<string>} wantedParts */

@@ -4,3 +4,11 @@
 export function N_(message) {
   return message;
 }
+
+/** The first part of the page's `lang`, which chooses the catalogue. */
+export const catalogueName = () => document.documentElement.lang.trim().toLowerCase().split(/[-_]/)[0];
+
+/** Many sites set `lang` from a script, and again when their user chooses another language. @param {() => void} listener */
+export function onLanguageChange(listener) {
+  new MutationObserver(listener).observe(document.documentElement, { attributeFilter: ["lang"] });
+}

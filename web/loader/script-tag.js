@@ -32,8 +32,9 @@ const CHOICES = {
  * @param {HTMLScriptElement | undefined} tag
  * @param {string} version
  * @param {ReturnType<typeof import("./load.js").createLoad>} load
+ * @param {import("../launcher/launcher.js").Surroundings["words"]} words
  */
-export function followScriptTag(tag, version, load) {
+export function followScriptTag(tag, version, load, words) {
   const state = pageState(version);
   const shared = (state.tag ??= { registrations: new Registrations(), options: {} });
   const { assistant, pageActions, main, packages = "" } = tag?.dataset ?? {};
@@ -54,7 +55,7 @@ export function followScriptTag(tag, version, load) {
     addProgram(state, JSON.stringify([main, requirements]), (ready) => runPythonOfTag(ready, tag, requirements));
   }
 
-  if (tag && assistant !== undefined) shared.launcher ??= createLauncher(tag, state, shared, load);
+  if (tag && assistant !== undefined) shared.launcher ??= createLauncher(tag, state, shared, load, words);
   else if (hasPython) load().catch((error) => console.error("pagehand:", error));
 
   const launcher = () => {
@@ -104,8 +105,9 @@ async function registerPageActions(connection, shared) {
 /**
  * @param {HTMLScriptElement} tag @param {PageState} state @param {TagState} shared
  * @param {ReturnType<typeof import("./load.js").createLoad>} load
+ * @param {import("../launcher/launcher.js").Surroundings["words"]} words
  */
-function createLauncher(tag, state, shared, load) {
+function createLauncher(tag, state, shared, load, words) {
   (state.wantedParts ??= new Set()).add("panel");
   /** @param {keyof CHOICES} name */
   const chosen = (name) => {
@@ -115,11 +117,14 @@ function createLauncher(tag, state, shared, load) {
     return allowed[0];
   };
   const address = tag.dataset.assistant;
+  // Unless the site names a corner, it is the one where the lines of our language end.
+  const corner = tag.dataset.corner === undefined ? "bottom-end" : chosen("corner");
   return new Launcher({
     // Made absolute now, since a router may change the page's address before the panel is mounted.
     endpoint:
       address && URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href : (address ?? ""),
-    look: { corner: chosen("corner"), theme: chosen("theme"), button: chosen("button"), label: tag.dataset.label },
+    look: { corner, theme: chosen("theme"), button: chosen("button"), label: tag.dataset.label },
+    words,
     panelOptions: () => ({ ...shared.options, pageActions: undefined }),
     async connect(onProgress, wanted) {
       state.wanted = wanted;

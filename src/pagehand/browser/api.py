@@ -28,6 +28,7 @@ from pagehand.browser._ffi.values import ExposedObject, Fields, data_of, data_or
 from pagehand.browser._ui import title
 from pagehand.browser._ui.confirm import create_dom_confirm
 from pagehand.browser._ui.feedback import create_dom_feedback
+from pagehand.browser._ui.language import use_language
 
 _FEEDBACK_OPTIONS = Fields("The options of createDomFeedback", ("accent", "banner"))
 _LABELS_OPTION = Fields("The options", ("labels",))
@@ -149,6 +150,7 @@ _METHODS: dict[str, Callable[..., object]] = {
     "createAssistant": partial(_call_panel, "create"),
     "createPageActions": partial(_call_page_part, "actions_for_js"),
     "createPageHelpers": partial(_call_page_part, "helpers_for_js"),
+    "useLanguage": use_language,
     "runPython": _run_python,
     "runMain": _run_main,
     "install": _install,

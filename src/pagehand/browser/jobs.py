@@ -11,6 +11,7 @@ import js
 from pagehand._shared import jsondata
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ffi.parts import script_of
+from pagehand.browser._ui.language import language_marks
 from pagehand.jobs.action import JobAction
 from pagehand.jobs.stage import Arrival, Errand
 from pagehand.messages import gettext
@@ -74,4 +75,4 @@ class _BrowserStage:
 
     def show_bar(self, words: str, fraction: float, errand: Errand | None) -> None:
         bar = {"words": words, "fraction": fraction, "pause": gettext("Pause"), "stop": gettext("Stop")}
-        self._bar.show(jsondata.encode(bar | {"errand": errand and errand._asdict()}))
+        self._bar.show(jsondata.encode(bar | {"marks": language_marks(), "errand": errand and errand._asdict()}))

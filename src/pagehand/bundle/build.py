@@ -18,6 +18,7 @@ from pagehand.bundle.downloads import (
     get_wheels,
     require_program,
 )
+from pagehand.bundle.languages import language_assets
 from pagehand.bundle.licences import notice
 from pagehand.bundle.publish import ASSETS, check_target, publish
 from pagehand.bundle.scripts import entry_files, loader_script, part_scripts
@@ -26,7 +27,7 @@ from pagehand.bundle.sources import WEB, dependency_files, importable_zip, own_f
 from pagehand.bundle.tuning import tuned
 
 _EMPTY_WASM = b"\0asm\1\0\0\0"
-_SMALLEST_COMPRESSED = 1000
+_SMALLEST_COMPRESSED = 500
 
 
 def build_bundle(
@@ -66,7 +67,8 @@ def _uncompressed_files(
     wheels, table_wheels = get_wheels(progress), get_wheels(progress, TABLE_WHEELS)
     dependencies, own = dependency_files(wheels), own_files()
     # Modules are named .js, which every host serves with the right type; not all know .mjs.
-    assets = part_scripts(node_modules) | {
+    assets = part_scripts(node_modules) | language_assets()
+    assets |= {
         "pyodide.js": (interpreter / "pyodide.mjs").read_bytes().partition(b"//# sourceMappingURL")[0],
         "emscripten.js": (interpreter / "pyodide.asm.mjs").read_bytes(),
         "wasm.wasm": (interpreter / "pyodide.asm.wasm").read_bytes(),
@@ -89,7 +91,8 @@ def _uncompressed_files(
     loader = loader_script(node_modules, build | {"files": listing})
     loader_path = _hashed_path("loader_script.js", loader)
     files |= {loader_path: loader, f"{ASSETS}/NOTICE.txt": notice(node_modules, wheels + table_wheels)}
-    return files | entry_files(node_modules, loader_path)
+    words = {role.removesuffix("_words"): each["path"] for role, each in listing.items() if role.endswith("_words")}
+    return files | entry_files(node_modules, loader_path, words)
 
 
 def _hashed_path(name: str, content: bytes) -> str:

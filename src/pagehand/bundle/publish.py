@@ -20,7 +20,7 @@ _KEEP_SECONDS = 30 * 24 * 3600
 #: When each asset of an earlier build was replaced. The number is the version of this format.
 _REPLACED_AT = f"{ASSETS}/replaced-1.json"
 # Every name that a build may leave behind. A user's file beside them can have a hash in its name too.
-_ROLES = r"pyodide|emscripten|wasm|empty|stdlib|sources|packages|snapshot|\w+_(snapshot|python|script)"
+_ROLES = r"pyodide|emscripten|wasm|empty|stdlib|sources|packages|snapshot|\w+_(snapshot|python|script|catalogue|words)"
 _OUR_ASSET = re.compile(rf"({_ROLES})-[0-9a-f]{{12}}\.\w+(\.br|\.gz)?")
 
 

@@ -15,6 +15,8 @@ from django.db import close_old_connections
 from pagehand._shared.abort import DeadlinePassed, bounded
 from pagehand.assistant import AssistantError, Owner
 from pagehand.assistant.protocol.errors import storage_failure
+from pagehand.messages import current_language, speaking
+from pagehand.messages.language import Language
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -29,17 +31,18 @@ _STORAGE_THREADS = ThreadPoolExecutor(4, thread_name_prefix="pagehand-storage")
 def in_storage_thread(method: Callable[P, T]) -> Callable[P, Coroutine[Any, Any, T]]:
     """Make a storage method of blocking queries async. Whatever goes wrong in it is raised as a storage error."""
 
-    def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+    def call(language: Language, /, *arguments: P.args, **keywords: P.kwargs) -> T:
         # Connections are treated as a request treats them, so CONN_MAX_AGE, health checks and pools all apply.
         close_old_connections()
         try:
-            return method(*arguments, **keywords)
+            with speaking(language):
+                return method(*arguments, **keywords)
         finally:
             close_old_connections()
 
     async def run(*arguments: P.args, **keywords: P.kwargs) -> T:
         try:
-            work = asyncio.wrap_future(_STORAGE_THREADS.submit(call, *arguments, **keywords))
+            work = asyncio.wrap_future(_STORAGE_THREADS.submit(call, current_language(), *arguments, **keywords))
             return await bounded(work, seconds=STORAGE_SECONDS)
         except AssistantError:
             raise

@@ -3,8 +3,11 @@
 import asyncio
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Coroutine, Iterator, Mapping
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
+from django.conf import settings
+from django.conf.urls.i18n import is_language_prefix_patterns_used
 from django.core.exceptions import PermissionDenied
 from django.core.handlers.asgi import ASGIRequest
 from django.db import InterfaceError, OperationalError
@@ -14,9 +17,11 @@ from django.utils import timezone, translation
 
 from pagehand.assistant import AssistantError
 from pagehand.assistant.protocol.errors import storage_failure
+from pagehand.assistant.protocol.headers import LANGUAGE_HEADER
 from pagehand.django import background
 from pagehand.django.host_code import request_locale, turn_request
-from pagehand.messages import gettext
+from pagehand.messages import current_language, gettext, speaking
+from pagehand.messages.catalogues import language_for
 from pagehand.server.assistant import Assistant
 from pagehand.server.routes.answers import Answer, HttpRefusal, Incoming, error_answer
 from pagehand.server.routes.handlers import Route
@@ -52,6 +57,10 @@ class MountedAssistant:
 
     def serve(self, routes: Mapping[str, Route], request: Any, id: str | None = None) -> Any:
         """The view of one path. `routes` holds that path's route for each method."""
+        with speaking(language_for(request.headers.get(LANGUAGE_HEADER, ""))):
+            return self._serve(routes, request, id)
+
+    def _serve(self, routes: Mapping[str, Route], request: Any, id: str | None) -> Any:
         try:
             if (route := routes.get("GET" if request.method == "HEAD" else request.method)) is None:
                 raise HttpRefusal(405, "Method Not Allowed", {"allow": ", ".join(routes)})
@@ -61,7 +70,7 @@ class MountedAssistant:
         except _DATABASE_AWAY as error:  # The session and the user are in the database too.
             answer = error_answer(_database_away(error))
         else:
-            locale = translation.get_language(), timezone.get_current_timezone()
+            locale = _language_of_site(request), timezone.get_current_timezone()
             answer = background.start(self._answer(route, incoming, request, *locale)).result()
         if isinstance(answer.body, bytes):
             return HttpResponse(answer.body, status=answer.status, headers=answer.headers)
@@ -115,7 +124,20 @@ def read_refusal(raised: BaseException) -> AssistantError | None:
     """A hook may refuse a request as a view would, or find the database away."""
     if isinstance(raised, _DATABASE_AWAY):
         return _database_away(raised)
-    return HttpRefusal(403, str(raised) or "Forbidden") if isinstance(raised, PermissionDenied) else None
+    return (
+        HttpRefusal(403, str(raised) or gettext("You are not allowed to do this."))
+        if isinstance(raised, PermissionDenied)
+        else None
+    )
+
+
+def _language_of_site(request: Any) -> str | None:
+    """For Django's own words. Where a page's address sets its language, ours cannot tell that, but its `lang` does."""
+    is_prefixed, _ = is_language_prefix_patterns_used(getattr(request, "urlconf", settings.ROOT_URLCONF))
+    if is_prefixed and (tag := current_language().tag):
+        with suppress(LookupError):
+            return str(translation.get_supported_language_variant(tag.lower()))
+    return cast(str | None, translation.get_language())
 
 
 def _database_away(error: BaseException) -> AssistantError:

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 from pagehand._shared.schema import Schema, SchemaError, compile_schema, compile_schema_text
+from pagehand.messages import in_english
 
 #: The names that every provider accepts.
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
@@ -21,7 +22,9 @@ class ActionError(Exception):
     """Raise this from `run` or `preview` to tell the model what is wrong. The host can switch on its `reason`."""
 
     def __init__(self, message: str, *, reason: str | None = None) -> None:
-        super().__init__(message)
+        super().__init__(in_english(message))
+        #: The message as it was given, which may be in the user's language.
+        self.for_user = message
         self.reason = reason
 
 

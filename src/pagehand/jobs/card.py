@@ -3,9 +3,11 @@
 from typing import Any
 
 from pagehand._shared import jsondata
+from pagehand._shared.unseen import spelled_out
 from pagehand.jobs.ledger import Ledger
 from pagehand.jobs.steps import Step, column_of
 from pagehand.messages import N_, gettext, ngettext
+from pagehand.page.cards import key_name
 
 _STEPS = {
     "open": (N_("Open {value}"),) * 2,
@@ -28,14 +30,21 @@ def step_words(step: Step) -> str:
         action = _shown(step.name.replace("_", " ").replace("-", " ").capitalize())
         if not step.value:
             return gettext("Run {action}", action=action)
-        listed = ", ".join(f"{name.replace('_', ' ')}: {_shown(value)}" for name, value in step.value.items())
+        listed = ", ".join(
+            f"{spelled_out(name.replace('_', ' '), is_value=True)}: {_shown(value)}"
+            for name, value in step.value.items()
+        )
         return gettext("Run {action} with {arguments}", action=action, arguments=listed)
     if step.do == "drag":
         thing, place = (_shown(each.get("row") or each["name"]) for each in (step.target, step.value["to"]))
         return gettext(_DRAGS[step.value["where"]], name=thing, place=place)
     name, row = step.target.get("name"), step.target.get("row")
     return gettext(
-        _STEPS[step.do][bool(row)], name=_shown(name), row=_shown(row), value=_shown(step.value), key=step.value
+        _STEPS[step.do][bool(row)],
+        name=_shown(name),
+        row=_shown(row),
+        value=_shown(step.value),
+        key=key_name(str(step.value)),
     )
 
 
@@ -81,7 +90,9 @@ def standing(ledger: Ledger) -> str:
 
 def skip_question(number: int, outcome: str, words: str, cause: str) -> str:
     """`number` counts the rows of the card's table from 1."""
-    said = gettext("The page said: {words}", words=_shown(words)) if words else cause and f"{cause.rstrip('.')}."
+    said = gettext("The page said: {words}", words=_shown(words)) if words else cause
+    if cause and not words and not cause.endswith((".", "。")):
+        said += "."
     if outcome == "failed":
         opening = gettext("Row {row} failed.", row=number)
     else:
@@ -91,9 +102,11 @@ def skip_question(number: int, outcome: str, words: str, cause: str) -> str:
 
 def _shown(value: Any) -> str:
     if (column := column_of(value)) is not None:
-        return f"[{column}]"
+        return spelled_out(f"[{column}]", is_value=True)
     if isinstance(value, bool):
         return gettext("Yes") if value else gettext("No")
     if isinstance(value, list):
         return ", ".join(map(_shown, value))
-    return f"“{value}”" if isinstance(value, str) else jsondata.encode(value)
+    text = spelled_out(value if isinstance(value, str) else jsondata.encode(value), is_value=True)
+    # Translators: Only the quotation marks are yours.
+    return gettext("“{text}”", text=text) if isinstance(value, str) else text

@@ -124,8 +124,9 @@ async def _may_go_on(work: Work) -> bool:
     work.check_wanted()
     counts = ledger.counts()
     if ledger.awaits_skip:
-        position, trouble = max((int(key), each) for key, each in ledger.troubles.items())
-        if not await work.ask(card.skip_question(position + 1, *trouble), gettext("Skip it"), stop, position):
+        position, (outcome, words, cause) = max((int(key), each) for key, each in ledger.troubles.items())
+        prompt = card.skip_question(position + 1, outcome, words, ledger.cause_for_user or cause)
+        if not await work.ask(prompt, gettext("Skip it"), stop, position):
             return False
     elif ledger.asks_after_first and counts["done"]:
         rest = counts["not_run"]
@@ -137,8 +138,10 @@ async def _may_go_on(work: Work) -> bool:
         if not await work.ask(prompt, go_on, stop):
             return False
         ledger.asks_after_first = False
-    elif call.is_paused and not await work.ask(f"{gettext('The job is paused.')} {card.standing(ledger)}", go_on, stop):
-        return False
+    elif call.is_paused:
+        prompt = gettext("The job is paused.") + " " + card.standing(ledger)
+        if not await work.ask(prompt, go_on, stop):
+            return False
     ledger.awaits_skip = call.is_paused = False
     ledger.began_at = time.time()
     return True

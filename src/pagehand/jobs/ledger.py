@@ -7,14 +7,16 @@ loses its page before it is writing starts again. One that loses it afterwards i
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
 from pagehand.actions import ActionError
+from pagehand.messages import in_english
 
-LEDGER_VERSION = 1
+#: The first version lacks `cause_for_user`.
+LEDGER_VERSION = 2
 #: A job stops once this many rows have failed or are unknown.
 MOST_TROUBLES = 200
 _LONGEST_WORDS = 300
@@ -39,6 +41,8 @@ class Ledger:
     asks_after_first: bool
     #: By position, the rows that failed or are unknown: which of the two, what the page said, and what we saw.
     troubles: dict[str, list[str]] = field(default_factory=dict)
+    #: What we saw of the last of those rows, if the user reads that in other words than the model does.
+    cause_for_user: str = ""
     #: The kinds of write that the user's yes covers.
     write_kinds: list[str] = field(default_factory=list)
     #: Hashes of the texts that the page showed before the first row was saved, to tell a refusal's words from.
@@ -69,9 +73,9 @@ class Ledger:
 
     @classmethod
     def read(cls, state: dict[str, Any]) -> "Ledger":
-        if state.get("version") != LEDGER_VERSION:
+        if state.get("version") not in (1, LEDGER_VERSION):
             raise ActionError("A newer pagehand began this job. Check which rows were entered before you run any again")
-        return cls(**state)
+        return replace(cls(**state), version=LEDGER_VERSION)
 
     @property
     def is_over(self) -> bool:
@@ -85,7 +89,8 @@ class Ledger:
     def end_row(self, outcome: Outcome, words: str = "", cause: str = "") -> None:
         """Write down how the present row ended, and turn to the next."""
         if outcome != "done":
-            self.troubles[str(self.row)] = [outcome, words[:_LONGEST_WORDS], cause[:_LONGEST_WORDS]]
+            self.troubles[str(self.row)] = [outcome, words[:_LONGEST_WORDS], in_english(cause)[:_LONGEST_WORDS]]
+            self.cause_for_user = "" if cause == in_english(cause) else cause[:_LONGEST_WORDS]
         self.row, self.step, self.restarts, self.values, self.uploaded = self.row + 1, 0, 0, {}, []
         self.is_writing = self.has_written = self.is_carried = False
         self.awaits_skip = self.is_untidy = outcome != "done"

@@ -17,7 +17,7 @@ from pagehand.jobs.ledger import Outcome
 from pagehand.jobs.steps import SELF_CHECKING, Step
 from pagehand.jobs.watch import Watch
 from pagehand.jobs.work import Work
-from pagehand.messages import gettext
+from pagehand.messages import gettext, in_place_of
 from pagehand.page.addresses import without_secrets
 from pagehand.page.drag.move import Move
 from pagehand.page.facts import Control, Element, Named, Value
@@ -55,7 +55,7 @@ class Row:
 
     async def run(self) -> tuple[Outcome, str, str]:
         """The outcome, the page's words and ours. Raises `RowLost`, or `Aborted` if stopped before it writes."""
-        ledger = self._ledger
+        ledger, step = self._ledger, self._steps[min(self._ledger.step, len(self._steps) - 1)]
         try:
             if ledger.step == 0:
                 await self._begin()
@@ -74,7 +74,8 @@ class Row:
         except _Refused as refusal:
             return "failed", str(refusal), ""
         except ActionError as error:
-            return *await self._evidence.verdict(), str(error)
+            where = gettext("It went wrong at this step: {step}.", step=card.step_words(step))
+            return *await self._evidence.verdict(), in_place_of(str(error), where)
         finally:
             await self._watch.end()
 

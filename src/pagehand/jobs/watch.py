@@ -141,7 +141,7 @@ class Watch:
     async def _judge(self, write: Write) -> bool:
         if not self._is_known(write):
             step = gettext("Row {row}", row=self._ledger.row + 1)
-            prompt = f"{question_about(write, step).prompt} {gettext('The first row sent nothing like it.')}"
+            prompt = f"{question_about(write, step).prompt} " + gettext("The first row sent nothing like it.")
             if not await self._work.ask(prompt, gettext("Allow"), gettext("Don't allow"), self._ledger.row):
                 return False
             self._ledger.write_kinds.append(self._kind_of(write))

@@ -33,6 +33,14 @@ _PLACES = {
     "untitled dialog": (N_("Click {name} in the dialog?"), N_("It is in the dialog.")),
 }
 
+# Translators: The name of a key. The other keys that can be pressed go by what is printed on them.
+_KEYS = (N_("Space"), N_("ArrowUp"), N_("ArrowDown"), N_("ArrowLeft"), N_("ArrowRight"))
+
+
+def key_name(key: str) -> str:
+    """What the user calls a key."""
+    return gettext(key) if key in _KEYS else key
+
 
 def gesture_label(control: Identity | None, detail: str) -> str:
     """Such as `Click "Save"`. `detail` is the way of clicking, or the key."""
@@ -114,7 +122,7 @@ def files_note(control: Control, way: str | None, names: list[str]) -> str:
         len(names),
         names=", ".join(quoted(name, 200) for name in names),
     )
-    return f"{note} {gettext('This presses {name}.', name=quoted(control.name))}" if way == "chooser" else note
+    return f"{note} " + gettext("This presses {name}.", name=quoted(control.name)) if way == "chooser" else note
 
 
 def field_label(control: Control) -> str:
@@ -138,7 +146,7 @@ def _bare(label: str) -> str:
 
 def _gesture_words(name: str, detail: str) -> list[str]:
     table = _NAMED if name else _UNNAMED
-    return [gettext(message, name=quoted(name), key=detail) for message in table.get(detail, table["key"])]
+    return [gettext(message, name=quoted(name), key=key_name(detail)) for message in table.get(detail, table["key"])]
 
 
 def _row_of(control: Control) -> list[tuple[str, str]]:

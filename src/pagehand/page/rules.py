@@ -101,7 +101,7 @@ def way_to_give_files(control: Control, value: Value) -> WayToGive | None:
     # A yes to a fill must not press what a click would have to ask about in words of its own.
     leads_away = control.submits or control.resets or (control.link and not _stays_here(control.link))
     is_harmless = not (
-        leads_away or _has_attribute(control.attributes, _METHOD_ATTRIBUTE) or _has_consequences(control.name)
+        leads_away or _has_attribute(control.attributes, _METHOD_ATTRIBUTE) or has_consequences(control.name)
     )
     if control.takes_files == "chooser":
         return "chooser" if is_harmless else "input"

@@ -24,7 +24,9 @@ _COMPUTING = ThreadPoolExecutor(2, thread_name_prefix="pagehand-json")
 
 async def compute(work: Callable[[], T], *, is_large: bool = True) -> T:
     """Run our own work on JSON in a thread. Small work is done on the spot, which is quicker than handing it over."""
-    return await asyncio.get_running_loop().run_in_executor(_COMPUTING, work) if is_large else work()
+    if not is_large:
+        return work()
+    return await asyncio.get_running_loop().run_in_executor(_COMPUTING, copy_context().run, work)
 
 
 def in_thread(function: Callable[P, Any]) -> Callable[P, Awaitable[Any]]:

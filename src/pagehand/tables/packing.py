@@ -12,6 +12,7 @@ from decimal import Decimal
 from typing import Any
 
 from pagehand._shared import jsondata
+from pagehand.messages import gettext
 from pagehand.tables.table import (
     FIRST_ROWS,
     MAX_BYTES,
@@ -47,6 +48,8 @@ def pack(table: Table) -> Work[bytes]:
     head = Table(columns, _plain_rows(table.rows[:FIRST_ROWS], width), notes=table.notes).summary()
     compressor = zlib.compressobj(1)
     head |= {"version": VERSION, "name": table.name, "row_count": len(table.rows)}
+    if list(table.notes) != head.get("notes", []):
+        head["user_notes"] = list(table.notes)
     pieces, room = [compressor.compress(_line(head))], MAX_BYTES
     for rows in batches(table.rows, width):
         line = _line(_plain_rows(rows, width))
@@ -55,7 +58,9 @@ def pack(table: Table) -> Work[bytes]:
         # A reader refuses a line that would hold it up, so rows of very long cells get a line each.
         for each in [line] if len(line) < _MAX_LINE_BYTES else [_line(_plain_rows([row], width)) for row in rows]:
             if len(each) >= _MAX_LINE_BYTES:
-                raise TableError(f"A row is larger than the limit of {_MAX_LINE_BYTES // 1_000_000} MB.")
+                raise TableError(
+                    gettext("A row is larger than the limit of {limit} MB.", limit=_MAX_LINE_BYTES // 10**6)
+                )
             pieces.append(compressor.compress(each))
         yield
     return b"".join([*pieces, compressor.flush()])
@@ -77,10 +82,14 @@ def unpack(data: bytes) -> Work[Table]:
     return Table(head["columns"], rows, name=head.get("name"), notes=head.get("notes", ()))
 
 
-def summary_of(data: bytes) -> dict[str, Any]:
-    """What `Table.summary` gave. Only the start of the data is read."""
+def summary_of(data: bytes, *, for_user: bool = False) -> dict[str, Any]:
+    """What `Table.summary` gave. Only the start of the data is read.
+
+    Its `notes` are in English, for the model. `for_user` adds `user_notes`, if they were made in another language.
+    """
     head = _checked_head(next(_lines(data), None))
-    return {key: value for key, value in head.items() if key not in ("version", "name")}
+    left_out = ("version", "name") if for_user else ("version", "name", "user_notes")
+    return {key: value for key, value in head.items() if key not in left_out}
 
 
 def name_of(data: bytes) -> str | None:
@@ -140,7 +149,7 @@ def _checked_head(head: Any) -> dict[str, Any]:
         raise _damaged()
     if head["version"] > VERSION:
         raise TableError(f"The table's version is {head['version']}, and this pagehand reads up to {VERSION}.")
-    lists, name = (head.get("columns"), head.get("notes", [])), head.get("name")
+    lists, name = (head.get("columns"), head.get("notes", []), head.get("user_notes", [])), head.get("name")
     if not all(isinstance(each, list) for each in lists) or not isinstance(name, str | None):
         raise _damaged()
     return head

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from pagehand._shared import jsondata
 from pagehand._shared.schema.wording import clip
 from pagehand.gate.definition import ActionError
-from pagehand.messages import gettext
+from pagehand.messages import gettext, in_english
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 200
@@ -73,7 +73,7 @@ class Table:
                 break
             rows.append(shown)
         summary = {"columns": list(self.columns), "rows": rows, "row_count": len(self.rows)}
-        return summary | ({"notes": list(self.notes)} if self.notes else {})
+        return summary | ({"notes": list(map(in_english, self.notes))} if self.notes else {})
 
     async def saved_as_result(self, tables: Tables, caller: str) -> dict[str, Any]:
         """What the model gets of a table that the tool or action `caller` gave as its result.

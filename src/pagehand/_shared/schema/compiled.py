@@ -40,6 +40,16 @@ class Schema:
         """The first few things wrong with JSON data, as sentences. Empty means valid."""
         return _problems(self._graph, instance, subject)
 
+    def first_fault(self, instance: Any) -> tuple[tuple[str | int, ...], str, Any] | None:
+        """Where the first problem is, the keyword that it breaks, and that keyword's value. None if that is unknown."""
+        try:
+            error = next(iter(self._graph.errors(instance)), None)
+            return (tuple(error.relative_path), str(error.validator), error.validator_value) if error else None
+        except (TooComplex, RecursionError):
+            return None
+        finally:
+            self._graph.release()
+
 
 def compile_schema(schema: object) -> Schema:
     """Check a schema and make it ready for use, or raise a SchemaError that says what is wrong with it."""

@@ -19,7 +19,7 @@ from pagehand.assistant.client.page.tab import Tab
 from pagehand.assistant.client.state import AssistantState
 from pagehand.assistant.client.turn.commands import Commands
 from pagehand.assistant.protocol.backend import Backend, RenamingBackend
-from pagehand.assistant.protocol.errors import AssistantError, as_assistant_error, bad_request
+from pagehand.assistant.protocol.errors import BAD_REQUEST, AssistantError, as_assistant_error, bad_request
 from pagehand.assistant.protocol.events import Rating
 from pagehand.assistant.protocol.records import ConversationSummary
 from pagehand.assistant.protocol.turn_request import MAX_REASON_CHARS, Decision, ResumeApproval, check_id
@@ -172,7 +172,8 @@ class AssistantController:
         if (try_first and not rows) or not all(type(each) is int and each in rows for each in leave_out):
             raise ValueError("Only a job's rows can be left out or tried, each by its position in the question's table")
         if reason and len(reason) > MAX_REASON_CHARS:
-            self._show_failure(bad_request(f"a reason may have at most {MAX_REASON_CHARS:,} characters"))
+            too_long = gettext("The reason may have at most {limit:,} characters.", limit=MAX_REASON_CHARS)
+            self._show_failure(AssistantError(BAD_REQUEST, too_long))
         elif card := self._commands.card:
             card.decide(decision == "approve", reason, sorted(set(leave_out)), try_first)
         else:

@@ -15,11 +15,11 @@ from pagehand.assistant.protocol.checkpoints import Checkpoint
 from pagehand.assistant.protocol.errors import AssistantError
 from pagehand.assistant.protocol.events import LAST_EVENTS, Event, EventListener, Rating
 from pagehand.assistant.protocol.fields import Fields, read_stored, write_stored
-from pagehand.assistant.protocol.headers import USER_HEADER, Headers, read_headers
+from pagehand.assistant.protocol.headers import LANGUAGE_HEADER, USER_HEADER, Headers, read_headers
 from pagehand.assistant.protocol.records import ConversationSummary
 from pagehand.assistant.protocol.turn_request import TurnRequest, check_id
 from pagehand.assistant.protocol.view import ConversationView, MessageWindow
-from pagehand.messages import N_, gettext
+from pagehand.messages import N_, current_language, gettext
 from pagehand.model import HttpClient, HttpResponse, TransportError
 from pagehand.model.sse import read_lines
 
@@ -168,6 +168,8 @@ class ServerBackend:
             raise _network(
                 gettext("The request's headers could not be read ({cause})", cause=type(error).__name__)
             ) from error
+        if (tag := current_language().tag) and LANGUAGE_HEADER not in map(str.lower, headers):
+            headers[LANGUAGE_HEADER] = tag
         watch = _SilenceWatch()
         try:
             url = self._endpoint + path

@@ -178,7 +178,8 @@ class AssistantService:
     async def rename(self, owner: Owner, conversation_id: str, title: str) -> None:
         """A running turn would take this save for another writer's, and end. So it has to wait for that turn."""
         if not 0 < len(words := " ".join(jsondata.mend(title).split())) <= MAX_TITLE_CHARS:
-            raise bad_request(f"a title must have 1 to {MAX_TITLE_CHARS} characters")
+            message = gettext("A title must have 1 to {limit} characters.", limit=MAX_TITLE_CHARS)
+            raise AssistantError(errors.BAD_REQUEST, message)
 
         async def change(writer: RecordWriter) -> None:
             writer.require_free()

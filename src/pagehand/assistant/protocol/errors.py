@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from pagehand.messages import N_, gettext
+from pagehand.messages import N_, gettext, in_place_of
 
 T = TypeVar("T")
 logger = logging.getLogger("pagehand")
@@ -68,6 +68,7 @@ def as_assistant_error(error: Exception) -> AssistantError:
 
 
 def bad_request(cause: ValueError | str) -> AssistantError:
+    """For a request that no page of ours would send. The cause is for a developer, and stays in English."""
     return AssistantError(BAD_REQUEST, gettext("The request was refused: {cause}.", cause=cause))
 
 
@@ -123,9 +124,14 @@ def storage_failure(fault: str, cause: str = "") -> AssistantError:
     return AssistantError(STORAGE, gettext(_STORE_FAULTS[fault], cause=cause), retryable=True)
 
 
+def newer_format(cause: str) -> AssistantError:
+    general = gettext("A newer version of the assistant has stored this. Reload the page.")
+    return AssistantError(NEWER_FORMAT, in_place_of(cause, general))
+
+
 def refuse_newer(name: str, found: int, known: int) -> None:
     if found > known:
-        raise AssistantError(NEWER_FORMAT, f"{name} is {found}, and this pagehand reads up to {known}. Upgrade it.")
+        raise newer_format(f"{name} is {found}, and this pagehand reads up to {known}. Upgrade it.")
 
 
 @contextmanager

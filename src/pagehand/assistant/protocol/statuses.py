@@ -10,6 +10,7 @@ The table does not say who may write. The record's revision settles that, in `en
 from typing import Literal
 
 from pagehand.assistant.protocol.errors import conflict
+from pagehand.messages import in_place_of
 
 #: What is stored. A conversation that has had no turn has no status, which is None in the table.
 TurnStatus = Literal["running", "approval_required", "action_required", "paused", "completed", "failed", "aborted"]
@@ -63,7 +64,8 @@ def allows(status: TurnStatus | None, change: Request | Ending) -> bool:
 def next_status(status: TurnStatus | None, change: Request | Ending) -> TurnStatus:
     """Raises AssistantError with the conflict code if the table has no such step."""
     if not allows(status, change):
-        raise conflict(f"The turn is {status or 'new'}, so there is nothing to {change.replace('_', ' ')}.")
+        cause = f"The turn is {status or 'new'}, so there is nothing to {change.replace('_', ' ')}."
+        raise conflict(in_place_of(cause, conflict().message))
     return TRANSITIONS[status][change]
 
 

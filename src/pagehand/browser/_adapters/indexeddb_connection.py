@@ -130,5 +130,5 @@ def _failure(error: Any) -> AssistantError:
     name = getattr(error, "name", "AbortError")
     if name == "VersionError":
         message = f"The IndexedDB database's version is newer than {DATABASE_VERSION}, which this pagehand reads."
-        return AssistantError(errors.NEWER_FORMAT, f"{message} Reload the page.")
+        return errors.newer_format(f"{message} Reload the page.")
     return storage_failure("full" if name == "QuotaExceededError" else "refused", name)

@@ -8,6 +8,7 @@ import js
 
 from pagehand._shared.webfiles import web_folder
 from pagehand.browser._ffi.bridge import Owner, host
+from pagehand.browser._ui.language import language_marks
 
 T = TypeVar("T")
 #: A value, or a function that is read each time the value is needed.
@@ -61,6 +62,7 @@ def stylesheet_text(name: str) -> str:
 def shadow_host(tag: str, owner: Owner, *stylesheets: str) -> Any:
     """An element with an open shadow root. It leaves the page when its owner is freed, or the interpreter dies."""
     node = host.createShadowHost(tag, *map(stylesheet_text, stylesheets))
+    _set_attributes(node, language_marks())
     owner.on_free(host.removeOnDeath(node))
     owner.on_free(node.remove)
     return node

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pagehand._shared.checks import check_keys
 from pagehand._shared.json_form import camel
-from pagehand.messages import gettext, translations
+from pagehand.messages import current_language, gettext
 
 
 def merge_labels(defaults: Mapping[str, str], given: Mapping[str, str] | None) -> dict[str, str]:
@@ -15,14 +15,19 @@ def merge_labels(defaults: Mapping[str, str], given: Mapping[str, str] | None) -
         raise TypeError("Labels must map names to text")
     names = {camel(name): name for name in defaults}
     check_keys([camel(key) for key in labels], names, "The labels")
-    # A catalogue keeps its header under the empty message.
-    ours = {name: message and translations.get().gettext(message) for name, message in defaults.items()}
+    ours = {name: current_language().translate(message) or message for name, message in defaults.items()}
     return ours | {names[camel(key)]: text for key, text in labels.items()}
 
 
 def fill(label: str, **values: object) -> str:
     """Put values in a label's braces. Unknown braces stay as they are, so a host's label cannot raise."""
-    return re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), label)
+
+    def write(match: re.Match[str]) -> str:
+        # A label that is nothing but one value needs nothing around that.
+        text = current_language().write if match[0] != label else str
+        return text(values[match[1]]) if match[1] in values else match[0]
+
+    return re.sub(r"\{(\w+)\}", write, label)
 
 
 def captioned(label: str, text: str = "") -> str:

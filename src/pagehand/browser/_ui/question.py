@@ -67,7 +67,7 @@ def question_body(
     if preview:
         nodes.append(element("dl", "changes", *(_change(row, labels) for row in preview), part="preview"))
     if asked.steps:
-        steps = (element("li", "", _value(step, labels)) for step in asked.steps)
+        steps = (element("li", "", element("bdi", "value", spelled_out(step))) for step in asked.steps)
         nodes.append(element("ol", "job-steps", *steps, part="job-steps"))
     if asked.undoable is False:
         nodes.append(element("p", "scope", element("bdi", "", labels["final"])))

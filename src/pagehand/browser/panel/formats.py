@@ -1,16 +1,28 @@
-"""Numbers, sizes, durations and dates, as the browser writes them for its user."""
+"""Numbers, sizes, durations and dates, as the browser writes them in the page's language."""
 
 from functools import cache
 from typing import Any
 
 import js
+from pyodide.ffi import JsException
 
 from pagehand.browser._ffi.values import to_js
+from pagehand.messages import current_language
+
+
+def _format(kind: str, **options: object) -> Any:
+    language = current_language()
+    # On a page whose language we do not speak, the user's browser knows best what they can read.
+    is_spoken = language.tag.lower().partition("-")[0] == language.written_in.partition("-")[0]
+    return _format_in(language.tag if is_spoken else None, kind, **options)
 
 
 @cache
-def _format(kind: str, **options: object) -> Any:
-    return getattr(js.Intl, kind).new(None, to_js(options)).format
+def _format_in(tag: str | None, kind: str, **options: object) -> Any:
+    try:
+        return getattr(js.Intl, kind).new(tag, to_js(options)).format
+    except JsException:  # The tag is malformed after its first part.
+        return getattr(js.Intl, kind).new(tag and tag.partition("-")[0], to_js(options)).format
 
 
 def _amount(value: float, unit: str) -> str:

@@ -27,7 +27,10 @@ class TableDrawer:
 
     def of_files(self, owner: Owner, files: Sequence[Attachment]) -> list[Any]:
         tables = [table for file in files for table in file.tables]
-        return [node for table in tables for node in (self._table(owner, table), *map(aside, table.get("notes", ())))]
+        nodes = []
+        for table in tables:
+            nodes += [self._table(owner, table), *map(aside, table.get("user_notes") or table.get("notes", ()))]
+        return nodes
 
     def of_step(self, owner: Owner, step: Step) -> Any:
         """None unless the step's result is a table."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, ValidationError
 from django.db import IntegrityError
+from django.utils import formats, timezone
 
 from pagehand._shared import jsondata
 from pagehand.actions import ActionError, Draft
@@ -17,7 +19,7 @@ from pagehand.django.admin_tools.card import Entry
 from pagehand.django.admin_tools.edit import Edit, Editor, Part
 from pagehand.django.admin_tools.posting import choices_of
 from pagehand.django.admin_tools.visit import Visit
-from pagehand.messages import gettext, ngettext
+from pagehand.messages import gettext, in_place_of, ngettext
 
 _MOST_PROBLEMS = 20
 _MOST_LINKS = 10
@@ -29,7 +31,7 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
     rows = _rows_of(args, ctx)
     editor, found = Editor(visit, rows, is_saving=False), _found(visit, rows)
     entries: list[Entry] = []
-    problems: list[str] = []
+    problems: list[ActionError] = []
     taken: dict[object, int] = {}
     is_undoable, count, can_delete = True, 0, bool(visit.admin.has_delete_permission(visit.request("changelist")))
     for number, row in enumerate(rows, 1):
@@ -39,16 +41,17 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
                 edit = editor.check(row)
                 _check_unique(edit.parts[0].form.instance, number, taken)
         except ActionError as problem:
-            problems.append(str(problem))
+            problems.append(problem)
             continue
         if own := _entries_of(edit):
             entries += own
             count += 1
             is_undoable = is_undoable and (can_delete if edit.parts[0].before is None else undo.can_reverse(edit))
     if problems:
-        raise ActionError(f"{len(problems)} of {len(rows)} rows failed. {' '.join(problems[:_MOST_PROBLEMS])}")
+        english = f"{len(problems)} of {len(rows)} rows failed. {' '.join(map(str, problems[:_MOST_PROBLEMS]))}"
+        raise ActionError(in_place_of(english, problems[0].for_user))
     if not entries:
-        raise ActionError("The records have these values already")
+        raise ActionError(gettext("The records have these values already"))
     kind = str(visit.opts.verbose_name_plural).capitalize()
     draft = Draft(
         label=ngettext("{kind}: save {count} record", "{kind}: save {count} records", count, kind=kind),
@@ -119,7 +122,14 @@ def _naming(number: int, row: dict[str, Any], outcome: str = "") -> Iterator[Non
         which = f"{outcome}Row {number}{first}"
         if isinstance(error, PermissionDenied):
             raise PermissionDenied(f"{which}: {error}") from None
-        raise ActionError(f"{which}: {_words_of(error).rstrip('.')}.") from None
+        # Django has put a form's complaints in the site's language.
+        said = " ".join(error.messages) if isinstance(error, ValidationError) else ""
+        for_user = gettext(
+            "{label}: {text}",
+            label=gettext("Row {row}", row=number),
+            text=said or gettext("These values were not accepted."),
+        )
+        raise ActionError(in_place_of(f"{which}: {_words_of(error).rstrip('.')}.", for_user)) from None
 
 
 def _words_of(error: Exception) -> str:
@@ -190,5 +200,9 @@ def _text(part: Part, name: str, value: Any) -> str | None:
     if isinstance(words := shown.plain(value), list):
         return ", ".join(sorted(map(str, words)))
     if isinstance(value, Decimal) and (places := getattr(field, "decimal_places", None)) is not None:
-        return f"{value:.{places}f}"
+        return f"{value:.{places}f}".replace(".", formats.get_format("DECIMAL_SEPARATOR"))
+    if isinstance(value, float | date) and not hasattr(field, "choices"):
+        # This is how the admin's own form shows it.
+        is_moment = isinstance(value, datetime) and timezone.is_aware(value)
+        return str(formats.localize_input(timezone.localtime(value) if is_moment else value))
     return str(words if hasattr(field, "queryset") else dict(choices_of(field)).get(str(value), words))

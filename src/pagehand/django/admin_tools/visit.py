@@ -177,7 +177,7 @@ def _marked(message: Any) -> str:
 
     if isinstance(message, list):
         message = LogEntry(change_message=json.dumps(message)).get_change_message()
-    return f"{message} {gettext('Made through the assistant.')}".strip()
+    return (f"{message} " + gettext("Made through the assistant.")).strip()
 
 
 def _query(values: Mapping[str, Any]) -> Any:

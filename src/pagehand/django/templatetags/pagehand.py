@@ -9,11 +9,13 @@ from django.forms.utils import flatatt
 from django.middleware.csrf import get_token
 from django.templatetags.static import static
 from django.utils.html import format_html_join
+from django.utils.translation import get_language
 
 from pagehand._shared.checks import check_keys
 from pagehand.django.bundle import SCRIPT
 from pagehand.django.routing import DEFAULT_APP_KEY, endpoint_of, mounted_assistants
-from pagehand.messages import gettext
+from pagehand.messages import gettext, speaking
+from pagehand.messages.catalogues import language_for
 
 register = template.Library()
 
@@ -55,10 +57,15 @@ def pagehand_assistant(
         "data-model": getattr(opts, "label_lower", None),
         "data-pk": getattr(record, "pk", None),
         "data-is-posted": request.method == "POST",
-        "data-outdated": gettext("The assistant has changed records, so this page may be out of date."),
-        "data-reload": gettext("Reload it, and lose your edits"),
-        "data-overwrite": gettext("Saving would overwrite values that are newer than this page. Save all the same?"),
     }
+    with speaking(language_for(get_language() or "")):
+        refresh |= {
+            "data-outdated": gettext("The assistant has changed records, so this page may be out of date."),
+            "data-reload": gettext("Reload it, and lose your edits"),
+            "data-overwrite": gettext(
+                "Saving would overwrite values that are newer than this page. Save all the same?"
+            ),
+        }
     return format_html_join(
         "", "<script{}></script>", ([flatatt(each | shared)] for each in (launcher, setup, refresh))
     )

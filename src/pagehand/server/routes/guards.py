@@ -113,7 +113,9 @@ def _parse(body: bytearray) -> Any:
         text = body.decode("utf-8-sig") or "{}"
         openings = (match for match in _TEXT_OR_OPENING.finditer(text) if match.lastindex)
         if text.count("[") + text.count("{") > MAX_CONTAINERS and next(islice(openings, MAX_CONTAINERS, None), None):
-            message = f"The body holds more than the limit of {MAX_CONTAINERS:,} arrays and objects."
+            message = gettext(
+                "The body holds more than the limit of {limit:,} arrays and objects.", limit=MAX_CONTAINERS
+            )
             raise AssistantError(errors.TOO_LARGE, message)
         return jsondata.to_data(decoder.decode(text), max_bytes=None, max_depth=RECORD_DEPTH)
     except UnicodeDecodeError:

@@ -19,10 +19,11 @@ from pagehand.assistant.protocol.attachments import MAX_FILE_BYTES, TABLE_TYPE
 from pagehand.assistant.protocol.checkpoints import Checkpoint
 from pagehand.assistant.protocol.events import Rating
 from pagehand.assistant.protocol.fields import Fields
-from pagehand.assistant.protocol.headers import USER_HEADER
+from pagehand.assistant.protocol.headers import LANGUAGE_HEADER, USER_HEADER
 from pagehand.assistant.protocol.turn_request import check_id
 from pagehand.gate.host_code import HostError, ask_host
-from pagehand.messages import gettext
+from pagehand.messages import gettext, speaking
+from pagehand.messages.catalogues import language_for
 from pagehand.server.audit import Audit, AuditTrail
 from pagehand.server.host import Host
 from pagehand.server.routes.answers import (
@@ -81,6 +82,10 @@ class Routes:
 
     async def answer(self, route: Route, request: Incoming) -> Answer:
         """Check where the request is from and who is asking, and then handle it. Every failure becomes an answer."""
+        with speaking(language_for(request.headers.get(LANGUAGE_HEADER, ""))):
+            return await self._answer(route, request)
+
+    async def _answer(self, route: Route, request: Incoming) -> Answer:
         user_header = {}
         try:
             if route.method != "GET":

@@ -15,7 +15,8 @@ from pagehand.assistant.client.items import Question
 from pagehand.assistant.client.page.asking import form_of
 from pagehand.assistant.protocol.history import open_calls
 from pagehand.assistant.protocol.records import ToolCall
-from pagehand.messages import gettext
+from pagehand.gate.problems import problem_with
+from pagehand.messages import gettext, in_place_of
 
 MAX_PREVIEWED_CALLS = 50
 
@@ -143,10 +144,9 @@ class Card:
         try:
             data = jsondata.to_data(values, safe_integers=True)
         except jsondata.JsonError as error:
-            return f"The input {error}."
+            return in_place_of(f"The input {error}.", gettext("These values were not accepted."))
         schema = (self.question and self.question.schema) or {}
-        problems = compile_schema(schema).problems(data) if isinstance(data, dict) else ["it must be an object"]
-        return "; ".join(problems) or None
+        return problem_with(compile_schema(schema), data) if isinstance(data, dict) else "it must be an object"
 
     def _close(self, approved: bool) -> None:
         if self._answer and not self._answer.done():

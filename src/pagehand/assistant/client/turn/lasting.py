@@ -121,7 +121,7 @@ class Lasting:
     async def ask_to_go_on(self) -> None:
         """The user may have closed that tab on purpose. After a no the call still runs, but only to give its result."""
         self._card.note_step(self.label)
-        prompt = f"{self.label} {gettext('This job was interrupted. Go on with it in this tab?')}"
+        prompt = f"{self.label} " + gettext("This job was interrupted. Go on with it in this tab?")
         self._is_refused = not await self.ask(prompt, gettext("Go on"), gettext("Stop the job"), None)
 
     def forget(self) -> None:

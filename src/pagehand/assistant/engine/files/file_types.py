@@ -79,7 +79,7 @@ async def judge(name: str, data: bytes) -> Judged:
         return await _read(name, data)
     except ActionError as error:
         code = errors.TOO_LARGE if error.reason == _TOO_LARGE else errors.BAD_REQUEST
-        raise refused_file(name, str(error), code) from None
+        raise refused_file(name, error.for_user, code) from None
 
 
 async def judge_any(name: str, data: bytes) -> tuple[Judged, str | None]:
@@ -88,7 +88,7 @@ async def judge_any(name: str, data: bytes) -> tuple[Judged, str | None]:
     try:
         return await _read(name, data), None
     except ActionError as error:
-        return Judged(BYTES_TYPE, data), str(error)
+        return Judged(BYTES_TYPE, data), error.for_user
 
 
 async def _read(name: str, data: bytes) -> Judged:

@@ -20,10 +20,13 @@ from pagehand.assistant.protocol.records import ToolCall
 from pagehand.assistant.protocol.reversals import reversal_notes
 from pagehand.assistant.protocol.turn_state import Mark
 from pagehand.assistant.storage.approvals import ApprovalAdapter
+from pagehand.gate.definition import ActionError
 from pagehand.gate.host_code import HostError, call_host, detail_of, is_denial
 from pagehand.gate.pipeline import prepare, take
 from pagehand.gate.plan import Plan
+from pagehand.gate.problems import problem_with
 from pagehand.gate.refusals import Refusal
+from pagehand.messages import gettext, in_place_of
 
 
 class _Ended(NamedTuple):
@@ -58,9 +61,16 @@ class Calls:
         """The approval for the user's own arguments, which have a Plan of their own. Raises AssistantError if not."""
         try:
             step = await self._step(replace(question.call, arguments=arguments))
+            if not step.fault and (problem := problem_with(step.schema, step.args)):
+                raise AssistantError(errors.BAD_REQUEST, problem)
             return replace(await step.ask(await prepare(step, "edited")), expires_at=question.expires_at)
         except Refusal as refusal:
-            raise AssistantError(errors.BAD_REQUEST, refusal.problems or refusal.message(question.call.name)) from None
+            words = refusal.problems or refusal.message(question.call.name)
+            if isinstance(refusal.cause, ActionError):
+                words = in_place_of(words, refusal.cause.for_user)
+            else:
+                words = in_place_of(words, gettext("These values were not accepted."))
+            raise AssistantError(errors.BAD_REQUEST, words) from None
 
     async def ask(self, approval: Approval) -> Approval:
         """Store the approval, once the record holds its call."""

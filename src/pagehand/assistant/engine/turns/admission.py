@@ -17,7 +17,7 @@ from pagehand.assistant.protocol.records import Message, ToolCall
 from pagehand.assistant.protocol.reversals import reversal_notes
 from pagehand.assistant.protocol.statuses import next_status
 from pagehand.assistant.protocol.turn_request import ActionResult, ResumeApproval
-from pagehand.messages import gettext
+from pagehand.messages import gettext, in_place_of
 
 _MAX_TITLE_CHARS = 60
 
@@ -29,7 +29,7 @@ def is_resend(turn: Turn) -> bool:
         return False
     message = next((each for each in turn.writer.record.messages if each.id == request.message_id), None)
     if message and (message.role, message.content) != ("user", jsondata.mend(request.input)):
-        raise conflict("This messageId belongs to another message.")
+        raise conflict(in_place_of("This messageId belongs to another message.", conflict().message))
     return message is not None
 
 

@@ -13,6 +13,7 @@ from pagehand.browser.panel.attachments import AttachmentTray
 from pagehand.browser.panel.composer.draft import Draft
 from pagehand.browser.panel.connection.memory import TabMemory
 from pagehand.browser.panel.controls import CROSS_ICON, icon_button, is_key, keep_typing_inside, set_text
+from pagehand.messages import current_language
 
 
 class Composer:
@@ -77,6 +78,8 @@ class Composer:
         self._send_button.ariaLabel = self._labels["send_later" if _is_busy(state) else "send"]
         # An empty field would otherwise turn left to right.
         self._input.dir = "auto" if self._input.value.strip() else ""
+        # Its placeholder is in our language, and what the user types is in the page's.
+        self._input.lang = current_language().tag if self._input.dir else current_language().written_in
         self._queued.hidden = not queued
         set_text(self._queued_text, queued)
         self._usage.hidden = not (usage.input_tokens or usage.output_tokens)

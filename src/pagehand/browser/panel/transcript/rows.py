@@ -13,6 +13,7 @@ from pagehand.browser.panel.markdown.prose import Prose
 from pagehand.browser.panel.options import DrawingOptions
 from pagehand.browser.panel.transcript.reply_tools import ReplyTools
 from pagehand.browser.panel.transcript.steps import StepItem
+from pagehand.messages import current_language
 
 
 class Row:
@@ -90,6 +91,7 @@ class Row:
         speaker = element(
             "span", "unseen", captioned(self._options.labels["you" if self._role == "user" else "assistant"])
         )
+        attributes["lang"] = current_language().tag  # The conversation is in the page's language, even if we are not.
         self._bubble = element("div", "bubble", *content, part=f"message {self._role}-message", **attributes)
         self.node.append(speaker, self._bubble)
         return self._bubble

@@ -15,6 +15,7 @@ from pagehand.browser._ui.question import pretty
 from pagehand.browser.panel import formats
 from pagehand.browser.panel.controls import CROSS_ICON
 from pagehand.browser.panel.options import DrawingOptions
+from pagehand.messages import N_, gettext, in_place_of
 
 UNDO_ICON = "M9 14 4 9l5-5M4 9h10a6 6 0 0 1 0 12h-3"
 _NOT_DONE_ICON = "M6 12h12"
@@ -27,13 +28,34 @@ _ICONS = {
 }
 #: Where a step's reason tells the user more than its status does, it is marked by that.
 _MARKS = {("unknown", "stopped"): "stopped", ("not_run", "stale"): "stale"}
+#: What a step of our own is called if it was refused before it had a label.
+_BUILT_IN = {
+    "read_page": N_("Read the page"),
+    "read_table": N_("Read the table"),
+    "click": N_("Click an element"),
+    "fill_fields": N_("Fill in fields"),
+    "press_key": N_("Press a key"),
+    "scroll": N_("Scroll"),
+    "drag": N_("Move an item"),
+    "point_at": N_("Show a place on the page"),
+    "run_steps": N_("Run a job"),
+    "ask_user": N_("Ask a question"),
+    "query_tables": N_("Look in the tables"),
+    "show_attachment": N_("Look at a file again"),
+    "admin_describe": N_("Look at what the admin offers"),
+    "admin_find": N_("Find records"),
+    "admin_save": N_("Save records"),
+    "admin_delete": N_("Delete records"),
+    "admin_action": N_("Run an action on records"),
+}
 
 
 def step_label(step: Step) -> str:
     """What to call a step. Where its action gave no label, its name is turned into words."""
     if step.label != step.name:
         return spelled_out(step.label)
-    return step.name.replace("_", " ").replace("-", " ").capitalize()
+    words = step.name.replace("_", " ").replace("-", " ").capitalize()
+    return in_place_of(words, gettext(_BUILT_IN[step.name])) if step.name in _BUILT_IN else words
 
 
 class StepItem:

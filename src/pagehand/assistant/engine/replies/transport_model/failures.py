@@ -45,9 +45,12 @@ def failure_error(failure: Failed, tool_count: int) -> ModelError:
         words = gettext("The model's provider failed.")
     else:
         words = gettext("The model's provider refused the request.")
+    if status:
+        # Translators: {failure} is a whole sentence, without its full stop.
+        words = gettext("{failure} (HTTP {status}).", failure=words.rstrip(".。"), status=status)
     may_be_content = failure.cause in (*_MAY_BE_CONTENT, *_MAY_BE_FILES) and not failure.partial_text
     error = (RequestRefused if may_be_content and status not in (503, 529) else ModelError)(
-        f"{words.removesuffix('.')} (HTTP {status})." if status else words,
+        words,
         retryable=failure.cause not in _NEEDS_ANOTHER_MESSAGE,
         auto_retry=failure.retryable,
         retry_after_ms=failure.retry_after_ms,

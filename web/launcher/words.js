@@ -1,0 +1,31 @@
+// The launcher's words in the page's language. They are a small file of their own, which an English page never fetches.
+
+import { importOrExplain } from "../loader/fetching.js";
+import { catalogueName, onLanguageChange } from "../loader/messages.js";
+
+/** @typedef {{lang: string, isRightToLeft?: boolean, messages: Record<string, string>}} Words */
+
+/** @type {Words} */
+const ENGLISH = { lang: "en", messages: {} };
+
+/**
+ * Tell `listener` the words now, or as soon as they have come, and again whenever the page changes its language.
+ * @param {import("./launcher.js").Surroundings["words"]} files @param {(words: Words) => void} listener
+ */
+export function followWords({ folder, paths }, listener) {
+  /** @type {string | undefined} */
+  let wanted;
+  const look = async () => {
+    if (wanted === catalogueName()) return;
+    const name = (wanted = catalogueName());
+    let words = ENGLISH;
+    try {
+      if (Object.hasOwn(paths, name)) words = (await importOrExplain(new URL(paths[name], folder).href)).default;
+    } catch (error) {
+      console.warn("pagehand:", error);
+    }
+    if (wanted === name) listener(words);
+  };
+  onLanguageChange(look);
+  look();
+}

@@ -33,7 +33,7 @@ def language_for(page_tag: str) -> Language:
 @cache
 def _read(name: str) -> Language:
     messages = read_po((_FOLDER / f"{name}.po").read_text("utf-8"))
-    header = dict(line.split(": ", 1) for line in messages.pop("").splitlines())
+    header = dict(re.findall(r"(.+?): *(.*)", messages.pop("")))
     # Translators: Your language's way to write this number. Only its two marks are used.
     sample = messages.get(N_("12,345.6"), "12,345.6")
     return Language(

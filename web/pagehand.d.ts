@@ -102,6 +102,22 @@ export interface Change {
   label: string;
   before?: unknown;
   after?: unknown;
+  /** Rows with the same record are shown together under that name, each by its `field`, or else by its `label`. */
+  record?: string | null;
+  field?: string | null;
+}
+
+/** One value of a call that the user can edit. */
+export interface CardField {
+  /** The keys and positions that lead to it in the arguments. */
+  path: (string | number)[];
+  label: string;
+  /** The JSON Schema of the value. Without it, the value itself says what kind of field it gets. */
+  schema?: object;
+  record?: string;
+  /** What the field starts with, where the arguments say it in another way. */
+  value?: Json;
+  required?: boolean;
 }
 
 /** The rows of a job, or of a call that changes many records. */
@@ -124,6 +140,8 @@ export interface Draft {
   undoable?: boolean | null;
   /** What must be the same when the step runs, such as a record's version. */
   basis?: Json;
+  /** The values that the user can edit, which may be none. A card then shows nothing else of the arguments. */
+  fields?: CardField[] | null;
 }
 
 export interface Action<Args = any> {
@@ -291,7 +309,7 @@ export type FailureStatus = "unsupported" | "invalid_args" | "declined" | "timeo
 export type DeclineReason =
   "user" | "stopped" | "no_handler" | "confirm_failed" | "not_claimed" | "stale" | "forbidden";
 
-export type ActionResponse = { action: string; replayed?: true } & (
+export type ActionResponse = { action: string; replayed?: true; editedArgs?: Arguments; note?: string } & (
   | { ok: true; status: "ok"; result: Json; message?: string }
   | {
       ok: false;
@@ -314,7 +332,7 @@ export interface StepEvent extends CallEvent {
 }
 
 export interface AuditEvent extends CallEvent {
-  status: ActionResponse["status"] | "undone" | "undo_failed";
+  status: ActionResponse["status"] | "undone" | "undo_failed" | "edited";
   ran: boolean;
   reason?: string;
   /** Epoch milliseconds. */
@@ -323,6 +341,8 @@ export interface AuditEvent extends CallEvent {
   replayed?: true;
   /** The start of arguments that came as text but could not be read. */
   argsText?: string;
+  /** For an edit: the arguments that take the place of `args`. */
+  editedArgs?: Arguments;
 }
 
 export interface ConfirmRequest extends CallEvent {
@@ -339,6 +359,16 @@ export interface ConfirmRequest extends CallEvent {
   signal: AbortSignal;
   /** True if the action is running already, and asks this through `ctx.ask`. */
   running?: boolean;
+  /** The step's line in the transcript. */
+  label?: string;
+  /** The action's input schema, and the values that can be edited if its `prepare` has listed those. */
+  schema?: Arguments;
+  fields?: CardField[];
+  /**
+   * Gives why the arguments are refused. Or this question is withdrawn, and the handler is asked about those. It is
+   * not enumerable, so a copy of the request lacks it.
+   */
+  edit?(args: Arguments): Promise<string | null>;
 }
 
 /** Only a literal `true` approves. */
@@ -381,6 +411,8 @@ export interface ExecuteOptions {
   onReversal?(reversal: ReversalCall): void;
   /** Becomes the action's `ctx.tables`. */
   tables?: Tables;
+  /** An edit that the user made before the call's turn came. It counts as one made on its own question. */
+  editedArgs?: Arguments;
   /** Called when the action calls `progress`. */
   onProgress?(progress: StepProgress): void;
 }
@@ -412,6 +444,10 @@ export interface ActionRuntime {
   execute(call: ToolCall, options?: ExecuteOptions): Promise<ActionResponse>;
   /** What that call would change. Null if it is not valid, or its action cannot say. Nothing runs. */
   preview(call: ToolCall): Promise<Change[] | null>;
+  /** What that call's card would have, or why the call would be refused. Nothing runs. */
+  check(
+    call: ToolCall,
+  ): Promise<{ label: string | null; preview: Change[] | null; fields: CardField[] | null } | { problem: string }>;
   observe(observers: Observers): Disposer;
   undoable(): { callId: string; action: string; label: string }[];
   undo(callId?: string): Promise<UndoResult>;
@@ -430,7 +466,19 @@ export interface ActionRuntime {
 }
 
 export type QuestionLabel =
-  "title" | "approve" | "decline" | "turn" | "details" | "before" | "after" | "empty" | "unchanged";
+  | "title"
+  | "approve"
+  | "decline"
+  | "turn"
+  | "final"
+  | "details"
+  | "before"
+  | "after"
+  | "empty"
+  | "unchanged"
+  | "edit"
+  | "review"
+  | "back";
 
 type HeaderValues = Record<string, string>;
 
@@ -546,6 +594,9 @@ export interface Step {
   durationMs: number | null;
   /** What a running action last said of how far it has got. */
   progress: StepProgress | null;
+  /** Whether `args` are the user's own, and why the user declined the call, if they said. */
+  edited: boolean;
+  userReason: string | null;
 }
 
 export interface Question {
@@ -569,6 +620,11 @@ export interface Question {
   /** The JSON Schema of an input's answer, or of arguments that can be edited. */
   schema: Arguments | null;
   editable: boolean;
+  /** The values that can be edited, if the call's `prepare` has listed them. */
+  fields: CardField[] | null;
+  label: string | null;
+  /** The later calls of the same action that this question shows too, and that its answer covers. */
+  laterCalls: { callId: string; label: string | null; args: Arguments; fields: CardField[] | null }[];
 }
 
 export interface AssistantState {
@@ -624,7 +680,7 @@ export interface Assistant {
   pause(): void;
   /** Each of these two gives null, or what is wrong with the values. */
   answer(questionId: string, values: Arguments): Promise<string | null>;
-  edit(questionId: string, args: Arguments): Promise<string | null>;
+  edit(questionId: string, args: Arguments, later?: Record<string, Arguments>): Promise<string | null>;
   rate(messageId: string, rating: "up" | "down" | null): Promise<boolean>;
   rename(conversationId: string, title: string): Promise<boolean>;
   stop(): Promise<void>;

@@ -15,6 +15,7 @@ from tests.django.support import Site, started
 from tests.e2e.launcher.site import Visitor
 from tests.e2e.page.hands import ref_in
 from tests.support.accessibility import violations
+from tests.support.card_looks import check_looks
 from tests.support.page_assistant import latest_responses
 from tests.support.provider_server import chat_reply
 from tests.support.site import ROOT
@@ -88,6 +89,35 @@ def test_forty_ticked_prices_rise_on_screen_and_one_undo_after_a_restart_puts_th
         visitor.ready().button("Undo").click()
         expect(page.locator(".field-price", has_text="19.99")).to_have_count(40)
         page.goto("about:blank")
+
+
+def test_the_admins_cards_are_in_its_own_words_and_a_save_is_edited_by_keyboard(shop, new_tab, provider):
+    rows = [{"pk": 1, "price": 12}, {"name": "Jug", "price": "3.5"}]
+    provider.queue(chat_reply(calls=[("admin_save", {"model": "shop.product", "rows": rows})], call_id=lambda _: "a"))
+    provider.queue(chat_reply(calls=[("admin_delete", {"model": "shop.product", "pks": [2, 3]})]), chat_reply("Done"))
+    shop.env |= {"PAGEHAND_MODEL": "any", "PAGEHAND_BASE_URL": provider.base_url}
+    with shop.run() as url:
+        keyboard = (visitor := sign_in(new_tab, url)).page.keyboard
+        visitor.ask("Tidy up")
+        check_looks(visitor.card, "admin")
+        visitor.button("Edit").press("Enter")
+        expect(visitor.card.get_by_role("spinbutton").first).to_be_focused()
+        keyboard.press("ControlOrMeta+a")
+        keyboard.type("1.999\n")
+        expect(visitor.card.locator(".problem")).to_contain_text("no more than 2 decimal places")
+        assert ["400" in problem for problem in visitor.tab.take_problems()] == [True]
+        check_looks(visitor.card, "admin-edit")
+        keyboard.press("Backspace")
+        keyboard.press("Enter")
+        expect(visitor.card.locator(".after").first).to_contain_text("1.99")
+        visitor.button("Allow").press("Enter")
+        expect(visitor.card).to_contain_text("delete 2 records")
+        check_looks(visitor.card, "admin-delete")
+        expect(visitor.card).not_to_contain_text("shop.product")
+        visitor.button("Don't allow").press("Enter")
+        visitor.answered("Done")
+        assert shop.sql("SELECT price FROM shop_product WHERE id IN (1, 4)") == [(1.99,), (3.5,)]
+        visitor.page.goto("about:blank")
 
 
 def test_saving_a_form_that_was_open_never_puts_an_old_price_back_unseen(shop, new_tab, tmp_path):

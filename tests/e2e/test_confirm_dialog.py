@@ -62,6 +62,31 @@ def test_stop_takes_down_the_open_question_and_the_queued_ones(tab):
     assert outcomes(tab) == ["stopped", "stopped"]
 
 
+@pytest.mark.parametrize("handler", ["confirmer", "async (request) => Boolean(await confirmer(request))"])
+def test_an_edit_is_checked_asked_about_audited_and_told_in_the_response(tab, handler):
+    tab.js(f"""
+        window.audit = [];
+        runtime.observe({{onAudit: ({{status, args, editedArgs}}) => audit.push([status, args.sum, editedArgs?.sum ?? null])}});
+        runtime.register([{{name: "pay", policy: ({{sum}}) => (sum > 100 ? "confirm" : "auto"), run: ({{sum}}) => sum,
+            label: ({{sum}}) => `Pay ${{sum}}`, inputSchema: {{properties: {{sum: {{type: "number", multipleOf: 5}}}}}}}}]);
+        responses.push(runtime.execute({{name: "pay", args: {{sum: 500}}}}, {{confirm: {handler}}}));
+    """)
+    dialog, keyboard = tab.page.get_by_role("alertdialog"), tab.page.keyboard
+    expect(dialog.get_by_role("button", name="Keep it")).to_be_focused()
+    for key in ("Shift+Tab", "Enter", "Escape", "Enter", "ControlOrMeta+a", "7", "Enter"):
+        keyboard.press(key)
+    expect(dialog.locator(".problem")).to_have_text("“Sum” must be a multiple of 5")
+    assert violations(tab.page, "pagehand-confirm") == []
+    keyboard.type("5\n")
+    expect(dialog).to_contain_text("Pay 75")
+    expect(dialog.get_by_role("button", name="Keep it")).to_be_focused()
+    keyboard.press("Tab")
+    keyboard.press("Enter")
+    [response] = tab.js("return Promise.all(responses)")
+    assert (response["result"], response["editedArgs"], "edited" in response["note"]) == (75, {"sum": 75}, True)
+    assert tab.js("return audit") == [["edited", 500, 75], ["ok", 75, None]]
+
+
 def test_host_can_wrap_the_handler(tab):
     tab.js("start(1, {grants: false, confirm: (request) => confirmer({...request, prompt: 'Reworded'})})")
     expect(tab.page.get_by_role("alertdialog")).to_contain_text("Reworded")

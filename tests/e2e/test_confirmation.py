@@ -53,6 +53,8 @@ def test_request_describes_the_call_and_cannot_alter_it(scene):
         "prompt": "Delete it?",
         "actionLabel": "Delete",
         "scope": "call",
+        "label": "Delete it?",
+        "schema": {"type": "object"},
         "signal": True,
     }
     assert runs == [audited] == [{"id": 3}]

@@ -140,11 +140,12 @@ def test_a_csv_file_is_added_after_one_question_and_one_card_and_then_undone(dem
     expect(chat.root).to_contain_text("The file has 3 endpoints")
     chat.card.get_by_role("radio", name="orders").press("Space")
     page.keyboard.press("Enter")
-    expect(chat.card.locator("dt")).to_have_text(["Invoicing", "Returns, Europe", "Data lake"])
+    expect(chat.card.locator(".record")).to_have_text(["Invoicing", "Returns, Europe", "Data lake"])
     assert violations(page, "html") == []
     chat.button("Add them").press("Enter")
     chat.answered("I added Invoicing")
     expect(page.locator("#rows tr").nth(5)).to_contain_text("returns.example/eu/inboundorders")
+    page.reload()
     chat.button("Undo").press("Enter")
     expect(page.locator("#rows tr")).to_have_count(4)
 
@@ -159,6 +160,32 @@ def test_the_panels_stop_by_mouse_and_by_keyboard(demo):
         chat.idle()
     chat.expect_steps("stopped", "stopped")
     expect(chat.input).to_be_focused()
+
+
+def test_an_edited_card_runs_as_edited_and_is_undone_after_a_reload(demo):
+    page, chat = demo
+    chat.ask(f"{FILL}, then save, then delete Ledger")
+    chat.button("Edit").click()
+    chat.card.get_by_label("Name").fill("Invoices")
+    chat.card.get_by_label("Events").select_option("alerts")
+    chat.card.get_by_role("spinbutton", name="Retries").fill("50")
+    chat.button("Review the change").click()
+    chat.button("Fill the form").click()
+    expect(chat.card).to_contain_text("Delete Ledger?")
+    chat.button("Edit").click()
+    chat.card.get_by_role("radio", name="Warehouse").check()
+    chat.button("Review the change").click()
+    chat.button("Delete").click()
+    chat.answered("would not take 50 for retries, and has 10")
+    expect(chat.replies.last).to_contain_text("I deleted Warehouse")
+    names = page.locator("#rows td:first-child")
+    expect(names).to_have_text(["On-call pager", "Legacy CRM", "Ledger", "Invoices"])
+    expect(page.locator("#rows tr").last).to_contain_text("alerts10")
+    page.reload()
+    chat.button("Undo").click()
+    expect(chat.root.get_by_role("status")).to_have_text("Undid 7 changes.")
+    expect(names).to_have_text(["Warehouse", "On-call pager", "Legacy CRM", "Ledger"])
+    assert form(page) == ["", "", "all", "3", "10"]
 
 
 def test_undo_keeps_what_the_visitor_has_edited_since(demo):
@@ -205,7 +232,7 @@ def test_the_form_is_read_as_it_is_typed(demo):
     expect(page.locator("#rows tr")).to_have_count(3)
 
 
-def test_tabs_share_the_data_and_undo_never_outlives_what_it_would_reverse(demo):
+def test_tabs_share_the_data_and_undo_leaves_alone_what_has_since_been_saved_or_reset(demo):
     page, chat = demo
     visit(page.url, other_tab := Tab(other := page.context.new_page()))
     page.bring_to_front()
@@ -213,7 +240,8 @@ def test_tabs_share_the_data_and_undo_never_outlives_what_it_would_reverse(demo)
     chat.button("Fill the form").click()
     expect(chat.button("Undo")).to_be_visible()
     page.locator("#save").click()
-    expect(chat.button("Undo")).to_be_hidden()
+    chat.button("Undo").click()
+    expect(chat.root.get_by_role("status")).to_contain_text("was not undone")
     other.locator("#draft [name=name]").fill("Two")
     other.locator("#draft [name=url]").fill("two.example")
     other.locator("#save").click()
@@ -224,7 +252,8 @@ def test_tabs_share_the_data_and_undo_never_outlives_what_it_would_reverse(demo)
     chat.button("Don't allow").and_(chat.card.filter(has_text="Delete Ledger").locator("button")).click()
     chat.answered("Three is saved")
     page.get_by_role("button", name="Reset data").click()
-    expect(chat.button("Undo")).to_be_hidden()
+    chat.button("Undo").click()
+    expect(chat.root.get_by_role("status")).to_contain_text("“Save the integration” was not undone")
     expect(other.locator("#rows tr")).to_have_count(4)
     assert other_tab.problems == []
 

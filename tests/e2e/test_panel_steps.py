@@ -17,12 +17,12 @@ def test_a_step_opens_and_stays_open_as_it_changes(chat, provider, use):
     step = chat.root.locator("[part=step]")
     expect(step).to_have_text("Rename to Plans done")
     use(step.locator("summary"))
-    expect(step).to_contain_text('rename {\n  "to": "Plans"\n}')
-    expect(step.locator("dt")).to_have_text(["Arguments", "Result", "Duration"])
-    expect(step.locator("dd").nth(1)).to_contain_text("null")
+    expect(step.locator("dt")).to_have_text(["Details", "To", "Duration"])
+    expect(step.locator("dd").first).to_have_text("ToPlans")
     chat.button("Undo").click()
     chat.expect_steps("undone")
-    expect(step.get_by_text("Arguments")).to_be_visible()
+    expect(step.get_by_text("Details")).to_be_visible()
+    expect(chat.reload().mount().root.locator("[part=undone]")).to_have_text("Undid 1 change.Rename to Plans")
 
 
 def test_a_step_that_did_not_run_says_why_in_the_users_words(chat, provider):
@@ -67,6 +67,7 @@ def test_a_no_can_carry_a_reason(chat, provider):
     chat.expect_steps("declined")
     assert "Sam owns that title" in provider.requests[-1].json["messages"][-1]["content"]
     expect(chat.input).to_be_focused()
+    expect(chat.root.locator("[part=answer]")).to_have_text("You: Sam owns that title")
 
 
 def test_reasoning_is_folded_and_stays_as_the_reader_left_it(chat, provider):

@@ -147,6 +147,8 @@ async def test_an_edit_makes_a_new_plan_that_asks_even_if_the_call_would_not():
     host.tools = [Tool("act", run=front.run, approval_required=False, prepare=look)]
     [first] = (await host.turn("Go")).pending_approvals
     edited = await host.turn(resume_approval=ResumeApproval(first.id, "edit", arguments={"id": 8}))
+    heard = [(event.type, event.data.get("arguments")) for event in host.events if event.type.startswith("approval_")]
+    assert heard == [("approval_required", None), ("approval_edited", {"id": 8}), ("approval_required", None)]
     assert front.runs == []
     await host.decide(edited)
     assert front.runs == [8]

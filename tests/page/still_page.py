@@ -4,8 +4,8 @@ from itertools import count
 
 from pagehand.actions import create_action_runtime
 from pagehand.page.actions import page_actions
-from pagehand.page.facts import Snapshot, State, Status
-from pagehand.page.fields.facts import Marks
+from pagehand.page.facts import Naming, Snapshot, State, Status
+from pagehand.page.fields.facts import FieldFacts, Marks
 from pagehand.page.refs import RefBook
 from pagehand.page.steps import Page
 from pagehand.page.writes.traffic import Traffic
@@ -39,6 +39,7 @@ class StillPage:
         self.url, self.is_cut, self.has_root, self.is_busy, self.cover = f"{SITE}/", False, True, False, None
         self.happenings, self.changed, self.sent, self.questions, self.looks = [], [], [], [], 0
         self.released, self.kept, self.arrived = [], "", None
+        self.kept_by_name, self.labels = {}, {}
         self.answer, self._last_ref = lambda: True, 0
         self.runtime = create_action_runtime(confirm=self._confirm, **runtime_options)
         self.page = Page(self, RefBook(), Traffic(), ask, write)
@@ -107,6 +108,14 @@ class StillPage:
     def value(self, field):
         return self._parts()[field]["value"]
 
+    def field(self, element):
+        return blank(FieldFacts, element=element, is_entry=True)
+
+    def namings(self, fields):
+        return [
+            Naming(self.labels.get(field) or self._parts().get(field, {}).get("name", ""), None) for field in fields
+        ]
+
     def marks(self, field):
         return Marks([], False)
 
@@ -129,8 +138,11 @@ class StillPage:
     def release(self, request, goes):
         self.released.append((request, goes))
 
-    def swap_kept(self, text):
-        before, self.kept = self.kept, text
+    def swap_kept(self, text, name=""):
+        if name:
+            before, self.kept_by_name[name] = self.kept_by_name.get(name, ""), text
+        else:
+            before, self.kept = self.kept, text
         return before
 
     def arrival(self):

@@ -4,6 +4,8 @@ import pytest
 
 from pagehand.page import cards
 from pagehand.page.addresses import other_site_in, without_secrets
+from pagehand.page.facts import Holder, Naming
+from pagehand.page.namings import names_of
 from tests.page.controls import control, form, submit, to
 
 IN_A_ROW = {"row": "Bob | late", "is_in_real_row": True}
@@ -76,14 +78,35 @@ def test_a_fill_names_the_form_only_if_all_fields_are_in_it(fields, question):
 
 @pytest.mark.parametrize("name", ["Name:", "Name\u00a0:", "Name: *", "Name："])
 def test_a_card_leaves_out_the_colon_after_a_label(name):
-    field = control(name=name)
-    assert (cards.field_label(field), ":" in cards.fill_question([field])) == ("Name", False)
+    assert (names_of([Naming(name, None)])[0].field, ":" in cards.fill_question([control(name=name)])) == (
+        "Name",
+        False,
+    )
 
 
-def test_a_fields_label_names_its_row():
-    fields = [("Count", "Ann"), ("Count", "Count of parts"), ("", "Ann"), ("", "")]
-    labels = [cards.field_label(control(name=name, row=row)) for name, row in fields]
-    assert labels == ["Count (Ann)", "Count", "Field without a label (Ann)", "Field without a label"]
+def in_row(label, element, *cells, shared=0, many=True, section=""):
+    return Naming(label, Holder(element, list(cells), shared, many, element, section))
+
+
+@pytest.mark.parametrize(
+    ("namings", "labels"),
+    [
+        ([in_row("Count", 1, "Ann", "late"), in_row("", 2, "Bob")], ["Count (Ann)", "Field without a label (Bob)"]),
+        ([in_row("Count", 1, "Count of parts", many=False), Naming("", None)], ["Count", "Field without a label"]),
+        ([in_row("Done", 1, many=False)], ["Done"]),
+        ([in_row("Price", 1, "17", "Tea", "Drinks")], ["Price (17, Tea)"]),
+        ([in_row("Price", 1, "Tea", "Green", "Loose", shared=1)], ["Price (Tea, Green)"]),
+        ([in_row("Price", 3, "Tea", shared=1)], ["Price (Tea (Row 3))"]),
+        ([in_row("Count", 2, section="Lines:")], ["Count (Lines, row 2)"]),
+        (
+            [in_row("Count", 1, "Tea", section="Sold"), in_row("Count", 2, "Tea", section="Lent")],
+            ["Count (Tea (Sold, row 1))", "Count (Tea (Lent, row 2))"],
+        ),
+        ([Naming("Street", None)] * 2, ["Street", "Street, no. 2"]),
+    ],
+)
+def test_each_line_names_its_field_and_its_record(namings, labels):
+    assert [name.change(1, 2).label for name in names_of(namings)] == labels
 
 
 @pytest.mark.parametrize(

@@ -20,13 +20,14 @@ async def read(*facts, **options):
 async def test_a_confirmed_click_looks_before_the_card_after_it_and_just_before_its_events():
     page = await read()
     page.details["Pay"] = submit("post")
-    page.changed = [ChangedField("Sum", before="1", after="2"), ChangedField("Password", is_secret=True)]
+    page.labels = {-1: "Sum", -2: "Password"}
+    page.changed = [ChangedField(-1, before="1", after="2"), ChangedField(-2, is_secret=True)]
     assert (await page.call("click", ref="e1")).result == {"changes": "Nothing on the page changed."}
     [question] = page.questions
     assert question.prompt == 'Click "Pay"? This submits the form.'
     assert question.undoable is False
     assert question.preview == [Change("Sum", "1", "2"), Change("Password", None, "(private)")]
-    assert (question.undoable, page.sent, page.looks) == (False, ["click"], 3)
+    assert (question.undoable, page.sent, page.looks) == (False, ["click"], 4)  # One is kept in case of a reload.
 
 
 @in_virtual_time
@@ -60,7 +61,7 @@ async def test_a_control_that_cannot_be_used_is_refused_with_the_cause_and_no_ca
 
 
 CHANGES = [
-    lambda page: page.changed.append(ChangedField("Sum", before="5", after="500")),
+    lambda page: page.changed.append(ChangedField(-1, before="5", after="500")),
     lambda page: page.details.update(Pay=submit("post")),
     lambda page: page.details.update(Pay={"dialog": "Another order"}),
     lambda page: page.details.update(Pay={"link": to("/orders/2")["link"] | {"is_download": True}}),

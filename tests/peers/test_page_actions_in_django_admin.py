@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.e2e.page.hands import ref_in
+from tests.e2e.page.hands import Hands, ref_in
 from tests.support.admin_site import admin_site
 from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send
 from tests.support.provider_server import ProviderServer, chat_reply
@@ -28,6 +28,31 @@ def add_a_supplier(outlines):
     outlines.append(outline := (yield click(outline, "button", "Save"))["outline"])
     yield fill(outline, {"Name:": "Dunmore"})
     outlines.append((yield click(outline, "button", "Save"))["outline"])
+
+
+def test_a_saves_card_has_one_true_line_for_each_widget_and_inline_field(bundle, tmp_path, new_tab):
+    def card_after(path, fields):
+        hands = Hands((tab := new_tab()).open(f"{admin.url}/admin/shop/{path}/change/"))
+        given = [{"ref": hands.ref(r"\w+", label, nth), "value": value} for label, nth, value in fields]
+        assert hands.call("fill_fields", {"fields": given}).result, tab.problems
+        card = hands.click("button", "Save", confirm=False).question
+        return card["prompt"], [(row["label"], row["before"], row["after"]) for row in card["preview"]]
+
+    with admin_site(bundle, tmp_path) as admin:
+        fields = [("City:", 0, "Santiago"), ("Markets:", 0, ["Peru", "Chile"]), ("Net 60", 0, True)]
+        assert card_after("supplier/1", fields)[1] == [
+            ("City", "Oslo", "Santiago"),
+            ("Markets", ["Peru"], ["Peru", "Chile"]),
+            ("Terms", "Net 30", "Net 60"),
+        ]
+        assert card_after("city/3", [("Name", 0, "Acme Ltd"), ("Name", 2, "Dunmore"), ("Markets", 2, ["Peru"])]) == (
+            'Click "Save"? This submits the form.',
+            [
+                ("Name (Acme)", "Acme", "Acme Ltd"),
+                ("Markets (Suppliers, row 2)", [], ["Peru"]),
+                ("Name (Suppliers, row 3)", "", "Dunmore"),
+            ],
+        )
 
 
 def test_a_refused_save_shows_the_servers_errors_and_a_good_one_runs_once(bundle, tmp_path, new_tab):

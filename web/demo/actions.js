@@ -11,6 +11,14 @@ import * as store from "./store.js";
  */
 
 const LABELS = { name: "Name", url: "Endpoint", events: "Events", retries: "Retries", timeout: "Timeout" };
+/** The kind of field that a card gives each of them, when the user edits it. */
+const KINDS = {
+  name: { type: "string" },
+  url: { type: "string" },
+  events: { enum: store.EVENTS },
+  retries: { type: "integer" },
+  timeout: { type: "integer" },
+};
 
 /** @param {Record<string, object>} properties */
 const object = (properties) => ({
@@ -48,9 +56,10 @@ const setField = {
   confirmPrompt: "Fill in the new integration form?",
   confirmLabel: "Fill the form",
   label: (/** @type {FieldArgs} */ args) => `Set ${LABELS[args.field].toLowerCase()} to ${normalised(args)}`,
-  preview: (/** @type {FieldArgs} */ args) => [
-    { label: LABELS[args.field], before: readForm()[args.field], after: String(normalised(args)) },
-  ],
+  prepare: (/** @type {FieldArgs} */ args) => ({
+    changes: [{ label: LABELS[args.field], before: readForm()[args.field], after: String(normalised(args)) }],
+    fields: [{ path: ["value"], label: LABELS[args.field], schema: KINDS[args.field], required: true }],
+  }),
   async run(/** @type {FieldArgs} */ args, ctx) {
     const [field, value, input] = [args.field, normalised(args), `#draft [name=${args.field}]`];
     const before = readForm()[field];
@@ -59,10 +68,41 @@ const setField = {
       throw new api.ActionError("The user is typing in that field", { reason: "stale" });
     ctx.feedback.highlight(input);
     fillForm({ [field]: String(value) });
-    ctx.onUndo(() => fillForm({ [field]: before }), { isCurrent: () => readForm()[field] === String(value) });
-    return { field, value };
+    // A reversal is stored with the conversation, so it can still be run after a reload.
+    ctx.undoWith("restore_field", { field, value: before }, { expect: String(value) });
+    return { field, value, asked: args.value };
   },
 };
+
+/** @type {Action} */
+const restoreField = {
+  name: "restore_field",
+  reversalOnly: true,
+  currentState: (/** @type {FieldArgs} */ { field }) => readForm()[field],
+  run: (/** @type {FieldArgs} */ { field, value }) => fillForm({ [field]: value }),
+};
+
+/** @typedef {{ids: number[], draft?: store.Draft}} TakeBackArgs */
+
+/** Which of the records are still there, and what the form holds if the undo would write to it. @param {TakeBackArgs} args */
+const stateOf = ({ ids, draft }) => ({
+  ids: ids.filter((id) => store.integrations().some((each) => each.id === id)),
+  form: draft ? readForm() : null,
+});
+
+/** @type {Action} */
+const takeBack = {
+  name: "take_back_integrations",
+  reversalOnly: true,
+  currentState: stateOf,
+  run(/** @type {TakeBackArgs} */ { ids, draft }) {
+    store.remove(...ids);
+    if (draft) fillForm(draft);
+  },
+};
+
+/** @param {Context} ctx @param {TakeBackArgs} args */
+const undoByTakingBack = (ctx, args) => ctx.undoWith("take_back_integrations", args, { expect: stateOf(args) });
 
 /** @type {Action} */
 const saveIntegration = {
@@ -74,8 +114,7 @@ const saveIntegration = {
     const draft = readForm();
     const saved = correctable(saveForm);
     ctx.feedback.highlight(`#row-${saved.id}`);
-    const isBlank = () => JSON.stringify(readForm()) === JSON.stringify(store.BLANK);
-    ctx.onUndo(() => [store.remove(saved.id), fillForm(draft)], { isCurrent: isBlank });
+    undoByTakingBack(ctx, { ids: [saved.id], draft });
     return saved;
   },
 };
@@ -92,7 +131,7 @@ const importIntegrations = {
       type: "array",
       minItems: 1,
       maxItems: 50,
-      items: object({ name: { type: "string" }, url: { type: "string" }, events: { enum: store.EVENTS } }),
+      items: object({ name: KINDS.name, url: { ...KINDS.url, title: LABELS.url }, events: KINDS.events }),
     },
   }),
   policy: "confirm",
@@ -101,15 +140,15 @@ const importIntegrations = {
   label: (/** @type {ImportArgs} */ { integrations: { length } }) =>
     `Add ${length} integration${length > 1 ? "s" : ""}`,
   preview: (/** @type {ImportArgs} */ { integrations }) =>
-    correctable(() => integrations.map(store.checked)).map(({ name, url, events }) => ({
-      label: name,
-      after: `${events} events to ${url}`,
-    })),
+    correctable(() => integrations.map(store.checked)).flatMap(({ name, url, events }) => [
+      { record: name, label: LABELS.url, after: url },
+      { record: name, label: LABELS.events, after: events },
+    ]),
   async run(/** @type {ImportArgs} */ { integrations }, ctx) {
     await press(ctx, "#rows");
     const added = store.add(integrations);
     ctx.feedback.highlight("#rows");
-    ctx.onUndo(() => store.remove(...added.map(({ id }) => id)));
+    undoByTakingBack(ctx, { ids: added.map(({ id }) => id) });
     return added;
   },
 };
@@ -157,17 +196,17 @@ const openView = {
   },
 };
 
-const FORM_PAGE = { title: "Integrations", revision: readForm };
-const offerSetField = () => runtime.register([setField], FORM_PAGE);
+/** A step can be undone on the route that recorded it. From any other, the panel links there. @param {string} view */
+const routeOf = (view) => `${location.pathname}#${view}`;
+const FORM_PAGE = { title: "Integrations", route: routeOf("integrations"), revision: readForm };
 
-/** Each view's registrations. Disposing one also withdraws the offer to undo its steps. */
+/** Each view's registrations. */
 const VIEWS = {
   integrations: () => [
-    offerSetField(),
-    runtime.register([saveIntegration], FORM_PAGE),
+    runtime.register([setField, restoreField, saveIntegration, takeBack], FORM_PAGE),
     runtime.register([importIntegrations, testAll], () => ({ detail: `The form holds ${JSON.stringify(readForm())}` })),
   ],
-  deliveries: () => [runtime.register([filterDeliveries], { title: "Deliveries" })],
+  deliveries: () => [runtime.register([filterDeliveries], { title: "Deliveries", route: routeOf("deliveries") })],
 };
 
 /** @type {import("../pagehand.js").Pagehand} */
@@ -182,12 +221,6 @@ function followView() {
   disposers = VIEWS[currentView()]();
 }
 
-/** The fields that the assistant filled have become the user's own record, so there is nothing left to undo in them. */
-function forgetFilledFields() {
-  disposers[0]();
-  disposers[0] = offerSetField();
-}
-
 try {
   api = await pagehand.load({
     onProgress: ({ loaded, total }) =>
@@ -196,7 +229,6 @@ try {
   runtime = api.getSharedActionRuntime();
   runtime.register([openView]);
   addEventListener("viewchange", followView);
-  addEventListener("formsaved", forgetFilledFields);
   followView();
   await api.mountInspector(runtime, "#inspector");
   await api.runPython(await (await fetch("assistant.py")).text());

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import js
 from pyodide.ffi.wrappers import add_event_listener
 
-from pagehand.actions import ActionContext, ActionError, Change, action
+from pagehand.actions import ActionContext, ActionError, Change, Draft, action
 from pagehand.browser import create_dom_confirm, create_dom_feedback, get_shared_action_runtime
 
 runtime = get_shared_action_runtime(
@@ -29,9 +29,14 @@ def find(integration_id: int) -> dict[str, Any]:
     raise ActionError(f"There is no integration with id {integration_id}", reason="not_found")
 
 
-def preview_delete(args: dict[str, Any]) -> list[Change]:
+def prepare_delete(args: dict[str, Any]) -> Draft:
     doomed = find(args["id"])
-    return [Change(doomed["name"], before=doomed["url"], after="deleted")]
+    # An edit of the card chooses among the names, and not among ids.
+    choices = [{"const": each["id"], "title": each["name"]} for each in integrations()]
+    return Draft(
+        changes=[Change(doomed["name"], before=doomed["url"], after="deleted")],
+        fields=[{"path": ["id"], "label": "Integration", "schema": {"oneOf": choices}, "required": True}],
+    )
 
 
 @action(label="Read the integrations")
@@ -46,7 +51,7 @@ def list_integrations(ctx: ActionContext) -> list[dict[str, Any]]:
     label=lambda args: f"Delete {find(args['id'])['name']}",
     confirm_prompt=lambda args: f"Delete {find(args['id'])['name']}? It will stop receiving events.",
     confirm_label="Delete",
-    preview=preview_delete,
+    prepare=prepare_delete,
 )
 async def delete_integration(id: Annotated[int, "From list_integrations"], ctx: ActionContext) -> dict[str, Any]:
     """Delete one integration."""
@@ -56,11 +61,17 @@ async def delete_integration(id: Annotated[int, "From list_integrations"], ctx: 
     ctx.signal.raise_if_aborted()
     ctx.view_signal.raise_if_aborted()
     js.relay.remove(id)
-    ctx.on_undo(
-        lambda: js.relay.restore(js.JSON.parse(json.dumps(doomed))),
-        is_current=lambda: all(integration["id"] != id for integration in integrations()),
-    )
+    ctx.undo_with("restore_integration", {"integration": doomed}, expect=False)
     return {"deleted": doomed["name"], "remaining": len(integrations())}
+
+
+def is_listed(args: dict[str, Any]) -> bool:
+    return any(each["id"] == args["integration"]["id"] for each in integrations())
+
+
+@action(reversal_only=True, current_state=is_listed)
+def restore_integration(integration: dict[str, Any]) -> None:
+    js.relay.restore(js.JSON.parse(json.dumps(integration)))
 
 
 disposers: list[Callable[[], None]] = []
@@ -70,7 +81,7 @@ def follow_view(_event: object = None) -> None:
     while disposers:
         disposers.pop()()
     if js.document.getElementById("rows"):
-        disposers.append(runtime.register([list_integrations, delete_integration]))
+        disposers.append(runtime.register([list_integrations, delete_integration, restore_integration]))
 
 
 add_event_listener(js.window, "viewchange", follow_view)

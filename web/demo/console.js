@@ -83,7 +83,7 @@ addEventListener("hashchange", mount);
 $("#reset").addEventListener("click", () => {
   store.reset();
   forgetDraft();
-  // The view is mounted afresh, which also ends the offer to undo what is no longer there.
+  // The view is mounted afresh, so that its form is blank too.
   delete $("#view").dataset.view;
   mount();
 });

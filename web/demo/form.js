@@ -27,7 +27,7 @@ export function saveForm() {
 
 export const forgetDraft = () => sessionStorage.removeItem(KEY);
 
-/** Call this when the form has been put on the page. The window gets `formsaved` when the user saves it. */
+/** Call this when the form has been put on the page. */
 export function connectForm() {
   fillForm(JSON.parse(sessionStorage.getItem(KEY) ?? "null") ?? store.BLANK);
   form().addEventListener("input", () => fillForm({}));
@@ -35,7 +35,6 @@ export function connectForm() {
     event.preventDefault();
     try {
       saveForm();
-      dispatchEvent(new Event("formsaved"));
     } catch (error) {
       showError(/** @type {Error} */ (error).message);
     }

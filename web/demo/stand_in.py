@@ -56,9 +56,9 @@ def fill(command: str) -> Plan:
     asked = {FIELDS[keyword.lower()]: value.strip("\"'“” ") for keyword, value in settings}
     results = yield [call("set_field", field=field, value=value) for field, value in asked.items()]
     limited = [
-        f"It would not take {plain(asked[result['field']])} for {result['field']}, and has **{result['value']}**."
+        f"It would not take {plain(result['asked'])} for {result['field']}, and has **{result['value']}**."
         for result in results
-        if isinstance(result["value"], int) and str(result["value"]) != asked[result["field"]]
+        if isinstance(result["value"], int) and str(result["value"]) != str(result["asked"])
     ]
     return " ".join(["I filled in the form.", *limited])
 
@@ -208,7 +208,8 @@ def next_reply(request: CompletionRequest) -> Completion:
     first = next((message for message in later if message.role == "assistant"), None)
     view = first.metadata["view"] if first else (request.page or {}).get("title", "").lower()
     responses = [json.loads(message.content) for message in later if message.role == "tool"]
-    responses = [each["result"] if "note" in each else each for each in responses]  # A note says that it was edited.
+    # The result of a call that the user has edited comes wrapped, with a note and the arguments that it ran with.
+    responses = [each["result"] if isinstance(each, dict) and "arguments" in each else each for each in responses]
     # A tool's result, unlike an action's, comes bare.
     responses = [
         each if isinstance(each, dict) and "ok" in each else {"ok": True, "result": each} for each in responses

@@ -19,14 +19,24 @@ const SEARCH_LANDMARK = "search, [role=search]";
 const HOLDS_A_CHOICE = `[aria-pressed], [aria-haspopup=listbox], [aria-haspopup=dialog], [aria-haspopup=grid], fieldset,
   [role=group], span[tabindex], div[tabindex]:not([role])`;
 const KEPT_FOR_ITS_FORM = '[aria-hidden=true][tabindex="-1"]';
+const TYPED_FIELD = "input:not([type=hidden], [type=submit], [type=button], [type=reset]), select, textarea";
 const LONGEST_TITLE = 120;
 
 /** What a person would call a form or a dialog. @param {AnyElement} container */
 function titleOf(container) {
   if (!isInScope(container)) return "";
-  const heading = one(container, "h1, h2, h3, h4, legend, [role=heading]");
+  const first = one(container, "h1, h2, h3, h4, legend, [role=heading]");
+  const heading = first && (container.localName !== "form" || headsAllOf(first, container)) ? first : null;
   const opening = () => (matches(container, DIALOG) ? textOf(container, { limit: LONGEST_TITLE }) : "");
   return nameOf(container) || (heading && textOf(heading)) || opening();
+}
+
+/** A heading that comes after a field, or that has a section of its own, names only a part of its form. @param {AnyElement} heading @param {AnyElement} form */
+function headsAllOf(heading, form) {
+  const section = heading.closest("form, fieldset, section, details, [role=group]") ?? form;
+  const follows = (/** @type {AnyElement} */ field) =>
+    heading.compareDocumentPosition(field) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return all(form, TYPED_FIELD).every((field) => section.contains(field) && follows(field));
 }
 
 /** @param {string} address @param {AnyElement} element the address is relative to its document */

@@ -14,7 +14,9 @@ declare namespace Facts {
   type Form = { title: string, url: string, isSameOrigin: boolean, method: string, statesAction: boolean, attributes: Array<string>, button: string, isMarkedSearch: boolean, hasQueryField: boolean, addresses: Array<string>, overridesMethod: boolean, hasSecret: boolean, isMarkedAsk: boolean };
   type State = { tag: string, isInScope: boolean, isRendered: boolean, isDisabled: boolean, isReadonly: boolean, isExpanded: boolean, isHalfChecked: boolean, hasFocus: boolean, isScriptControlled: boolean, face: number, userEdits: number, text: string, least: number | null, most: number | null, step: number | null, now: number | null, spoken: string };
   type Obstacle = { kind: "not shown" | "hidden" | "dialog" | "element", name?: string, mayBeSuggestions?: boolean };
-  type ChangedField = { label: string, isSecret?: boolean, before?: Value, after?: Value };
+  type ChangedField = { element: number, isSecret?: boolean, before?: Value, after?: Value, wasMixed?: boolean, isMixed?: boolean, isUnseen?: boolean, shownBy?: number | null };
+  type Naming = { label: string, record: Holder | null };
+  type Holder = { element: number, cells: Array<string>, sharedCells: number, isOneOfMany: boolean, position: number, section: string };
   type Happening = { kind: "alert" | "confirm" | "prompt" | "tab" | "download" | "chooser" | "submit" | "invalid" | "left", text?: string, label?: string, wentAhead?: boolean | null };
   type Arrival = { status: number, askedAt: number };
   type Movable = { item: number, grip: number, list: number, text: string, name: string, isMarked: boolean };
@@ -51,12 +53,13 @@ declare namespace Facts {
     inspect(element: number): State;
     obstacle(element: number): Obstacle | null;
     changedFields(element: number): Array<ChangedField>;
+    namings(fields: Array<number>): Array<Naming>;
     takeMessages(): Array<string>;
     reserveRefs(count: number): number;
     beginStep(number: number, element: number | null): void;
     endStep(): Array<Happening>;
     release(request: number, goes: boolean): void;
-    swapKept(text: string): string;
+    swapKept(text: string, name?: string): string;
     arrival(): Arrival | null;
     send(element: number, input: "click" | "double" | "right" | "hover" | "open_chooser" | "cancel_chooser" | "unhover" | "press" | "double_press" | "press_beside" | "uncheck" | "focus" | "blur" | "change" | "press_key" | "key" | "type_key" | "replace" | "select_all" | "undo" | "redo" | "set_code", text?: string): void;
     scroll(element: number | null, to: "down" | "up" | "bottom" | "top" | "right" | "left" | "first option" | "next options"): boolean;

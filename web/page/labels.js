@@ -46,12 +46,22 @@ export function labelOf(element, role = roleOf(element)) {
     (role === "combobox" && element.localName !== "select" && name === textOf(element));
   if (name && !isOnlyAHint) return name;
   const label = nameFrom(labelsOf(element), element) || labelOfWidget(element);
+  const given = label || (element.hasAttribute("placeholder") && name) || labelNearby(element, CHECKED_ROLES.has(role));
+  // A field may share its cell with buttons, such as those that add a related record or open a calendar.
+  const cell = given || name ? null : closestAcross(element, "td");
+  return given || name || (cell && columnHeading(cell)) || headingOfSection(element);
+}
+
+/** The name of the group that holds these radio buttons and no other control, or the text before them. @param {AnyElement[]} members */
+export function labelOfGroup(members) {
+  const parts = [members[0], ...ancestorsOf(members[0], LEVELS_SEARCHED)];
+  const first = parts.findIndex((part) => members.every((member) => part.contains(member)));
+  if (first < 1) return "";
+  const isOwn = (/** @type {AnyElement} */ part) => part.querySelectorAll(ANY_CONTROL).length <= members.length;
+  const holders = parts.slice(first).filter((part) => isOwn(part) && !matches(part, "form, body") && !isWithheld(part));
+  const stated = holders.map((part) => (part.localName === "td" ? columnHeading(part) : nameOf(part))).find(Boolean);
   return (
-    label ||
-    (element.hasAttribute("placeholder") && name) ||
-    labelNearby(element, CHECKED_ROLES.has(role)) ||
-    name ||
-    headingOfSection(element)
+    stated || [parts[first - 1], ...holders].map((part) => textBeside(part, "previousSibling")).find(Boolean) || ""
   );
 }
 

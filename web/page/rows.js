@@ -9,12 +9,12 @@ import { hasTwin } from "./surroundings.js";
 import { textOf } from "./text.js";
 import { all, ancestorsOf, closestAcross, matches, neighboursOf, parentOf, windowOf } from "./tree.js";
 
-const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
+export const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
 export const DIALOG = "dialog, [role=dialog], [role=alertdialog]";
 /** A part of the page that is too large to be one record. A dialog may be one: "Delete Ann?" */
 const SECTION = "body, main, form, nav, [role=menu], [role=listbox]";
 const COLLECTION = "table, nav, [role=grid], [role=table]";
-const BOUNDARY = `${SECTION}, ${DIALOG}`;
+export const BOUNDARY = `${SECTION}, ${DIALOG}`;
 /** Text that changes while the record stays the same. */
 const PASSING_TEXT = "time, output, [role=timer], [role=status], [role=alert], [role=tooltip], [aria-live]";
 const LONGEST_ROW = 300;
@@ -22,19 +22,25 @@ const LEVELS_SEARCHED = 5;
 
 /** @typedef {Map<AnyElement, string>} Texts what each container was found to say, for one call */
 
+/** @param {AnyElement} part */
+export function isNoPartOfARecord(part) {
+  return matches(part, PASSING_TEXT) || /^(button|menu)$/.test(roleOf(part)) || holdsValue(part);
+}
+
 /** A container's text, without its buttons and the values of its fields. @param {AnyElement} container @param {Texts} known */
 function recordText(container, known) {
   let text = known.get(container);
   if (text === undefined) {
-    const skips = (/** @type {AnyElement} */ part) =>
-      matches(part, PASSING_TEXT) || /^(button|menu)$/.test(roleOf(part)) || holdsValue(part);
-    known.set(container, (text = textOf(container, { skips, limit: LONGEST_ROW }).replace(/^(\| )+/, "")));
+    known.set(
+      container,
+      (text = textOf(container, { skips: isNoPartOfARecord, limit: LONGEST_ROW }).replace(/^(\| )+/, "")),
+    );
   }
   return text;
 }
 
 /** Whether a neighbouring box has a field of the same label, so that only the box tells the two apart. @param {AnyElement} box @param {string} label */
-function isRepeatedNextTo(box, label) {
+export function isRepeatedNextTo(box, label) {
   const neighbours = neighboursOf(box);
   const controls = neighbours.flatMap((neighbour) => all(neighbour, ANY_CONTROL).slice(0, 12));
   return controls.some((control) => labelOf(control) === label);

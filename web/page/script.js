@@ -16,6 +16,7 @@ import * as typing from "./fields/typing.js";
 import { changedFields } from "./forms.js";
 import { beginGathering } from "./gather.js";
 import { pressKey } from "./keys.js";
+import { namingOf } from "./namings.js";
 import { placesOf } from "./places.js";
 import { obstacleTo, scrollToward } from "./reach.js";
 import { elementNumbered, numberOrNull, reserveRefs } from "./refs.js";
@@ -64,7 +65,7 @@ let step;
 let listener;
 /** Any other method may set the page's own code off. Some of these are also called during the user's own click. */
 const ONLY_LOOKING =
-  "status read identify controls describe inspect marks wouldSend release swapKept arrival endStep".split(" ");
+  "status read identify controls describe inspect marks namings wouldSend release swapKept arrival endStep".split(" ");
 
 /** @param {typeof listener} given what hears of the requests of the steps that begin from now on */
 export function setListener(given) {
@@ -111,6 +112,7 @@ export const script = {
   inspect: (element) => stateOf(at(element)),
   obstacle: (element) => obstacleTo(at(element)),
   changedFields: (element) => changedFields(at(element)),
+  namings: (fields) => fields.map(at).map(namingOf),
   takeMessages,
   reserveRefs,
   beginStep: (number, element) => void (step = new Activity(number, listener, element ? at(element) : undefined)),

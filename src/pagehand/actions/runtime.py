@@ -1,10 +1,11 @@
-"""The runtime: what a host holds. Every `execute` ends in exactly one response and one audit event."""
+"""The runtime: what a host holds. Every `execute` ends in exactly one response and its audit event."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_function, check_keys, check_milliseconds
 from pagehand._shared.log import logger
@@ -15,7 +16,7 @@ from pagehand.actions.calls.memory import CallMemory, key_of
 from pagehand.actions.calls.question import Confirm
 from pagehand.actions.calls.responses import ActionResponse
 from pagehand.actions.calls.runner import Runner
-from pagehand.actions.calls.step import ActionStep, ReversalStep, RuntimeParts
+from pagehand.actions.calls.step import ActionStep, Edited, ReversalStep, RuntimeParts
 from pagehand.actions.definition import Action
 from pagehand.actions.undo import History, UndoableStep, audit_of_undo
 from pagehand.actions.views.page import Page, Suggestion
@@ -26,6 +27,7 @@ from pagehand.actions.watching.observers import AuditEvent, Observers, StepEvent
 from pagehand.actions.watching.presence import Presence
 from pagehand.gate.pipeline import as_text, prepare, take
 from pagehand.gate.plan import Change
+from pagehand.gate.problems import why_not_taken
 from pagehand.gate.refusals import Refusal
 from pagehand.gate.reversal import ReversalCall, UndoRefusal, UndoResult, reverse, why_not_undone
 
@@ -149,6 +151,7 @@ class ActionRuntime:
         on_progress: Callable[[StepProgress], object] | None = None,
         on_reversal: Callable[[ReversalCall], object] | None = None,
         tables: "Tables | None" = None,
+        edited_args: Mapping[str, Any] | None = None,
     ) -> ActionResponse:
         """Answer one tool call. Whatever is wrong with it, the answer is a response and not an exception.
 
@@ -157,13 +160,14 @@ class ActionRuntime:
         `hold_after_response` receives what the action passes to `ctx.after_response`, to call when the response is
         saved. `on_page_may_end` is called when the action calls `ctx.settle_on_next_page()`, and `on_progress` when
         it calls `ctx.progress()`. `on_reversal` receives what it gives to `ctx.undo_with`, to store and to pass to
-        `reverse` later. `undo` then does not know of it. `tables` becomes `ctx.tables`.
+        `reverse` later. `undo` then does not know of it. `tables` becomes `ctx.tables`. `edited_args` is an edit that
+        the user made before the call's turn came, and counts as one made on its own question.
         """
         started_at, started = time.time(), time.monotonic()
         call = Call(call_id, name, args, request_id)
         call.confirm, call.grants, call.before_run = confirm, grants is True, before_run
         call.on_page_may_end, call.on_progress, call.on_reversal = on_page_may_end, on_progress, on_reversal
-        call.tables = tables or call.tables
+        call.tables, call.edit = tables or call.tables, edited_args
         key = key_of(call)
         is_first = self._memory.begin(key)
         detach = response = None
@@ -171,7 +175,7 @@ class ActionRuntime:
         try:
             if signal is not None:
                 detach = signal.on_abort(call.controller.abort)
-            response = await (take(ActionStep(self._parts, call)) if is_first else self._memory.replay(key))
+            response = await (self._take(call) if is_first else self._memory.replay(key))
         except Refusal as refusal:
             response = responses.refused(call.name, refusal)
             if refusal.kind == "stale" and (entry := self._registry.find(call.name)):
@@ -183,6 +187,8 @@ class ActionRuntime:
             if response is None:  # Our own task was cancelled. Repeats and the audit still get their answer.
                 call.controller.abort()
                 response = responses.stopped(call.name, call.ran)
+            if call.is_edited and call.ran:
+                response.edited_args = call.copy_args()
             call.settled = True
             self._in_flight.discard(call)
             if detach:
@@ -193,6 +199,25 @@ class ActionRuntime:
         for later in call.after_response if response.ok else ():
             notify(hold_after_response or run_soon, later)
         return response
+
+    async def _take(self, call: Call) -> ActionResponse:
+        while True:
+            if call.edit is not None:
+                self._take_edit(call)
+            try:
+                return await take(ActionStep(self._parts, call))
+            except Edited:
+                continue
+
+    def _take_edit(self, call: Call) -> None:
+        event = AuditEvent(call.id, call.name, call.args_json, "edited", False, None, int(time.time() * 1000), 0)
+        was_edited = call.is_edited
+        call.take_edit()
+        if jsondata.same(event.args, call.args):
+            call.is_edited = was_edited
+        else:
+            event.edited_args = call.copy_args()
+            self._observers.audit.emit(event)
 
     def _conclude(self, call: Call, response: ActionResponse, started_at: float, started: float) -> None:
         # A result or a stale refusal tells the model of the page's present state. Any other refusal does not, so
@@ -212,6 +237,15 @@ class ActionRuntime:
             return (await prepare(ActionStep(self._parts, Call(None, name, args, None)), "policy")).changes
         except Refusal:
             return None
+
+    async def check(self, *, name: str, args: Mapping[str, Any] | str | None = None) -> dict[str, Any]:
+        """The `label`, `preview` and `fields` that this call's card would have, or its `problem`. Nothing runs."""
+        step = None
+        try:
+            plan = await prepare(step := ActionStep(self._parts, Call(None, name, args, None)), "policy")
+        except Refusal as refusal:
+            return {"problem": why_not_taken(refusal, step)}
+        return {"label": plan.label, "preview": jsondata.decode(plan.changes_json or "null"), "fields": plan.fields}
 
     def label(self, *, name: str, args: Mapping[str, Any] | str | None = None) -> str | None:
         """What the action's `label` says of this call, for a step that never ran. None if the call is not valid."""

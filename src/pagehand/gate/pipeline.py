@@ -8,6 +8,7 @@ from pagehand._shared import jsondata
 from pagehand._shared.abort import Aborted, DeadlinePassed
 from pagehand.gate import rules
 from pagehand.gate.definition import ActionError, Wording
+from pagehand.gate.fields import MOST_FIELDS
 from pagehand.gate.host_code import HostError, call_host, detail_of, is_denial
 from pagehand.gate.plan import Draft, Plan, Why, changes_as_text
 from pagehand.gate.refusals import Refusal
@@ -68,6 +69,8 @@ async def _with_card(step: Step[Any], plan: Plan, why: Why, draft: Draft) -> Pla
         raise
     table = draft.table and jsondata.encode({key: draft.table[key] for key in ("columns", "rows")})
     plan = plan._replace(changes_json=changes, table_json=table or None, steps=tuple(draft.steps or ()) or None)
+    if draft.fields is not None:
+        plan = plan._replace(fields_json=jsondata.encode(draft.fields if len(draft.fields) <= MOST_FIELDS else []))
     return plan._replace(why=why, prompt=prompt, button=button, undoable=draft.undoable)
 
 

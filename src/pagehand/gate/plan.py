@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from pagehand._shared import jsondata
+from pagehand._shared.json_form import json_form
+from pagehand.gate.fields import Field, is_field
 
 MAX_DRAFT_BYTES = 5_000_000
 
@@ -15,11 +17,20 @@ Why = Literal["policy", "effect", "edited", "undo"]
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """One row of a preview: a thing's name, its value now, and its value once the call has run."""
+    """One row of a preview: a thing's name, its value now, and its value once the call has run.
+
+    Rows with the same `record` are shown together under that name, each by its `field`, or else by its `label`.
+    """
 
     label: str
     before: Any = None
     after: Any = None
+    record: str | None = None
+    field: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """The row as it is stored, and as JavaScript gets it."""
+        return {"label": self.label, "before": None, "after": None} | json_form(self)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +52,8 @@ class Draft:
     undoable: bool | None = None
     #: JSON data that must be the same when the step runs, such as a record's version. The user's page can read it.
     basis: Any = None
+    #: The values that the user can edit, which may be none. A card then shows nothing else of the arguments.
+    fields: Sequence[Field] | None = None
 
     @classmethod
     def read(cls, given: object) -> "Draft":
@@ -56,6 +69,8 @@ class Draft:
             raise TypeError("A draft's table must be {columns, rows}, with a cell in each row for each column")
         if draft.steps is not None and not _is_texts(draft.steps):
             raise TypeError("A draft's steps must be a list of texts")
+        if draft.fields is not None and not (isinstance(draft.fields, list) and all(map(is_field, draft.fields))):
+            raise TypeError("A draft's fields must be a list of {path, label, schema?, record?, value?, required?}")
         return draft
 
 
@@ -77,6 +92,7 @@ class Plan(NamedTuple):
     undoable: bool | None = None
     table_json: str | None = None
     steps: tuple[str, ...] | None = None
+    fields_json: str | None = None
 
     @property
     def basis(self) -> Any:
@@ -89,6 +105,10 @@ class Plan(NamedTuple):
     @property
     def table(self) -> dict[str, Any] | None:
         return None if self.table_json is None else jsondata.decode(self.table_json)
+
+    @property
+    def fields(self) -> list[Field] | None:
+        return None if self.fields_json is None else jsondata.decode(self.fields_json)
 
     def covers(self, now: "Plan") -> bool:
         """Whether a yes to this Plan, or its needing none, also holds for the same call as it is prepared now."""
@@ -107,11 +127,15 @@ def changes_as_text(given: object) -> str:
     rows = jsondata.to_data(given)
     if not isinstance(rows, list) or not all(map(_is_change, rows)):
         raise TypeError("A preview must be a list of {label, before, after}")
-    return jsondata.dumps([{"label": None, "before": None, "after": None} | row for row in rows])
+    return jsondata.dumps([Change(**row).to_json() for row in rows])
 
 
 def _is_change(row: object) -> bool:
-    return isinstance(row, dict) and isinstance(row.get("label"), str) and row.keys() <= {"label", "before", "after"}
+    if not (isinstance(row, dict) and row.keys() <= {"label", "before", "after", "record", "field"}):
+        return False
+    return isinstance(row.get("label"), str) and all(
+        isinstance(row.get(key), str | None) for key in ("record", "field")
+    )
 
 
 def _is_texts(given: object) -> bool:

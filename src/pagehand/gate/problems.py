@@ -5,6 +5,9 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.schema import Schema
 from pagehand._shared.schema.wording import clip
+from pagehand.gate.definition import ActionError
+from pagehand.gate.refusals import Refusal
+from pagehand.gate.step import Step
 from pagehand.messages import N_, gettext, in_place_of
 
 _BY_KEYWORD = {
@@ -21,6 +24,20 @@ _BY_KEYWORD = {
     "maxItems": N_("“{name}” has too many entries. The greatest number is {limit}."),
 }
 _OTHERWISE = N_("“{name}” does not take this value.")
+
+
+def why_not_taken(refusal: Refusal, step: Step[Any] | None) -> str:
+    """Why the gate has refused the user's edit of a call. There is no `step` if its action has gone."""
+    general = gettext("These values were not accepted.")
+    if refusal.kind in ("unsupported", "stopped"):
+        return gettext("This question is no longer open.")
+    if refusal.kind == "forbidden":
+        return gettext("You are not allowed to do this.")
+    if isinstance(refusal.cause, ActionError):
+        return in_place_of(refusal.problems, refusal.cause.for_user)
+    if step and not step.fault and (problem := problem_with(step.schema, step.args)):
+        return problem
+    return in_place_of(f"These values were not accepted: {refusal.problems}", general)
 
 
 def problem_with(schema: Schema, data: Any) -> str | None:

@@ -14,6 +14,8 @@ def why_ask(step: Step[Any], policy_asks: bool, draft: Draft) -> Why | None:
     """The first rule that applies decides. None lets the step run without a question."""
     if step.is_granted:
         return None
+    if step.is_edited:
+        return "edited"
     if policy_asks:
         return "policy"
     if draft.asks:

@@ -24,6 +24,8 @@ class Step(ABC, Generic[Result]):
     fault: str | None = None
     #: Whether an earlier yes of the user's covers this call, whatever its arguments.
     is_granted = False
+    #: Whether the arguments are the user's own, who is then shown what they would do.
+    is_edited = False
     #: Whether `claim` must come before the step runs.
     needs_claim = False
 

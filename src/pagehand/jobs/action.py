@@ -14,6 +14,7 @@ from pagehand.jobs.ledger import Ledger
 from pagehand.jobs.stage import Stage
 from pagehand.jobs.steps import Step, read_steps
 from pagehand.jobs.work import Rows, Work
+from pagehand.page import reloads
 from pagehand.page.actions import page_actions
 from pagehand.page.refusals import check_in_reach, quoted
 from pagehand.page.steps import Page, as_basis
@@ -32,6 +33,9 @@ class JobAction:
         self._is_left_untidy = False
 
     async def prepare(self, args: Arguments) -> Draft:
+        return await reloads.prepared(self._page, args, self._draft)
+
+    async def _draft(self, args: Arguments) -> Draft:
         call = _call()
         if call.resumed is not None:
             return Draft(label=args["title"])
@@ -44,6 +48,7 @@ class JobAction:
             label=args["title"],
             prompt=card.question(args["title"], len(rows.cells) if query else None),
             steps=list(map(card.step_words, steps)),
+            fields=card.fields_of(steps),
             table={"columns": rows.columns, "rows": rows.cells} if query else None,
             undoable=False if any(step.do in ("open", "click", "press", "drag") for step in steps) else None,
             basis=as_basis(steps, _digest(text)),
@@ -51,6 +56,7 @@ class JobAction:
 
     async def run(self, args: Arguments, ctx: ActionContext) -> dict[str, Any]:
         call = _call()
+        reloads.forget(self._page)
         if call.resumed is not None:
             ledger = Ledger.read(call.resumed)
             rows = await _agreed_rows(call, ledger.query, ledger.digest)

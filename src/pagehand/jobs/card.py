@@ -4,6 +4,7 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.unseen import spelled_out
+from pagehand.gate.fields import Field, in_words
 from pagehand.jobs.ledger import Ledger
 from pagehand.jobs.steps import Step, column_of
 from pagehand.messages import N_, gettext, ngettext
@@ -46,6 +47,19 @@ def step_words(step: Step) -> str:
         value=_shown(step.value),
         key=key_name(str(step.value)),
     )
+
+
+def fields_of(steps: list[Step]) -> list[Field]:
+    """The values that a job fills in or passes on for every row alike. Those from a column are the table's."""
+    fields = []
+    for position, step in enumerate(steps):
+        if step.do == "fill" and isinstance(name := step.target.get("name"), str) and _is_fixed(step.value):
+            field = Field(path=["steps", position, "value"], label=name, required=True)
+            fields.append(field | {"record": row} if isinstance(row := step.target.get("row"), str) else field)
+        for key, value in step.value.items() if step.do == "call" and step.value else ():
+            if _is_fixed(value):
+                fields.append(Field(path=["steps", position, "args", key], label=in_words(key), required=True))
+    return fields
 
 
 def question(title: str, rows: int | None) -> str:
@@ -100,6 +114,10 @@ def skip_question(number: int, outcome: str, words: str, cause: str) -> str:
     return " ".join(filter(None, [opening, said, gettext("Go on with the next row?")]))
 
 
+def _is_fixed(value: Any) -> bool:
+    return not any(isinstance(part, dict | list) for part in (value if isinstance(value, list) else [value]))
+
+
 def _shown(value: Any) -> str:
     if (column := column_of(value)) is not None:
         return spelled_out(f"[{column}]", is_value=True)
@@ -107,6 +125,10 @@ def _shown(value: Any) -> str:
         return gettext("Yes") if value else gettext("No")
     if isinstance(value, list):
         return ", ".join(map(_shown, value))
+    if isinstance(value, dict):
+        return f"({', '.join(f'{in_words(key)}: {_shown(each)}' for key, each in value.items())})"
+    if value is None:
+        return gettext("empty")
     text = spelled_out(value if isinstance(value, str) else jsondata.encode(value), is_value=True)
     # Translators: Only the quotation marks are yours.
     return gettext("“{text}”", text=text) if isinstance(value, str) else text

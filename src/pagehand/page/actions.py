@@ -3,9 +3,10 @@
 from typing import Any, get_args
 
 from pagehand._shared.platform import platform
-from pagehand.actions import Action, ActionContext
+from pagehand.actions import Action, ActionContext, Draft
 from pagehand.gate.definition import Arguments
 from pagehand.messages import gettext
+from pagehand.page import reloads
 from pagehand.page.dom import Direction
 from pagehand.page.drag.action import DragAction
 from pagehand.page.drag.facts import Where
@@ -156,10 +157,10 @@ def page_actions(page: Page) -> list[Action]:
     pointing = PointAction(page)
     return [
         Action("read_page", _READ_PAGE, _READ_ARGUMENTS, label=lambda _: gettext("Read the page"), run=run_read),
-        _gated("fill_fields", _FILL_FIELDS, _FILL_ARGUMENTS, FillAction(page)),
-        _gated("click", _CLICK, _CLICK_ARGUMENTS, GestureAction(page, "click")),
-        _gated("press_key", _PRESS_KEY, _KEY_ARGUMENTS, GestureAction(page, "press_key")),
-        _gated("drag", _DRAG, _DRAG_ARGUMENTS, DragAction(page)),
+        _gated(page, "fill_fields", _FILL_FIELDS, _FILL_ARGUMENTS, FillAction(page)),
+        _gated(page, "click", _CLICK, _CLICK_ARGUMENTS, GestureAction(page, "click")),
+        _gated(page, "press_key", _PRESS_KEY, _KEY_ARGUMENTS, GestureAction(page, "press_key")),
+        _gated(page, "drag", _DRAG, _DRAG_ARGUMENTS, DragAction(page)),
         Action("scroll", _SCROLL, _SCROLL_ARGUMENTS, label=lambda _: gettext("Scroll"), run=run_scroll),
         Action(
             "read_table",
@@ -174,9 +175,15 @@ def page_actions(page: Page) -> list[Action]:
 
 
 def _gated(
-    name: str, description: str, schema: dict[str, Any], hooks: FillAction | GestureAction | DragAction
+    page: Page, name: str, description: str, schema: dict[str, Any], hooks: FillAction | GestureAction | DragAction
 ) -> Action:
     """`prepare` words a step that the gate lets through, so `label` is only for one that never got so far."""
-    return Action(
-        name, description, schema, label=hooks.label, prepare=hooks.prepare, run=hooks.run, timeout_ms=STEP_TIMEOUT_MS
-    )
+
+    async def prepare(args: Arguments) -> Draft:
+        return await reloads.prepared(page, args, hooks.prepare)
+
+    async def run(args: Arguments, ctx: ActionContext) -> dict[str, Any]:
+        reloads.forget(page)
+        return await hooks.run(args, ctx)
+
+    return Action(name, description, schema, label=hooks.label, prepare=prepare, run=run, timeout_ms=STEP_TIMEOUT_MS)

@@ -3,10 +3,10 @@
 A question names the control and the nearest place that it is in. Whatever else matters follows in sentences of its own.
 """
 
-from pagehand.actions import Change
 from pagehand.messages import N_, gettext, ngettext
 from pagehand.page.addresses import other_site_in, without_secrets
-from pagehand.page.facts import ChangedField, Control, Identity
+from pagehand.page.facts import Control, Identity
+from pagehand.page.namings import bare
 from pagehand.page.refusals import quoted
 
 #: For each way of clicking, and for any key: the label and the question for a control that has a name.
@@ -34,12 +34,13 @@ _PLACES = {
 }
 
 # Translators: The name of a key. The other keys that can be pressed go by what is printed on them.
-_KEYS = (N_("Space"), N_("ArrowUp"), N_("ArrowDown"), N_("ArrowLeft"), N_("ArrowRight"))
+_KEYS = {"Space": N_("Space"), "ArrowUp": N_("Up arrow"), "ArrowDown": N_("Down arrow")}
+_KEYS |= {"ArrowLeft": N_("Left arrow"), "ArrowRight": N_("Right arrow")}
 
 
 def key_name(key: str) -> str:
     """What the user calls a key."""
-    return gettext(key) if key in _KEYS else key
+    return gettext(_KEYS[key]) if key in _KEYS else key
 
 
 def gesture_label(control: Identity | None, detail: str) -> str:
@@ -78,7 +79,7 @@ def _onward(url: str, *values: str) -> list[str]:
 def fill_label(fields: list[Identity | None]) -> str:
     """Such as `Fill in "Company"`."""
     if len(fields) == 1 and fields[0] and fields[0].name:
-        return gettext("Fill in {name}", name=quoted(_bare(fields[0].name)))
+        return gettext("Fill in {name}", name=quoted(bare(fields[0].name)))
     return ngettext("Fill in {count} field", "Fill in {count} fields", len(fields))
 
 
@@ -108,7 +109,7 @@ def fill_question(controls: list[Control]) -> str:
             place=place,
         )
     if count == 1 and controls[0].name:
-        return gettext("Fill in {name}?", name=quoted(_bare(controls[0].name)))
+        return gettext("Fill in {name}?", name=quoted(bare(controls[0].name)))
     return ngettext("Fill in {count} field?", "Fill in {count} fields?", count)
 
 
@@ -123,25 +124,6 @@ def files_note(control: Control, way: str | None, names: list[str]) -> str:
         names=", ".join(quoted(name, 200) for name in names),
     )
     return f"{note} " + gettext("This presses {name}.", name=quoted(control.name)) if way == "chooser" else note
-
-
-def field_label(control: Control) -> str:
-    """A field's label on a card. Every row of a table has the same labels, so the row is named too."""
-    name, row = _bare(control.name), control.row
-    if not name:
-        return gettext("Field without a label ({row})", row=row) if row else gettext("Field without a label")
-    # Translators: A field's label, and the text of the table's row that it is in.
-    return gettext("{name} ({row})", name=name, row=row) if row and not row.startswith(name) else name
-
-
-def saved_change(field: ChangedField) -> Change:
-    """A row on the card of a step that may save a form."""
-    return Change(field.label, field.before, gettext("(private)") if field.is_secret else field.after)
-
-
-def _bare(label: str) -> str:
-    """A field's label without the colon that closes it on the page, or a mark for "required" beside that."""
-    return label.rstrip(":：* \u00a0\u202f") or label
 
 
 def _gesture_words(name: str, detail: str) -> list[str]:

@@ -49,6 +49,8 @@ class Script(Protocol):
     def changed_fields(self, element: Element) -> list[facts.ChangedField]:
         """Those of the element's form or, without one, of its dialog."""
 
+    def namings(self, fields: list[Element]) -> list[facts.Naming]: ...
+
     def take_messages(self) -> list[str]:
         """What live regions, such as toasts, have said since this was last called."""
 
@@ -63,8 +65,8 @@ class Script(Protocol):
     def release(self, request: int, goes: bool) -> None:
         """Send a request that was held, or fail it."""
 
-    def swap_kept(self, text: str) -> str:
-        """Keep a text for the tab's next page, and give the one that was kept before."""
+    def swap_kept(self, text: str, name: str = "") -> str:
+        """Keep a text for the tab's next page, and give the one that was kept under that name before."""
 
     def arrival(self) -> facts.Arrival | None:
         """None if the page came by a reload, or by Back."""

@@ -245,9 +245,37 @@ class Obstacle(NamedTuple):
 
 
 class ChangedField(NamedTuple):
-    """A field that differs from how the page came. A secret one has only its label."""
+    """A field that differs from how the page came. A secret one has no values. Radio buttons are one field."""
 
-    label: str
+    element: Element
     is_secret: bool = False
     before: Value = None
     after: Value = None
+    #: For a checkbox that was, or is, neither on nor off.
+    was_mixed: bool = False
+    is_mixed: bool = False
+    #: Whether a person cannot see it, and the widget that stands in for it if one is known to.
+    is_unseen: bool = False
+    shown_by: Element | None = None
+
+
+class Holder(NamedTuple):
+    """The row, or the box among like boxes, that a field is in."""
+
+    element: Element
+    #: Its heading or else its texts, without its labels, its buttons and the values of its fields.
+    cells: list[str]
+    #: How many of the first cells some other row has too.
+    shared_cells: int
+    #: Whether a row next to it has a field of the same label.
+    is_one_of_many: bool
+    #: Its place among the rows, from 1, and the name of their table or group.
+    position: int
+    section: str
+
+
+class Naming(NamedTuple):
+    """What a card can call a field. A radio button has the label of its group."""
+
+    label: str
+    record: Holder | None

@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.secrets import MASK
-from pagehand.actions import ActionContext, ActionError, Change, Draft
+from pagehand.actions import ActionContext, ActionError, Draft
 from pagehand.gate.definition import Arguments
 from pagehand.page import cards, rules
 from pagehand.page.dom import Dom
 from pagehand.page.facts import Element, Value
+from pagehand.page.field_cards import Planned, card_of_fill
 from pagehand.page.fields.entry import is_reformatted
 from pagehand.page.fields.field import Field
 from pagehand.page.fields.place import Place
 from pagehand.page.fields.recipes import set_field
 from pagehand.page.fields.replacing import check_replaceable
 from pagehand.page.fill_undo import Changed, offer_undo
+from pagehand.page.namings import names_of
 from pagehand.page.outcome import wait_for_saving, watching
 from pagehand.page.refusals import check_enabled, check_in_reach, quoted, refusal, wait_until_uncovered
 from pagehand.page.steps import Page, StepContext, as_basis, check_basis
@@ -82,9 +84,10 @@ class Entry:
             if fetches:
                 await self.giving.fetch()
 
-    def change(self) -> Change:
-        """Its row on the card."""
-        return Change(cards.field_label(self.control), self.replace or self.before, self.value)
+    @property
+    def planned(self) -> Planned:
+        """What its line on the card is made from."""
+        return Planned(self.element, self.replace or self.before, self.value, is_plain=bool(self.replace or self.way))
 
 
 @dataclass(slots=True)
@@ -261,7 +264,8 @@ def _report(page: Page, done: _Touched) -> dict[str, Any]:
     if ref and entry.element != entry.control.element:
         page.refs.show(page.dom, [entry.element])
         ref = f"e{page.refs.given[entry.element]}"
-    optional = {"ref": ref, "message": message}
+    record = names_of(page.dom.namings([entry.element]))[0].record if done.is_there else None
+    optional = {"record": record, "ref": ref, "message": message}
     value = _excerpt(str(done.value), str(entry.before)) if entry.replace else done.value
     return {"label": entry.control.name, "value": value} | {key: text for key, text in optional.items() if text}
 
@@ -299,6 +303,7 @@ class FillAction:
             check_enabled(entries[0].control)
             if (obstacle := dom.obstacle(entries[0].element)) and not obstacle.may_be_suggestions:
                 await wait_until_uncovered(dom, entries[0].element, AbortSignal())
+            changes, fields = card_of_fill(dom, [entry.planned for entry in entries])
         asks = False
         for entry in entries:
             await entry.find_files(self._page, fetches=False)
@@ -311,7 +316,8 @@ class FillAction:
             label=cards.fill_label([entry.control.identity for entry in entries]),
             prompt=" ".join([cards.fill_question([entry.control for entry in entries]), *filter(None, files)]),
             undoable=False if all(entry.way == "drop" for entry in entries) else None,
-            changes=[entry.change() for entry in entries],
+            changes=changes,
+            fields=fields,
             basis=_basis_of(entries),
         )
 

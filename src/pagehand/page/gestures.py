@@ -9,6 +9,7 @@ from pagehand.gate.definition import Arguments
 from pagehand.page import cards, rules
 from pagehand.page.dom import Direction, Dom, How
 from pagehand.page.facts import Element
+from pagehand.page.field_cards import changes_to_save
 from pagehand.page.outcome import watching
 from pagehand.page.refusals import check_enabled, check_in_reach, check_uncovered, wait_until_uncovered
 from pagehand.page.steps import Page, StepContext, as_basis, check_basis
@@ -33,7 +34,7 @@ class Gesture:
             self.asks, self.submits = rules.click_asks(control, detail), rules.click_submits(control, detail)
         # Any button of a form or a dialog may save its fields, since its handler can send them.
         may_save = self.submits or (control.role in ("button", "generic") and detail != "hover")
-        self.changes = dom.changed_fields(element) if may_save and self.asks else []
+        self.changes = changes_to_save(dom, dom.changed_fields(element)) if may_save and self.asks else []
 
     @property
     def basis(self) -> str:
@@ -101,7 +102,7 @@ class GestureAction:
             asks=await self._page.asks(self._name, gesture.control, detail, gesture.asks),
             label=cards.gesture_label(gesture.control.identity, detail),
             prompt=cards.gesture_question(gesture.control, detail, gesture.submits),
-            changes=list(map(cards.saved_change, gesture.changes)),
+            changes=gesture.changes,
             undoable=False,
             basis=gesture.basis,
         )

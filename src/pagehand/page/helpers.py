@@ -13,6 +13,7 @@ from pagehand.actions import ActionError, Change, Feedback, noop_feedback
 from pagehand.actions.watching.feedback import Target
 from pagehand.page.dom import Dom, How
 from pagehand.page.facts import Element
+from pagehand.page.field_cards import card_of_fill
 from pagehand.page.filling import Entry, fill
 from pagehand.page.gestures import Gesture, perform
 from pagehand.page.reading import read_page
@@ -70,7 +71,9 @@ class PageHelpers:
 
     def change(self, target: Target, value: Any) -> Change:
         """The row that an action's `preview` gives for filling this field."""
-        return _entry(self._page.look(), target, value).change()
+        dom = self._page.look()
+        [change], _ = card_of_fill(dom, [_entry(dom, target, value).planned])
+        return change
 
     async def fill(self, target: Target, value: Any, ctx: StepContext | None = None) -> dict[str, Any]:
         """Set a field of any kind. Gives its `label`, the `value` read back, and any validation `message`."""

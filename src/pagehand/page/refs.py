@@ -5,12 +5,18 @@ A step is refused unless its control is still that: lists reuse their elements f
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from pagehand.actions import ActionError
 from pagehand.page.dom import Dom
 from pagehand.page.facts import Control, Element, Identity
 
 _REF = re.compile(r"\s*\[?(?:ref=)?e?(\d{1,12})\]?\s*")
+
+
+def number_in(ref: str) -> int | None:
+    """The number of a ref, in any of the ways that models write one."""
+    return int(match[1]) if (match := _REF.fullmatch(ref)) else None
 
 
 class RefBook:
@@ -21,6 +27,11 @@ class RefBook:
         self.given: dict[Element | None, int] = {}
         self._elements: dict[int, Element] = {}
         self._shown_as: dict[Element | None, Identity] = {}
+        #: For `reloads.py`: what the page before a reload has kept of its refs, and those that are now this page's.
+        self.left_by_last_page: dict[int, dict[str, Any]] | None = None
+        self.brought_back: set[int] = set()
+        #: The step for whose card this page has last kept its own.
+        self.kept_for: object = None
 
     def show(self, dom: Dom, elements: list[Element]) -> None:
         """Note that the model is being shown these elements as they are now, and see that each has a ref."""
@@ -28,6 +39,17 @@ class RefBook:
             for ref, element in enumerate(new, dom.reserve_refs(len(new))):
                 self.given[element], self._elements[ref] = ref, element
         self._shown_as.update(_identities(dom, elements))
+
+    def shown(self, dom: Dom) -> dict[int, tuple[Element, Identity]]:
+        """The element of each ref that is still what the model was shown, with what that is."""
+        still = self.still_as_shown(dom)
+        return {ref: (each, self._shown_as[each]) for ref, each in self._elements.items() if each in still}
+
+    def bring_back(self, dom: Dom, ref: int, element: Element) -> None:
+        """Let a ref from before a reload name this element. It never becomes the ref that the model is shown."""
+        self._elements[ref] = element
+        self._shown_as.update(_identities(dom, [element]))
+        self.brought_back.add(ref)
 
     def shown_as(self, ref: str) -> Identity | None:
         """What the model was last shown under this ref. The page is not looked at."""
@@ -56,8 +78,7 @@ class RefBook:
         return {element for element, identity in now if identity == self._shown_as[element]}
 
     def _look_up(self, ref: str) -> Element | None:
-        match = _REF.fullmatch(ref)
-        return self._elements.get(int(match[1])) if match else None
+        return self._elements.get(number_in(ref) or 0)
 
 
 def _identities(dom: Dom, elements: Iterable[Element]) -> list[tuple[Element, Identity]]:

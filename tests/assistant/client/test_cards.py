@@ -8,6 +8,7 @@ import pytest
 
 from pagehand.actions import ActionError
 from pagehand.assistant import Tool
+from pagehand.assistant.client import Tab as BrowserTab
 from pagehand.assistant.client.turn import loop
 from tests.assistant.support import call, results
 from tests.assistant.tab import Tab, fill
@@ -23,6 +24,7 @@ async def test_a_no_covers_all_that_the_card_showed(host, tab):
     await tab.decide("reject", "Wrong form")
     assert [(step.label, step.status) for step in tab.state.steps] == [(f"Set {name}", "declined") for name in "abcde"]
     assert {result["userReason"] for result in results(host.model.requests[-1].messages)} == {"Wrong form"}
+    assert {step.user_reason for step in tab.state.steps} == {"Wrong form"}
 
 
 async def test_an_invalid_call_hides_none_of_the_others(host, tab):
@@ -71,6 +73,86 @@ async def test_an_actions_edited_arguments_are_validated_previewed_and_told_to_t
     assert (tab.fields, told["arguments"], told["result"]["result"]) == ({"a": "y"}, step.args, "y")
     assert (step.args["to"], step.duration_ms >= 0) == ("y", True)
     assert json.loads(step.result) == json.loads(tab.state.messages[2].content)["result"]
+
+
+async def test_every_call_on_a_card_can_be_edited_and_one_yes_covers_them(host, tab):
+    audit = []
+    tab.runtime.observe(on_audit=lambda event: audit.append((event.status, event.args["to"], event.edited_args)))
+    host.script([fill(name) for name in "abc"], "Done")
+    await tab.say("Go")
+    [first] = tab.state.questions
+    last = first.later_calls[1].call_id
+    refusal = await tab.chat.edit(first.id, {"name": "a", "to": "1"}, {last: {"name": "c", "to": 3}})
+    assert (refusal, tab.state.questions) == ("Set c: to must be a string, not a number", [first])
+    assert "string" in await tab.chat.edit(first.id, {"name": "a", "to": 1}, {last: {"name": "c", "to": "3"}})
+    assert await tab.chat.edit(first.id, first.args, {last: {"name": "c", "to": "3"}}) is None
+    await tab.chat.wait()
+    assert (rows(tab), audit) == ([("a", "x"), ("b", "x"), ("c", "3")], [])
+    await tab.decide()
+    assert tab.fields == {"a": "x", "b": "x", "c": "3"}
+    assert [step.edited for step in tab.state.steps] == [False, False, True]
+    edit = "edited", "x", {"name": "c", "to": "3"}
+    assert audit == [("ok", "x", None), ("ok", "x", None), edit, ("ok", "3", None)]
+    assert results(host.model.requests[-1].messages)[2]["arguments"] == {"name": "c", "to": "3"}
+
+
+async def test_the_edits_of_a_card_come_back_after_a_reload(host, new_tab):
+    tab = new_tab(tab=(memory := BrowserTab()))
+    host.script([fill("a"), fill("b")], "Done")
+    await tab.say("Go")
+    [first] = tab.state.questions
+    await tab.chat.edit(first.id, {"name": "a", "to": "1"}, {first.later_calls[0].call_id: {"name": "b", "to": "2"}})
+    await tab.chat.wait()
+    tab.chat.dispose()
+    tab = await new_tab(tab=memory).open()
+    assert (rows(tab), tab.fields) == ([("a", "1"), ("b", "2")], {})
+    await tab.decide()
+    assert (tab.fields, memory.recall("shown/c1")) == ({"a": "1", "b": "2"}, "")
+
+
+def dropping(notes):
+    def preview(args):
+        if args["id"] not in notes:
+            raise ActionError("There is no such note")
+        return [{"label": notes[args["id"]]}]
+
+    return {"name": "drop", "label": lambda args: f"Drop {notes.get(args['id'])}", "preview": preview, "run": print}
+
+
+@pytest.mark.parametrize("where", ["page", "reloaded page", "server"])
+async def test_the_model_is_not_blamed_for_a_record_that_went_under_its_card(host, connect, where):
+    notes, memory = {1: "Plans"}, BrowserTab()
+    host.tools = [Tool(**dropping(notes))] if where == "server" else []
+    new_tab = await connect()
+
+    def open_tab():
+        tab = new_tab(tab=memory)
+        tab.runtime.register([] if host.tools else [dropping(notes) | {"policy": "confirm"}])
+        return tab
+
+    host.script(call("drop", id=1), "It has gone")
+    await (tab := open_tab()).say("Go")
+    assert await tab.chat.edit(tab.state.questions[0].id, {"id": 2}) == "There is no such note"
+    notes.clear()
+    if where == "reloaded page":
+        tab.chat.dispose()
+        tab = await open_tab().open()
+    else:
+        await tab.decide()
+    assert [(step.label, step.status, step.reason) for step in tab.state.steps] == [("Drop Plans", "not_run", "stale")]
+    assert "There is no such note" in results(host.model.requests[-1].messages)[0]["message"]
+
+
+async def test_the_model_is_told_which_of_its_calls_were_undone(host, tab):
+    host.script(fill("a"), "Done", [fill("a", "y"), fill("b")], "Done", "I see")
+    for _ in range(2):
+        await tab.say("Go")
+        await tab.decide()
+    await tab.chat.undo()
+    await tab.say("And now?")
+    told = " ".join(message.content for message in host.model.requests[-1].messages if message.role == "system")
+    assert 'set_field {"name":"b","to":"x"} (number 3 of your 3 calls' in told
+    assert ('set_field {"name":"a","to":"y"} (number 2 of' in told, "number 1" in told) == (True, False)
 
 
 async def test_a_tools_edited_arguments_need_a_new_yes_which_survives_a_reload(host, connect):

@@ -104,7 +104,7 @@ def test_python_makes_the_same_actions(show):
         filled = await own.execute(name="fill_fields", args={"fields": [{"ref": ref, "value": "Zenith"}]})
         [[each["name"] for each in own.list()], "Country" in outline, steps, filled.result["fields"][0]["value"], (await own.undo()).ok]""")
     assert result == [
-        ["read_page", "fill_fields", "click", "press_key", "scroll", "read_table", "point_at", "run_steps"],
+        ["read_page", "fill_fields", "click", "press_key", "drag", "scroll", "read_table", "point_at", "run_steps"],
         False,
         ["Company"],
         "Zenith",

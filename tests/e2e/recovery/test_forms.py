@@ -45,7 +45,7 @@ def test_the_models_questions_are_answered_by_keyboard_and_survive_a_reload(shop
     chat.card.get_by_label("How many").fill("2")
     chat.card.get_by_label("Tue").press("Space")
     chat.page.keyboard.press("Enter")
-    expect(chat.card.locator(".problem")).to_contain_text("name")
+    expect(chat.card.locator(".problem")).to_contain_text("Name: ")
     check_looks(chat, "form")
     chat.card.get_by_label("Name").fill("Tea")
     chat.js("document.querySelector('dialog').showModal()")
@@ -59,6 +59,8 @@ def test_the_models_questions_are_answered_by_keyboard_and_survive_a_reload(shop
     results = [message.content for message in shop.model.requests[-1].messages if message.role == "tool"]
     wanted = ['{"answer":"Sam Roy"}', '{"name":"Tea","count":2,"urgent":false,"days":["Tue"]}', '{"answer":"No"}']
     assert [answer in result for answer, result in zip(wanted, results, strict=True)] == [True] * 3, results
+    said = ["You: Sam Roy", "You: NameTeaHow many2UrgentNoDaysTue", "You: No"]
+    expect(chat.reload().root.locator("[part=answer]")).to_have_text(said)
 
 
 def test_edited_arguments_are_checked_asked_again_and_run(shop, chat):
@@ -68,12 +70,9 @@ def test_edited_arguments_are_checked_asked_again_and_run(shop, chat):
     expect(chat.card.get_by_label("Item")).to_be_focused()
     chat.card.get_by_label("Count").fill("2.5")
     chat.page.keyboard.press("Enter")
-    expect(chat.card.locator(".problem")).to_contain_text("count")
-    chat.card.get_by_label("Labels").fill("{")
-    chat.button("Review the change").click()
-    expect(chat.card.locator(".problem")).to_contain_text("labels")
+    expect(chat.card.locator(".problem")).to_contain_text("Count: ")
     check_looks(chat, "edit")
-    chat.card.get_by_label("Labels").fill('{"a": 2}')
+    chat.card.get_by_role("spinbutton", name="Labels: A").fill("2")
     chat.card.get_by_label("Count").fill("5")
     chat.page.keyboard.press("Enter")
     expect(chat.card).to_contain_text("Restock 5?")

@@ -1,6 +1,6 @@
 // Facts about one field. `pagehand/page/fields/facts.py` says what each means.
 
-import { noteFieldAround } from "../forms.js";
+import { noteFieldAround, widgetInPlaceOf } from "../forms.js";
 import { labelOf } from "../labels.js";
 import { labelsOf, nameFrom } from "../names.js";
 import { isSecret } from "../privacy.js";
@@ -19,7 +19,6 @@ import {
   matches,
   neighboursOf,
   parentOf,
-  subtreeOf,
 } from "../tree.js";
 import { ANY_FIELD, buttonsIn, contentsOfBox, isRealField, offersAList, outerBoxOf, TEXT_ENTRY } from "./box.js";
 import { codeEditorOf } from "./code.js";
@@ -34,16 +33,11 @@ function controlWithin(element) {
   // Some comboboxes hold their search input, and show their choices in a listbox of its own.
   const combobox = matches(element, "input, [role=listbox]") && closestAcross(parentOf(element), "[role=combobox]");
   if (combobox && !matches(element, "[role=combobox]") && !isSecret(combobox)) return combobox;
+  // Setting a hidden list would leave the widget that stands in for it showing the old choice.
   if (element.localName === "select" && !isRealField(element)) return widgetInPlaceOf(element) ?? element;
   if (matches(element, ANY_FIELD) || shownValue(element) !== null) return element;
   const fields = descendantsOf(element).filter(isRealField);
   return fields.length === 1 && !isSecret(fields[0]) && !isWithheld(fields[0]) ? fields[0] : element;
-}
-
-/** Setting a hidden list would leave the widget that stands in for it showing the old choice. @param {AnyElement} select */
-function widgetInPlaceOf(select) {
-  const beside = neighboursOf(select).flatMap(subtreeOf);
-  return closestAcross(parentOf(select), offersAList) ?? beside.find((part) => offersAList(part) && isRendered(part));
 }
 
 /** A field is described just before it is filled, which is the last chance to see how it came. @param {AnyElement} element @returns {Facts.FieldFacts} */

@@ -98,12 +98,13 @@ function judge(request, view, carrierOfForm) {
   return carrier.send(onEnd);
 }
 
-/** Keep a text for the tab's next page, and give the one that was kept before. @param {string} text */
-export function swapKept(text) {
+/** Keep a text for the tab's next page, and give the one that was kept before. @param {string} text @param {string} [name] */
+export function swapKept(text, name) {
+  const key = name ? `pagehand:${name}` : KEPT_KEY;
   try {
-    const before = sessionStorage.getItem(KEPT_KEY) ?? "";
-    if (text) sessionStorage.setItem(KEPT_KEY, text);
-    else sessionStorage.removeItem(KEPT_KEY);
+    const before = sessionStorage.getItem(key) ?? "";
+    if (text) sessionStorage.setItem(key, text);
+    else sessionStorage.removeItem(key);
     return before;
   } catch {
     return ""; // Where storage is forbidden, no call is settled by the next page either.

@@ -1,6 +1,6 @@
 """One delivery of a tool call. Its arguments are fixed as text on arrival, so no hook can alter what runs."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,7 @@ class Call:
         *("after_response", "args", "args_json", "before_run", "confirm", "controller", "edited_views", "fault"),
         *("grants", "id", "is_granted", "may_end_page", "name", "on_page_may_end", "on_progress", "on_reversal"),
         *("ran", "request_id", "settled", "signal", "tables", "unread_args"),
+        *("edit", "is_edited"),
     )
 
     def __init__(self, call_id: object, name: object, args: object, request_id: object) -> None:
@@ -65,7 +66,9 @@ class Call:
         self.tables: Tables = NO_TABLES
 
         # What the gates and the action record on the way.
-        self.ran = self.settled = self.may_end_page = self.is_granted = False
+        self.ran = self.settled = self.may_end_page = self.is_granted = self.is_edited = False
+        #: The user's own arguments, until they have taken the place of `args`.
+        self.edit: Mapping[str, Any] | None = None
         self.after_response: list[Later] = []
         #: Other registrations whose page the user had edited when this ran. Its result says nothing of those edits.
         self.edited_views: Collection[object] = ()
@@ -99,6 +102,12 @@ class Call:
             self.args = data
         else:
             self.fault = "the arguments must be a JSON object" + (", not text" if isinstance(data, str) else "")
+
+    def take_edit(self) -> None:
+        """From now on, the call has the user's arguments."""
+        self.fault = self.unread_args = None
+        self._read_args(self.edit)
+        self.edit, self.is_edited = None, True
 
     def copy_args(self) -> dict[str, Any]:
         """A fresh copy of the arguments, for a hook that must not be able to change them."""

@@ -10,6 +10,8 @@ from pagehand.gate.refusals import Kind, Refusal
 
 Status = Literal["ok", "unsupported", "invalid_args", "declined", "timeout", "failed"]
 
+EDIT_NOTE = "The user edited this call. It ran with `editedArgs`."
+
 
 @dataclass(slots=True)
 class ActionResponse:
@@ -23,6 +25,8 @@ class ActionResponse:
     detail: str | None = None
     result_json: str = "null"
     replayed: bool = False
+    #: The user's own arguments, if they edited the call before it ran.
+    edited_args: dict[str, Any] | None = None
 
     @property
     def ok(self) -> bool:
@@ -36,8 +40,11 @@ class ActionResponse:
 
     def to_json(self) -> dict[str, Any]:
         """What goes back to the model."""
-        outcome = {"result": self.result} if self.ok else {"ran": self.ran}
+        outcome: dict[str, Any] = {"result": self.result} if self.ok else {"ran": self.ran}
         notes = {"message": self.message, "reason": self.reason, "detail": self.detail, "replayed": self.replayed}
+        if self.edited_args is not None:
+            notes |= {"note": EDIT_NOTE}
+            outcome |= {"editedArgs": self.edited_args}
         head = {"ok": self.ok, "status": self.status, "action": self.action}
         return head | outcome | {key: value for key, value in notes.items() if value not in (None, False)}
 

@@ -1,6 +1,6 @@
 """A call of an action, as a step of the gate. Its question waits in the page, and `before_run` claims it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,13 +16,18 @@ from pagehand.actions.views.registry import Registry
 from pagehand.actions.watching.observers import Observers
 from pagehand.gate.from_function import asks_for_context
 from pagehand.gate.host_code import HostError, run_host
-from pagehand.gate.pipeline import refusal_for
+from pagehand.gate.pipeline import prepare, refusal_for
 from pagehand.gate.plan import Plan
+from pagehand.gate.problems import why_not_taken
 from pagehand.gate.refusals import Refusal
 from pagehand.gate.step import Step
 
 #: The least time that `before_run` gets. It often waits for a server, however quick the action itself is.
 BEFORE_RUN_SECONDS = 30
+
+
+class Edited(Exception):
+    """The user has answered a question with other arguments, so the call must pass the gate again."""
 
 
 @dataclass(slots=True)
@@ -49,7 +54,7 @@ class ActionStep(Step[ActionResponse]):
         self.definition, self.schema, self.policy = entry.action, entry.schema, entry.action.policy
         self.call_id, self.args, self.args_json, self.fault = call.id, call.args, call.args_json, call.fault
         self.is_granted = call.is_granted = call.grants and entry.granted_in == self._period
-        self.needs_claim = call.before_run is not None
+        self.is_edited, self.needs_claim = call.is_edited, call.before_run is not None
 
     def check_wanted(self) -> None:
         if self._call.signal.aborted:
@@ -64,10 +69,22 @@ class ActionStep(Step[ActionResponse]):
 
     async def ask(self, plan: Plan) -> None:
         try:
-            await self._parts.confirmation.ask(self._call, self._entry, plan, self._period)
+            await self._parts.confirmation.ask(self._call, self._entry, plan, self._period, self._try_edit)
         except (HostError, Aborted) as error:
             self.check_wanted()
+            if self._call.edit is not None:
+                raise Edited from None
             raise refusal_for(self, error) from None
+
+    async def _try_edit(self, args: Mapping[str, Any]) -> Call | str:
+        trial = Call(self.call_id, self._call.name, args, None)
+        trial.signal, trial.tables = self._call.signal, self._call.tables
+        step = None
+        try:
+            await prepare(step := ActionStep(self._parts, trial), "edited")
+        except Refusal as refusal:
+            return why_not_taken(refusal, step)
+        return trial
 
     async def claim(self) -> None:
         self.check_wanted()

@@ -64,9 +64,10 @@ class StepProgress:
 
 @dataclass(slots=True)
 class AuditEvent(CallEvent):
-    """A call or an undo has ended.
+    """A call or an undo has ended, or the user has edited a call.
 
-    `status` is the response's, or `undone` or `undo_failed` for an undo. `started_at` is in epoch milliseconds.
+    `status` is the response's, `undone` or `undo_failed` for an undo, or `edited`. `started_at` is in epoch
+    milliseconds.
     """
 
     status: str
@@ -77,15 +78,18 @@ class AuditEvent(CallEvent):
     replayed: bool = False
     #: The start of arguments that came as text but could not be read.
     args_text: str | None = None
+    #: For an edit: the arguments that take the place of `args`.
+    edited_args: dict[str, Any] | None = None
 
     def _details(self) -> dict[str, Any]:
         fixed = {"status": self.status, "ran": self.ran, "startedAt": self.started_at, "durationMs": self.duration_ms}
         optional = {"reason": self.reason, "replayed": self.replayed, "argsText": self.args_text}
-        return fixed | {key: value for key, value in optional.items() if value}
+        edit = {} if self.edited_args is None else {"editedArgs": self.edited_args}
+        return fixed | edit | {key: value for key, value in optional.items() if value}
 
     def to_text(self) -> str:
         """`to_json()` as text. Every call has one, so the usual kind is written without the encoder's setting up."""
-        if self.reason or self.replayed or self.args_text:
+        if self.reason or self.replayed or self.args_text or self.edited_args is not None:
             return CallEvent.to_text(self)
         quote = jsondata.encode
         return (

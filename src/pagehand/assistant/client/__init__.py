@@ -10,9 +10,10 @@ The rule: each piece of state has one owner, and only that owner's methods chang
 """
 
 from pagehand.assistant.client.controller import AssistantController
-from pagehand.assistant.client.items import Question, Step
+from pagehand.assistant.client.items import LaterCall, Question, Step
+from pagehand.assistant.client.page.asking import ASK_USER
 from pagehand.assistant.client.page.tab import Tab
 from pagehand.assistant.client.server_backend import ServerBackend
 from pagehand.assistant.client.state import AssistantState
 
-__all__ = ["AssistantController", "AssistantState", "Question", "ServerBackend", "Step", "Tab"]
+__all__ = ["ASK_USER", "AssistantController", "AssistantState", "LaterCall", "Question", "ServerBackend", "Step", "Tab"]

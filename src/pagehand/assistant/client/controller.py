@@ -184,16 +184,21 @@ class AssistantController:
         question, card = self._open_question(question_id), self._commands.card
         return card.answer(values) if card and question and question.kind == "input" else gettext(_NOT_OPEN)
 
-    async def edit(self, question_id: str, args: Mapping[str, Any]) -> str | None:
+    async def edit(
+        self, question_id: str, args: Mapping[str, Any], later: Mapping[str, Any] | None = None
+    ) -> str | None:
         """Replace the arguments of the call that a question is about. It is then asked again, with a new preview.
 
-        If the arguments are refused, the question stays as it was and this says why.
+        `later` has new arguments for any of its `later_calls`, by their ids. If any are refused, the question stays as
+        it was and this says why.
         """
         question, notice = self._open_question(question_id), self._conversation.notice
         if question is None or not question.editable:
             return gettext(_NOT_OPEN) if question is None else gettext("The arguments of this call cannot be edited.")
+        if (later or {}).keys() - {call.call_id for call in question.later_calls}:
+            raise ValueError("Only a question's later calls can be edited with it, each by its id")
         if card := self._commands.card:
-            return await card.edit(args)
+            return await card.edit(args, later or {})
         try:
             resume = ResumeApproval(question.id, "edit", arguments=jsondata.to_data(args))
         except ValueError as error:

@@ -7,6 +7,7 @@ from pagehand._shared.json_form import full_json_form, json_form
 from pagehand.actions import StepProgress
 from pagehand.assistant.protocol.approvals import Approval
 from pagehand.assistant.protocol.history import OutcomeStatus
+from pagehand.gate.fields import Field
 
 #: "waiting" means for the user, or for a page that has the action which the model called.
 ChatStatus = Literal["loading", "idle", "running", "waiting"]
@@ -30,6 +31,21 @@ class Step:
     #: What the model was told of the call, which is JSON text for our own results, and how long it ran.
     result: str | None = None
     duration_ms: int | None = None
+    #: Whether `args` are the user's own, and why the user declined the call, if they said.
+    edited: bool = False
+    user_reason: str | None = None
+
+    to_json = full_json_form
+
+
+@dataclass(frozen=True, slots=True)
+class LaterCall:
+    """A later call of the same action, which a question shows too, and which its answer covers."""
+
+    call_id: str
+    label: str | None
+    args: dict[str, Any]
+    fields: list[Field] | None
 
     to_json = full_json_form
 
@@ -59,11 +75,16 @@ class Question:
     undoable: bool | None = None
     expires_at: str | None = None
     schema: dict[str, Any] | None = None
+    #: The values that can be edited, if the call's `prepare` has listed them. Otherwise `schema` says which they are.
+    fields: list[Field] | None = None
+    #: The step's line in the transcript.
+    label: str | None = None
+    later_calls: tuple[LaterCall, ...] = ()
 
     @property
     def editable(self) -> bool:
         """Whether the controller's `edit` can change the arguments."""
-        return self.kind != "input" and self.schema is not None
+        return self.kind != "input" and self.schema is not None and self.fields != []
 
     @property
     def job_rows(self) -> int:
@@ -85,6 +106,8 @@ class Question:
             undoable=approval.undoable,
             expires_at=approval.expires_at,
             schema=approval.input_schema,
+            fields=approval.fields,
+            label=approval.label,
         )
 
     def to_json(self) -> dict[str, Any]:

@@ -36,6 +36,8 @@ class Approval:
     #: What must still be true when the step runs.
     basis: Any = None
     table: dict[str, Any] | None = None
+    #: The values that can be edited, if the tool's `prepare` has listed them.
+    fields: list[Any] | None = None
 
     def showing(self, plan: Plan) -> "Approval":
         """This approval, with the card and the basis of a Plan."""
@@ -48,6 +50,7 @@ class Approval:
             undoable=plan.undoable,
             basis=plan.basis,
             table=plan.table,
+            fields=plan.fields,
         )
 
     @property

@@ -33,6 +33,7 @@ EventType = Literal[
     "tool_completed",  # callId, toolName, status
     "tool_failed",  # callId, toolName, status
     "approval_rejected",  # approvalId, callId, toolName
+    "approval_edited",  # approvalId, callId, toolName, arguments
     # Only a host's `on_event` hears these four.
     "undo_started",  # callId, toolName
     "undo_completed",  # callId, toolName

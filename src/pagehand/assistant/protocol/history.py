@@ -1,6 +1,7 @@
 """The rule of a transcript: every call has exactly one result, directly after its message and in its order."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from pagehand._shared import jsondata
@@ -97,6 +98,14 @@ def recorded_outcome(result: Message) -> dict[str, Any]:
     """`{status, reason?, label?}`. Another program's results say only that the call was answered."""
     outcome = (result.metadata or {}).get("outcome")
     return outcome if isinstance(outcome, dict) and "status" in outcome else {"status": "answered"}
+
+
+def user_reason(result: Message) -> str | None:
+    """Why the user declined the call, if they said."""
+    with suppress(jsondata.JsonError):
+        if isinstance(told := jsondata.loads(result.content), dict) and isinstance(told.get("userReason"), str):
+            return str(told["userReason"])
+    return None
 
 
 def with_results(messages: Sequence[Message], index: int) -> Iterator[tuple[ToolCall, Message | None]]:

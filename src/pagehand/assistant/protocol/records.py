@@ -87,6 +87,11 @@ class Message:
         return list((self.metadata or {}).get("undone", ())) if self.role == "system" else []
 
     @property
+    def not_undone(self) -> list[str]:
+        """The ids of the calls that this note says the user has tried to undo, and left as they are."""
+        return list((self.metadata or {}).get("undoFailed", ())) if self.role == "system" else []
+
+    @property
     def is_notice(self) -> bool:
         """Whether this note is for the user, and not for the model."""
         return self.role == "system" and isinstance((self.metadata or {}).get("notice"), dict)

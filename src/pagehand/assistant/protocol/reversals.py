@@ -50,9 +50,8 @@ def unspent_reversals(messages: Sequence[Message], spent: Collection[str | None]
     """The reversals that nobody has run or begun, newest first. Some may have expired."""
     spent = set(spent)
     for message in reversed(messages):
-        metadata = message.metadata or {}
         if message.role == "system":
-            spent.update(message.undone, metadata.get("undoFailed", ()))
+            spent.update(message.undone, message.not_undone)
         elif message.role == "tool" and message.tool_call_id not in spent and (found := _read(message)):
             yield found
 

@@ -36,6 +36,9 @@ _OUTCOMES: dict[str, OutcomeStatus] = {
     "timeout": "unknown",
     "failed": "failed",
 }
+#: An action may refuse its arguments for a reason that lies with the page. The step then has a reason of its own.
+_NOT_THE_MODELS = {"gone": "stale", "unknown_ref": "missing"}
+_NOT_THE_MODELS |= {"covered": "blocked", "disabled": "blocked", "inert": "blocked"}
 
 
 def check_id(name: str, value: object) -> str:
@@ -119,6 +122,8 @@ class ActionResult:
         status, reason, content = self.response["status"], self.response.get("reason"), self._content
         if status == "declined" and reason != "user":
             return Outcome("unknown" if self.ran else "not_run", content, reason)
+        if status == "invalid_args" and reason in _NOT_THE_MODELS:
+            return Outcome("not_run", content, _NOT_THE_MODELS[reason])
         return Outcome(_OUTCOMES[status], content, reason if _OUTCOMES[status] == status else status)
 
     def without_content(self) -> "ActionResult":

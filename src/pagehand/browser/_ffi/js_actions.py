@@ -2,7 +2,7 @@
 
 import asyncio
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from pyodide.ffi import JsProxy
 from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.json_form import camel
+from pagehand._shared.jsondata import JsonText
 from pagehand._shared.schema import Schema, SchemaError, compile_schema_text
 from pagehand.actions import ActionContext, Change, ConfirmRequest, Feedback
 from pagehand.actions.definition import FIELDS
@@ -22,6 +23,7 @@ from pagehand.browser._ffi import bridge
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ffi.js_tables import hook_from_js, tables_to_js
 from pagehand.browser._ffi.values import (
+    ExposedObject,
     Fields,
     data_of,
     is_js_function,
@@ -223,7 +225,17 @@ def confirm_from_js(confirm: Any) -> Any:
         return confirm
 
     def ask(request: ConfirmRequest) -> Any:
-        return wrap_callback(confirm)(to_js(request.to_json(), signal=signal_to_js(request.signal)))
+        js_request = to_js(request.to_json(), signal=signal_to_js(request.signal))
+        if edit := request.edit:
+
+            async def edit_from_js(args: Any = None) -> JsonText:
+                return JsonText(jsondata.encode(await edit(data_of(args))))
+
+            exposed = ExposedObject(edit, {"*()": edit_from_js})
+            # It is not enumerable, so a host can still clone or post all of a request but its signal.
+            js.Object.defineProperty(js_request, "edit", to_js({}, value=exposed.present()))
+            request.signal.on_abort(exposed.owner.free)
+        return wrap_callback(confirm)(js_request)
 
     return python_object_of(confirm) or ask
 
@@ -233,6 +245,10 @@ def request_from_js(js_request: Any, owner: Owner) -> ConfirmRequest:
 
     def field(name: str) -> Any:
         return data_of(getattr(js_request, name, None))
+
+    async def edit(args: Mapping[str, Any]) -> str | None:
+        problem: str | None = or_none(await js_request.edit(to_js(args)))
+        return problem
 
     rows, js_signal = field("preview"), or_none(getattr(js_request, "signal", None))
     return ConfirmRequest(
@@ -244,6 +260,10 @@ def request_from_js(js_request: Any, owner: Owner) -> ConfirmRequest:
         undoable=field("undoable"),
         steps=field("steps"),
         table=field("table"),
+        label=field("label"),
+        schema=field("schema"),
+        fields=field("fields"),
+        edit=edit if is_js_function(getattr(js_request, "edit", None)) else None,
         running=field("running") is True,
         signal=AbortSignal() if js_signal is None else signal_from_js(js_signal, owner),
     )

@@ -2,7 +2,6 @@
 
 import weakref
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import cache
 from typing import Any
 
@@ -39,7 +38,7 @@ _OPTIONS = Fields(
 )
 _TITLE_STATUS = Fields("titleStatus", ("acting", "awaiting_user"))
 _EXECUTE_HOOKS = ("confirm", "before_run", "hold_after_response", "on_page_may_end", "on_progress", "on_reversal")
-_EXECUTE_OPTIONS = Fields("The options", ("signal", "grants", "tables", *_EXECUTE_HOOKS))
+_EXECUTE_OPTIONS = Fields("The options", ("signal", "grants", "tables", "edited_args", *_EXECUTE_HOOKS))
 _MANIFEST_OPTIONS = Fields("The options of manifest", ("continuation",))
 _REVERSE_OPTIONS = Fields("The options of reverse", ("before_run",))
 _PREVIEWED = Fields("The call", ("name", "args", "call_id", "request_id"))
@@ -110,6 +109,7 @@ class ExposedRuntime(ExposedObject):
             "suggestions": lambda *_: [suggestion.to_json() for suggestion in runtime.suggestions()],
             "*execute": self._execute,
             "*preview": self._preview,
+            "*check": self._check,
             "label": self._label,
             "observe": self._observe,
             "undoable": lambda *_: [step.to_json() for step in runtime.undoable()],
@@ -186,6 +186,7 @@ class ExposedRuntime(ExposedObject):
             "confirm": confirm_from_js,
             "grants": lambda grants: grants is True,
             "tables": lambda _: JsTables(js_options),
+            "edited_args": data_of,
             "before_run": wrap_callback,
             "on_page_may_end": wrap_callback,
             "on_progress": lambda listener: lambda step: host.notify(listener, jsondata.encode(step.to_json())),
@@ -210,7 +211,11 @@ class ExposedRuntime(ExposedObject):
     async def _preview(self, js_call: Any = None) -> JsonText:
         call = _PREVIEWED.read(js_call)
         rows = await self.runtime.preview(name=call.get("name", ""), args=data_of(call.get("args")))
-        return JsonText(jsondata.encode(rows and list(map(asdict, rows))))
+        return JsonText(jsondata.encode(rows and [row.to_json() for row in rows]))
+
+    async def _check(self, js_call: Any = None) -> dict[str, Any]:
+        call = _PREVIEWED.read(js_call)
+        return await self.runtime.check(name=call.get("name", ""), args=data_of(call.get("args")))
 
     async def _undo(self, call_id: Any = None) -> dict[str, Any]:
         return (await self.runtime.undo(or_none(call_id))).to_json()
@@ -227,7 +232,7 @@ class ExposedRuntime(ExposedObject):
 
 
 def _as_text(response: ActionResponse) -> JsonText:
-    if response.status == "ok" and not response.replayed:
+    if response.status == "ok" and not response.replayed and response.edited_args is None:
         # A registered name needs no escaping, and the result is JSON already.
         return JsonText(f'{{"ok":true,"status":"ok","action":"{response.action}","result":{response.result_json}}}')
     return JsonText(jsondata.encode(response.to_json()))

@@ -170,9 +170,8 @@ def _read_event(js_event: Any) -> StepEvent | AuditEvent:
     if "label" in event:
         return StepEvent(*call, event["label"])
     outcome = event["status"], event["ran"], event.get("reason")
-    return AuditEvent(
-        *call, *outcome, event["startedAt"], event["durationMs"], event.get("replayed", False), event.get("argsText")
-    )
+    notes = event.get("replayed", False), event.get("argsText"), event.get("editedArgs")
+    return AuditEvent(*call, *outcome, event["startedAt"], event["durationMs"], *notes)
 
 
 class RemoteRuntime:
@@ -253,6 +252,7 @@ class RemoteRuntime:
         on_progress: Callable[[StepProgress], object] | None = None,
         on_reversal: Callable[[ReversalCall], object] | None = None,
         tables: Any = None,
+        edited_args: Mapping[str, Any] | None = None,
     ) -> ActionResponse:
         text, fault = _arguments_as_text(args)
         ids = {"callId": call_id, "requestId": request_id, "name": name}
@@ -271,7 +271,8 @@ class RemoteRuntime:
                 and (lambda given: notify(on_reversal, ReversalCall.from_json(_read_json(given)))),
                 "hold_after_response": hold_after_response and partial(notify, hold_after_response),
             }
-            options = _js_object({**hooks, "grants": grants is True}, owner, lambda handle: handle)
+            data = {"grants": grants is True, "edited_args": edited_args}
+            options = _js_object({**hooks, **data}, owner, lambda handle: handle)
             options.signal = signal_to_js(stop.signal, owner)
             if tables:
                 options.tables = tables_to_js(tables)
@@ -285,12 +286,16 @@ class RemoteRuntime:
         if fault and reply["status"] == "invalid_args":
             return responses.refused(reply["action"], Refusal("invalid_args", problems=f"the input {fault}"))
         notes = {key: reply[key] for key in ("message", "reason", "detail", "replayed") if key in reply}
+        notes["edited_args"] = reply.get("editedArgs")
         result = jsondata.encode(reply.get("result"))
         return ActionResponse(reply["status"], reply["action"], reply.get("ran", True), result_json=result, **notes)
 
     async def preview(self, *, name: str, args: Any = None) -> Changes | None:
         rows = _read_json(await self._js.preview(to_js({"name": name, "args": _arguments_as_text(args)[0]})))
         return None if rows is None else [Change(**row) for row in rows]
+
+    async def check(self, *, name: str, args: Any = None) -> Any:
+        return _read_json(await self._js.check(to_js({"name": name, "args": _arguments_as_text(args)[0]})))
 
     def label(self, *, name: str, args: Any = None) -> str | None:
         return _read_json(self._js.label(to_js({"name": name, "args": _arguments_as_text(args)[0]})))  # type: ignore[no-any-return]

@@ -9,9 +9,10 @@ import js
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ConfirmRequest
 from pagehand.browser._ffi.bridge import Owner, host
+from pagehand.browser._ui.answers import Answers
 from pagehand.browser._ui.dom import Live, current_value, element, shadow_host
 from pagehand.browser._ui.labels import merge_labels
-from pagehand.browser._ui.question import LABELS, answer_buttons, question_body, records_of
+from pagehand.browser._ui.question import LABELS, editable, question_body
 
 # One for the page, so that two handlers do not stack dialogs either.
 _one_at_a_time = asyncio.Lock()
@@ -24,17 +25,23 @@ def create_dom_confirm(*, labels: Live[Mapping[str, str] | None] = None) -> Call
 
     async def confirm(request: ConfirmRequest) -> bool:
         words = merge_labels(LABELS, current_value(labels))
-        with Owner() as owner:
-            body = question_body(words, request.action, request, request.preview, records_of(owner, words, request))
-            return await ask_in_dialog(words, body, request.action_label, request.signal)
+
+        def build(owner: Owner, answer: Callable[[bool], object]) -> list[Any]:
+            answers = Answers(owner, words, request.action_label, answer)
+            if edit := request.edit:
+                call = editable(request.schema, request.args, request.fields)
+                answers.offer_edit([call], lambda edited: edit(edited[0]))
+            return [*question_body(owner, words, request.action, request, request.preview), *answers.nodes]
+
+        return await ask_in_dialog(words, build, request.signal)
 
     return confirm
 
 
 async def ask_in_dialog(
-    labels: Mapping[str, str], body: list[Any], action_label: str | None, withdrawn: AbortSignal
+    labels: Mapping[str, str], build: Callable[[Owner, Callable[[bool], object]], list[Any]], withdrawn: AbortSignal
 ) -> bool:
-    """Put a question, once those before it are answered. `body` is what `question_body` gave."""
+    """Put a question, once those before it are answered. `build` gives its nodes, which end with its buttons."""
     answered: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
 
     def answer(approved: bool) -> None:
@@ -46,9 +53,8 @@ async def ask_in_dialog(
         if withdrawn.aborted:
             return False
         with Owner() as owner:
-            answers = answer_buttons(owner, labels, action_label, answer)
-            answers.firstChild.autofocus = True
-            parts = element("h2", "title", labels["title"], id="title"), *body, answers
+            parts = element("h2", "title", labels["title"], id="title"), *build(owner, answer)
+            parts[-1].firstChild.autofocus = True
             described = {"aria_labelledby": "title", "aria_describedby": "prompt"}
             dialog = element("dialog", "question", *parts, role="alertdialog", part="dialog", **described)
             show_modal(owner, dialog)
@@ -61,7 +67,9 @@ async def ask_in_dialog(
 
 def show_modal(owner: Owner, dialog: Any, *stylesheets: str) -> None:
     """Show a `<dialog>` of ours above everything on the page, until `owner` is freed."""
-    node = shadow_host("pagehand-confirm", owner, "theme", "controls", "question", *stylesheets, "confirm")
+    node = shadow_host(
+        "pagehand-confirm", owner, "theme", "controls", "values", "question", "forms", *stylesheets, "confirm"
+    )
     node.shadowRoot.append(dialog)
     js.document.documentElement.append(node)
     owner.on_free(host.guardPageUnderModal())

@@ -1,5 +1,6 @@
 """The inspector: what is registered, a way to call it by hand through the real gates, and the audit."""
 
+import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -13,7 +14,6 @@ from pagehand.browser._ffi.shared_runtime import as_python_runtime
 from pagehand.browser._ui.dom import button, element, on_single_press, shadow_host, stop_propagation
 from pagehand.browser._ui.geometry import require_element
 from pagehand.browser._ui.labels import merge_labels
-from pagehand.browser._ui.question import pretty
 from pagehand.messages import N_
 
 MAX_ROWS = 100
@@ -106,14 +106,14 @@ class _Inspector:
     def _choose(self, event: Any) -> None:
         if event.target.localName == "button":
             self._name.value = event.target.value
-            self._arguments.value = pretty(_template(self._declared[event.target.value]["inputSchema"]))
+            self._arguments.value = _pretty(_template(self._declared[event.target.value]["inputSchema"]))
             self._describe()
 
     def _describe(self) -> None:
         action = self._declared.get(self._name.value)
         self._about.hidden = action is None
         self._description.textContent = action["description"] if action else ""
-        self._schema.textContent = pretty(action["inputSchema"]) if action else ""
+        self._schema.textContent = _pretty(action["inputSchema"]) if action else ""
         for choice in self._actions.children:
             choice.ariaPressed = str(choice.value == self._name.value).lower()
 
@@ -125,10 +125,10 @@ class _Inspector:
         response = await self._runtime.execute(
             call_id=new_id("manual_"), name=self._name.value.strip(), args=self._arguments.value, grants=False
         )
-        self._response.textContent = pretty(response.to_json())[:MAX_SHOWN]
+        self._response.textContent = _pretty(response.to_json())[:MAX_SHOWN]
 
     async def _undo_last(self) -> None:
-        self._response.textContent = pretty((await self._runtime.undo()).to_json())
+        self._response.textContent = _pretty((await self._runtime.undo()).to_json())
 
     def _on_step(self, event: StepEvent) -> None:
         self._running[event.call_id, event.action] = self._add_row(event.label, event.args_json)
@@ -152,3 +152,7 @@ class _Inspector:
         if self._log.childElementCount > MAX_ROWS:
             self._log.lastChild.remove()
         return row
+
+
+def _pretty(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)

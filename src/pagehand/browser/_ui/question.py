@@ -1,15 +1,17 @@
 """The body of a question, the same in the confirm dialog and on the panel's cards. Nothing shown is cut short."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from pagehand._shared.unseen import spelled_out
 from pagehand.actions import Change
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import button, element, on_single_press
-from pagehand.browser._ui.labels import captioned
+from pagehand.browser._ui.changes import draw_changes
+from pagehand.browser._ui.dom import element
+from pagehand.browser._ui.form import Editable
 from pagehand.browser._ui.records import Records
+from pagehand.browser._ui.values import Values
+from pagehand.gate.fields import Field, fields_of, in_words
 from pagehand.messages import N_
 
 LABELS = {
@@ -24,12 +26,10 @@ LABELS = {
     "after": N_("After"),
     "empty": N_("empty"),
     "unchanged": N_("no change"),
+    "edit": N_("Edit"),
+    "review": N_("Review the change"),
+    "back": N_("Back"),
 }
-
-
-def pretty(value: Any) -> str:
-    """JSON data as indented text."""
-    return json.dumps(value, ensure_ascii=False, indent=2)
 
 
 class Asked(Protocol):
@@ -47,62 +47,51 @@ class Asked(Protocol):
     def steps(self) -> list[str] | None: ...
     @property
     def table(self) -> dict[str, Any] | None: ...
-
-
-def records_of(
-    owner: Owner, labels: Mapping[str, str], asked: Asked, on_choice: Callable[[], object] | None = None
-) -> Records | None:
-    """The question's table, if it has one."""
-    return Records(owner, asked.table, lambda cell: _value(cell, labels), on_choice) if asked.table else None
+    @property
+    def schema(self) -> dict[str, Any] | None: ...
+    @property
+    def fields(self) -> list[Field] | None: ...
 
 
 def question_body(
-    labels: Mapping[str, str], name: str, asked: Asked, preview: Sequence[Change] | None, records: Records | None
+    owner: Owner,
+    labels: Mapping[str, str],
+    name: str,
+    asked: Asked,
+    preview: Sequence[Change] | None,
+    records: Records | None = None,
+    later_args: Sequence[Any] = (),
 ) -> list[Any]:
-    """The nodes that put a question: the prompt, what would change, the arguments, and what a yes means."""
-    arguments = element("pre", "", f"{name} {spelled_out(pretty(asked.args), is_value=True)}", tabindex="0", dir="ltr")
-    # Without a preview, the arguments are the only account of what will happen.
-    is_open = "" if asked.args and not (preview or records or asked.steps) else None
-    nodes = [element("p", "prompt", spelled_out(asked.prompt), id="prompt", dir="auto", part="prompt")]
+    """The nodes that put a question: the prompt, what would change, the arguments, and what a yes means.
+
+    `records` takes the place of the plain table, for one whose rows can be left out. `later_args` are the arguments
+    of the other calls that the question covers.
+    """
+    values = Values(owner, labels)
+    prompt = in_words(name) if asked.prompt == name else spelled_out(asked.prompt)
+    nodes = [element("p", "prompt", prompt, id="prompt", dir="auto", part="prompt")]
     if preview:
-        nodes.append(element("dl", "changes", *(_change(row, labels) for row in preview), part="preview"))
+        nodes.append(draw_changes(owner, labels, preview))
     if asked.steps:
         steps = (element("li", "", element("bdi", "value", spelled_out(step))) for step in asked.steps)
         nodes.append(element("ol", "job-steps", *steps, part="job-steps"))
     if asked.undoable is False:
         nodes.append(element("p", "scope", element("bdi", "", labels["final"])))
-    if records:
-        nodes.append(records.node)
-    nodes.append(element("details", "", element("summary", "", labels["details"]), arguments, open=is_open))
+    if asked.table:
+        nodes.append((records or Records(owner, asked.table, values.draw)).node)
+    # Without a preview, the arguments are the only account of what will happen.
+    is_told = preview or asked.table or asked.steps
+    if asked.args and (asked.fields is None or (asked.fields and not is_told)):
+        arguments = Values(owner, labels, asked.schema).draw_each([asked.args, *later_args])
+        summary = element("summary", "", labels["details"])
+        nodes.append(element("details", "arguments", summary, arguments, open=None if is_told else ""))
     if asked.scope == "turn":
         nodes.append(element("p", "scope", element("bdi", "", labels["turn"])))
     return nodes
 
 
-def answer_buttons(
-    owner: Owner, labels: Mapping[str, str], action_label: str | None, answer: Callable[[bool], object]
-) -> Any:
-    """The row of two buttons. It calls `answer` with True or False."""
-    decline = button("secondary", labels["decline"], part="decline")
-    approve = button("primary", action_label or labels["approve"], part="approve")
-    on_single_press(owner, decline, lambda: answer(False))
-    on_single_press(owner, approve, lambda: answer(True))
-    return element("div", "answers", decline, approve)
-
-
-def _change(row: Change, labels: Mapping[str, str]) -> Any:
-    label = element("dt", "", element("bdi", "", spelled_out(row.label)))
-    if pretty(row.before) == pretty(row.after):
-        same = element("dd", "same", _value(row.after, labels), element("span", "nothing", labels["unchanged"]))
-        return element("div", "change", label, same)
-    sides = [
-        element("dd", side, element("span", "unseen", captioned(labels[side])), _value(value, labels))
-        for side, value in (("before", row.before), ("after", row.after))
-    ]
-    return element("div", "change", label, *sides)
-
-
-def _value(value: Any, labels: Mapping[str, str]) -> Any:
-    if value is None or value == "":
-        return element("span", "nothing", labels["empty"])
-    return element("bdi", "value", spelled_out(value if isinstance(value, str) else pretty(value), is_value=True))
+def editable(schema: Mapping[str, Any] | None, args: Any, fields: list[Field] | None) -> Editable:
+    """A call with the fields that its `prepare` has listed, or else with those of its schema."""
+    if not isinstance(args, dict):
+        return Editable({}, [])
+    return Editable(args, fields_of(schema or {}, args) if fields is None else fields)

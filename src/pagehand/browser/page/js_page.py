@@ -1,7 +1,6 @@
 """The page actions and helpers as JavaScript hosts hold them: plain objects, with functions that call back here."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
 from typing import Any
 
 import js
@@ -74,7 +73,7 @@ async def helpers_for_js(js_options: Any = None) -> Any:
     methods: dict[str, Callable[..., object]] = {
         "find": lambda name="", role=None: page.find(name, or_none(role)),
         "value": lambda target=None, *_: JsonText(jsondata.encode(page.value(target))),
-        "change": lambda target=None, value=None: asdict(page.change(target, data_of(value))),
+        "change": lambda target=None, value=None: page.change(target, data_of(value)).to_json(),
         "*read": lambda target=None, ctx=None: _with_context(ctx, lambda ctx: page.read(or_none(target), ctx)),
         "*fill": lambda target=None, value=None, ctx=None: _with_context(
             ctx, lambda ctx: page.fill(target, data_of(value), ctx)

@@ -109,7 +109,7 @@ def _to_js_controller(controller: AssistantController, dispose: Callable[[], Non
         ),
         "pause": lambda *_: controller.pause(),
         "*answer": lambda id, values: controller.answer(id, data_of(values)),
-        "*edit": lambda id, args: controller.edit(id, data_of(args)),
+        "*edit": lambda id, args, later=None: controller.edit(id, data_of(args), data_of(later)),
         "*rate": lambda id, rating=None: controller.rate(id, or_none(rating)),
         "*rename": controller.rename,
         "*stop": lambda *_: controller.stop(),

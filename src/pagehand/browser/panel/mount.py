@@ -35,7 +35,7 @@ Part = Literal["panel", "surface", "messages", "composer"]
 #: How many messages a panel opens with, and fetches each time that the reader scrolls to the top.
 PAGE_SIZE = 50
 
-_STYLESHEETS = ("theme", "controls", "question", "forms", "shell", "panel", "transcript", "markdown", "cards")
+_STYLESHEETS = ("theme", "controls", "values", "question", "forms", "shell", "panel", "transcript", "markdown", "cards")
 _slot_numbers = count()
 
 

@@ -7,7 +7,7 @@ from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db import router, transaction
 
 from pagehand._shared.secrets import mask_secrets
-from pagehand.actions import ActionError, Change, Draft
+from pagehand.actions import ActionError, Draft
 from pagehand.assistant import ToolContext
 from pagehand.django.admin_tools import card, records, shown
 from pagehand.django.admin_tools.find import changelist
@@ -33,8 +33,8 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
         prompt=ngettext(
             "Run “{action}” on {count} record?", "Run “{action}” on {count} records?", count, action=action
         ),
-        changes=[Change(name, None, action) for name in names] if count <= card.FEW else None,
-        table=card.table_of_names(names) if count > card.FEW else None,
+        table=card.table_of_names(names),
+        fields=[],
         undoable=False,
         basis=records.digest(records.states(visit.model, args["pks"])),
     )

@@ -22,7 +22,11 @@ class Entry(NamedTuple):
 
 def lines_of(entries: Sequence[Entry]) -> list[Change]:
     """A line for each field of each record."""
-    return [Change(f"{entry.name}: {label}", *values) for entry in entries for label, values in entry.fields.items()]
+    return [
+        Change(f"{entry.name}: {label}", *values, record=entry.name, field=label)
+        for entry in entries
+        for label, values in entry.fields.items()
+    ]
 
 
 def table_of(entries: Sequence[Entry]) -> dict[str, Any]:

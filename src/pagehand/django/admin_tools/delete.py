@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.core.exceptions import PermissionDenied
 
 from pagehand._shared.secrets import mask_secrets
-from pagehand.actions import ActionError, Change, Draft
+from pagehand.actions import ActionError, Draft
 from pagehand.assistant import ToolContext
 from pagehand.django.admin_tools import card, records, shown
 from pagehand.django.admin_tools.visit import Visit
@@ -28,22 +28,23 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
     """Check the permissions, and list what would go."""
     deletion, kind = check(visit, args["pks"]), str(visit.opts.verbose_name_plural).capitalize()
     count = len(deletion.records)
+    question = ngettext(
+        "{kind}: delete {count} record, with all that is listed here?",
+        "{kind}: delete {count} records, with all that is listed here?",
+        count,
+        kind=kind,
+    )
     totals = [
-        Change(name.capitalize(), gettext("{count} to delete", count=n), None) for name, n in deletion.counts.items()
+        ngettext("{kind}: {count} record.", "{kind}: {count} records.", total, kind=name.capitalize())
+        for name, total in deletion.counts.items()
+        if len(deletion.names) > max(count, card.FEW)
     ]
-    names = [name[:200] for name in deletion.names[:_MOST_NAMED]]
-    is_few = len(names) <= card.FEW
     return Draft(
         label=ngettext("{kind}: delete {count} record", "{kind}: delete {count} records", count, kind=kind),
-        prompt=ngettext(
-            "{kind}: delete {count} record, with all that is listed here?",
-            "{kind}: delete {count} records, with all that is listed here?",
-            count,
-            kind=kind,
-        ),
+        prompt=" ".join([question, *totals]),
         button=gettext("Delete"),
-        changes=[Change(name, gettext("Exists"), gettext("Deleted")) for name in names] if is_few else totals,
-        table=None if is_few else card.table_of_names(names),
+        table=card.table_of_names([name[:200] for name in deletion.names[:_MOST_NAMED]]),
+        fields=[],
         undoable=False,
         basis=_basis(visit, deletion),
     )

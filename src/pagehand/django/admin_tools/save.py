@@ -14,15 +14,18 @@ from pagehand._shared import jsondata
 from pagehand.actions import ActionError, Draft
 from pagehand.assistant import ToolContext
 from pagehand.django import background
-from pagehand.django.admin_tools import card, records, shown, undo
+from pagehand.django.admin_tools import card, card_fields, records, shown, undo
 from pagehand.django.admin_tools.card import Entry
 from pagehand.django.admin_tools.edit import Edit, Editor, Part
 from pagehand.django.admin_tools.posting import choices_of
 from pagehand.django.admin_tools.visit import Visit
+from pagehand.gate.fields import Field
 from pagehand.messages import gettext, in_place_of, ngettext
 
 _MOST_PROBLEMS = 20
 _MOST_LINKS = 10
+#: The fields are stored with the card, and each lists its choices.
+_MOST_ROWS_TO_EDIT, _MOST_FIELD_CHARACTERS = 50, 300_000
 _CHANGED = "Someone has changed these records, or what they refer to, since the user was asked. Nothing was saved"
 
 
@@ -32,6 +35,7 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
     editor, found = Editor(visit, rows, is_saving=False), _found(visit, rows)
     entries: list[Entry] = []
     problems: list[ActionError] = []
+    fields: list[Field] = []
     taken: dict[object, int] = {}
     is_undoable, count, can_delete = True, 0, bool(visit.admin.has_delete_permission(visit.request("changelist")))
     for number, row in enumerate(rows, 1):
@@ -46,6 +50,8 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
         if own := _entries_of(edit):
             entries += own
             count += 1
+            if "rows" in args and len(rows) <= _MOST_ROWS_TO_EDIT:
+                fields += card_fields.fields_of(edit, row, ["rows", number - 1], _names_of(edit))
             is_undoable = is_undoable and (can_delete if edit.parts[0].before is None else undo.can_reverse(edit))
     if problems:
         english = f"{len(problems)} of {len(rows)} rows failed. {' '.join(map(str, problems[:_MOST_PROBLEMS]))}"
@@ -58,6 +64,7 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
         prompt=ngettext("{kind}: save {count} record?", "{kind}: save {count} records?", count, kind=kind),
         changes=card.lines_of(entries) if len(entries) <= card.FEW else None,
         table=card.table_of(entries) if len(entries) > card.FEW else None,
+        fields=fields if len(jsondata.encode(fields)) <= _MOST_FIELD_CHARACTERS else [],
         undoable=is_undoable,
         basis={"found": found, "shown": records.digest(entries), "undoable": is_undoable},
     )
@@ -155,12 +162,10 @@ def _check_unique(record: Any, number: int, taken: dict[object, int]) -> None:
 
 def _entries_of(edit: Edit) -> list[Entry]:
     """What the row changes. That is nothing for a row whose values the record has already."""
-    own, *lines = edit.parts
-    name = shown.name_of(own.before) if own.before else _name_of_new(own)
+    (own, *lines), (name, *names) = edit.parts, _names_of(edit)
     entries = [_entry(name, own)]
-    for line in lines:
+    for line, of_line in zip(lines, names, strict=True):
         kind = line.form.instance._meta.verbose_name
-        of_line = f"{name} › {shown.name_of(line.before) if line.before else kind}"
         deleted = Entry(
             of_line,
             False,
@@ -169,6 +174,18 @@ def _entries_of(edit: Edit) -> list[Entry]:
         )
         entries.append(deleted if line.is_deleted else _entry(of_line, line))
     return [entry for entry in entries if entry.fields or entry.is_new]
+
+
+def _names_of(edit: Edit) -> list[str]:
+    """The name of the row's record, and then of each of its lines. A new line is known by its place on the page."""
+    own, *lines = edit.parts
+    name = shown.name_of(own.before) if own.before else _name_of_new(own)
+
+    def of_line(line: Part) -> str:
+        new = gettext("{name}, no. {number}", name=line.form.instance._meta.verbose_name, number=line.place + 1)
+        return shown.name_of(line.before) if line.before else new
+
+    return [name, *(f"{name} › {of_line(line)}" for line in lines)]
 
 
 def _name_of_new(part: Part) -> str:

@@ -53,7 +53,7 @@ async def set_radio(field: Field, value: Value) -> None:
         if own.is_chosen:
             raise Refusal("A radio button is turned off by choosing another. Give the label of that one.")
     elif text:
-        await _choose(field, require_option(_label_for(value, members), members))
+        await _choose(field, require_option(label_for(value, members), members))
     else:
         await _choose_none(field)
 
@@ -64,7 +64,7 @@ async def restore_radio(field: Field, captured: Captured) -> None:
     await (_choose(field, same) if same else set_radio(field, captured.value))
 
 
-def _label_for(value: Value, members: list[Option]) -> str:
+def label_for(value: Value, members: list[Option]) -> str:
     """True and false mean Yes and No, and a number means the button that begins with it, such as "4 Stars"."""
     text = as_text(value)
     if find_option(text, members):

@@ -15,6 +15,7 @@ from django.test import RequestFactory
 
 import pagehand.django
 from pagehand.django.admin_tools import related
+from pagehand.gate.fields import with_values
 from tests.django.back_office.depot.models import Category, Crate, Part, Product, Review, Variant
 from tests.django.back_office.people import Person
 
@@ -38,6 +39,31 @@ def test_forty_prices_rise_under_one_card_and_go_back_with_one_undo(boss):
     assert Part.objects.filter(price="20.99").count() == 40
     entries = LogEntry.objects.filter(user=boss.user, change_message="Changed Price. Made through the assistant.")
     assert (entries.count(), boss.undo(), Part.objects.filter(price="19.99").count()) == (40, None, 41)
+
+
+def test_each_value_of_a_row_has_a_field_of_the_admins_own_kind(boss):
+    lines = [{"name": "Blue", "stock": 1}, {"pk": TEAPOT, "stock": 7}]
+    row = {"pk": TEAPOT, "Price": 12, "category": "Garden", "is_fragile": "no", "released": "2031-05-17 14:30"}
+    boss.ask("admin_save", model=PRODUCT, rows=[row | {"state": "on sale", "variants": lines}])
+    fields = [(each["record"], each["label"], each["path"][2:], each["value"]) for each in boss.card["fields"]]
+    assert fields == [
+        ("Teapot", "Price", ["Price"], 12),
+        ("Teapot", "Category", ["category"], "9002"),
+        ("Teapot", "Is fragile", ["is_fragile"], False),
+        ("Teapot", "Released", ["released"], "2031-05-17T14:30:00"),
+        ("Teapot", "State", ["state"], "s"),
+        ("Teapot › variants-of-Teapot", "Stock", ["variants", 1, "stock"], 7),
+        ("Teapot › variant, no. 2", "Name", ["variants", 0, "name"], "Blue"),
+        ("Teapot › variant, no. 2", "Stock", ["variants", 0, "stock"], 1),
+    ]
+    assert boss.card["fields"][4]["schema"]["oneOf"] == [
+        {"const": "d", "title": "Draft"},
+        {"const": "s", "title": "On sale"},
+    ]
+    # What each field starts with means the same as the model's value, so an edit of it is one that the tool takes.
+    before, arguments = boss.card["preview"], boss.card["call"]["arguments"]
+    boss.ask("admin_save", **with_values(arguments, [(each["path"], each["value"]) for each in boss.card["fields"]]))
+    assert (boss.card["preview"], len(before)) == (before, 8)
 
 
 @pytest.mark.parametrize("bad_row", [None, 700])
@@ -83,7 +109,10 @@ def test_a_table_tells_an_emptied_field_from_one_that_is_left_alone(boss):
 
 def test_many_deletions_are_a_table(boss):
     card = boss.ask("admin_delete", model=PART, pks=[part.pk for part in add_parts(6)]).card
-    assert (card["table"]["rows"], "6 to delete" in json.dumps(card)) == ([[f"Part: Part {n}"] for n in range(6)], True)
+    assert (card["table"]["rows"], "delete 6 records" in card["prompt"]) == (
+        [[f"Part: Part {n}"] for n in range(6)],
+        True,
+    )
 
 
 def test_a_unique_value_that_is_taken_before_the_card_or_after_it_is_named(boss):

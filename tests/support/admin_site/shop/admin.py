@@ -2,7 +2,13 @@ from django.contrib import admin
 
 from tests.support.admin_site.shop.models import Category, City, Market, Order, Supplier
 
-admin.site.register([City, Market, Category], search_fields=["name"])
+
+class Suppliers(admin.TabularInline):
+    model, extra, fields = Supplier, 2, ("name", "markets", "audited")
+
+
+admin.site.register(City, search_fields=["name"], inlines=[Suppliers])
+admin.site.register([Market, Category], search_fields=["name"])
 admin.site.register(
     Supplier,
     list_display=["name", "city", "terms", "preferred"],

@@ -10,7 +10,14 @@ from pagehand.assistant.client.conversation.reader import Reader, joined
 from pagehand.assistant.client.items import Question, Retrying, Step, StepStatus
 from pagehand.assistant.protocol import errors
 from pagehand.assistant.protocol.events import Event
-from pagehand.assistant.protocol.history import EXPIRED, INTERRUPTED, plain_result, recorded_outcome, with_results
+from pagehand.assistant.protocol.history import (
+    EXPIRED,
+    INTERRUPTED,
+    plain_result,
+    recorded_outcome,
+    user_reason,
+    with_results,
+)
 from pagehand.assistant.protocol.records import Message, ToolCall
 from pagehand.assistant.protocol.turn_request import ActionResult
 from pagehand.assistant.protocol.turn_state import TurnState, Usage
@@ -175,6 +182,8 @@ class Transcript:
                     progress=outcome.get("progress"),
                     result=plain_result(result) if result else None,
                     duration_ms=notes.get("durationMs"),
+                    edited="editedArguments" in notes,
+                    user_reason=user_reason(result) if result and status == "declined" else None,
                 )
 
     def _label_from_page(self, call: ToolCall) -> str:

@@ -1,18 +1,18 @@
 """The question that a page call puts to the user, and what their answer covers."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand._shared.abort import Aborted, AbortSignal
 from pagehand._shared.schema import compile_schema
-from pagehand.actions import ActionError, Change, ConfirmRequest
+from pagehand.actions import ActionError, ConfirmRequest
 from pagehand.actions.calls.files import with_files
 from pagehand.assistant.client.conversation.conversation import Conversation
-from pagehand.assistant.client.items import Question
+from pagehand.assistant.client.items import LaterCall, Question
 from pagehand.assistant.client.page.asking import form_of
+from pagehand.assistant.client.turn.covered import Covered
 from pagehand.assistant.protocol.history import open_calls
 from pagehand.assistant.protocol.records import ToolCall
 from pagehand.gate.problems import problem_with
@@ -21,17 +21,8 @@ from pagehand.messages import gettext, in_place_of
 MAX_PREVIEWED_CALLS = 50
 
 
-class Covered(NamedTuple):
-    """What the answers to a conversation's cards mean for its later calls. Only a `Card` reads or adds to it."""
-
-    #: The calls that a declined card showed, with the user's reason. That no covers them.
-    declined: dict[str, str | None]
-    #: The calls that an approved card could not show. That yes does not cover them.
-    left_off: set[str]
-
-
 class Card:
-    """The confirm handler of one page call. After an edit the runtime is called again, and so asks again.
+    """The confirm handler of one page call. After an edit the runtime asks it again.
 
     A running action may put further questions. Those cannot be edited, and their answers cover no other call.
     """
@@ -41,9 +32,6 @@ class Card:
         self._covered = covered
         #: What the user is being asked now.
         self.question: Question | None = None
-        #: The arguments as the user last edited them, and how often they have done so.
-        self.edited: dict[str, Any] | None = None
-        self.edits = 0
         #: Why the user said no, if they gave a reason.
         self.reason: str | None = None
         #: What they held back of a job that they allowed: the positions of some rows, or all rows but the first.
@@ -51,44 +39,64 @@ class Card:
         self.tries_first = False
         self._answer: asyncio.Future[bool] | None = None
         self._shown_calls: list[str] = []
-        self._further_questions, self._is_withdrawn = 0, False
+        self._request: ConfirmRequest | None = None
+        self._questions, self._is_running, self._is_withdrawn, self._is_editing = 0, False, False, False
         self._label: str | None = None
         self._show_running: Callable[[], None] | None = None
 
     @property
+    def edited(self) -> dict[str, Any] | None:
+        """The arguments as the user last edited them."""
+        return self._covered.edits.get(self._call.id)
+
+    @property
+    def was_shown(self) -> bool:
+        """Whether a card has shown this call: its own, that of an earlier call, or one on the page before a reload."""
+        return self._call.id in self._covered.labels
+
+    @property
+    def shown_label(self) -> str | None:
+        """What a card has called this step. The page may no longer be able to say, if the step's target has gone."""
+        return self._covered.labels.get(self._call.id)
+
+    @property
     def takes_grant(self) -> bool:
         """Whether a yes for the whole turn may cover this call. It never covers a change that its card left out."""
-        return self.edited is None and self._call.id not in self._covered.left_off
+        return self._call.id not in self._covered.left_off
 
     async def confirm(self, request: ConfirmRequest) -> bool:
         if request.running and self._is_withdrawn:
             return False
-        self._further_questions += request.running
+        self._is_running |= request.running
         if self._call.id in self._covered.declined:
             self.reason = self._covered.declined[self._call.id]
             return False
-        later = await self._preview_later_calls(request)
+        later = await self._check_later_calls(request)
         request.signal.raise_if_aborted()
-        self._shown_calls = [call_id for call_id, rows in later.items() if rows is not None]
+        shown = {call: card for call, card in later.items() if card.get("preview") is not None}
+        self._shown_calls, self._request = list(shown), request
         self._answer = asyncio.get_running_loop().create_future()
-        self._show(self._question_for(request, [row for rows in later.values() for row in rows or ()]))
-        request.signal.on_abort(lambda: self._show(None))
+        if not request.running:
+            labels = {key: card["label"] for key, card in shown.items()}
+            self._covered.note_shown({self._call.id: request.label, **labels})
+        self._show(self._question_for(request, shown))
+        request.signal.on_abort(lambda: self._show(None) if self._request is request else None)
         if not await self._answer:
             return False
         # The runtime checks this call's own rows again, and knows nothing of the others.
-        now = await self._preview_later_calls(request)
-        if any(now.get(call_id) != later[call_id] for call_id in self._shown_calls):
+        now = await self._check_later_calls(request)
+        if any(now.get(call_id, {}).get("preview") != card["preview"] for call_id, card in shown.items()):
             raise ActionError("The page changed while the user was asked", reason="stale")
-        self._covered.left_off.update(later.keys() - self._shown_calls)
+        self._covered.left_off.update(later.keys() - shown.keys())
         return True
 
     async def ask(self, prompt: str, yes: str, no: str, table: dict[str, Any] | None, signal: AbortSignal) -> bool:
         """Put a job's question. It gets a no if the call is stopped."""
         if self._is_withdrawn:
             return False
-        self._further_questions += 1
+        self._is_running = True
         self._answer = asyncio.get_running_loop().create_future()
-        asked: dict[str, Any] = {"id": self._question_id, "call_id": self._call.id, "name": self._call.name, "args": {}}
+        asked: dict[str, Any] = {"id": self._new_id(), "call_id": self._call.id, "name": self._call.name, "args": {}}
         self._show(
             Question(**asked, kind="confirmation", prompt=prompt, action_label=yes, decline_label=no, table=table)
         )
@@ -103,7 +111,9 @@ class Card:
         self._label, self._show_running = label, show_running
 
     def decide(self, approved: bool, reason: str | None, left_out: Sequence[int], tries_first: bool) -> None:
-        """A no covers every call that the card showed."""
+        """A no covers every call that the card showed. No answer counts while an edit of them is being checked."""
+        if self._is_editing:
+            return
         if self.question and self.question.job_rows:
             self.left_out, self.tries_first = left_out, tries_first
         if not approved:
@@ -114,7 +124,7 @@ class Card:
     def withdraw(self) -> None:
         """The user has gone on to something else, so the running action's questions get a no, now and from now on."""
         self._is_withdrawn = True
-        if self._further_questions:
+        if self._is_running:
             self._close(False)
 
     def answer(self, values: object) -> str | None:
@@ -125,20 +135,38 @@ class Card:
             self._close(True)
         return problem
 
-    async def edit(self, args: object) -> str | None:
-        """Ask again with these arguments. Gives what is wrong with them, if anything, and then leaves the card."""
-        question = self.question
-        if problem := self._problem_with(args):
+    async def edit(self, args: object, later: Mapping[str, object]) -> str | None:
+        """Ask again with these arguments. Gives what is wrong with any of them, if so, and then changes nothing."""
+        request, question = self._request, self.question
+        if not (request and request.edit and question) or self._is_editing:
+            return gettext("This question is no longer open.")
+        try:
+            edits = jsondata.to_data({**later, self._call.id: args}, safe_integers=True)
+        except jsondata.JsonError as error:
+            return in_place_of(f"The input {error}.", gettext("These values were not accepted."))
+        if not all(isinstance(each, dict) for each in edits.values()):
+            return gettext("These values were not accepted.")
+        before, self._is_editing = self._covered.edits, True
+        try:
+            for call in question.later_calls:
+                if call.call_id in later and (problem := await self._problem_of_later(call, edits[call.call_id])):
+                    return problem
+            # The runtime may ask again before it answers us, and that card must have the new arguments.
+            self._covered.set_edits(before | edits)
+            if (problem := await request.edit(edits[self._call.id])) is not None:
+                self._covered.set_edits(before)
             return problem
-        data = jsondata.to_data(args)
-        has_preview = question is not None and question.preview is not None
+        finally:
+            self._is_editing = False
+
+    def forget(self) -> None:
+        """The call has its result."""
+        self._covered.forget(self._call.id)
+
+    async def _problem_of_later(self, call: LaterCall, args: Any) -> str | None:
         with with_files(self._conversation.files):
-            if has_preview and await self._runtime.preview(name=self._call.name, args=data) is None:
-                return gettext("The page cannot show what these arguments would change.")
-        if question is self.question:
-            self.edited, self.edits = data, self.edits + 1
-            self._close(False)
-        return None
+            problem = (await self._runtime.check(name=self._call.name, args=args)).get("problem")
+        return problem and gettext("{label}: {text}", label=call.label or self._call.name, text=problem)
 
     def _problem_with(self, values: object) -> str | None:
         try:
@@ -163,38 +191,43 @@ class Card:
             self._conversation.transcript.note_call(self._call.id, "waiting" if question else "pending", self._label)
             self._conversation.changed()
 
-    @property
-    def _question_id(self) -> str:
+    def _new_id(self) -> str:
         """Each later question gets a new id, so that a click meant for the card before it does nothing."""
-        number = self.edits + self._further_questions
-        return f"{self._call.id}:{number}" if number else self._call.id
+        self._questions += 1
+        return f"{self._call.id}:{self._questions - 1}" if self._questions > 1 else self._call.id
 
-    def _question_for(self, request: ConfirmRequest, later_rows: list[Change]) -> Question:
-        asked: dict[str, Any] = {"id": self._question_id, "call_id": self._call.id, "name": request.action}
-        asked |= {"args": request.args, "prompt": request.prompt}
+    def _question_for(self, request: ConfirmRequest, later: dict[str, dict[str, Any]]) -> Question:
+        asked: dict[str, Any] = {"id": self._new_id(), "call_id": self._call.id, "name": request.action}
+        asked |= {"args": request.args, "prompt": request.prompt, "label": request.label}
         if self._runtime is not self._conversation.page.runtime:
             return Question(**asked, kind="input", schema=form_of(request.args))
-        declared = next((each for each in self._runtime.list() if each["name"] == request.action), {})
+        rows = [row.to_json() for row in request.preview or ()] + [row for c in later.values() for row in c["preview"]]
         return Question(
             **asked,
             kind="confirmation",
             action_label=request.action_label,
             scope=request.scope,
             undoable=request.undoable,
-            preview=None if request.preview is None else list(map(asdict, request.preview + later_rows)),
+            preview=None if request.preview is None else rows,
             steps=request.steps,
             table=request.table,
-            schema=None if request.running or request.steps else declared.get("inputSchema"),
+            schema=request.schema,
+            fields=request.fields,
+            later_calls=tuple(LaterCall(key, c["label"], c["args"], c["fields"]) for key, c in later.items()),
         )
 
-    async def _preview_later_calls(self, request: ConfirmRequest) -> dict[str, list[Change] | None]:
+    async def _check_later_calls(self, request: ConfirmRequest) -> dict[str, dict[str, Any]]:
         """A yes for the turn would also cover this reply's later calls of the action, so the card shows them too.
 
-        The rows are None for a call that cannot be shown now. That one gets a card of its own when its time comes.
+        Each has its `args`, and what `runtime.check` says of it. One with no `preview` cannot be shown now, and gets a
+        card of its own when its time comes.
         """
         if request.scope != "turn" or request.preview is None or request.running:
             return {}
         later = [call for call in open_calls(self._conversation.transcript.messages)[1:] if call.name == request.action]
-        previewed = later[:MAX_PREVIEWED_CALLS]
-        rows = await asyncio.gather(*(self._runtime.preview(name=call.name, args=call.arguments) for call in previewed))
-        return dict.fromkeys(call.id for call in later) | {call.id: rows[place] for place, call in enumerate(previewed)}
+
+        async def check(call: ToolCall) -> tuple[str, dict[str, Any]]:
+            args = self._covered.edits.get(call.id, call.arguments)
+            return call.id, {"args": args} | await self._runtime.check(name=call.name, args=args)
+
+        return {call.id: {} for call in later} | dict(await asyncio.gather(*map(check, later[:MAX_PREVIEWED_CALLS])))

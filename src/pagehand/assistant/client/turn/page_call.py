@@ -9,12 +9,14 @@ from typing import Any, Literal
 
 from pagehand._shared.abort import AbortController, Aborted, DeadlinePassed, bounded
 from pagehand._shared.ids import new_id
-from pagehand.actions import ActionResponse, ReversalCall, StepEvent, StepProgress
+from pagehand.actions import ActionError, ActionResponse, ReversalCall, StepEvent, StepProgress
 from pagehand.actions.calls.files import with_files
 from pagehand.actions.calls.lasting import Shortfall, lasting_call
+from pagehand.actions.calls.responses import refused
 from pagehand.assistant.client.conversation.conversation import Conversation
 from pagehand.assistant.client.items import StepStatus
-from pagehand.assistant.client.turn.card import Card, Covered
+from pagehand.assistant.client.turn.card import Card
+from pagehand.assistant.client.turn.covered import Covered
 from pagehand.assistant.client.turn.lasting import Lasting, left_for
 from pagehand.assistant.protocol.backend import CLAIM_MS
 from pagehand.assistant.protocol.errors import AssistantError
@@ -24,6 +26,7 @@ from pagehand.assistant.protocol.records import ToolCall
 from pagehand.assistant.protocol.turn_request import MAX_LABEL_CHARS, MAX_REASON_CHARS, ActionResult
 from pagehand.assistant.protocol.turn_state import Mark, TurnState
 from pagehand.assistant.protocol.view import ConversationView
+from pagehand.gate.refusals import Refusal
 
 _RENEWAL_SECONDS = CLAIM_MS / 3000
 
@@ -45,7 +48,7 @@ class PageCalls:
     """The page calls of one conversation, which run one at a time."""
 
     def __init__(self, conversation: Conversation) -> None:
-        self._conversation, self._covered = conversation, Covered({}, set())
+        self._conversation, self._covered = conversation, Covered(conversation)
         self.latest: PageCall | None = None
 
     @property
@@ -156,14 +159,15 @@ class PageCall:
             cleanup.enter_context(with_files(self._conversation.files))
             cleanup.callback(self._runtime.observe(on_step=self._on_step))
             cleanup.callback(self._settled.abort)
-            edits = -1
-            while edits != self.card.edits:
-                edits = self.card.edits
-                response = await self._execute()
+            # The record tells the model of an edit, in the same way for every kind of call.
+            response = replace(await self._execute(), edited_args=None)
         if self._claim_error:
             raise self._claim_error
         if self._ownership == "lost" or response.replayed or (self.begun and not response.ran):
             return None
+        if response.status == "invalid_args" and self.card.was_shown:
+            # The call was sound when a card showed it, so it is the page that has changed.
+            response = refused(response.action, Refusal("stale", ActionError(response.detail or "")))
         reason = response.reason and response.reason[:MAX_REASON_CHARS]
         answer = response.to_json() | present(reason=reason, userReason=self.card.reason)
         result = self._result(answer | _SHORTFALLS.get(self.lasting.shortfall, {}))
@@ -171,6 +175,7 @@ class PageCall:
         self._conversation.outbox.put_result(result, self._after_response)
         self._conversation.transcript.note_result(result)
         self.lasting.forget()
+        self.card.forget()
         return result
 
     @property
@@ -181,7 +186,9 @@ class PageCall:
         return await self._runtime.execute(
             call_id=self.call.id,
             name=self.call.name,
-            args=self._arguments,
+            # A job that goes on has had its yes, so its edit is not put to the user again.
+            args=self._arguments if self.begun else self.call.arguments,
+            edited_args=None if self.begun else self.card.edited,
             # The runtime may remember an earlier run on this page, if Back has restored it.
             request_id=self._claim_id if self.begun else self._conversation.id,
             signal=self._scope.signal,
@@ -196,7 +203,8 @@ class PageCall:
         )
 
     def _result(self, response: dict[str, Any]) -> ActionResult:
-        label = self.lasting.label or self._label or self._runtime.label(name=self.call.name, args=self._arguments)
+        label = self.lasting.label or self._label or self.card.shown_label
+        label = label or self._runtime.label(name=self.call.name, args=self._arguments)
         return ActionResult(
             self.call.id,
             response,

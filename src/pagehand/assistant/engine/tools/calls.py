@@ -20,13 +20,11 @@ from pagehand.assistant.protocol.records import ToolCall
 from pagehand.assistant.protocol.reversals import reversal_notes
 from pagehand.assistant.protocol.turn_state import Mark
 from pagehand.assistant.storage.approvals import ApprovalAdapter
-from pagehand.gate.definition import ActionError
 from pagehand.gate.host_code import HostError, call_host, detail_of, is_denial
 from pagehand.gate.pipeline import prepare, take
 from pagehand.gate.plan import Plan
-from pagehand.gate.problems import problem_with
+from pagehand.gate.problems import why_not_taken
 from pagehand.gate.refusals import Refusal
-from pagehand.messages import gettext, in_place_of
 
 
 class _Ended(NamedTuple):
@@ -51,7 +49,10 @@ class Calls:
             step, agreed = await self._step(call), approved.plan if approved else None
             result = await (step.run(agreed) if agreed and step.tool.checks_basis else take(step, agreed))
         except Refusal as refusal:
-            result = _Ended(refused(call, refusal), refusal.label or (approved.label if approved else None), {})
+            # A hook that took these arguments for the card, and refuses them now, has found that things changed.
+            has_changed = approved and refusal.kind == "invalid_args" and refusal.cause
+            outcome = refused(call, Refusal("stale", refusal.cause) if has_changed else refusal)
+            result = _Ended(outcome, (approved and approved.label) or refusal.label, {})
         if isinstance(result, Approval):
             return await self.ask(result)
         self._turn.writer.answer_in_order(call, result.outcome, result.label, **result.notes)
@@ -59,18 +60,12 @@ class Calls:
 
     async def edited(self, question: Approval, arguments: dict[str, Any]) -> Approval:
         """The approval for the user's own arguments, which have a Plan of their own. Raises AssistantError if not."""
+        step = None
         try:
             step = await self._step(replace(question.call, arguments=arguments))
-            if not step.fault and (problem := problem_with(step.schema, step.args)):
-                raise AssistantError(errors.BAD_REQUEST, problem)
             return replace(await step.ask(await prepare(step, "edited")), expires_at=question.expires_at)
         except Refusal as refusal:
-            words = refusal.problems or refusal.message(question.call.name)
-            if isinstance(refusal.cause, ActionError):
-                words = in_place_of(words, refusal.cause.for_user)
-            else:
-                words = in_place_of(words, gettext("These values were not accepted."))
-            raise AssistantError(errors.BAD_REQUEST, words) from None
+            raise AssistantError(errors.BAD_REQUEST, why_not_taken(refusal, step)) from None
 
     async def ask(self, approval: Approval) -> Approval:
         """Store the approval, once the record holds its call."""

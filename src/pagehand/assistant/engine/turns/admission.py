@@ -52,6 +52,9 @@ async def accept_decision(turn: Turn, exchange: Exchange, questions: list[Approv
         if resume.decision == "edit" and (question.input_schema is None or question.has_expired):
             raise bad_request("the arguments of this call cannot be edited")
         if await exchange.take_decision(question, resume):
+            if resume.arguments is not None:
+                ids = {"approvalId": question.id, "callId": question.call.id, "toolName": question.call.name}
+                turn.writer.emit_once_saved("approval_edited", **ids, arguments=resume.arguments)
             return
     raise AssistantError(
         errors.APPROVAL_INVALID, gettext("This approval is not pending. It may have been answered already.")

@@ -2,8 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
+from pagehand._shared import jsondata
 from pagehand._shared.abort import AbortController
 from pagehand._shared.ids import new_id
+from pagehand._shared.schema.wording import clip
 from pagehand.actions import ReversalCall, UndoResult
 from pagehand.assistant.engine.turns.responder import Responder
 from pagehand.assistant.engine.turns.runner import view_of
@@ -16,6 +18,8 @@ from pagehand.assistant.protocol.reversals import Place, StoredReversal, unspent
 from pagehand.assistant.protocol.statuses import OVER
 from pagehand.gate.reversal import UndoRefusal
 from pagehand.messages import gettext
+
+_LONGEST_ARGUMENTS = 200
 
 
 async def note_undone(responder: Responder, writer: RecordWriter, call_ids: Sequence[str]) -> None:
@@ -37,8 +41,7 @@ async def note_undone(responder: Responder, writer: RecordWriter, call_ids: Sequ
 
 def add_undone_note(writer: RecordWriter, call_ids: list[str]) -> None:
     """The note is worded here, from the record, so that a page cannot speak as the system."""
-    names = _names_of_calls(writer)
-    listed = ", ".join(names[call_id] for call_id in call_ids)
+    listed = "; ".join(_which_call(writer, call_id) for call_id in call_ids)
     text = f"The user undid these calls, newest first: {listed}. Their results no longer describe the page."
     writer.add(Message(id=new_id("msg_"), role="system", content=text, metadata={"undone": call_ids}))
 
@@ -109,7 +112,7 @@ async def skip(responder: Responder, writer: RecordWriter, call_id: str) -> None
             responder, writer, gettext("A step cannot be undone in the middle of a turn, or of another undo.")
         )
         writer.wind_up(INTERRUPTED)
-        text = f"The user could not undo a call of {_names_of_calls(writer)[call_id]}, and has left it as it is."
+        text = f"The user could not undo {_which_call(writer, call_id)}, and has left it as it is."
         writer.add(Message(id=new_id("msg_"), role="system", content=text, metadata={"undoFailed": [call_id]}))
         await writer.save()
 
@@ -117,6 +120,15 @@ async def skip(responder: Responder, writer: RecordWriter, call_id: str) -> None
 async def _require_over(responder: Responder, writer: RecordWriter, refusal: str) -> None:
     if (await view_of(responder, writer)).status not in OVER:
         raise conflict(refusal)
+
+
+def _which_call(writer: RecordWriter, call_id: str) -> str:
+    """A model may never have seen our id of a call, so the call is named by what the model itself wrote."""
+    calls = [call for message in writer.record.messages for call in message.tool_calls or ()]
+    call = next(each for each in reversed(calls) if each.id == call_id)
+    like = [each.id for each in calls if each.name == call.name]
+    place = f" (number {like.index(call_id) + 1} of your {len(like)} calls of it so far)" if len(like) > 1 else ""
+    return f"{call.name} {clip(jsondata.encode(call.arguments), _LONGEST_ARGUMENTS)}{place}"
 
 
 def _names_of_calls(writer: RecordWriter) -> dict[str, str]:

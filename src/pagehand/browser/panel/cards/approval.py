@@ -1,6 +1,7 @@
 """The card on which the user answers a question about a call: yes, no, no with a reason, or other arguments."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -8,62 +9,85 @@ from pagehand._shared.abort import AbortController
 from pagehand.actions import Change
 from pagehand.actions.watching.observers import notify
 from pagehand.assistant import AssistantController, Question
+from pagehand.assistant.client import LaterCall
 from pagehand.assistant.protocol.turn_request import MAX_REASON_CHARS
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui import question as asking
+from pagehand.browser._ui.answers import Answers
 from pagehand.browser._ui.confirm import ask_in_dialog
 from pagehand.browser._ui.dom import button, element, on_single_press
+from pagehand.browser._ui.form import Editable
+from pagehand.browser._ui.question import editable, question_body
 from pagehand.browser._ui.records import Records
-from pagehand.browser.panel.cards.form import Form
-from pagehand.browser.panel.controls import is_key, submit_on_enter
+from pagehand.browser._ui.values import Values
 from pagehand.browser.panel.options import DrawingOptions
+from pagehand.gate.fields import in_words
 from pagehand.messages import ngettext
 
 
+@dataclass
+class Editing:
+    """What a card hands on to the one that takes its place after an edit."""
+
+    #: While edited arguments are on their way. The card must stay meanwhile, to show why if they are refused.
+    is_sending: bool = False
+    #: The call that was edited, and the rows of its job that the user had left out.
+    call_id: str | None = None
+    left_out: set[int] = field(default_factory=set)
+
+
 class ApprovalCard:
-    """`node` always ends with its row of answers, which the transcript keeps in view."""
+    """`parts` always ends with the row of answers, which the transcript keeps in view.
+
+    A card in a dialog has `close`, which it calls before it answers.
+    """
 
     def __init__(
-        self, owner: Owner, controller: AssistantController, options: DrawingOptions, question: Question
+        self,
+        owner: Owner,
+        controller: AssistantController,
+        options: DrawingOptions,
+        question: Question,
+        editing: Editing,
+        close: Callable[[], object] | None = None,
     ) -> None:
-        self._owner, self._controller, self._question = owner, controller, question
+        self._owner, self._controller, self._options, self._question = owner, controller, options, question
+        self._editing, self._close = editing, close
         self._labels = labels = {**options.labels, "decline": question.decline_label or options.labels["decline"]}
-        self._records = asking.records_of(owner, labels, question, self._count_rows if question.job_rows else None)
-        prompt, *rest = self._body(self._records)
+        self._left_out = set(editing.left_out) if editing.call_id == question.call_id else set()
+        records = None
+        if question.table and question.job_rows:
+            records = Records(owner, question.table, Values(owner, labels).draw, (self._left_out, self._count_rows))
+        preview = list(map(_change_of, question.preview or ()))
+        later_args = [call.args for call in question.later_calls]
+        prompt, *rest = question_body(owner, labels, question.name, question, preview, records, later_args)
         # The host's view takes the preview's place. The prompt, the arguments and what a yes covers stay ours.
-        if (view := options.render_card(question)) is not None:
-            rest = [element("div", "", options.slot_for(view, owner)), *rest[bool(question.preview) :]]
-        self._more = element("div", "more", self._offer(labels["give_reason"], self._ask_for_reason))
-        if question.editable and isinstance(question.args, dict) and (question.args or _has_properties(question)):
-            self._more.prepend(self._offer(labels["edit"], self._edit_arguments))
-        #: While edited arguments are on their way. The card must stay meanwhile, to show why if they are refused.
-        self.is_sending_edit = False
-        self._answers = asking.answer_buttons(owner, labels, question.action_label, self._decide)
-        self._approve, self._try_first = self._answers.lastChild, button("secondary", labels["try_first"])
+        if not close and (view := options.render_card(question)) is not None:
+            rest = [element("div", "", options.slot_for(view, owner)), *rest[bool(preview) :]]
+        answers = Answers(owner, labels, question.action_label, self._decide)
+        if question.editable:
+            answers.offer_edit(_editable_calls(question), self._send_edit)
+        answers.offer(labels["give_reason"], labels["decline"], self._reason_form)
+        self._approve, self._try_first = answers.approve, button("secondary", labels["try_first"])
         if question.job_rows:
             on_single_press(owner, self._try_first, lambda: self._decide(True, try_first=True))
             self._approve.before(self._try_first)
             self._count_rows()
-        parts = element("p", "title", labels["title"]), prompt, *rest, self._more, self._answers
-        self.node = element("div", "card question", *parts, role="group", aria_labelledby="prompt", part="card")
+        self.parts = [prompt, *rest, *answers.nodes]
 
     def ask_above_modal(self) -> None:
         """Ask in a dialog too, for when the page's modal keeps the user from the panel."""
         withdrawn = AbortController()
         self._owner.on_free(withdrawn.abort)
 
+        def build(owner: Owner, answer: Callable[[bool], object]) -> list[Any]:
+            close = partial(answer, True)
+            return ApprovalCard(owner, self._controller, self._options, self._question, self._editing, close).parts
+
         async def ask() -> None:
-            body = self._body(asking.records_of(self._owner, self._labels, self._question))
-            approved = await ask_in_dialog(self._labels, body, self._question.action_label, withdrawn.signal)
-            if not withdrawn.signal.aborted:
-                self._decide(approved)
+            if not await ask_in_dialog(self._labels, build, withdrawn.signal) and not withdrawn.signal.aborted:
+                self._decide(False)
 
         notify(ask)
-
-    def _body(self, records: Records | None) -> list[Any]:
-        asked = self._question
-        preview = [Change(str(row.get("label")), row.get("before"), row.get("after")) for row in asked.preview or ()]
-        return asking.question_body(self._labels, asked.name, asked, preview, records)
 
     def _count_rows(self) -> None:
         """The button says how many of a job's rows the yes will cover."""
@@ -71,67 +95,45 @@ class ApprovalCard:
         self._approve.textContent = ngettext("Allow {count} row", "Allow {count} rows", count)
         self._approve.disabled, self._try_first.hidden = count == 0, count < 2
 
-    @property
-    def _left_out(self) -> set[int]:
-        return self._records.left_out if self._records else set()
-
     def _decide(self, approved: bool, reason: str | None = None, *, try_first: bool = False) -> None:
-        decide = partial(self._controller.decide, leave_out=self._left_out, try_first=try_first)
+        if self._close:
+            self._close()
+        self._editing.call_id = None
+        left_out = self._left_out.intersection(range(self._question.job_rows))
+        decide = partial(self._controller.decide, leave_out=left_out, try_first=try_first)
         notify(decide, self._question.id, "approve" if approved else "reject", reason)
 
-    def _offer(self, label: str, show_form: Callable[[Any], object]) -> Any:
-        offer = button("link", label)
-        self._owner.listen(offer, "click", lambda _: show_form(offer))
-        return offer
-
-    def _ask_for_reason(self, offer: Any) -> None:
+    def _reason_form(self) -> tuple[Any, Callable[[], object]]:
         reason = element("input", maxlength=str(MAX_REASON_CHARS), dir="auto", autocomplete="off")
         fields = element("label", "form-field", element("span", "", self._labels["reason"]), reason)
-        self._show_form(
-            offer, fields, self._labels["decline"], lambda: self._decide(False, reason.value.strip() or None)
-        )
+        return fields, lambda: self._decide(False, reason.value.strip() or None)
 
-    def _edit_arguments(self, offer: Any) -> None:
-        form = Form(self._question.schema or {}, self._question.args)
-
-        async def submit() -> None:
-            if self.is_sending_edit or (args := form.read()) is None:
-                return
-            self.is_sending_edit = True
-            try:
-                if problem := await self._controller.edit(self._question.id, args):
-                    form.show_problem(problem)
-                    await self._controller.wait()
-            finally:
-                self.is_sending_edit = False
-
-        self._show_form(offer, form.node, self._labels["review"], submit)
-
-    def _show_form(self, offer: Any, fields: Any, submit_label: str, submit: Callable[[], object]) -> None:
-        """Put a form with its own buttons in the place of the answers, so that no yes can be given beside it."""
-        owner = Owner(self._owner)
-        back, confirm = button("secondary", self._labels["back"]), button("primary", submit_label)
-        answers = element("div", "answers", back, confirm)
-
-        def close() -> None:
-            owner.free()
-            fields.replaceWith(self._more)
-            answers.replaceWith(self._answers)
-            offer.focus()
-
-        def on_key(event: Any) -> None:
-            if is_key(event, "Escape"):
-                event.preventDefault()
-                close()
-
-        submit_on_enter(owner, fields, submit)
-        owner.listen(fields, "keydown", on_key)
-        owner.listen(back, "click", lambda _: close())
-        owner.listen(confirm, "click", lambda _: submit())
-        self._more.replaceWith(fields)
-        self._answers.replaceWith(answers)
-        fields.querySelector("input, textarea").focus()
+    async def _send_edit(self, edited: list[dict[str, Any]]) -> str | None:
+        question, editing = self._question, self._editing
+        later = {call.call_id: args for call, args in zip(question.later_calls, edited[1:], strict=True)}
+        editing.is_sending, editing.call_id, editing.left_out = True, question.call_id, self._left_out
+        try:
+            problem = await self._controller.edit(question.id, edited[0], later)
+            await self._controller.wait()
+            return problem
+        finally:
+            editing.is_sending = False
 
 
-def _has_properties(question: Question) -> bool:
-    return bool((question.schema or {}).get("properties"))
+def _change_of(row: dict[str, Any]) -> Change:
+    """Another program may have stored the row."""
+    record, name = (row[key] if isinstance(row.get(key), str) else None for key in ("record", "field"))
+    return Change(str(row.get("label")), row.get("before"), row.get("after"), record, name)
+
+
+def _editable_calls(question: Question) -> list[Editable]:
+    """Where a card has several calls, the fields that each has from the schema stand under its label."""
+    calls = []
+    shown: list[Question | LaterCall] = [question, *question.later_calls]
+    for call in shown:
+        args, fields = editable(question.schema, call.args, call.fields)
+        if question.later_calls and call.fields is None:
+            label = call.label or in_words(question.name)
+            fields = [each | {"record": " › ".join(filter(None, [label, each.get("record")]))} for each in fields]
+        calls.append(Editable(args, fields))
+    return calls

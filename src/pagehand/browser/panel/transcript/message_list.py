@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from pagehand.assistant import AssistantState, Step
+from pagehand.assistant import AssistantState, Message, Step
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element
 from pagehand.browser.panel.options import DrawingOptions
@@ -22,6 +22,11 @@ class _Stream:
     def take(self) -> str:
         arrived, self._taken = self.pieces[self._taken :], len(self.pieces)
         return "".join(arrived)
+
+
+def _is_shown(message: Message) -> bool:
+    is_for_user = (message.is_notice and message.content) or message.undone or message.not_undone
+    return message.role in ("user", "assistant") or bool(is_for_user)
 
 
 class MessageList:
@@ -93,9 +98,7 @@ class MessageList:
 
     def _update_rows(self, state: AssistantState) -> Iterator[None]:
         """Yields after each small piece of work, so that `draw` can stop there."""
-        messages = [
-            each for each in state.messages if each.role in ("user", "assistant") or (each.is_notice and each.content)
-        ]
+        messages = list(filter(_is_shown, state.messages))
         self._remove_rows_except({message.id for message in messages})
         steps: defaultdict[str, list[Step]] = defaultdict(list)
         for step in state.steps:
@@ -104,7 +107,9 @@ class MessageList:
         for message in reversed(messages):
             row = self._rows.get(message.id) or self._add_row(message.id, message.role, below)
             is_new = row.message is None
-            if is_new:
+            if is_new and (tried := message.undone or message.not_undone):
+                row.show_undo(message, [step for step in state.steps if step.id in tried])
+            elif is_new:
                 row.show(message)
             row.show_steps(steps[message.id])
             is_drawing = is_new or row.prose is not None

@@ -13,7 +13,7 @@ from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import button, element, icon
 from pagehand.browser._ui.labels import fill
 from pagehand.browser.panel.cards.answer import answer_card, show_answer_card_above_modal
-from pagehand.browser.panel.cards.approval import ApprovalCard
+from pagehand.browser.panel.cards.approval import ApprovalCard, Editing
 from pagehand.browser.panel.controls import aside
 from pagehand.browser.panel.labels import count_changes, say_undone
 from pagehand.browser.panel.options import DrawingOptions
@@ -28,6 +28,12 @@ def _link_to_route(words: str, route: str) -> Any:
     if address is None or address.origin != js.location.origin:
         return element("bdi", "", words)
     return element("a", "", words, href=address.href, dir="auto")
+
+
+def _outcome_words(outcome: tuple[str, str], _owner: Owner) -> list[Any]:
+    """The transcript has a line for what was undone, so here that is only for a screen reader to announce."""
+    done, refusal = outcome
+    return [element("span", "unseen", f"{done} " if refusal else done), *([aside(refusal)] if refusal else [])]
 
 
 class _Notice:
@@ -58,7 +64,7 @@ class Notices:
         self._question = _Notice(owner, refocus, aria_live="polite")
         self._outcome = _Notice(owner, refocus, role="status")
         self._undo, self._error = _Notice(owner, refocus), _Notice(owner, refocus, role="alert")
-        self._last_card: ApprovalCard | None = None
+        self._editing = Editing()
         self.nodes = [place.node for place in (self._question, self._outcome, self._undo, self._error)]
 
     @property
@@ -70,12 +76,19 @@ class Notices:
         """Bring the notices up to date."""
         state = self._controller.state
         undoable = state.undoable_steps
-        if not (self._last_card and self._last_card.is_sending_edit and state.status == "running"):
-            is_asking = state.questions and state.status == "waiting"
-            self._question.show(state.questions[0] if is_asking else None, self._card)
-        self._outcome.show(self._undo_outcome(undoable), lambda text, _: [aside(text)])
+        if not (self._editing.is_sending and state.status == "running"):
+            self._show_question(state.questions[0] if state.questions and state.status == "waiting" else None)
+        self._outcome.show(self._undo_outcome(undoable), _outcome_words)
         self._undo.show((undoable, state.undo_route, state.can_skip_undo) if undoable else None, self._undo_offer)
         self._error.show(state.error, self._error_box)
+
+    def _show_question(self, question: Question | None) -> None:
+        """The card that comes of an edit takes the focus from the form, so that the keyboard carries on from there."""
+        before, had_focus = self.card, self._question.node.matches(":focus-within")
+        self._question.show(question, self._card)
+        if had_focus and question and question.call_id == self._editing.call_id and self.card != before:
+            self.card.tabIndex = -1
+            self.card.focus(preventScroll=True)
 
     def _card(self, question: Question, owner: Owner) -> list[Any]:
         ask_above: Callable[[], None]
@@ -83,8 +96,10 @@ class Notices:
             node = answer_card(owner, self._controller, self._labels, question)
             ask_above = partial(show_answer_card_above_modal, owner, self._controller, self._labels, question)
         else:
-            card = self._last_card = ApprovalCard(owner, self._controller, self._options, question)
-            node, ask_above = card.node, card.ask_above_modal
+            card = ApprovalCard(owner, self._controller, self._options, question, self._editing)
+            parts = element("p", "title", self._labels["title"]), *card.parts
+            node = element("div", "card question", *parts, role="group", aria_labelledby="prompt", part="card")
+            ask_above = card.ask_above_modal
         owner.on_free(host.whenBlockedByModal(self._question.node, owner.callback(ask_above)))
         return [node]
 
@@ -104,14 +119,14 @@ class Notices:
             owner.listen(skip, "click", lambda _: self._controller.skip_undo())
         return [card, *([where] if where else [])]
 
-    def _undo_outcome(self, undoable: list[Step]) -> str | None:
+    def _undo_outcome(self, undoable: list[Step]) -> tuple[str, str] | None:
+        """What was undone, and why the rest was not."""
         outcome, labels = self._controller.state.last_undo, self._labels
         if outcome is None:
             return None
-        sentences = [say_undone(labels, len(outcome.undone))] if outcome.undone else []
-        if outcome.reason:
-            sentences.append(fill(labels[f"undo_{outcome.reason}"], step=step_label(undoable[-1]) if undoable else ""))
-        return " ".join(sentences)
+        step = step_label(undoable[-1]) if undoable else ""
+        done = say_undone(labels, len(outcome.undone)) if outcome.undone else ""
+        return done, fill(labels[f"undo_{outcome.reason}"], step=step) if outcome.reason else ""
 
     def _error_box(self, error: AssistantError, owner: Owner) -> list[Any]:
         message = fill(self._labels[_ERROR_LABELS.get(error.code, "error")], message=error.message)

@@ -1,19 +1,21 @@
 """One message of the transcript, with the reasoning before it and the steps that it led to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from pagehand.assistant import Message, Step
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.dom import element
+from pagehand.browser._ui.dom import element, icon
 from pagehand.browser._ui.labels import captioned
 from pagehand.browser.panel.attachments import sent_files
 from pagehand.browser.panel.controls import aside
+from pagehand.browser.panel.labels import say_undone
 from pagehand.browser.panel.markdown.prose import Prose
 from pagehand.browser.panel.options import DrawingOptions
 from pagehand.browser.panel.transcript.reply_tools import ReplyTools
-from pagehand.browser.panel.transcript.steps import StepItem
-from pagehand.messages import current_language
+from pagehand.browser.panel.transcript.steps import UNDO_ICON, StepItem, step_label
+from pagehand.messages import current_language, gettext
 
 
 class Row:
@@ -66,6 +68,14 @@ class Row:
         if message.refused or (message.incomplete and self.prose):
             self.node.append(aside(self._options.labels["refused" if message.refused else "incomplete"]))
 
+    def show_undo(self, note: Message, steps: Sequence[Step]) -> None:
+        """Show the record's note that the user has undone these steps, or has tried to."""
+        self.message, self.node.ariaLive = note, "off"  # The status below the messages announces it.
+        words = say_undone(self._options.labels, len(note.undone)) if note.undone else gettext("This was not undone.")
+        names = element("ul", "", *(element("li", "", element("bdi", "", step_label(step))) for step in steps))
+        text = element("div", "", element("bdi", "", words), names if steps else None)
+        self.node.append(element("div", "aside undone", icon(UNDO_ICON), text, part="undone"))
+
     def finish(self, tools: ReplyTools) -> None:
         """Call this once all of a stored message's text is drawn. Its nodes then stay as they are."""
         if self.prose and self.message:
@@ -84,8 +94,10 @@ class Row:
                 self.node.append(self._step_list)
             self._steps.append(item := StepItem(self.owner, self._options))
             self._step_list.append(item.node)
-        for item, step in zip(self._steps, steps, strict=True):
-            item.show(step)
+        for item, step, following in zip(self._steps, steps, [*steps[1:], None], strict=False):
+            # One no covers all the calls of its card, and its reason is shown once, below the last of them.
+            is_repeated = step.user_reason and following and following.user_reason == step.user_reason
+            item.show(replace(step, user_reason=None) if is_repeated else step)
 
     def _add_bubble(self, *content: Any, **attributes: str) -> Any:
         speaker = element(

@@ -71,7 +71,9 @@ class ScrollKeeper:
             card.classList.toggle("pins-answers", card.lastChild.offsetHeight < self._scroller.clientHeight / 2)
         if is_other_card and self._card_is_in_view:
             self._reader_is_at_end = True  # They were at the card that has gone, and want to see what comes of it.
-        if to_end or self._is_following or self._mode == "always":
+        # Someone who is filling in the card's form keeps their field in view, as when a phone's keyboard comes up.
+        is_typing = card is not None and card.matches(":has(.form:focus-within)")
+        if to_end or ((self._is_following or self._mode == "always") and not is_typing):
             self._show_end()
             if is_other_card or to_end:
                 self._show_top_of_card()

@@ -1,4 +1,4 @@
-"""One step of the transcript: a line that says how a call went, which opens to its arguments, result and duration.
+"""One step of the transcript: a line that says how a call went, which opens to what is known of it.
 
 A step shows what was recorded, never what the model said. Its line has only words that are meant for the user.
 """
@@ -6,16 +6,19 @@ A step shows what was recorded, never what the model said. Its line has only wor
 from collections.abc import Mapping
 from typing import Any
 
-from pagehand._shared import jsondata
 from pagehand._shared.unseen import spelled_out
 from pagehand.assistant import Step
+from pagehand.assistant.client import ASK_USER
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element, icon
-from pagehand.browser._ui.question import pretty
+from pagehand.browser._ui.labels import captioned
+from pagehand.browser._ui.values import Values, has_parts
 from pagehand.browser.panel import formats
 from pagehand.browser.panel.controls import CROSS_ICON
 from pagehand.browser.panel.options import DrawingOptions
-from pagehand.messages import N_, gettext, in_place_of
+from pagehand.browser.panel.transcript.accounts import account_of, result_of
+from pagehand.gate.fields import in_words
+from pagehand.messages import N_, gettext
 
 UNDO_ICON = "M9 14 4 9l5-5M4 9h10a6 6 0 0 1 0 12h-3"
 _NOT_DONE_ICON = "M6 12h12"
@@ -54,8 +57,7 @@ def step_label(step: Step) -> str:
     """What to call a step. Where its action gave no label, its name is turned into words."""
     if step.label != step.name:
         return spelled_out(step.label)
-    words = step.name.replace("_", " ").replace("-", " ").capitalize()
-    return in_place_of(words, gettext(_BUILT_IN[step.name])) if step.name in _BUILT_IN else words
+    return gettext(_BUILT_IN[step.name]) if step.name in _BUILT_IN else in_words(step.name)
 
 
 class StepItem:
@@ -68,7 +70,8 @@ class StepItem:
         self.node = element("li", part="step")
         self._step: Step | None = None
         self._progress: Any = None
-        self._hosts_view, self._table = Owner(self.owner), Owner(self.owner)
+        self._hosts_view, self._table, self._facts = Owner(self.owner), Owner(self.owner), Owner(self.owner)
+        self._has_table = False
         self.owner.on_free(self.node.remove)
         self.owner.listen(self._details, "toggle", lambda _: self._draw_body())
 
@@ -86,15 +89,30 @@ class StepItem:
         words = _outcome_words(step, mark, self._options.labels)
         outcome = element("span", "unseen" if mark in ("ok", "running") else "outcome", words)
         text = element("span", "step-text", element("bdi", "", step_label(step)), " ", outcome)
+        if step.edited:
+            text.append(" ", element("span", "outcome", self._options.labels["step_edited"]))
         self._line.replaceChildren(icon(_ICONS.get(mark, _NOT_DONE_ICON)), text)
         if not self.node.contains(self._details):
             self.node.replaceChildren(self._details)
         self._draw_progress(step)
         self._table.free()
         self._table = Owner(self.owner)
-        if (table := self._options.tables.of_step(self._table, step)) is not None:
+        table = self._options.tables.of_step(self._table, step)
+        self._has_table = table is not None
+        if self._has_table:
             self.node.append(table)
+        self._draw_users_words(step)
         self._draw_body()
+
+    def _draw_users_words(self, step: Step) -> None:
+        """Their answer to the model's question, or their reason for a no, stands where a message of theirs would."""
+        said = step.user_reason or (_answer_in(step) if step.name == ASK_USER and step.status == "ok" else None)
+        if said is not None:
+            labels, form = self._options.labels, step.args.get("form") if step.name == ASK_USER else None
+            words = Values(self._table, labels, form if isinstance(form, dict) else None).draw(said)
+            node = element("div", "said", element("span", "unseen", captioned(labels["you"])), words, part="answer")
+            self._table.on_free(node.remove)
+            self.node.append(node)
 
     def _draw_progress(self, step: Step) -> None:
         if self._progress is not None:
@@ -111,33 +129,30 @@ class StepItem:
     def _draw_body(self) -> None:
         """A result can be large, so it is drawn only while the step is open."""
         step, labels = self._step, self._options.labels
+        self._facts.free()
         if step is None or not self._details.open:
             self._body.replaceChildren()
             return
-        rows = [*_row(labels["arguments"], _code(f"{step.name} {pretty(step.args)}"))]
-        if step.result is not None:
-            rows += _row(labels["result"], _code(_readable(step.result)))
+        self._facts = Owner(self.owner)
+        values, facts = Values(self._facts, labels), account_of(step, labels, has_table=self._has_table)
         if step.duration_ms is not None:
-            rows += _row(labels["duration"], element("bdi", "", formats.duration(step.duration_ms)))
-        self._body.replaceChildren(element("dl", "", *rows))
+            facts.append((labels["duration"], formats.duration(step.duration_ms)))
+        rows = (_row(name, fact, values) for name, fact in facts)
+        self._body.replaceChildren(element("dl", "named", *rows) if facts else gettext("Nothing more is recorded."))
+
+
+def _answer_in(step: Step) -> Any:
+    answer, _ = result_of(step)
+    return answer.get("answer") if isinstance(answer, dict) and "form" not in step.args else answer
 
 
 def _outcome_words(step: Step, mark: str, labels: Mapping[str, str]) -> str:
+    if mark == "declined" and step.name == ASK_USER:
+        return labels["step_skipped"]
     why_not = labels.get(f"not_run_{step.reason}") if mark == "not_run" else None
     return why_not or labels.get(f"step_{mark}", mark)
 
 
-def _row(name: str, value: Any) -> tuple[Any, Any]:
-    return element("dt", "", name), element("dd", "", value)
-
-
-def _code(text: str) -> Any:
-    return element("pre", "", text, tabindex="0", dir="ltr")
-
-
-def _readable(result: str) -> str:
-    try:
-        data = jsondata.loads(result)
-    except jsondata.JsonError:
-        return result
-    return data if isinstance(data, str) else pretty(data)
+def _row(name: str, fact: Any, values: Values) -> Any:
+    pair = element("dt", "", element("bdi", "", spelled_out(name))), element("dd", "", values.draw(fact))
+    return element("div", "nested" if has_parts(fact) else "", *pair)

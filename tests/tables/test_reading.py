@@ -42,6 +42,7 @@ SAME = {
     "spaces": CLEAN.replace("Name,", "Name , ").replace(",4.50", ", 4.50 "),
     "units": CLEAN.replace("Code\n", "Code\n,EUR,,\n"),
     "a total": CLEAN + "Total,1224.49,,\n",
+    "a total whose sums are empty": CLEAN + "Total,,,\n",
     "American": CLEAN.replace("1219.99", '"$1,219.99"')
     .replace("2024-03-15", "3/15/2024")
     .replace("2024-11-02", "11/2/2024"),

@@ -22,11 +22,14 @@ def describe(visit: Visit, *, read_only: bool) -> dict[str, Any]:
     can = [verb for verb in ("view", "add", "change", "delete") if getattr(admin, f"has_{verb}_permission")(request)]
     can = ["view"] if read_only else can
     described: dict[str, Any] = {"model": visit.opts.label_lower, "can": can, "link": visit.url("changelist")}
+    to_add = _fields_of(form_class(visit, None)()) if "add" in can and visit.opens("add") else None
     if admin.has_view_or_change_permission(request):
         listing = changelist(visit)
         samples = () if read_only else listing.root_queryset[:_MOST_CHOICES]
         sample = next((each for each in samples if admin.has_change_permission(request, each)), None)
         editable = _fields_of(form_class(visit, sample)(instance=sample)) if sample else {}
+        if not samples:  # With no record to open, only the form that adds one can say what is writable.
+            editable = to_add or {}
         readable = shown.by_name(visit.opts, listing.list_display) | on_some_page(visit, listing.root_queryset)
         opened = sample or next((each for each in listing.root_queryset[:1] if shown.on_its_page(visit, each)), None)
         described |= present(
@@ -36,10 +39,9 @@ def describe(visit: Visit, *, read_only: bool) -> dict[str, Any]:
             filters={name: _filter_choices(spec) for name, spec in filters_of(listing).items()} or None,
             actions=None if read_only else actions_of(visit) or None,
         )
-    if "add" in can and visit.opens("add"):
-        fields = _fields_of(form_class(visit, None)())
-        is_same = all(described.get("fields", {}).get(name) == each for name, each in fields.items())
-        described["fields_to_add"] = list(fields) if is_same else fields
+    if to_add is not None:
+        is_same = all(described.get("fields", {}).get(name) == each for name, each in to_add.items())
+        described["fields_to_add"] = list(to_add) if is_same else to_add
         described |= present(inlines=described.get("inlines") or _inlines(visit, None))
     return described
 
@@ -54,16 +56,19 @@ def _inlines(visit: Visit, record: Any) -> dict[str, Any] | None:
 
 
 def _fields_of(form: Any) -> dict[str, dict[str, Any]]:
-    return {name: _field(field) for name, field in writable(form).items()}
+    return {name: _field(name, field) for name, field in writable(form).items()}
 
 
-def _field(field: Any) -> dict[str, Any]:
+def _field(name: str, field: Any) -> dict[str, Any]:
     is_related = isinstance(field, forms.ModelChoiceField)
     # A field that searches for its record, or takes a raw key, does not show the user all that there are.
     is_listed = isinstance(widget := widget_of(field), forms.widgets.ChoiceWidget) and not hasattr(widget, "get_url")
     choices = dict(islice(choices_of(field), _MOST_CHOICES + 1)) if is_listed else {}
+    label = str(field.label or name.replace("_", " "))
     return present(
         type=type(field).__name__.removesuffix("Field"),
+        # A spreadsheet's header is more often the label than the name.
+        label=label if label.casefold() != name.replace("_", " ") else None,
         model=field.queryset.model._meta.label_lower if is_related else None,
         required=field.required or None,
         decimals=getattr(field, "decimal_places", None),

@@ -25,6 +25,7 @@ class Related:
     def __init__(self, *, is_saving: bool) -> None:
         self._is_saving = is_saving
         self._known: dict[object, dict[str, list[Any]] | None] = {}
+        self._spelt: dict[object, dict[str, str]] = {}
 
     def record(self, field: Any, value: object, *, by_key_only: bool) -> Any:
         """Raises ValidationError unless exactly one of the field's choices has this key or name."""
@@ -36,9 +37,9 @@ class Related:
         if len(found) == 1:
             return found[0]
         if not found:
-            raise ValidationError(
-                f"no {field.queryset.model._meta.label_lower} that can be chosen is exactly {text!r:.80}"
-            )
+            problem = f"no {field.queryset.model._meta.label_lower} that can be chosen is exactly {text!r:.80}"
+            near = None if by_key_only else self._spellings(field).get(_loosely(text))
+            raise ValidationError(f"{problem}, but one is {near!r:.80}" if near else problem)
         listed = ", ".join(
             f"{shown.name_of(each)!r} has the key {each.serializable_value(key)}" for each in found[:_MOST_CANDIDATES]
         )
@@ -70,6 +71,13 @@ class Related:
             self._known[which] = None if field.queryset[MOST_READ:].exists() else _by_words(field, field.queryset.all())
         return self._known[which]
 
+    def _spellings(self, field: Any) -> dict[str, str]:
+        """How the names are really written, for a row that has one in another case or with other spaces."""
+        which = _choices_in(field)
+        if which not in self._spelt:
+            self._spelt[which] = {_loosely(name): name for name in self._index(field) or ()}
+        return self._spelt[which]
+
     def _search(self, field: Any, text: str) -> list[Any]:
         opts, condition = field.queryset.model._meta, models.Q(pk__in=[])
         key = opts.get_field(field.to_field_name) if field.to_field_name else opts.pk
@@ -79,6 +87,10 @@ class Related:
             if isinstance(each, models.CharField) and not shown.is_secret(each):
                 condition |= models.Q(**{each.name: text})
         return _by_words(field, field.queryset.filter(condition)).get(text, [])
+
+
+def _loosely(name: str) -> str:
+    return "".join(name.casefold().split())
 
 
 def _choices_in(field: Any) -> object:

@@ -141,7 +141,8 @@ def _is_total(row: Row, above: Row) -> bool:
     """It says so, and holds nothing else but numbers. A firm that is called Total fills its row as the others do."""
     words = [str(cell) for cell in row if cell is not None and not _is_value(cell)]
     is_named = len(words) == 1 and _TOTAL.fullmatch(words[0].rstrip(": ")) is not None
-    return is_named and 1 < _filled(row) < _filled(above)
+    # Its sums may be formulas with no stored value, and then the word stands alone.
+    return is_named and max(_filled(row), 2) < _filled(above)
 
 
 def _columns(names: Row, rows: list[Row], notes: list[str]) -> Work[list[Column]]:

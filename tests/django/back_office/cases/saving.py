@@ -9,6 +9,7 @@ from decimal import Decimal
 import pytest
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry
+from django.contrib.auth.models import Group
 from django.db import connection, models, transaction
 from django.template import RequestContext, Template
 from django.test import RequestFactory
@@ -295,6 +296,18 @@ def test_describing_a_model_gives_what_this_user_has():
     assert fields["category"]["choices"] == {"9001": "Kitchen", "9002": "Garden"}
     assert (described["filters"]["cheap"], list(described["inlines"])) == ({"yes": "Under 15"}, ["variants"])
     assert (described["search"], list(described["actions"])) == (["name"], ["put_on_sale", "print_labels"])
+
+
+def test_a_model_with_no_records_yet_is_described_as_it_will_be_with_some(boss):
+    Group.objects.all().delete()
+    before = boss.do("admin_describe", model="auth.group")
+    Group.objects.create(name="Clerks")
+    assert before == boss.do("admin_describe", model="auth.group")
+    assert "read_only" not in before["fields"]["name"]
+
+
+def test_a_name_in_another_case_is_refused_with_its_real_spelling(boss):
+    assert "but one is 'Garden'" in boss.save(PRODUCT, {"pk": TEAPOT, "category": "gar den"})["message"]
 
 
 def test_two_hundred_models_add_nothing_to_a_request():

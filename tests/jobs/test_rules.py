@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from pagehand.actions import ActionError
 from pagehand.jobs.ledger import kind_of_write
-from pagehand.jobs.steps import Step
+from pagehand.jobs.steps import Step, read_steps
 from pagehand.jobs.targets import best
 from pagehand.page.facts import Identity, Named
 
@@ -69,3 +70,20 @@ def test_a_cell_is_only_ever_data():
 )
 def test_writes_are_of_one_kind_if_they_differ_only_in_their_record(first, later, is_same):
     assert (kind_of_write(*first.split(), ["Blue shirt"]) == kind_of_write(*later.split(), ["Red hat"])) == is_same
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ({"do": "fill", "target": {"column": "Price"}, "value": 1}, "either its row or"),
+        ({"do": "fill", "target": {"name": "A", "row": "B", "column": "Price"}, "value": 1}, "either its row or"),
+        ({"do": "fill", "target": {"row": {"column": "b"}, "column": "Price"}, "value": 1}, 'names the column "b"'),
+        ({"do": "click", "target": {"name": "A", "column": "Price"}}, "takes no column"),
+        ({"do": "drag", "target": {"name": "A"}, "to": {"name": "B"}}, "takes exactly: target, to, where"),
+        ({"do": "drag", "target": {"name": "A"}, "to": {}, "where": "into"}, "needs a `to`"),
+        ({"do": "drag", "target": {"name": "A"}, "to": {"name": {"column": "b"}}, "where": "into"}, 'the column "b"'),
+    ],
+)
+def test_a_cell_or_a_drag_that_could_never_run_is_refused_before_the_card(step, words):
+    with pytest.raises(ActionError, match=words):
+        read_steps([step], ["a"])

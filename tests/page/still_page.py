@@ -91,6 +91,9 @@ class StillPage:
         parts = self._parts()
         return [self._control(each, parts[each]).identity if each in parts else None for each in elements]
 
+    def seen_rows(self, rows):
+        return [None] * len(rows)
+
     def describe(self, element):
         self.looks += 1
         return self._control(element, self._parts()[element])

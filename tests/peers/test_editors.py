@@ -9,6 +9,8 @@ import pytest
 
 from tests.e2e.page.hands import CLOCK, Hands
 from tests.support.libraries import EDITORS, library_page
+from tests.support.page_assistant import assistant_head, run_job
+from tests.support.provider_server import ProviderServer
 from tests.support.site import PLAYWRIGHT, Tab, serving
 from tests.support.wagtail_site import wagtail_site
 
@@ -212,6 +214,18 @@ def test_a_line_of_code_that_is_not_drawn_is_changed_and_undone(code, label):
     assert code.tab.js("return state()") == before | {label: before[label].replace("[251]", "{a: (1)}")}
     assert code.undo()["ok"]
     assert code.tab.js("return state()") == before
+
+
+def test_code_editors_can_be_filled_by_a_job(site, new_tab):
+    steps = [
+        {"do": "fill", "target": {"name": name}, "value": f"let {name};"} for name in ("Five", "Six", "Ace", "Monaco")
+    ]
+    with ProviderServer() as provider:
+        tab = new_tab().open(library_page(site, "code", assistant_head(provider), EDITORS))
+        before = tab.js("return state()")
+        response = run_job(tab.page, provider, steps)
+    assert (response["ok"], tab.js("return state()")) == (True, {name: f"let {name};" for name in before}), response
+    assert tab.js("return [(await runtime.undoTurn()).ok, state()]") == [True, before]
 
 
 def test_each_code_editor_is_one_field_with_its_whole_text(code):

@@ -29,6 +29,11 @@ declare namespace Facts {
   type DrawnCell = { facts: Array<Fact>, text?: string, heads?: boolean, place?: number, across?: number, down?: number, path?: string };
   type Window = { x: number, y: number, width: number, height: number };
   type NearbyControl = { element: number, name: string, marks: string, isInPager: boolean, isCurrent: boolean, isDisabled: boolean };
+  type DrawnGrid = { headings: Array<GridCell>, rows: Array<GridRow>, rowCount: number, columnCount: number, window: Window, width: number, height: number, isBusy: boolean, isUserEditing: boolean };
+  type GridCell = { element: number, place: number, text: string };
+  type GridRow = { number: number, top: number, height: number, cells: Array<GridCell> };
+  type SeenRow = { grid: number, address: TableAddress, x: number, row: GridRow };
+  type CellState = { field: number | null, focusedField: number | null, isReadonly: boolean, isSecret: boolean };
   type FieldFacts = { element: number, tag: string, type: string, role: string, isEntry: boolean, isEditor: boolean, isRich: boolean, isCode: boolean, isToggle: boolean, isMultiple: boolean, isReadonly: boolean, isUnseen: boolean, looksClickable: boolean, offersList: boolean, opens: string, members: "radios" | "toggles" | "segments" | "characters" | null, transfer: Transfer | null, maxLength: number | null, characterBoxes: number, inputMode: string, placeholder: string, hints: string, language: Language, complaint: string };
   type Transfer = { available: number, chosen: number, buttons: Array<Button>, filters: Array<number> };
   type Button = { element: number, name: string, isBareIcon?: boolean, opensList?: boolean };
@@ -77,6 +82,10 @@ declare namespace Facts {
     readTable(table: number, resumes: boolean): DrawnTable | null;
     scrollTable(table: number, x: number, y: number): void;
     controlsAround(table: number): Array<NearbyControl>;
+    grids(): Array<number>;
+    grid(grid: number): DrawnGrid;
+    seenRows(rows: Array<number>): Array<SeenRow | null>;
+    cellState(cell: number, heading: number): CellState;
     openAside(url: string | null): void;
     asideState(): "loading" | "loaded" | "failed";
     field(element: number): FieldFacts;

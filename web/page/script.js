@@ -15,6 +15,7 @@ import { describePopup, noteWhatIsDrawn, scrollList } from "./fields/popup.js";
 import * as typing from "./fields/typing.js";
 import { changedFields } from "./forms.js";
 import { beginGathering } from "./gather.js";
+import * as grids from "./grids.js";
 import { pressKey } from "./keys.js";
 import { namingOf } from "./namings.js";
 import { placesOf } from "./places.js";
@@ -148,6 +149,10 @@ export const script = {
   },
   scrollTable: (table, x, y) => tables.scrollTable(at(table), x, y),
   controlsAround: (table) => tables.controlsAround(at(table)),
+  grids: grids.gridsOnPage,
+  grid: (grid) => grids.describeGrid(at(grid)),
+  seenRows: (rows) => grids.seenRows(rows.map(at)),
+  cellState: (cell, heading) => grids.stateOfCell(at(cell), at(heading)),
   openAside: tables.openAside,
   asideState: () => tables.asideState,
   field: (element) => describeField(at(element)),

@@ -165,7 +165,7 @@ function describeCell(cell, facts, text) {
 }
 
 /** What scrolls the rows sideways, and what scrolls them up and down. @param {AnyElement} table */
-function scrollersOf(table) {
+export function scrollersOf(table) {
   const rows = isCards(table) ? cardsIn(table) : one(table, CELL) ? all(table, ROW) : plainRowsIn(table);
   return [scrollerFor(table, true), scrollerFor(rows[rows.length >> 1] ?? table, false)];
 }

@@ -94,6 +94,10 @@ class JobAction:
         if "ref" not in target:
             return target
         dom, refs, ref = self._page.look(), self._page.refs, target["ref"]
+        if "column" in target:
+            if (seen := refs.rows.get(refs.look_up(ref))) is None:
+                raise ActionError(f"{ref} is not a row of a grid")
+            return {"row": " | ".join(filter(None, seen.row.texts.values())), "column": target["column"]}
         control = dom.describe(refs.element_of(dom, ref))
         refs.check_not_stale(ref, control)
         check_in_reach(control)

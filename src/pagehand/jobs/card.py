@@ -13,6 +13,7 @@ from pagehand.page.cards import key_name
 _STEPS = {
     "open": (N_("Open {value}"),) * 2,
     "fill": (N_("Set {name} to {value}"), N_("Set {name} to {value}, in the row {row}")),
+    "cell": (N_("Set {name} to {value}"), N_("Set {name} to {value}, in the row {row}")),
     "click": (N_("Click {name}"), N_("Click {name}, in the row {row}")),
     "press": (N_("Press {key} on {name}"), N_("Press {key} on {name}, in the row {row}")),
     "point": (N_("Show where {name} is"), N_("Show where {name} is, in the row {row}")),
@@ -39,7 +40,7 @@ def step_words(step: Step) -> str:
     if step.do == "drag":
         thing, place = (_shown(each.get("row") or each["name"]) for each in (step.target, step.value["to"]))
         return gettext(_DRAGS[step.value["where"]], name=thing, place=place)
-    name, row = step.target.get("name"), step.target.get("row")
+    name, row = step.target.get("name", step.target.get("column")), step.target.get("row")
     return gettext(
         _STEPS[step.do][bool(row)],
         name=_shown(name),
@@ -53,7 +54,8 @@ def fields_of(steps: list[Step]) -> list[Field]:
     """The values that a job fills in or passes on for every row alike. Those from a column are the table's."""
     fields = []
     for position, step in enumerate(steps):
-        if step.do == "fill" and isinstance(name := step.target.get("name"), str) and _is_fixed(step.value):
+        name = step.target.get("column" if step.do == "cell" else "name")
+        if step.do in ("fill", "cell") and isinstance(name, str) and _is_fixed(step.value):
             field = Field(path=["steps", position, "value"], label=name, required=True)
             fields.append(field | {"record": row} if isinstance(row := step.target.get("row"), str) else field)
         for key, value in step.value.items() if step.do == "call" and step.value else ():

@@ -2,36 +2,29 @@
 
 import math
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
-from typing import TypeVar
 
 from pagehand._shared.abort import AbortSignal
 from pagehand._shared.ids import new_id
 from pagehand.actions import ActionError, ConfirmRequest
 from pagehand.actions.calls.lasting import take_undo
-from pagehand.jobs import card, dragging, targets
+from pagehand.jobs import acts, card, targets
 from pagehand.jobs.evidence import Evidence
 from pagehand.jobs.ledger import Outcome
 from pagehand.jobs.steps import SELF_CHECKING, Step
-from pagehand.jobs.watch import Watch
+from pagehand.jobs.watch import TARGET_SECONDS, Watch
 from pagehand.jobs.work import Work
 from pagehand.messages import gettext, in_place_of
 from pagehand.page.addresses import without_secrets
-from pagehand.page.drag.move import Move
 from pagehand.page.facts import Control, Element, Named, Value
 from pagehand.page.filling import Entry, Filling
 from pagehand.page.gestures import Gesture
 from pagehand.page.pointing import point
 from pagehand.page.refusals import check_uncovered, quoted
-from pagehand.page.steps import ActionName, check_basis
+from pagehand.page.steps import ActionName
 from pagehand.page.waiting import QUIET_SECONDS
 
-T = TypeVar("T")
-
-#: How long a control may take to appear, to be enabled and to be uncovered.
-TARGET_SECONDS = 5
 #: How long the expected text may take, once the page waits for no request.
 EXPECT_SECONDS = 4
 _TIDYING_SECONDS = 1
@@ -50,6 +43,7 @@ class Row:
         self._listed_at, self._listed = -math.inf, list[Named]()
         self._filling: Filling | None = None
         self._filled: list[tuple[Step, Entry]] = []
+        self._can_be_undone = not any(step.do in ("open", "click", "press", "drag") for step in self._steps)
         #: The step that is taken to save the row, even if no request of it can be seen.
         self._last_act = max((n for n, step in enumerate(self._steps) if step.do in ("click", "press")), default=None)
 
@@ -157,7 +151,7 @@ class Row:
             return
         await self._watch.wait_for_timers()
         problems = filling.read_back()
-        if not any(step.do in ("open", "click", "press", "drag") for step in self._steps):
+        if self._can_be_undone:
             filling.record_undo()
         controls = self._controls()
         for step, entry in filled:
@@ -201,47 +195,26 @@ class Row:
 
     _press = _click
 
-    async def _drag(self, step: Step) -> None:
+    async def _self_checking(self, step: Step) -> None:
         await self._check_fields()
         await self._watch.wait_for_requests()
-
-        def plan() -> Move:
-            move = Move(self._work.page, *dragging.ends_of(self._work.page, step), step.value["where"])
-            move.check_uncovered()
-            return move
-
-        planned = await self._when_possible(plan)
-        if planned.is_needless:
-            self._advance()
-            return
-        control = planned.control._replace(is_marked_ask=planned.is_marked_ask)
-        await self._ask_if_marked(step, "drag", control, detail=planned.where)
-        self._work.ctx.feedback.highlight(self._dom.node(planned.thing.item))
+        act = (acts.Drag if step.do == "drag" else acts.SetCell)(self._work, self._watch, step)
+        if (control := await act.plan()) is None:
+            return self._advance()
+        await self._ask_if_marked(step, act.action, control, detail=act.detail)
         was_writing = self._ledger.is_writing
         await self._watch.announce_write()
-        await self._watch.begin(planned.thing.grip)
-        move = None
         try:
-            check_basis(planned.basis, (move := plan()).basis)
+            self._work.ctx.feedback.highlight(self._dom.node(await act.look_again()))
             self._work.is_new_page = False
             self._advance()
             self._evidence.note_texts()
-            if problem := await move.make(self._watch.signal):
-                raise ActionError(f"{quoted(move.thing.name)} was not moved. {problem}")
+            await act.do(_FillContext(self._work, self._watch.signal) if self._can_be_undone else None)
         except ActionError:
-            self._ledger.is_writing = was_writing or bool(self._watch.writes or (move and move.has_disturbed))
+            self._ledger.is_writing = was_writing or bool(self._watch.writes) or act.has_changed
             raise
 
-    async def _when_possible(self, attempt: Callable[[], T]) -> T:
-        """What `attempt` gives once it no longer raises an ActionError. The page is given time for that."""
-
-        def works() -> bool:
-            with suppress(ActionError):
-                return bool(attempt())
-            return False
-
-        await self._watch.until(works, TARGET_SECONDS)
-        return attempt()
+    _drag = _cell = _self_checking
 
     async def _point(self, step: Step) -> None:
         await point(self._work.page, await self._find(step, may_be_disabled=True), step.value)

@@ -10,12 +10,14 @@ from pagehand.actions import ActionError
 from pagehand.page.refusals import quoted
 from pagehand.page.rules import KEYS
 
-Verb = Literal["open", "fill", "click", "press", "drag", "point", "expect", "call"]
+#: A "cell" is what a `fill` is called here once its target has a column.
+Verb = Literal["open", "fill", "cell", "click", "press", "drag", "point", "expect", "call"]
 
 #: The fields that each kind of step must have. It may have no others, except that `args` can be left out.
 _NEEDS: dict[Verb, set[str]] = {
     "open": {"value"},
     "fill": {"target", "value"},
+    "cell": {"target", "value"},
     "click": {"target"},
     "press": {"target", "value"},
     "drag": {"target", "to", "where"},
@@ -24,7 +26,7 @@ _NEEDS: dict[Verb, set[str]] = {
     "call": {"name", "args"},
 }
 #: These steps look at the page afterwards, and fail unless it shows what they did.
-SELF_CHECKING = ("drag",)
+SELF_CHECKING = ("drag", "cell")
 
 
 class Step(NamedTuple):
@@ -55,13 +57,18 @@ def read_steps(given: Sequence[Mapping[str, Any]], columns: Collection[str] | No
         do = fields["do"]
         fields = {"args": {}, **fields} if do == "call" else fields
         step = Step(do, fields.get("target", {}), fields.get("args", fields.get("value")), fields.get("name", ""))
+        if do == "fill" and "column" in step.target:
+            step = step._replace(do="cell")
         if do == "drag":
             step = step._replace(value={"to": fields.get("to", {}), "where": fields.get("where")})
         if problem := _problem_with(step, fields.keys() - {"do"}, columns):
             raise ActionError(f"Step {number} ({do}) {problem}")
         steps.append(step)
     if columns is not None and steps[-1].do not in ("expect", "call", *SELF_CHECKING):
-        raise ActionError("With for_each, the last step must be an expect or a call, which shows that the row is done")
+        raise ActionError(
+            "With for_each, the last step must be an expect or a call, which shows that the row is done. "
+            "A drag, or the fill of a cell, shows that by itself"
+        )
     return steps
 
 
@@ -73,7 +80,11 @@ def column_of(value: object) -> str | None:
 def _problem_with(step: Step, fields: set[str], columns: Collection[str] | None) -> str | None:
     if fields != _NEEDS[step.do]:
         return f"takes exactly: {', '.join(sorted(_NEEDS[step.do]))}"
-    if "target" in fields and ("ref" in step.target) == ("name" in step.target):
+    if step.do == "cell" and step.target.keys() not in ({"row", "column"}, {"ref", "column"}):
+        return "needs, for a cell, a target with its column and either its row or the row's ref"
+    if step.do != "cell" and "column" in [*step.target, *(step.value["to"] if step.do == "drag" else ())]:
+        return "takes no column in its target. That is for the fill of a cell"
+    if step.do != "cell" and "target" in fields and ("ref" in step.target) == ("name" in step.target):
         return "needs a target with either a ref or a name"
     if step.do == "drag" and ("ref" in step.value["to"]) == ("name" in step.value["to"]):
         return "needs a `to` with either a ref or a name"

@@ -19,6 +19,8 @@ from pagehand.page.writes.asking import question_about, topic_of
 from pagehand.page.writes.report import Write, failures_among, sentence_on
 from pagehand.page.writes.traffic import StepTraffic
 
+#: How long a control may take to appear, to be enabled and to be uncovered.
+TARGET_SECONDS = 5
 #: How long a row waits for the answer to a write, and to anything else that it has set off.
 LONGEST_WRITE_SECONDS, LONGEST_BUSY_SECONDS = 60, 5
 _SHORTEST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.004, 0.05

@@ -9,6 +9,7 @@ from pagehand.actions import ActionContext
 from pagehand.actions.calls.lasting import CallLost, LastingCall
 from pagehand.jobs import card
 from pagehand.jobs.ledger import Ledger
+from pagehand.jobs.records import Records
 from pagehand.jobs.stage import Errand, Stage
 from pagehand.jobs.steps import Step
 from pagehand.page.steps import Page
@@ -30,6 +31,7 @@ class Work:
     ) -> None:
         self.page, self.stage, self.call, self.ctx, self.ledger, self.rows = page, stage, call, ctx, ledger, rows
         self.steps = [Step(*fields) for fields in ledger.steps]
+        self.records = Records(page)
         #: Whether the job itself loaded this page, and has not touched it since.
         self.is_new_page = False
         self._has_bar = False

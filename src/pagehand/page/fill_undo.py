@@ -5,6 +5,8 @@ A page that saved the fill by itself keeps its Undo, which then counts only if t
 """
 
 import re
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakSet
@@ -50,14 +52,41 @@ class Changed(NamedTuple):
     giving: "Giving | None" = None
 
 
-class _FillUndo:
+class Withdrawable(ABC):
+    """An Undo that is offered until the page saves what it would undo."""
+
+    def __init__(self, page: Page) -> None:
+        self.page, self.withdrawal = page, AbortController()
+
+    @abstractmethod
+    def elements(self) -> list[Element]:
+        """Where the changes are that a save would take in."""
+
+    @abstractmethod
+    def is_current(self) -> bool | Awaitable[bool]: ...
+
+    @abstractmethod
+    async def run(self) -> None: ...
+
+    def notice_press(self, pressed: Element) -> None:
+        """`pressed` is a button, or a form that is being submitted."""
+        dom = self.page.dom
+        if dom.inspect(pressed).tag != "form" and not _SAVES.search(dom.describe(pressed).name):
+            return
+        if any(dom.would_send(pressed, element) for element in self.elements()):
+            _offered.discard(self)
+            self.withdrawal.abort("saved")
+
+
+class _FillUndo(Withdrawable):
     def __init__(self, page: Page, changed: list[Changed]) -> None:
-        self._page, self._changed, self.withdrawal = page, changed, AbortController()
+        super().__init__(page)
+        self._changed = changed
         #: Those of the fill, which may go on growing after its end.
         self._writes: list[Write] = page.traffic.latest.writes
 
     def is_current(self) -> bool:
-        dom = self._page.look()
+        dom = self.page.look()
 
         def is_as_left(each: Changed) -> bool:
             element = each.place.element
@@ -67,17 +96,17 @@ class _FillUndo:
         return all(each.place.follow() and is_as_left(each) for each in self._changed)
 
     async def run(self) -> None:
-        async with self._page.entered():
-            await wait_for_saving(self._page, AbortSignal())
+        async with self.page.entered():
+            await wait_for_saving(self.page, AbortSignal())
             if not self.is_current():
                 raise UndoRefused("edited")
             has_written = any(not write.has_failed for write in self._writes)
             was_saved = has_written and any(each.may_be_saved for each in self._changed)
-            async with watching_undo(self._page, self._changed[0].place.element, must_write=was_saved):
+            async with watching_undo(self.page, self._changed[0].place.element, must_write=was_saved):
                 await self._restore_all()
 
     async def _restore_all(self) -> None:
-        dom = self._page.dom
+        dom = self.page.dom
         # Backwards first, since an earlier field may have revealed a later one. Then forwards, since restoring
         # an earlier field may have cleared a later one, or have been needed before it could take its old value.
         fields = [each for each in self._changed if not each.giving]
@@ -94,29 +123,24 @@ class _FillUndo:
 
     async def _restore(self, changed: Changed) -> None:
         if changed.place.follow(row_may_change=True):
-            await restore_field(Field(self._page.dom, changed.place, AbortSignal()), changed.before)
+            await restore_field(Field(self.page.dom, changed.place, AbortSignal()), changed.before)
 
-    def notice_press(self, pressed: Element) -> None:
-        """`pressed` is a button, or a form that is being submitted."""
-        dom = self._page.dom
-        if dom.inspect(pressed).tag != "form" and not _SAVES.search(dom.describe(pressed).name):
-            return
-        for each in self._changed:
-            if each.place.follow(row_may_change=True) and dom.would_send(pressed, each.place.element):
-                _offered.discard(self)
-                self.withdrawal.abort("saved")
-                return
+    def elements(self) -> list[Element]:
+        return [each.place.element for each in self._changed if each.place.follow(row_may_change=True)]
 
 
 #: The runtime keeps each of these alive for as long as it offers that Undo.
-_offered: WeakSet[_FillUndo] = WeakSet()
+_offered: WeakSet[Withdrawable] = WeakSet()
 
 
 def offer_undo(page: Page, changed: list[Changed], ctx: StepContext, label: str | None) -> None:
     """Record one Undo for all these fields. `label` names it, where the step's own label would not be true."""
-    undo = _FillUndo(page, changed)
+    offer(_FillUndo(page, changed), ctx, label)
+
+
+def offer(undo: Withdrawable, ctx: StepContext, label: str | None) -> None:
     _offered.add(undo)
-    page.dom.on_press([each.place.element for each in changed], _notice_press)
+    undo.page.dom.on_press(undo.elements(), _notice_press)
     ctx.on_undo(undo.run, is_current=undo.is_current, signal=undo.withdrawal.signal, label=label)
 
 

@@ -19,6 +19,7 @@ from pagehand.page.fields.place import Place
 from pagehand.page.fields.recipes import set_field
 from pagehand.page.fields.replacing import check_replaceable
 from pagehand.page.fill_undo import Changed, offer_undo
+from pagehand.page.job_action import JobHooks
 from pagehand.page.namings import names_of
 from pagehand.page.outcome import wait_for_saving, watching
 from pagehand.page.refusals import check_enabled, check_in_reach, quoted, refusal, wait_until_uncovered
@@ -297,6 +298,8 @@ class FillAction:
         return cards.fill_label([self._page.refs.shown_as(field["ref"]) for field in args["fields"]])
 
     async def prepare(self, args: Arguments) -> Draft:
+        if cells := await self._for_cells(args):
+            return await cells.prepare(args)
         async with self._page.entered() as dom:
             entries = self._entries(args)
             # The first field may enable or uncover the others, so those are checked when their turn comes.
@@ -322,10 +325,22 @@ class FillAction:
         )
 
     async def run(self, args: Arguments, ctx: ActionContext) -> dict[str, Any]:
+        if cells := await self._for_cells(args):
+            return await cells.run(args, ctx)
         async with self._page.entered():
             entries = self._entries(args)
             check_basis(ctx.basis, _basis_of(entries))
             return await fill(self._page, entries, ctx, judge=judge_for(ctx, self.label(args)))
+
+    async def _for_cells(self, args: Arguments) -> JobHooks | None:
+        """What takes the call in our place, if it is for the cells of a grid."""
+        refs = self._page.refs
+        if not any("column" in field or refs.look_up(field["ref"]) in refs.rows for field in args["fields"]):
+            return None
+        await self._page.dom.load_part("page_grids")
+        from pagehand.page.grids.action import CellsAction
+
+        return CellsAction(self._page)
 
     def _entries(self, args: Arguments) -> list[Entry]:
         dom, refs = self._page.dom, self._page.refs

@@ -22,8 +22,9 @@ _COLUMN = {"type": "object", "properties": {"column": {"type": "string"}}, "requ
 _TEXT = {"anyOf": [{"type": "string"}, _COLUMN | {"additionalProperties": False}]}
 _TARGET = {
     "type": "object",
-    "description": "One control: a ref, or its name, with its role or a text of its table row if several have the name",
-    "properties": {"ref": {"type": "string"}, "name": _TEXT, "role": {"type": "string"}, "row": _TEXT},
+    "description": "One control: a ref, or its name, with its role or a text of its table row if several have the "
+    "name. To fill a cell of a grid: only `row`, a text that one row has, and `column`, its heading",
+    "properties": {"ref": {"type": "string"}, "name": _TEXT, "role": {"type": "string"}, "row": _TEXT, "column": _TEXT},
     "additionalProperties": False,
 }
 _STEP = {
@@ -64,7 +65,7 @@ _ARGUMENTS = {
             "type": "string",
             "maxLength": 50_000,
             "description": "An SQLite SELECT, as for query_tables. The steps run for each row, and must then end with "
-            "an expect, a call or a drag. Compute any new value in it",
+            "an expect, a call, a drag or the fill of a cell. Compute any new value in it",
         },
     },
     "required": ["title", "steps"],

@@ -214,7 +214,7 @@ def failure_words(result: dict[str, Any]) -> str:
     sentences += [f"The page said {quoted(text)}." for text in result.get("said", ())]
     if "outline" in result:
         sentences.append(f"The page is now at {result['url']}.")
-    elif result["changes"] != NOTHING_CHANGED:
+    elif result["changes"] not in ("", NOTHING_CHANGED):
         sentences.append(
             f"The page shows this, which may not be saved:\n{result['changes'][:_LONGEST_CHANGES_IN_FAILURE]}"
         )

@@ -14,6 +14,7 @@ from pagehand.page.facts import Element
 from pagehand.page.outline import Line, dialogs_first, lines_of
 from pagehand.page.steps import Page
 from pagehand.page.waiting import settled, until
+from pagehand.page.writes.traffic import Judge
 
 #: The most characters of outline in one result.
 OUTLINE_LIMIT = 12_000
@@ -134,15 +135,31 @@ def with_writes(result: dict[str, Any], writes: dict[str, Any]) -> dict[str, Any
 
 
 async def read_page(
-    page: Page, signal: AbortSignal, element: Element | None = None, find: str | None = None, offset: int = 0
+    page: Page,
+    signal: AbortSignal,
+    element: Element | None = None,
+    find: str | None = None,
+    offset: int = 0,
+    judge: Judge | None = None,
 ) -> dict[str, Any]:
-    """The result of the action `read_page`."""
+    """The result of the action `read_page`. `judge` decides the writes that a grid sends as `find` scrolls it."""
     dom, status = page.dom, page.dom.status()
     if not status.is_loaded or status.seconds_open < _JUST_LOADED_SECONDS:
         await until(lambda: dom.status().is_loaded, _LONGEST_LOAD_SECONDS, signal)
         await settled(dom, signal)
     find = find and find.strip()
     lines = await read_lines(dom, signal, element, all_options=bool(find))
+    notes: list[str] = []
+    if find and (grids := [line.element for line in lines if line.element and "[partly drawn]" in line.head]):
+        await dom.load_part("page_grids")
+        from pagehand.page.grids.search import Search
+
+        searches = [Search(page, grid, signal, find) for grid in grids]
+        for search in searches:
+            await search.run(judge)
+        lines = await read_lines(dom, signal, element, all_options=True)
+        for search in searches:
+            lines, notes = search.added_to(lines), notes + search.notes
     positions = [p for p in matching(lines, find) if p >= offset] if find else range(offset, len(lines))
     excerpt = write_lines(page, lines, positions, offers_text=bool(find))
     result = page_address(dom) | excerpt.as_result("outline") | live_messages(dom)
@@ -152,4 +169,4 @@ async def read_page(
         result["notes"] = [
             "Nothing matches. A long list may show more once scrolled." if find else "The outline ends sooner."
         ]
-    return with_writes(result, page.traffic.ledger.take(dom))
+    return with_writes(with_writes(result, {"notes": notes} if notes else {}), page.traffic.ledger.take(dom))

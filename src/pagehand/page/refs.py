@@ -10,6 +10,7 @@ from typing import Any
 from pagehand.actions import ActionError
 from pagehand.page.dom import Dom
 from pagehand.page.facts import Control, Element, Identity
+from pagehand.page.grid_facts import SeenRow
 
 _REF = re.compile(r"\s*\[?(?:ref=)?e?(\d{1,12})\]?\s*")
 
@@ -32,13 +33,20 @@ class RefBook:
         self.brought_back: set[int] = set()
         #: The step for whose card this page has last kept its own.
         self.kept_for: object = None
+        #: Each row of a table that has a ref, as it was last shown. This outlasts the row's element.
+        self.rows: dict[Element | None, SeenRow] = {}
 
     def show(self, dom: Dom, elements: list[Element]) -> None:
         """Note that the model is being shown these elements as they are now, and see that each has a ref."""
         if new := [element for element in dict.fromkeys(elements) if element not in self.given]:
             for ref, element in enumerate(new, dom.reserve_refs(len(new))):
                 self.given[element], self._elements[ref] = ref, element
-        self._shown_as.update(_identities(dom, elements))
+        self._note(dom, elements)
+
+    def _note(self, dom: Dom, elements: list[Element]) -> None:
+        self._shown_as.update(identities := _identities(dom, elements))
+        if rows := [element for element, identity in identities if identity.role == "row"]:
+            self.rows |= {row: seen for row, seen in zip(rows, dom.seen_rows(rows), strict=True) if seen}
 
     def shown(self, dom: Dom) -> dict[int, tuple[Element, Identity]]:
         """The element of each ref that is still what the model was shown, with what that is."""
@@ -48,20 +56,21 @@ class RefBook:
     def bring_back(self, dom: Dom, ref: int, element: Element) -> None:
         """Let a ref from before a reload name this element. It never becomes the ref that the model is shown."""
         self._elements[ref] = element
-        self._shown_as.update(_identities(dom, [element]))
+        self._note(dom, [element])
         self.brought_back.add(ref)
 
     def shown_as(self, ref: str) -> Identity | None:
         """What the model was last shown under this ref. The page is not looked at."""
-        return self._shown_as.get(self._look_up(ref))
+        return self._shown_as.get(self.look_up(ref))
 
     def element_of(self, dom: Dom, ref: str) -> Element:
         """The element that a ref names. Raises an ActionError if it names none, or one that is gone or out of reach."""
-        element = self._look_up(ref)
+        element = self.look_up(ref)
         if element is None:
             raise ActionError(f"This page has no ref {ref!r}. Take one from read_page", reason="unknown_ref")
         if not dom.inspect(element).is_in_scope:
-            raise ActionError(f"The element {ref} is gone from the page. Read the page again", reason="gone")
+            advice = "Use `find` with a text that only this row has" if element in self.rows else "Read the page again"
+            raise ActionError(f"The element {ref} is gone from the page. {advice}", reason="gone")
         return element
 
     def check_not_stale(self, ref: str, now: Control) -> None:
@@ -77,7 +86,7 @@ class RefBook:
         self._shown_as = {element: self._shown_as[element] for element, _ in now}
         return {element for element, identity in now if identity == self._shown_as[element]}
 
-    def _look_up(self, ref: str) -> Element | None:
+    def look_up(self, ref: str) -> Element | None:
         return self._elements.get(number_in(ref) or 0)
 
 

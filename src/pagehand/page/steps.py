@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -12,9 +12,9 @@ from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionError, Feedback
 from pagehand.gate.deadlines import await_hook
 from pagehand.page.dom import Dom
-from pagehand.page.facts import Control, Value
+from pagehand.page.facts import Control, Element, Value
 from pagehand.page.refs import RefBook
-from pagehand.page.writes.traffic import IsWrite, Traffic
+from pagehand.page.writes.traffic import IsWrite, Judge, StepTraffic, Traffic
 
 logger = logging.getLogger("pagehand")
 
@@ -80,6 +80,17 @@ class Page:
                 yield self.look()
             finally:
                 give_back()
+
+    @contextmanager
+    def step(self, element: Element, judge: Judge | None) -> Iterator[StepTraffic]:
+        """Whatever the page sends meanwhile is judged as for any click. The model is shown none of the changes."""
+        traffic = self.traffic.begin(self.dom, None, judge, self.is_write)
+        self.dom.begin_step(traffic.number, element)
+        try:
+            yield traffic
+        finally:
+            self.dom.end_step()
+            self.traffic.end(traffic)
 
     async def asks(self, action: ActionName, control: Control, detail: Value, by_default: bool) -> bool:
         """Whether the user is asked, once the site has had its say. Anything unexpected from `ask` means they are."""

@@ -31,11 +31,21 @@ const SLIDER = "[role=slider], [type=range], [role=separator], [role=scrollbar]"
 const LEVELS_TO_AN_ITEM = 5;
 const [LONGEST_ITEM, LONGEST_ZONE] = [300, 50_000];
 
+const sortings = new Map();
+
 /**
  * The options of a script that has made this list sortable. Such scripts keep them on the list, or in a table there.
  * @param {any} list @returns {{handle?: unknown, draggable?: unknown, items?: unknown, disabled?: unknown} | undefined}
  */
 function sortingOf(list) {
+  // Each child asks this of its parent. What was found is dropped as soon as the page's own code can run again.
+  if (!sortings.size) queueMicrotask(() => sortings.clear());
+  if (!sortings.has(list)) sortings.set(list, optionsKeptOn(list));
+  return sortings.get(list);
+}
+
+/** @param {any} list */
+function optionsKeptOn(list) {
   for (const key of list ? Object.keys(list) : []) {
     const kept = list[key];
     const isTable = kept && Object.getPrototypeOf(kept) === Object.prototype;

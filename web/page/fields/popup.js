@@ -96,7 +96,8 @@ function optionsIn(popups) {
 function rowAround(holder, popup) {
   const isClickable = (/** @type {AnyElement} */ part) => /pointer|not-allowed/.test(getComputedStyle(part).cursor);
   if (closestAcross(holder, (part) => part === popup || matches(part, "button")) !== popup) return null;
-  if (!isClickable(holder)) return holder.closest("li");
+  if (!isClickable(holder))
+    return holder.closest("li") ?? (holder !== popup && matches(holder, "[tabindex]") ? holder : null);
   let row = holder;
   for (let parent; row !== popup && (parent = parentOf(row)) && isClickable(parent); row = parent) {
     // The pointer cursor is inherited, so a whole list may have it. Its rows are siblings that look alike.

@@ -6,8 +6,7 @@ stays as it is, and so does the call, which a page load would end.
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 
 from pagehand.actions import ActionContext, Draft
 from pagehand.page import cards, rules
@@ -74,7 +73,7 @@ class Source:
         if self._is_aside or ((has_all or not start.height) and len(view.headings) >= view.drawn.column_count):
             rows.add(view)
             return False
-        async with self._as_a_step():
+        with self._page.step(self._table, judge_for(self._ctx, self._label)) as self._traffic:
             x = 0.0
             while True:
                 if (x, 0) != view.drawn.window[:2]:
@@ -167,7 +166,7 @@ class Source:
         check_in_reach(control)
         check_enabled(control)
         await wait_until_uncovered(self._dom, control.element, self._ctx.signal)
-        async with self._as_a_step():
+        with self._page.step(self._table, judge_for(self._ctx, self._label)) as self._traffic:
             if control.link:
                 self._ctx.settle_on_next_page()
             self._dom.send(control.element, "click")
@@ -205,15 +204,3 @@ class Source:
                 return view
             if is_overdue:
                 raise Stopped(f"The page was still loading rows after {LONGEST_LOAD_SECONDS} seconds.")
-
-    @asynccontextmanager
-    async def _as_a_step(self) -> AsyncIterator[None]:
-        """Whatever the page sends meanwhile is judged as for any click. The model is shown none of the changes."""
-        page = self._page
-        self._traffic = page.traffic.begin(page.dom, None, judge_for(self._ctx, self._label), page.is_write)
-        page.dom.begin_step(self._traffic.number, self._table)
-        try:
-            yield
-        finally:
-            page.dom.end_step()
-            page.traffic.end(self._traffic)

@@ -95,6 +95,10 @@ class Traffic:
         return self._steps[-1]
 
     @property
+    def open_step(self) -> StepTraffic | None:
+        return self._steps[-1] if self._steps and self._steps[-1].is_open else None
+
+    @property
     def may_be_saving(self) -> bool:
         unanswered = (write for _, write, is_read in self._unended.values() if not is_read)
         return time.monotonic() < self._saving_until or any(write.request.kind != "form" for write in unanswered)
@@ -117,9 +121,9 @@ class Traffic:
             step.judging.cancel()
         self._block_held(step)
 
-    def has_open(self, step: StepTraffic) -> bool:
+    def has_open(self, step: StepTraffic, *, or_presumed: bool = False) -> bool:
         """Whether a request that the step surely set off has yet to end."""
-        return any(own is step and write.request.is_sure for own, write, _ in self._unended.values())
+        return any(own is step and (or_presumed or write.request.is_sure) for own, write, _ in self._unended.values())
 
     def on_request(self, request: Request) -> Verdict:
         try:

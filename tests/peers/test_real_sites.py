@@ -1,4 +1,4 @@
-"""Whole tasks on stock Wagtail and NiceGUI, judged by what their servers then hold."""
+"""Whole tasks with files on stock Wagtail and NiceGUI, and in libraries' widgets, judged by what each then holds."""
 
 import re
 
@@ -7,6 +7,7 @@ import pytest
 from tests.peers.programs import arrived_at, running_nicegui
 from tests.support.assisted import Assisted
 from tests.support.files import PDF, PNG
+from tests.support.libraries import library_page
 from tests.support.page_assistant import assistant_head
 from tests.support.provider_server import ProviderServer
 from tests.support.wagtail_site import wagtail_site
@@ -41,7 +42,9 @@ def test_a_wagtail_page_gets_a_sentence_an_image_and_a_new_order_and_is_saved_as
         assert done(hands.click("button", "Upload")).card["preview"][-1]["after"] == "Lighthouse.png"
 
         assert 'textbox "Paragraph *"' in hands.outline
-        assert "Getting here" in done(hands.click("button", "Move down")).questions[0]
+        move = {"ref": hands.ref("button", "Drag"), "to": hands.ref("button", "Drag", 1), "where": "after"}
+        assert "Getting here" in done(hands.call("drag", move)).questions[0]
+        assert "Getting here" in hands.click("button", "Delete", confirm=False, nth=1).questions[0]
         done(hands.click("button", "Save draft"))
         now = wagtail.records()
 
@@ -68,3 +71,14 @@ def test_a_nicegui_form_with_a_select_a_date_and_an_upload_is_sent_with_one_card
         assert (outcome.response["status"], len(outcome.questions)) == ("ok", 1), str(outcome.response)
         files = {"ticket.pdf": ["application/pdf", PDF.hex()]}
         assert arrived_at(address) == [{"kind": "Travel", "day": "2031-05-17", "files": files}]
+
+
+def test_the_upload_widgets_of_four_libraries_get_a_file(site, provider, new_tab):
+    hands = Assisted(new_tab().open(library_page(site, "uploads", assistant_head(provider))), provider)
+    hands.attach({"ticket.pdf": PDF})
+    names = ["Contract", "Scans", "Invoice", "Photo", "Select a file"]
+    assert re.findall(r'"(.*)" \[file]', hands.read()) == names, hands.outline
+    outcome = hands.fill(dict.fromkeys(names, "ticket.pdf"))
+    assert outcome.response["status"] == "ok", str(outcome.response)
+    contents = hands.tab.js("return Promise.all(arg.map((name) => taken[name].text()))", names)
+    assert contents == [PDF.decode()] * len(names)

@@ -5,6 +5,7 @@ from typing import Any
 
 from pagehand._shared import jsondata
 from pagehand.actions import ActionContext, ActionError, Draft
+from pagehand.actions.calls.files import conversation_files
 from pagehand.actions.calls.lasting import LastingCall, lasting_call
 from pagehand.gate.definition import Arguments
 from pagehand.gate.plan import MAX_DRAFT_BYTES
@@ -46,7 +47,7 @@ class JobAction:
         return Draft(
             asks=True,
             label=args["title"],
-            prompt=card.question(args["title"], len(rows.cells) if query else None),
+            prompt=card.question(args["title"], len(rows.cells) if query else None, await self._files_in(steps, rows)),
             steps=list(map(card.step_words, steps)),
             fields=card.fields_of(steps),
             table={"columns": rows.columns, "rows": rows.cells} if query else None,
@@ -77,6 +78,17 @@ class JobAction:
         result = await run_job(Work(self._page, self._stage, call, ctx, ledger, rows))
         self._is_left_untidy = ledger.is_untidy or ledger.step > 0
         return result
+
+    async def _files_in(self, steps: list[Step], rows: Rows) -> list[str]:
+        """The names of the user's files that the fills would give. No file may reach a page without a card's word."""
+        fills, files = [step for step in steps if step.do == "fill"], conversation_files.get()
+        if not (fills and files and (sent := await files.all())):
+            return []
+        await self._page.dom.load_part("page_files")
+        from pagehand.page.files import files_named
+
+        values = (step.for_row(row).value for row in map(rows.at, range(len(rows.cells))) for step in fills)
+        return [file.name for file in files_named(values, sent)]
 
     def _checked(self, call: LastingCall, step: Step, rows: Rows) -> Step:
         """Refuse now what could never run. A ref is given its control's name, since no ref outlasts its page."""

@@ -8,7 +8,7 @@ from pagehand.gate.fields import Field, in_words
 from pagehand.jobs.ledger import Ledger
 from pagehand.jobs.steps import Step, column_of
 from pagehand.messages import N_, gettext, ngettext
-from pagehand.page.cards import key_name
+from pagehand.page.cards import files_note, key_name
 
 _STEPS = {
     "open": (N_("Open {value}"),) * 2,
@@ -64,8 +64,12 @@ def fields_of(steps: list[Step]) -> list[Field]:
     return fields
 
 
-def question(title: str, rows: int | None) -> str:
-    """The title is the model's, so it is quoted, and the count is ours."""
+def question(title: str, rows: int | None, files: list[str]) -> str:
+    """The title is the model's, so it is quoted, and the count is ours. `files` are those that the job gives."""
+    return f"{_about(title, rows)} {files_note(files)}".rstrip()
+
+
+def _about(title: str, rows: int | None) -> str:
     if rows is None:
         return gettext("Run the job {title}?", title=_shown(title))
     return ngettext(

@@ -75,7 +75,7 @@ async def _take_up_row(work: Work) -> None:
         while (
             0 < ledger.step < len(steps)
             and steps[ledger.step].do != "expect"
-            and steps[ledger.step - 1].do == "fill"
+            and steps[ledger.step - 1].do in ("fill", "point")
             and ledger.step - 1 not in sent
         ):
             ledger.step, ledger.values = ledger.step - 1, {}

@@ -113,8 +113,8 @@ def fill_question(controls: list[Control]) -> str:
     return ngettext("Fill in {count} field?", "Fill in {count} fields?", count)
 
 
-def files_note(control: Control, way: str | None, names: list[str]) -> str:
-    """What follows the question, for a field that is given files."""
+def files_note(names: list[str], pressed: str | None = None) -> str:
+    """What follows the question before a step that gives these files, perhaps by pressing a button of that name."""
     if not names:
         return ""
     note = ngettext(
@@ -123,7 +123,7 @@ def files_note(control: Control, way: str | None, names: list[str]) -> str:
         len(names),
         names=", ".join(quoted(name, 200) for name in names),
     )
-    return f"{note} " + gettext("This presses {name}.", name=quoted(control.name)) if way == "chooser" else note
+    return note if pressed is None else f"{note} " + gettext("This presses {name}.", name=quoted(pressed))
 
 
 def _gesture_words(name: str, detail: str) -> list[str]:

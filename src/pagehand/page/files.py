@@ -7,7 +7,7 @@ import mimetypes
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionError
@@ -52,7 +52,7 @@ class Giving:
         """Find the files, and refuse now what the field is known not to take."""
         if (source := conversation_files.get()) is None:
             raise ActionError("Only a call from the assistant's conversation has files to give", reason="no_file")
-        names = [str(name) for name in (value if isinstance(value, list) else [value]) if name not in ("", None)]
+        names = _names_in(value)
         sent = await source.all() if names else []
         giving = cls(page, place, way, source, list(dict.fromkeys(find_file(name, sent) for name in names)))
         if field := page.dom.file_field(place.element):
@@ -89,9 +89,7 @@ class Giving:
     @property
     def is_held(self) -> bool:
         """Whether the field itself holds the files. Many pages take them out of it at once."""
-        value = self._dom.value(self._place.element) or []
-        names = value if isinstance(value, list) else [value]
-        return [_plain(str(name)) for name in names] == list(map(_plain, self.names))
+        return list(map(_plain, _names_in(self._dom.value(self._place.element)))) == list(map(_plain, self.names))
 
     @property
     def has_left(self) -> bool:
@@ -129,7 +127,7 @@ class Giving:
         return {*texts, *self._dom.previews(self._place.element)}
 
 
-def find_file(name: str, sent: Sequence[SentFile]) -> SentFile:
+def by_name(sent: Sequence[SentFile]) -> dict[str, SentFile]:
     """Files that share a name, as pasted pictures do, are told apart by a number after it."""
     counts, seen = Counter(_plain(file.name) for file in sent), Counter[str]()
     numbered = {}
@@ -137,10 +135,20 @@ def find_file(name: str, sent: Sequence[SentFile]) -> SentFile:
         seen[own := _plain(file.name)] += 1
         if counts[own] > 1:
             numbered[f"{own} ({seen[own]})"] = file
-    known = numbered | {own: file for file in sent if counts[own := _plain(file.name)] == 1}
+    return numbered | {own: file for file in sent if counts[own := _plain(file.name)] == 1}
+
+
+def files_named(values: Iterable[Value], sent: Sequence[SentFile]) -> list[SentFile]:
+    """The files that these values would give to a field that takes files."""
+    known, names = by_name(sent), (_plain(name) for value in values for name in _names_in(value))
+    return list(dict.fromkeys(known[name] for name in names if name in known))
+
+
+def find_file(name: str, sent: Sequence[SentFile]) -> SentFile:
+    known = by_name(sent)
     if found := known.get(_plain(name)):
         return found
-    if count := counts[_plain(name)]:
+    if count := sum(_plain(file.name) == _plain(name) for file in sent):
         first, last = (quoted(f"{name} ({number})", 250) for number in (1, count))
         cause = f"{count} attached files are called {quoted(name)}. Name one, from {first} to {last}, the latest"
     elif known:
@@ -179,6 +187,10 @@ def _is_accepted(file: SentFile, accept: str) -> bool:
         file.name.lower().endswith(each) if each[0] == "." else _OTHER_NAMES.get(each, each) in fitting
         for each in wanted
     )
+
+
+def _names_in(value: Value) -> list[str]:
+    return [str(name) for name in (value if isinstance(value, list) else [value]) if name not in ("", None)]
 
 
 def _plain(name: str) -> str:

@@ -313,7 +313,11 @@ class FillAction:
             asks = (
                 asks or bool(entry.way) or await self._page.asks("fill_fields", entry.control, entry.value, entry.asks)
             )
-        files = [cards.files_note(entry.control, entry.way, entry.giving.names) for entry in entries if entry.giving]
+        files = [
+            cards.files_note(entry.giving.names, entry.control.name if entry.way == "chooser" else None)
+            for entry in entries
+            if entry.giving
+        ]
         return Draft(
             asks=asks or any(entry.overwrites_typing for entry in entries),
             label=cards.fill_label([entry.control.identity for entry in entries]),

@@ -225,5 +225,6 @@ def test_a_job_uploads_each_rows_file_once_though_the_file_sends_its_form(site, 
         rows = "SELECT 'a.png' AS name UNION SELECT 'b.pdf'"
         outcome = hands.call("run_steps", {"title": "File the scans", "for_each": rows, "steps": steps})
         assert (outcome.result["done"], len(outcome.questions)) == (2, 1), outcome.response
+        assert 'The page gets your files "a.png", "b.pdf"' in outcome.questions[0]
         assert [(PNG in each.body, PDF in each.body) for each in writes.take(2)] == [(True, False), (False, True)]
     assert hands.tab.js("return localStorage.kept") == "2"

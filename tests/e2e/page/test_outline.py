@@ -98,6 +98,14 @@ def test_a_row_is_one_line_with_its_controls_beneath(show):
         ("<details><summary>More</summary>Hidden <button>No</button></details>", '- button "More" [collapsed] [ref]'),
         ("<canvas></canvas>", "- canvas [out of reach]"),
         (
+            "<section><h3>Quote</h3><button>Up</button><input></section>",
+            '- heading "Quote"\n- button "Up" [ref]\n- textbox "Quote" [ref]',
+        ),
+        (
+            "<div><p>Receipt<p>0%</p><a role=button><i aria-hidden=true>add_box</i><input type=file hidden></a></div>",
+            '- text: 0%\n- button "Receipt" [file] [ref]',
+        ),
+        (
             "<table><tr><td>Ann<td onclick=''>late</table>",
             '- table [ref]\n  - row: Ann | late\n    - generic "late" [ref]',
         ),

@@ -15,13 +15,13 @@ const LONGEST_WORDS = 160;
 const LEVELS_OF_A_ZONE = 3;
 
 const A_FILE =
-  /\b(files?|images?|photos?|pictures?|documents?|pdfs?|csv|videos?|attachments?|avatar|logo|computer|device)\b|datei|bild|fichier|archivo|imagen|arquivo|ficheiro|foto|bestand|plik|файл|文件|檔案|ファイル|파일/i;
+  /\b(files?|images?|photos?|pictures?|documents?|pdfs?|csv|videos?|attachments?|avatar|logo|computer|device)\b|datei|bild|fichier|archivo|imagen|arquivo|ficheiro|foto|bestand|plik|файл|文件|檔案|ファイル|파일|ملف|صور/i;
 const UPLOADING =
-  /\b(upload|attach|browse|import)|hochladen|anhängen|durchsuchen|télévers|joindre|parcourir|subir|adjuntar|examinar|anexar|carregar|carica|allega|sfoglia|bladeren|prześlij|загруз|прикреп|上传|上傳|アップロード|添付|업로드|첨부/i;
+  /\b(upload|attach|browse|import)|hochladen|anhängen|durchsuchen|télévers|joindre|parcourir|subir|adjuntar|examinar|anexar|carregar|carica|allega|sfoglia|bladeren|prześlij|загруз|прикреп|上传|上傳|アップロード|添付|업로드|첨부|رفع|إرفاق/i;
 const CHOOSING =
-  /\b(choose|select|pick|add|change|replace|from)\b|wählen|hinzufügen|choisir|ajouter|elegir|selec|escolh|scegli|kie[sz]|wybierz|выб|选择|選擇|選択|선택/i;
+  /\b(choose|select|pick|add|change|replace|from)\b|wählen|hinzufügen|choisir|ajouter|elegir|selec|escolh|scegli|kie[sz]|wybierz|выб|选择|選擇|選択|선택|اخت|إضافة/i;
 const DROPPING =
-  /\b(drop|drag)\b|ziehen|ablegen|glisse|dépose|arrastr|suelt|arrast|trascina|sleep|przeciągnij|перетащ|拖|ドラッグ|ドロップ|드래그|끌어/i;
+  /\b(drop|drag)\b|ziehen|ablegen|glisse|dépose|arrastr|suelt|arrast|trascina|sleep|przeciągnij|перетащ|拖|ドラッグ|ドロップ|드래그|끌어|اسحب|أفلت/i;
 
 /** The input whose chooser each control was last seen to open. @type {WeakMap<AnyElement, AnyElement>} */
 export const openedBy = new WeakMap();
@@ -49,8 +49,10 @@ export function standInFor(input) {
   // One that is only transparent takes the pointer itself.
   if (!parent || (isRendered(input) && !matches(input, '[tabindex="-1"], [aria-hidden=true]'))) return undefined;
   const others = all(parent, `${ANY_CONTROL}, ${BUTTON}`).filter((other) => other !== input);
+  // A button that has a wrapper to itself and the input needs no words to say what it is for.
+  const isAlone = others.length === 1 && !matches(parent, "form, body, li, td");
   const buttons = others.filter(
-    (other) => matches(other, BUTTON) && isSeen(other) && offersFiles(nameOf(other, "button")),
+    (other) => matches(other, BUTTON) && isSeen(other) && (isAlone || offersFiles(nameOf(other, "button"))),
   );
   if (others.length) return buttons.length === 1 && !others.some(isFileInput) ? buttons[0] : undefined;
   const isSmall =

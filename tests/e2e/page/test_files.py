@@ -3,14 +3,15 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.e2e.page.conftest import SHOW
-from tests.e2e.page.hands import without_refs
+from tests.e2e.page.hands import ref_in, without_refs
 from tests.support.assisted import Assisted
 from tests.support.counting_server import counting_writes
 from tests.support.files import PDF, PNG
 from tests.support.page_assistant import assistant_head
-from tests.support.provider_server import ProviderServer
+from tests.support.provider_server import ProviderServer, chat_reply
 from tests.support.site import PLAYWRIGHT, Tab
 
 FILES = {
@@ -228,3 +229,21 @@ def test_a_job_uploads_each_rows_file_once_though_the_file_sends_its_form(site, 
         assert 'The page gets your files "a.png", "b.pdf"' in outcome.questions[0]
         assert [(PNG in each.body, PDF in each.body) for each in writes.take(2)] == [(True, False), (False, True)]
     assert hands.tab.js("return localStorage.kept") == "2"
+
+
+def test_the_user_can_name_another_file_on_the_card(panel_page, provider):
+    chat = panel_page("<label>Photo <input type=file id=photo></label>").mount()
+    outline = chat.js("""runtime.register(await api.createPageActions());
+        for (const name of ["a.txt", "b.bin"]) await panel.attach(new File([name, new Uint8Array(name === "b.bin" ? 9 : 0)], name));
+        return (await runtime.execute({name: "read_page"})).result.outline""")
+    expect(chat.root.get_by_text("can give “b.bin” to the page, but cannot read it")).to_be_visible()
+    fields = [{"ref": ref_in(outline, "button", "Photo"), "value": "a.txt"}]
+    provider.queue(chat_reply(calls=[("fill_fields", {"fields": fields})]), chat_reply("Given."))
+    chat.ask("Upload it")
+    chat.button("Edit").click()
+    chat.card.get_by_label("Photo").fill("b.bin")
+    chat.card.get_by_label("Photo").press("Enter")
+    expect(chat.card).to_contain_text('your file "b.bin"')
+    chat.button("Allow").click()
+    chat.answered("Given.")
+    assert chat.js("return [photo.files[0].name, photo.files[0].size]") == ["b.bin", 14]

@@ -694,6 +694,8 @@ export interface Assistant {
   loadEarlier(): Promise<void>;
   newConversation(): Promise<void>;
   conversations(): Promise<{ id: string; title: string; updatedAt: string }[]>;
+  /** The conversations whose title and text hold every word. Null, with `error` set, if the search failed. */
+  search(text: string): Promise<{ id: string; title: string; updatedAt: string; excerpt: string }[] | null>;
   delete(conversationId: string): Promise<boolean>;
   dispose(): void;
   /** Uploads a file for the next message. False, with `attachmentError` set, if it was refused. */

@@ -64,6 +64,15 @@ async def test_a_write_needs_the_csrf_token_and_our_own_origin(site):
         assert refusal(too_large) == (413, "TOO_LARGE")
 
 
+async def test_a_search_finds_only_the_users_own_text(site):
+    search = {"text": "zoe", "conversationIds": ["c1"]}
+    async with signed_in(site.url, "seeker") as client, signed_in(site.url, "other") as other:
+        events_of(await client.post("/turns", json=HELLO))
+        events_of(await client.post("/turns", json=HELLO | {"input": "Ask Zoë", "messageId": "m2"}))
+        assert (await client.post("/search", json=search)).json() == {"excerpts": {"c1": "Ask Zoë"}}
+        assert (await other.post("/search", json=search)).json() == {"excerpts": {}}
+
+
 async def test_a_large_file_becomes_a_table_that_only_its_owner_can_query(site):
     file = {"name": "Notes.csv", "data": as_base64(("Note,Count\n" + f"{'x' * 1000},2\n" * 3000).encode())}
     async with signed_in(site.url, "tab") as client, signed_in(site.url, "other") as other:

@@ -70,12 +70,23 @@ def test_a_host_can_take_the_button_away(panel_page):
     assert chat.js("const { attachments, uploading } = panel.getState(); return [...attachments, ...uploading]") == []
 
 
-def test_starting_afresh_drops_an_unsent_file_and_keeps_the_text(chat):
-    assert chat.js("return panel.attach(new File(['a'], 'a.txt'))")
-    chat.input.fill("Half a thought")
+def test_a_file_stays_with_its_draft_while_another_conversation_is_open(chat, provider):
+    provider.queue(chat_reply("Hello"))
+    chat.ask("Earlier")
+    chat.answered("Hello")
     chat.button("New conversation").click()
+    chat.input.fill("Half a thought")
+    assert chat.js("return panel.attach(new File(['a'], 'a.txt'))")
+    chat.button("Past conversations").click()
+    chat.root.locator(".choose").click()
     expect(chat.button("Remove a.txt")).to_have_count(0)
-    expect(chat.input).to_have_value("Half a thought")
+    expect(chat.input).to_have_value("")
+
+    chat.reload().mount().answered("Hello")
+    for _ in range(2):
+        chat.button("New conversation").click()
+        expect(chat.button("Remove a.txt")).to_be_visible()
+        expect(chat.input).to_have_value("Half a thought")
 
 
 def test_the_model_knows_where_the_user_is_and_the_user_which_file_it_does_not_see(chat, provider):

@@ -5,6 +5,7 @@ import threading
 
 from playwright.sync_api import expect
 
+from tests.support.accessibility import violations
 from tests.support.provider_server import Reply, chat_reply
 
 RENAME = chat_reply(calls=[("rename", {"to": "Plans"})])
@@ -99,7 +100,7 @@ def test_the_history_can_be_searched_and_renamed(chat, provider):
     search.fill("lyon CAFE")
     expect(titles).to_have_text(["Café in Lyon"])
     search.fill("June")
-    expect(chat.root).to_contain_text("No conversation has that in its title.")
+    expect(chat.root).to_contain_text("No conversation has those words.")
     search.press("Escape")
     chat.button("Past conversations").click()
     expect(titles).to_have_count(2)
@@ -109,6 +110,50 @@ def test_the_history_can_be_searched_and_renamed(chat, provider):
         chat.page.keyboard.type("<b>June</b>")
         chat.page.keyboard.press(key)
         expect(chat.root.locator(".choose:focus > bdi")).to_have_text(expected)
+
+
+STORE_MANY = """
+import js
+from pagehand.assistant import ConversationRecord, Message
+from pagehand.browser._adapters.indexeddb import IndexedDbDatabase
+
+database = IndexedDbDatabase()
+for n in range(230):
+    said = [Message(id="m", role="assistant", content="It is in <b>Besançon</b>" if n == 0 else "Elsewhere")]
+    owner = {"app_key": js.connection.context.appKey, "user_id": "u1"}
+    record = ConversationRecord(id=f"c{n}", title=f"Talk {n}", messages=said, updated_at=f"{1800 + n}-01-01T00:00:00.000Z", **owner)
+    await database.conversations.save(record, expected_revision=None)
+database.close()
+"""
+
+
+def test_the_oldest_of_hundreds_is_found_by_its_text_or_by_asking_for_more(chat):
+    chat.js("await api.runPython(arg)", STORE_MANY)
+    chat.button("Past conversations").click()
+    entries = chat.root.locator(".choose")
+    expect(entries).to_have_count(200)
+    chat.button("Show more conversations").press("Enter")
+    expect(entries).to_have_count(230)
+    expect(entries.nth(200)).to_be_focused()
+
+    chat.root.get_by_role("searchbox").fill("besancon")
+    expect(entries).to_contain_text(["Talk 0It is in <b>Besançon</b>"])
+    expect(chat.root.locator(".no-history")).to_have_text("")
+    assert (entries.count(), violations(chat.page, "pagehand-assistant")) == (1, [])
+    chat.page.keyboard.press("Tab")
+    chat.page.keyboard.press("Enter")
+    chat.answered("Besançon")
+
+
+def test_the_warning_about_leaving_goes_when_the_turn_has_finished(chat, provider):
+    provider.queue(Reply([go_on := threading.Event(), *chat_reply("Finished").chunks]))
+    chat.ask("Go")
+    chat.button("New conversation").click()
+    expect(warning := chat.root.get_by_role("alertdialog")).to_be_visible()
+    go_on.set()
+    chat.answered("Finished")
+    expect(warning).to_be_hidden()
+    expect(chat.button("New conversation")).to_be_focused()
 
 
 def test_with_an_agent_and_no_user_id_nothing_outlives_the_page(panel_page):

@@ -117,6 +117,22 @@ def test_markdown_as_models_write_it(shared_tab, text):
     assert re.sub(r' (title|target|rel)="[^"]*"', "", inside) == DIALECT[text]
 
 
+CELLS = {
+    "Export<br>Support": "Export<br>Support",
+    "**a<BR/>b**<br />c": "<strong>a<br>b</strong><br>c",
+    r"`a<br>b` \<br> &lt;br>": "<code>a&lt;br&gt;b</code> &lt;br&gt; &lt;br&gt;",
+    "<br onclick=x><b>a</b>": "&lt;br onclick=x&gt;&lt;b&gt;a&lt;/b&gt;",
+}
+
+
+def test_a_cell_can_break_its_line_and_all_other_html_stays_text(shared_tab):
+    text = "| A<br>B |\n|---|\n" + "".join(f"| {cell} |\n" for cell in CELLS) + "\nUse <br> here"
+    whole, streamed = shared_tab.py(f"text = {text!r}\n{COMPARE}")
+    assert set(streamed) == {whole}
+    assert re.findall(r"<t[hd] [^>]*>(.*?)</t[hd]>", whole) == ["A<br>B", *CELLS.values()]
+    assert whole.endswith("Use &lt;br&gt; here</p>")
+
+
 def test_markup_from_anyone_stays_text_and_asks_for_nothing(chat, provider):
     site = chat.site
     markup = f'<b onmouseover="window.hit=1">x</b><img src="{site.url}/spy1">'

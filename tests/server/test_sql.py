@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import event
 from sqlalchemy.ext.asyncio import create_async_engine
 
-from pagehand.assistant import AssistantError, Completion, ConversationRecord
+from pagehand.assistant import AssistantError, Completion, ConversationRecord, TurnRequest
 from pagehand.server import SqlDatabase
 from pagehand.testing import check_approvals, check_attachments, check_storage
 from tests.assistant.protocol.test_records import SAMPLES
@@ -41,6 +41,13 @@ class Alternating:
     def __getattr__(self, name):
         self.adapters.append(self.adapters.pop(0))
         return getattr(self.adapters[0], name)
+
+
+async def test_a_search_finds_text_that_the_database_holds_escaped(connect, database_url):
+    host = host_on(connect(database_url))
+    host.script('Im "Café"\nZoë')
+    await host.backend().turn(TurnRequest(conversation_id="c1", input="Wo?"), lambda event: None)
+    assert await host.backend().search('"cafe" ZOË', ["c1", "none"]) == {"c1": 'Im "Café" Zoë'}
 
 
 @pytest.mark.parametrize("workers", [1, 3])

@@ -19,6 +19,7 @@ from pagehand.assistant.protocol.backend import (
     RatingBackend as RatingBackend,
     RenamingBackend as RenamingBackend,
     ReversingBackend as ReversingBackend,
+    SearchingBackend as SearchingBackend,
     TableBackend as TableBackend,
     WindowedBackend as WindowedBackend,
 )
@@ -35,6 +36,7 @@ from pagehand.assistant.protocol.records import (
     Message as Message,
     ToolCall as ToolCall,
 )
+from pagehand.assistant.protocol.search import SearchResult as SearchResult
 from pagehand.assistant.protocol.turn_request import (
     ActionResult as ActionResult,
     ResumeApproval as ResumeApproval,

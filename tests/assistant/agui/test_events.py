@@ -487,3 +487,11 @@ async def test_attached_files_reach_the_agent_and_stay_out_of_the_stored_thread(
     stored = str((await chat.backend.load("thread-1")).record.to_json())
     assert (as_base64(PNG) in stored, "name;url" in stored) == (False, False)
     chat.controller.dispose()
+
+
+async def test_what_an_agent_said_can_be_searched(chat, peer):
+    peer.replies.append([text("The notes are in Lyon"), finished()])
+    await chat.send()
+    assert [(each.id, each.excerpt) for each in await chat.controller.search("lyon")] == [
+        ("thread-1", "The notes are in Lyon")
+    ]

@@ -1,5 +1,7 @@
 """Attached files, from the controller to the model, in this process and through the server."""
 
+import asyncio
+
 import pytest
 
 from pagehand.assistant.client import Tab as Memory
@@ -61,7 +63,7 @@ async def test_the_limits_on_count_size_and_quota(host, connect):
     together = [tab.chat.attach(f"{number}.txt", b"x") for number in range(6)]
     assert [await each for each in together] == [True] * 5 + [False]
     assert "at most 5 files" in tab.state.attachment_error
-    await tab.chat.new_conversation()
+    await tab.chat.open("c2")
     assert not await tab.chat.attach("big.txt", b"x" * 996)
     assert ("reached the limit" in tab.state.attachment_error, len(await stored_names(host))) == (True, 5)
 
@@ -122,3 +124,37 @@ async def test_each_api_gets_its_own_form_of_each_file(host, connect, kind):
         await tab.say("Look")
     *files, words = user_contents(provider.accepted[-1])[0]
     assert (files, words["text"].endswith("Look"), provider.refusals) == (PARTS[kind], True, [])
+
+
+def names(chat):
+    return [*(each.name for each in chat.state.attachments), *chat.state.uploading]
+
+
+async def test_a_file_stays_with_its_conversation_even_one_that_has_no_messages(host, new_tab):
+    host.script("Hello.", "Read.")
+    await (tab := new_tab(tab=(memory := Memory()))).say("Hi")
+    assert await tab.chat.attach("old.txt", b"old")
+    await tab.chat.new_conversation()
+    assert await tab.chat.attach("new.txt", b"new")
+    await tab.chat.open("c1")
+    assert names(tab.chat) == ["old.txt"]
+
+    tab = await new_tab(tab=memory).open()
+    await tab.chat.new_conversation()
+    assert names(tab.chat) == ["new.txt"]
+    await tab.say("Read it")
+    assert [each.name for each in tab.state.messages[0].attachments] == ["new.txt"]
+    sent_in = tab.state.conversation_id
+    await tab.chat.new_conversation()
+    assert (names(tab.chat), tab.state.conversation_id == sent_in) == ([], False)
+
+
+async def test_so_does_a_file_that_is_still_on_its_way(tab):
+    arrived = asyncio.get_running_loop().create_future()
+    upload = tab.chat.attach("slow.txt", (4, lambda: arrived))
+    await tab.chat.open("another")
+    assert names(tab.chat) == []
+    await tab.chat.new_conversation()
+    assert tab.state.uploading == ["slow.txt"]
+    arrived.set_result(b"slow")
+    assert (await upload, names(tab.chat), tab.state.uploading) == (True, ["slow.txt"], [])

@@ -54,6 +54,7 @@ def test_a_question_that_is_answered_in_one_tab_leaves_the_other(shop, two_tabs)
 
     first.ask("Rename it")
     expect(first.page).to_have_title("[?] Shop")
+    expect(second.root).to_contain_text("This step is waiting in another tab")
     second.reload().button("Allow").click()
     first.answered("Renamed")
     expect(first.card).to_have_count(0)

@@ -11,17 +11,20 @@ from pagehand._shared.ids import new_id
 from pagehand.actions import ActionRuntime
 from pagehand.actions.watching.observers import Channel, notify
 from pagehand.assistant.client.conversation.conversation import Conversation
+from pagehand.assistant.client.conversation.unsent_files import UnsentFiles
 from pagehand.assistant.client.conversation.uploads import Content
 from pagehand.assistant.client.items import Question
 from pagehand.assistant.client.page.asking import Asker
 from pagehand.assistant.client.page.page import Page
 from pagehand.assistant.client.page.tab import Tab
-from pagehand.assistant.client.state import AssistantState
+from pagehand.assistant.client.searching import search_in_batches
+from pagehand.assistant.client.state import AssistantState, has_begun
 from pagehand.assistant.client.turn.commands import Commands
 from pagehand.assistant.protocol.backend import Backend, RenamingBackend
 from pagehand.assistant.protocol.errors import BAD_REQUEST, AssistantError, as_assistant_error, bad_request
 from pagehand.assistant.protocol.events import Rating
 from pagehand.assistant.protocol.records import ConversationSummary
+from pagehand.assistant.protocol.search import SearchResult
 from pagehand.assistant.protocol.turn_request import MAX_REASON_CHARS, Decision, ResumeApproval, check_id
 from pagehand.messages import N_, gettext
 
@@ -62,6 +65,7 @@ class AssistantController:
         asker = Asker() if ask_user else None
         self._page = Page(runtime or ActionRuntime(), tab or Tab(), asker, navigation_wait_ms / 1000)
         self._listeners, self._is_disposed = Channel(), False
+        self._unsent_files = UnsentFiles(backend, self._page, self._listeners.emit)
         self._enter(check_id("conversation_id", conversation_id or new_id("conv_")))
         # The banner's Stop ends the turn, even if the action that it reached finishes as if nothing had happened.
         self._unobserve = self._page.runtime.observe(on_change=self._listeners.emit, on_stop=self._stop_if_leading)
@@ -101,8 +105,8 @@ class AssistantController:
                 self._listeners.emit()
 
     async def new_conversation(self) -> None:
-        """Leave this conversation for an empty one."""
-        self._switch(new_id("conv_"))
+        """Leave this conversation for an empty one. It has the files that were left unsent in an empty one."""
+        self._switch(None)
         self._listeners.emit()
 
     async def conversations(self) -> list[ConversationSummary]:
@@ -110,6 +114,22 @@ class AssistantController:
         with self._showing_failure():
             return await self._backend.conversations()
         return []
+
+    async def search(
+        self, text: str, on_found: Callable[[list[SearchResult]], object] | None = None
+    ) -> list[SearchResult] | None:
+        """The conversations that hold every word of `text`. None, with `state.error` set, if the search failed.
+
+        Those whose titles match come first. `on_found` hears of each batch as it is found.
+        """
+        results: list[SearchResult] = []
+        with self._showing_failure():
+            async for found in search_in_batches(self._backend, jsondata.mend(text)):
+                results += found
+                if on_found:
+                    on_found(found)
+            return results
+        return None
 
     async def delete(self, conversation_id: str) -> bool:
         """Remove a conversation for good. False, with `state.error` set, if that failed."""
@@ -277,17 +297,18 @@ class AssistantController:
         return next((each for each in self.state.questions if each.id == question_id and is_waiting), None)
 
     def _enter(self, conversation_id: str) -> None:
-        changed = self._listeners.emit
-        self._conversation = Conversation(conversation_id, self._backend, self._page, self._page_size, changed)
+        uploads, changed = self._unsent_files.enter(conversation_id), self._listeners.emit
+        self._conversation = Conversation(conversation_id, self._backend, self._page, self._page_size, uploads, changed)
         self._commands = Commands(self._conversation)
         self.state = AssistantState(self._conversation, self._commands)
 
-    def _switch(self, conversation_id: str) -> None:
+    def _switch(self, conversation_id: str | None) -> None:
         """A turn that this page is leading stops. A stored approval, or another tab's turn, is left as it is."""
+        self._unsent_files.leave(self.state.conversation_id, is_empty=not has_begun(self.state))
         self._stop_if_leading()
         self._commands.leave()
         self._page.runtime.end_turn()
-        self._enter(conversation_id)
+        self._enter(conversation_id or self._unsent_files.empty_conversation or new_id("conv_"))
 
     def _stop_if_leading(self) -> None:
         if self._commands.is_leading:

@@ -111,6 +111,10 @@ class ServerBackend:
 
         return await self._ask("GET", "/conversations", None, read)
 
+    async def search(self, text: str, conversation_ids: Sequence[str]) -> dict[str, str]:
+        body = {"text": text, "conversationIds": conversation_ids}
+        return await self._ask("POST", "/search", body, lambda data: Fields(data, "reply").take("excerpts", dict))
+
     async def load(self, conversation_id: str) -> ConversationView | None:
         return await self._load(_path(conversation_id))
 

@@ -89,3 +89,8 @@ class AssistantState:
         """Every field but the pieces, which `draft` and `reasoning` give joined."""
         names = [name for name, field in vars(AssistantState).items() if isinstance(field, property)]
         return {camel(name): json_value(getattr(self, name)) for name in names if not name.endswith("_pieces")}
+
+
+def has_begun(state: AssistantState) -> bool:
+    """A conversation that was never stored has not, and one that could not be loaded has."""
+    return bool(state.messages or state.error or state.status != "idle")

@@ -77,6 +77,9 @@ class ResponderBackend:
     async def conversations(self) -> list[ConversationSummary]:
         return await self._service.conversations(self._context().owner)
 
+    async def search(self, text: str, conversation_ids: Sequence[str]) -> dict[str, str]:
+        return await self._service.search(self._context().owner, text, conversation_ids)
+
     async def load(self, conversation_id: str) -> ConversationView | None:
         return await self._service.load(self._context().owner, conversation_id)
 

@@ -27,6 +27,7 @@ from pagehand.assistant.protocol.fields import timestamp
 from pagehand.assistant.protocol.history import STOPPED
 from pagehand.assistant.protocol.records import ConversationSummary
 from pagehand.assistant.protocol.reversals import for_the_page
+from pagehand.assistant.protocol.search import MAX_SEARCH_CHARS, SEARCHED_AT_ONCE, search_records
 from pagehand.assistant.protocol.statuses import allows
 from pagehand.assistant.protocol.turn_request import TurnRequest
 from pagehand.assistant.protocol.view import ConversationView
@@ -211,6 +212,12 @@ class AssistantService:
 
     async def conversations(self, owner: Owner) -> list[ConversationSummary]:
         return await stored(self._storage.list(owner))
+
+    async def search(self, owner: Owner, text: str, conversation_ids: Sequence[str]) -> dict[str, str]:
+        """An excerpt of each of these conversations that matches, by its id."""
+        if len(text) > MAX_SEARCH_CHARS or len(conversation_ids) > SEARCHED_AT_ONCE:
+            raise bad_request(f"a search takes at most {MAX_SEARCH_CHARS} characters and {SEARCHED_AT_ONCE} ids")
+        return await search_records(lambda each: stored(self._storage.load(owner, each)), text, conversation_ids)
 
     async def load(self, owner: Owner, conversation_id: str) -> ConversationView | None:
         for _ in range(_ATTEMPTS):

@@ -78,6 +78,13 @@ class RenamingBackend(Backend, Protocol):
         """Give the conversation a new title."""
 
 
+class SearchingBackend(Backend, Protocol):
+    """A backend that can search conversations where they are kept. Without it, a controller fetches each one."""
+
+    async def search(self, text: str, conversation_ids: Sequence[str]) -> dict[str, str]:
+        """An excerpt of each of these conversations that holds every word of the text, by its id."""
+
+
 class RatingBackend(Backend, Protocol):
     """A backend that wants to hear what users think of its replies."""
 

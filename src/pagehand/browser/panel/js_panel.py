@@ -84,6 +84,12 @@ def _to_js_controller(controller: AssistantController, dispose: Callable[[], Non
     async def conversations() -> list[dict[str, Any]]:
         return [summary.to_json() for summary in await controller.conversations()]
 
+    async def search(text: Any = None) -> list[dict[str, Any]] | None:
+        if not isinstance(text, str):
+            raise TypeError("search takes text")
+        results = await controller.search(text)
+        return None if results is None else [result.to_json() for result in results]
+
     def send(text: Any = None) -> Awaitable[bool]:
         if not isinstance(text, str):
             raise TypeError("send takes text")
@@ -121,6 +127,7 @@ def _to_js_controller(controller: AssistantController, dispose: Callable[[], Non
         "*loadEarlier": lambda *_: controller.load_earlier(),
         "*newConversation": lambda *_: controller.new_conversation(),
         "*conversations": conversations,
+        "*search": search,
         "*delete": controller.delete,
         "dispose": dispose_all,
     }

@@ -146,6 +146,11 @@ class Asked:
         summaries = await self._service.conversations(self.owner)
         return json_answer({"conversations": [summary.to_json() for summary in summaries]})
 
+    async def search(self) -> Answer:
+        """Say which of some conversations match. It is a POST, so that the user's words stay out of access logs."""
+        text, conversation_ids = await read_fields(self._request, _read_search)
+        return json_answer({"excerpts": await self._service.search(self.owner, text, conversation_ids)})
+
     async def load(self) -> Answer:
         """Give a conversation, or the window of it that the query asks for."""
         window = read_window(self._request)
@@ -246,6 +251,7 @@ ROUTES = (
     Route("GET", "/user", Asked.user),
     Route("POST", "/turns", Asked.turn),
     Route("GET", "/conversations", Asked.conversations),
+    Route("POST", "/search", Asked.search),
     Route("GET", "/conversations/{id}", Asked.load),
     Route("DELETE", "/conversations/{id}", Asked.delete),
     Route("POST", "/conversations/{id}/claim", Asked.claim),
@@ -299,6 +305,11 @@ def _read_rating(body: Fields) -> tuple[str, Rating | None]:
     if rating not in (*get_args(Rating), None):
         raise ValueError('body.rating must be "up", "down" or null')
     return message_id, cast(Rating | None, rating)
+
+
+def _read_search(body: Fields) -> tuple[str, list[str]]:
+    ids = [check_id("each of conversationIds", each) for each in body.take("conversationIds", list)]
+    return body.take("text", str), ids
 
 
 def _read_call_ids(body: Fields) -> list[str]:

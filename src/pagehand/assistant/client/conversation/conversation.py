@@ -32,13 +32,19 @@ class Conversation:
     """Whoever makes a change that the user can see calls `changed`, which tells the controller's listeners."""
 
     def __init__(
-        self, conversation_id: str, backend: Backend, page: Page, page_size: int | None, changed: Callable[[], None]
+        self,
+        conversation_id: str,
+        backend: Backend,
+        page: Page,
+        page_size: int | None,
+        uploads: Uploads,
+        changed: Callable[[], None],
     ) -> None:
         self.id, self.backend, self.page, self.changed = conversation_id, backend, page, changed
         self.transcript = Transcript(Reader(backend, self.id, page_size or 0), page.runtime)
         self.outbox, self.notice = Outbox(page.tab, self.id), ErrorNotice()
-        self.uploads = Uploads(backend, page, self.id, changed)
         self.files = SentFiles(backend, self.id, self.transcript)
+        self.uploads = uploads
         self.tables = BackendTables(backend, self.id)
         self._server_changes = ServerChanges(page.tab, self.id)
         self.stores_reversals = hasattr(backend, "claim_reversal")

@@ -13,7 +13,7 @@ from pagehand.actions.watching.observers import notify
 from pagehand.assistant import AssistantController, AssistantState
 from pagehand.browser._adapters.tab import BrowserTab
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser.panel.connection.memory import TabMemory, has_begun, is_worth_reopening
+from pagehand.browser.panel.connection.memory import TabMemory, is_worth_reopening
 
 #: The names under which the tab's memory holds the open conversation's draft. Another's have `/` and its id added.
 _NAMES = ("draft", "queued", "sent-id", "sent-text")
@@ -81,10 +81,10 @@ class Draft:
     def _follow_conversation(self) -> None:
         state = self._controller.state
         if state is not self._state:
-            if not has_begun(self._state):  # No list will ever offer it, so its text must not stay under its id.
-                self._belongs_to = _EMPTY_CONVERSATION
             self._state = state
-            self._open_draft_of(_name_of(state))
+            # An empty conversation's text was put under its id for the sake of a file, whose upload may have failed.
+            has_own_text = self._memory.recall(f"draft/{state.conversation_id}")
+            self._open_draft_of(state.conversation_id if has_own_text else _name_of(state))
             self._on_change()
         elif self._belongs_to != _name_of(state):
             self._belongs_to = _name_of(state)

@@ -11,6 +11,7 @@ from pyodide.ffi import JsException
 
 from pagehand.actions.watching.observers import Channel
 from pagehand.assistant import AssistantError, AssistantState
+from pagehand.assistant.client.state import has_begun
 from pagehand.browser._ffi.values import or_none
 
 FORMAT = 1
@@ -19,14 +20,9 @@ FORMAT = 1
 _UNKNOWN_USER = "unknown"
 
 
-def has_begun(state: AssistantState) -> bool:
-    """A conversation that was never stored has not, and one that could not be loaded has."""
-    return bool(state.messages or state.error or state.status != "idle")
-
-
 def is_worth_reopening(state: AssistantState) -> bool:
     """The files of a first message are stored under the conversation's id, so that id must outlive the page too."""
-    return has_begun(state) or bool(state.attachments)
+    return has_begun(state) or bool(state.attachments or state.uploading)
 
 
 class TabMemory:

@@ -1,7 +1,10 @@
-"""The Markdown that models write beyond CommonMark: bare addresses, task lists, and emphasis in text with no spaces."""
+"""The Markdown that models write beyond CommonMark.
+
+That is bare addresses, task lists, emphasis in text with no spaces, and `<br>` in a table's cell.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
@@ -20,14 +23,17 @@ _SCHEME = re.compile(r"""(?<![A-Za-z0-9])(?<!=["'])https?$""", re.IGNORECASE)
 _AFTER_SCHEME = re.compile(r"://[A-Za-z0-9][A-Za-z0-9.:-]*([/?#][^\s<>`\u3000-\u303f\uff00-\uffef“”]*)?")
 _SENTENCE_ENDINGS = ".,:;!?*_~'\""
 _OPENING_BRACKETS = {")": "(", "]": "["}
+_LINE_BREAK = re.compile(r"</?br ?/?>", re.IGNORECASE)
 _TASK = re.compile(r"\[([ xX])\] +(?=\S)")
 
 
 def add_dialect(parser: MarkdownIt) -> None:
-    """Teach the parser these three."""
+    """Teach the parser these four."""
     parser.inline.ruler.at("emphasis", _allowing_punctuation(emphasis.tokenize))
     parser.inline.ruler.at("strikethrough", _allowing_punctuation(strikethrough.tokenize))
     parser.inline.ruler.after("text", "bare_address", _bare_address)
+    # Until the texts are joined, an escaped "<" is a token of its own, and so begins no break.
+    parser.core.ruler.before("text_join", "breaks_in_cells", _breaks_in_cells)
     parser.core.ruler.after("text_join", "task_list", _task_list)
 
 
@@ -71,6 +77,23 @@ def _without_sentence_ending(address: str) -> str:
     ):
         address = address[:-1]
     return address
+
+
+def _breaks_in_cells(state: StateCore) -> None:
+    """A cell has no other way to break a line. Anywhere else the tag stays text, as all HTML does."""
+    for cell, line in zip(state.tokens, state.tokens[1:], strict=False):
+        if cell.type in ("th_open", "td_open") and line.children:
+            line.children = [part for child in line.children for part in _split_at_breaks(child)]
+
+
+def _split_at_breaks(token: Token) -> Iterator[Token]:
+    if token.type != "text":
+        yield token
+        return
+    for index, text in enumerate(_LINE_BREAK.split(token.content)):
+        if index:
+            yield Token("hardbreak", "br", 0)
+        yield Token("text", "", 0, content=text, level=token.level)
 
 
 def _task_list(state: StateCore) -> None:

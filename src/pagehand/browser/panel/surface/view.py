@@ -60,6 +60,7 @@ class Surface:
         owner.listen(leave, "click", lambda _: self._leave_after_all())
         owner.listen(self.node, "keydown", lambda event: self._on_escape(event) if is_key(event, "Escape") else None)
         owner.on_free(memory.observe_user(lambda is_another: self._show_history(False) if is_another else None))
+        owner.on_free(controller.subscribe(self._drop_warning_if_finished))
         # A container query would do this, but it collapses a panel whose container has no height of its own.
         observe_size(owner, self.node, lambda: self.node.classList.toggle("short", self.node.offsetHeight < _SHORT))
 
@@ -78,6 +79,8 @@ class Surface:
     def _show_history(self, shown: bool) -> None:
         if self._history.node.matches(":focus-within"):
             self._toggle.focus()
+        if not shown:
+            self._history.stop_searching()
         self._history.node.hidden, self._content.hidden = not shown, shown
         self._toggle.ariaExpanded = str(shown).lower()
 
@@ -99,15 +102,22 @@ class Surface:
         self._show_history(is_deleted and await self._history.load(keep_search=True))
 
     async def _leave(self, go: Leave) -> None:
-        state = self._controller.state
         self._show_history(False)
-        # A stored approval waits for the user's return. A page's own question cannot.
-        if state.status == "running" or any(question.kind != "approval" for question in state.questions):
+        if self._is_unfinished():
             self._asked_to, self._warning.hidden = go, False
             self._stay.focus()
         else:
             self._close_warning()
             await go()
+
+    def _is_unfinished(self) -> bool:
+        """A stored approval waits for the user's return. A page's own question cannot."""
+        state = self._controller.state
+        return state.status == "running" or any(question.kind != "approval" for question in state.questions)
+
+    def _drop_warning_if_finished(self) -> None:
+        if self._asked_to and not self._is_unfinished():
+            self._close_warning()
 
     async def _leave_after_all(self) -> None:
         go = self._asked_to

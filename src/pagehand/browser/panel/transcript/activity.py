@@ -40,6 +40,9 @@ class Activity:
             words = fill(self._labels["retrying"], message=state.retrying.message, attempt=state.retrying.attempt + 1)
         elif self._is_slow:
             words = self._labels["slow"]
+        elif state.status == "waiting" and not state.questions:
+            # A step runs, and asks, on the page that it was meant for.
+            words = self._labels["waits_elsewhere"]
         shows_dots = is_waiting and bool(words or not state.draft_pieces)
         if (shows_dots, words, state.can_pause) != self._shown:
             self._shown, self._pause.hidden = (shows_dots, words, state.can_pause), not state.can_pause

@@ -723,6 +723,8 @@ export interface PanelLook {
   composer?: Node | string;
   /** False takes away the button, paste and drop for files. */
   attachments?: boolean;
+  /** The keys that reach the text field from anywhere, as `aria-keyshortcuts` writes them, or "". By default "Control+.". */
+  shortcut?: string;
 }
 
 /** A tool's parameters: a copy of the action's schema, in the subset that every provider takes. */

@@ -35,7 +35,7 @@ def test_every_asset_is_named_for_its_content_and_listed_in_the_loader(files):
     assert plain >= ENTRIES
     assert {"wasm", "snapshot", "stdlib", "packages"} <= {match[1] for match in assets.values()}
     assert [name for name, match in assets.items() if match[2] != digest(files[name])] == []
-    [loader] = [match[0] for match in HASHED.finditer(files["pagehand.js"].decode()) if "_words" not in match[1]]
+    [loader] = {match[0] for match in HASHED.finditer(files["pagehand.js"].decode()) if match[1] == "loader_script"}
     assert {loader, *(match[0] for match in HASHED.finditer(files[loader].decode()))} == set(assets)
 
 
@@ -61,4 +61,5 @@ def test_a_full_build_makes_both_copies_of_the_same_bytes(files, monkeypatch, tm
     script = files["pagehand.js"]
     copies = compressed_copies("pagehand.js", script, quick=False)
     assert gzip.decompress(copies["pagehand.js.gz"]) == script
+    assert len(copies["pagehand.js.br"]) <= 11_000  # It is all that a visitor downloads who never opens the assistant.
     assert subprocess.check_output(["node", "-e", UNBROTLI], input=copies["pagehand.js.br"]) == script

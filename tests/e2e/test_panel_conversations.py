@@ -145,6 +145,17 @@ def test_the_oldest_of_hundreds_is_found_by_its_text_or_by_asking_for_more(chat)
     chat.answered("Besançon")
 
 
+def test_the_bin_only_offers_to_delete_while_a_turn_runs_too(chat, provider):
+    start(chat, provider, "First", "Second")
+    provider.queue(RENAME)
+    chat.ask("Rename it")
+    expect(chat.card).to_be_visible()
+    chat.button("Past conversations").click()
+    chat.button("Delete: First").click()
+    expect(chat.button("Delete for good")).to_be_visible()
+    assert len(chat.js("return panel.conversations()")) == 2
+
+
 def test_the_warning_about_leaving_goes_when_the_turn_has_finished(chat, provider):
     provider.queue(Reply([go_on := threading.Event(), *chat_reply("Finished").chunks]))
     chat.ask("Go")

@@ -8,6 +8,9 @@ const SHARED_WITH_PANEL = {
   placeholder: N_("Ask the assistant"),
   send: N_("Send"),
   retry: N_("Retry"),
+  stop: N_("Stop"),
+  pause: N_("Pause"),
+  working: N_("Working"),
   loadFailed: N_("The assistant could not be loaded."),
   crashed: N_("The assistant stopped working."),
 };
@@ -19,6 +22,12 @@ const OWN = {
   sendsWhenReady: N_("Your message will be sent in a moment."),
   tryReloading: N_("Reloading the page may help."),
   questionWaits: N_("Waiting for your answer"),
+  failed: N_("Did not finish"),
+  dock: N_("Dock beside the page"),
+  undock: N_("Float over the page"),
+  width: N_("Width of the window"),
+  height: N_("Height of the window"),
+  expand: N_("Show the conversation"),
 };
 
 const LABELS = { ...SHARED_WITH_PANEL, ...OWN };

@@ -5,6 +5,9 @@
 // or a crash leads to "failed", which only the user leaves, so that a fault cannot cause a loop of restarts.
 
 import { htmlParsed, nextTask, pageLoaded, scriptsRun } from "../loader/document.js";
+import { importOrExplain } from "../loader/fetching.js";
+import { onceSuccessful } from "../loader/once.js";
+import { focusField, watchShortcut } from "../loader/shortcut.js";
 import { EarlyView } from "./early-view.js";
 import { Frame } from "./frame.js";
 import { handOverDraft, partOf, putBack, sendEarlyMessage } from "./handover.js";
@@ -17,7 +20,8 @@ import { followWords } from "./words.js";
 /**
  * @typedef {object} Surroundings
  * @property {string} endpoint
- * @property {{corner: string, theme: string, button: string, label?: string}} look
+ * @property {() => string} windowScript the address of `web/window`
+ * @property {{corner: string, theme: string, button: string, docked: boolean, label?: string}} look
  * @property {{folder?: string, paths: Record<string, string>}} words where the words of each language are
  * @property {() => Record<string, any>} panelOptions what the site has configured so far
  * @property {(onProgress: (progress: import("../pagehand.js").Progress) => void, wanted?: Promise<unknown>) => Promise<import("../loader/load.js").Connection>} connect
@@ -26,6 +30,11 @@ import { followWords } from "./words.js";
 
 /** A page's slowest image must not hold up a turn for longer than this. */
 const MAX_WAIT_FOR_PAGE_MS = 3000;
+/** The panel has the same default. */
+const SHORTCUT = "Control+.";
+
+/** @param {import("./memory.js").Activity} activity */
+const isInTurn = (activity) => activity === "running" || activity === "waiting";
 
 /** The assistant that one script tag puts on a page. */
 export class Launcher {
@@ -44,6 +53,8 @@ export class Launcher {
   #user;
   /** @type {import("./words.js").Words | undefined} */
   #words;
+  /** @type {import("../window/index.js").WindowControls | undefined} */
+  #controls;
   #surroundings;
   #memory;
   #frame;
@@ -62,9 +73,17 @@ export class Launcher {
     this.#early.bar.append(frame.closeButton);
 
     watchIntent(frame.button, { onPress: () => this.open(), onHover: () => this.#startAhead() });
+    watchShortcut(
+      () => this.#shortcut,
+      () => this.#field,
+      () => this.open(),
+    );
+    frame.layout.wideScreen.addEventListener("change", () => this.draw());
     frame.closeButton.addEventListener("click", () => this.close());
     frame.window.addEventListener("keydown", (event) => this.#closeOnEscape(event), true);
-    addEventListener("pagehide", () => this.#memory.keep({ focused: this.#open && frame.hasFocus }));
+    addEventListener("pagehide", () =>
+      this.#memory.keep({ focused: this.#open && frame.hasFocus, position: this.#open ? frame.position : [] }),
+    );
     // The user may have opened or closed the window on another page, before coming back to this cached one.
     addEventListener("pageshow", (event) => event.persisted && this.#follow());
     followWords(surroundings.words, (words) => this.#speak(words));
@@ -91,8 +110,11 @@ export class Launcher {
   }
 
   draw() {
-    this.#frame.draw(this.#open, this.#activity === "waiting", this.#labels());
+    // Without Python the turn cannot go on here. It stays remembered, since the next page may do better.
+    const activity = this.#python === "failed" && isInTurn(this.#activity) ? "failed" : this.#activity;
+    this.#frame.draw(this.#open, activity, this.#labels(), this.#shortcut);
     this.#early.draw();
+    this.#controls?.draw();
   }
 
   /** @param {import("./words.js").Words} words */
@@ -113,16 +135,17 @@ export class Launcher {
 
   /** Take up where the user left off on the page before. */
   async #follow() {
-    const { open, focused, activity, draft, author } = this.#memory.recall();
+    const { open, focused, activity, position, draft, author } = this.#memory.recall();
     this.#open = open;
     if (this.#python !== "ready") {
       this.#activity = activity;
+      this.#frame.place(open && activity === "running" ? position : []);
       this.#early.reset("");
       this.#user = undefined;
       if (draft) this.#restoreDraft(draft, author);
     }
     this.draw();
-    if (open || activity !== "idle") this.#start();
+    if (open || isInTurn(activity)) this.#start();
     // Attached any sooner, it would come before the page's content in the order of the Tab key.
     await htmlParsed();
     this.#frame.attach();
@@ -147,7 +170,7 @@ export class Launcher {
     if (!user) return; // Its author may well sign in again.
     this.#memory.keep({ draft: "", author: "" });
     // Only the first release of this memory kept a draft without its author.
-    if (user === author || !author) putBack(draft, this.#panel ? partOf(this.#panel, "input") : this.#early.field);
+    if (user === author || !author) putBack(draft, this.#field);
   }
 
   /** A hover is only a guess that the window will open. */
@@ -172,11 +195,14 @@ export class Launcher {
   /** @param {Promise<unknown>} [wanted] */
   async #mountPanel(wanted) {
     const { endpoint, connect, panelOptions } = this.#surroundings;
-    const connection = await connect((progress) => this.#early.showProgress(progress), wanted);
+    const [connection, controls] = await Promise.all([
+      connect((progress) => this.#early.showProgress(progress), wanted),
+      this.#loadControls(),
+    ]);
     connection.onCrash(() => this.#fail("crashed"));
     // Mounting the panel resumes the turn, and the model must be offered this page's actions. So the page's scripts
     // get to run first, and so do those that were waiting for `load()`, as we were.
-    await (this.#activity === "idle" ? scriptsRun() : pageLoaded(MAX_WAIT_FOR_PAGE_MS));
+    await (isInTurn(this.#activity) ? pageLoaded(MAX_WAIT_FOR_PAGE_MS) : scriptsRun());
     await nextTask();
 
     const { labels = {}, ...options } = panelOptions();
@@ -186,10 +212,22 @@ export class Launcher {
     options.labels = labelsForPanel(labels);
     this.#frame.attach();
     this.#frame.host.replaceChildren(); // A panel that crashed has left its notice here.
-    const panel = await connection.mountInWindow(this.#frame.host, options, (activity) => this.#setActivity(activity));
+    const panel = await connection.mountInWindow(this.#frame.host, options, this.#setActivity, controls);
     await this.#early.composed;
     if (this.#python === "starting") this.#showPanel(panel);
   }
+
+  #loadControls = onceSuccessful(async () => {
+    /** @type {typeof import("../window/index.js")} */
+    const { WindowControls } = await importOrExplain(this.#surroundings.windowScript());
+    this.#controls = new WindowControls(this.#frame, {
+      labels: () => this.#labels(),
+      field: () => this.#field,
+      draw: () => this.draw(),
+    });
+    this.draw();
+    return this.#controls;
+  });
 
   /** @param {import("./handover.js").Panel} panel */
   #showPanel(panel) {
@@ -214,6 +252,8 @@ export class Launcher {
     if (this.#python === "failed") return;
     const hadFocus = this.#frame.hasFocus;
     this.#python = "failed";
+    this.#controls?.listen(undefined);
+    this.#frame.place([]);
     this.#setPanel(undefined);
     this.#early.showFailure(cause);
     if (hadFocus) this.#focusField();
@@ -225,24 +265,36 @@ export class Launcher {
     this.#early.node.hidden = Boolean(panel);
     this.#frame.slot.hidden = !panel;
     (panel ? partOf(panel, "header") : this.#early.bar).append(this.#frame.closeButton);
+    this.draw();
   }
 
   /** @param {boolean} open */
   #setOpen(open) {
     this.#open = open;
     this.#memory.keep({ open });
-    this.draw();
+    this.#frame.place([]);
+    this.#setActivity(this.#activity);
+    this.#controls?.tell(open ? "open" : "close");
   }
 
-  /** @param {import("./memory.js").Activity} activity */
-  #setActivity(activity) {
-    this.#activity = activity;
-    this.#memory.keep({ activity });
+  /** A failure is news only if it ends a turn while the window is closed. @param {import("./memory.js").Activity} activity */
+  #setActivity = (activity) => {
+    this.#activity = activity === "failed" && (this.#open || this.#activity === "idle") ? "idle" : activity;
+    this.#memory.keep({ activity: this.#activity });
     this.draw();
+  };
+
+  get #field() {
+    return this.#panel ? partOf(this.#panel, "input") : this.#early.field;
+  }
+
+  /** @returns {string} */
+  get #shortcut() {
+    return String(this.#surroundings.panelOptions().shortcut ?? SHORTCUT);
   }
 
   #focusField() {
-    (this.#panel ? partOf(this.#panel, "input") : this.#early.field).focus();
+    focusField(this.#field);
   }
 
   /** @param {KeyboardEvent} event */

@@ -107,9 +107,10 @@ export function connect({ pyodide, parts }, language, version, pinKey, onDeath) 
   /**
    * @param {Element} container @param {object} options
    * @param {(activity: import("../launcher/memory.js").Activity) => void} onActivity
+   * @param {import("../window/index.js").WindowControls} controls
    * @returns {Promise<import("../launcher/handover.js").Panel>}
    */
-  const mountInWindow = (container, options, onActivity) =>
-    callWithPart(assistantPart(options), "mountInWindow", container, options, onActivity);
+  const mountInWindow = (container, options, onActivity, controls) =>
+    callWithPart(assistantPart(options), "mountInWindow", container, options, onActivity, controls);
   return { api: Object.freeze(api), pyodide, call, callWithLibrary, mountInWindow, onCrash };
 }

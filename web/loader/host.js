@@ -1,6 +1,6 @@
 // What Python asks of JavaScript: plain objects and functions to give to hosts, and calls of the hosts' own.
 
-import { focusedElement } from "./dialogs.js";
+import { focusedElement, isShown } from "./dialogs.js";
 import { createShadowHost } from "./elements.js";
 import { MAX_LENGTH, encode, messageOf } from "./encode.js";
 import { floatAboveModals } from "./floating.js";
@@ -8,6 +8,7 @@ import { borrowFocus, withPageFocus } from "./focus.js";
 import { guardPage, guardPageUnderModal, onEscape, spendGesture } from "./guard.js";
 import { liftAboveModals, whenBlockedByModal } from "./modals.js";
 import { createRuns } from "./runs.js";
+import { focusField, watchShortcut } from "./shortcut.js";
 import { setOwnTimer } from "./taps.js";
 
 const OTHER_SPELLINGS = Object.entries({
@@ -162,6 +163,13 @@ export function createHost(boundary, pinKey) {
     guardPageUnderModal: untilCrash(guardPageUnderModal),
     onEscape: untilCrash(onEscape),
     whenBlockedByModal: untilCrash(whenBlockedByModal),
+    reachByShortcut: untilCrash((keys, panel, field) =>
+      watchShortcut(
+        () => keys,
+        () => field,
+        () => isShown(panel) && focusField(field),
+      ),
+    ),
 
     pinned: () => page[pinKey],
     /** @param {object} [runtime] */

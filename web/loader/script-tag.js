@@ -123,7 +123,14 @@ function createLauncher(tag, state, shared, load, words) {
     // Made absolute now, since a router may change the page's address before the panel is mounted.
     endpoint:
       address && URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href : (address ?? ""),
-    look: { corner, theme: chosen("theme"), button: chosen("button"), label: tag.dataset.label },
+    look: {
+      corner,
+      theme: chosen("theme"),
+      button: chosen("button"),
+      docked: "dock" in tag.dataset,
+      label: tag.dataset.label,
+    },
+    windowScript: () => new URL(BUILD.window, tag.src).href,
     words,
     panelOptions: () => ({ ...shared.options, pageActions: undefined }),
     async connect(onProgress, wanted) {

@@ -87,7 +87,9 @@ function hasDialogApartFrom(path, page) {
 /** One copy for each of our nested shadow roots that the event would have passed through. @param {any} event @param {any[]} path */
 function deliverCopies(event, path) {
   let { bubbles } = event;
-  for (let target; (target = path.find(isInOurShadow)); path = path.slice(path.indexOf(target.getRootNode()) + 1)) {
+  for (let target; (target = path.find(isInOurShadow));) {
+    // The root is looked up first, since a listener may take the target out of it.
+    path = path.slice(path.indexOf(target.getRootNode()) + 1);
     // A plain Event activates nothing. The real one does that, unless a listener cancels the copy.
     const copy = /** @type {any} */ (new Event(event.type, { bubbles, cancelable: event.cancelable }));
     // An event that is stopped on its way up has still passed the outer roots on its way down.

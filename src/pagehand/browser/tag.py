@@ -22,11 +22,11 @@ def _bring_feedback() -> None:
     shared_runtime_with_fallbacks(feedback=create_dom_feedback(banner=_banner), controlled_region="body")
 
 
-async def _mount_in_window(container: Any, options: Any, on_activity: Any) -> Any:
+async def _mount_in_window(*arguments: Any) -> Any:
     from pagehand.browser.launcher import mount_in_window
 
     await import_if_fetched("engine")
-    return await mount_in_window(container, options, on_activity)
+    return await mount_in_window(*arguments)
 
 
 METHODS: dict[str, Callable[..., object]] = {

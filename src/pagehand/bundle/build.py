@@ -92,7 +92,7 @@ def _uncompressed_files(
     loader_path = _hashed_path("loader_script.js", loader)
     files |= {loader_path: loader, f"{ASSETS}/NOTICE.txt": notice(node_modules, wheels + table_wheels)}
     words = {role.removesuffix("_words"): each["path"] for role, each in listing.items() if role.endswith("_words")}
-    return files | entry_files(node_modules, loader_path, words)
+    return files | entry_files(node_modules, loader_path, listing["window_script"]["path"], words)
 
 
 def _hashed_path(name: str, content: bytes) -> str:

@@ -22,9 +22,9 @@ def loader_script(node_modules: Path, build: Mapping[str, object]) -> bytes:
     return link(node_modules, [_LOADER], build)[_LOADER]
 
 
-def entry_files(node_modules: Path, loader_path: str, words: Mapping[str, object]) -> dict[str, bytes]:
-    """The scripts that a page names, and their types. Each knows only where the loader and the launcher's words are."""
-    build = {"version": __version__, "loader": loader_path, "words": words}
+def entry_files(node_modules: Path, loader: str, window: object, words: Mapping[str, object]) -> dict[str, bytes]:
+    """The scripts that a page names, and their types. They know only the paths of the assets that come first."""
+    build = {"version": __version__, "loader": loader, "window": window, "words": words}
     scripts = link(node_modules, sorted((WEB / "entries").iterdir()), build)
     return {path.name: script for path, script in scripts.items()} | {
         "pagehand.d.ts": (WEB / "pagehand.d.ts").read_bytes(),

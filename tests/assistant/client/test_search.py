@@ -51,7 +51,7 @@ PRICES = Attachment(id="f1", name="Prices.csv", media_type="text/plain", size=1)
         (["Große Straße"], "STRASSE", "Große Straße"),
         (["请删除旧订单。"], "订单", "请删除旧订单。"),
         (["100% _sure_"], "0% _", "100% _sure_"),
-        (["ß" * 100 + " the\n\nword " + "x" * 200], "word", f"…{'ß' * 18} the word {'x' * 91}…"),
+        (["ß" * 100 + " the\n\nword " + "x" * 200], "word", f"…the word {'x' * 110}…"),
         ([Message(id="m", role="user", content="", attachments=(PRICES,))], "prices", "Prices.csv"),
         ([Message(id="m", role="tool", content="button Save")], "save", None),
     ],

@@ -66,7 +66,15 @@ def test_a_message_sent_early_goes_when_python_is_up_and_typing_carries_on(shop,
     expect(visitor.field).to_have_value("and then")
     assert said(model.requests[0]) == ["What does <b>it</b> say?"]
     assert visitor.js("return window.shortcut") is None
-    assert shop.assets() == {"loader_script", "pyodide", "emscripten", "wasm", "empty", "panel_snapshot"}
+    assert shop.assets() == {
+        "loader_script",
+        "window_script",
+        "pyodide",
+        "emscripten",
+        "wasm",
+        "empty",
+        "panel_snapshot",
+    }
     visitor.page.reload()
     expect(visitor.ready().field).to_have_value("and then")
 
@@ -108,7 +116,7 @@ def test_an_early_message_that_the_server_refuses_returns_to_the_field(shop, vis
     assert all("404" in problem for problem in visitor.tab.take_problems())
 
 
-@pytest.mark.parametrize("asset", ["wasm", "page_script"])
+@pytest.mark.parametrize("asset", ["wasm", "page_script", "window_script"])
 def test_a_failed_start_says_so_and_can_be_tried_again(shop, visit, model, asset):
     model.replies.append("Hello to you.")
     shop.held.add(f"/{asset}-")

@@ -80,6 +80,8 @@ def _around(said: str, simple_position: int) -> str:
     while passed < simple_position:
         passed, position = passed + lengths[said[position]], position + 1
     start = max(position - _CHARS_BEFORE, 0)
+    if start and (space := said.find(" ", start - 1, position)) >= 0:
+        start = space + 1
     end = start + _EXCERPT_CHARS
     return "…" * (start > 0) + " ".join(said[start:end].split()) + "…" * (end < len(said))
 

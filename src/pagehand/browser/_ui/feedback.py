@@ -9,6 +9,7 @@ import js
 from pagehand.actions import Feedback
 from pagehand.actions.watching.feedback import Outcome, RegionState, Target
 from pagehand.browser._ffi.bridge import Owner, call_later
+from pagehand.browser._ui.attention import Attention
 from pagehand.browser._ui.dom import Live, current_value, element
 from pagehand.browser._ui.geometry import Box, Tracked, find_element, viewport_of
 from pagehand.browser._ui.labels import merge_labels
@@ -49,16 +50,19 @@ class _DomFeedback:
         self._region: Tracked | None = None
         self._stop: Callable[[], None] | None = None
         self._unannounced = False
+        self._attention = Attention()
 
     async def reveal(self, target: Target) -> None:
         if tracked := _track(target):
             tracked.scroll_into_view()
+            self._attention.give_to(tracked)
 
     async def move_cursor(self, target: Target) -> None:
         tracked = _track(target)
         if tracked is None or (self._pointed and self._pointed.node == tracked.node and tracked.visible_box()):
             return
         tracked.scroll_into_view()
+        self._attention.give_to(tracked)
         overlay = self._open()
         if self._pointed is None and (box := tracked.visible_box()):
             # It enters from nearby, since a first glide from the corner reads as a glitch.
@@ -80,6 +84,7 @@ class _DomFeedback:
     def highlight(self, target: Target) -> None:
         self._ringed = _track(target)
         if self._ringed:
+            self._attention.give_to(self._ringed)
             self._open()
         self._draw()
 
@@ -89,6 +94,8 @@ class _DomFeedback:
         # An action may have unmounted the region, and the frame must still stop showing control.
         self._region = _track(target) or (self._region if state == "done" else None)
         self._stop = stop
+        if state == "done":
+            self._attention.give_to()
         if self._region:
             overlay = self._open()
             overlay.frame.dataset.state = state
@@ -101,6 +108,7 @@ class _DomFeedback:
             self._overlay.message.textContent = self._words()[outcome]
 
     def clear(self) -> None:
+        self._attention.give_to()
         if self._overlay:
             self._overlay.close()
         self._overlay = self._ringed = self._pointed = self._region = self._stop = None

@@ -1,6 +1,6 @@
 """Where a target is on screen: through scrollers, sticky headers, shadow roots and same-origin frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import js
@@ -10,6 +10,7 @@ from pagehand.actions.watching.feedback import Target
 from pagehand.browser._ffi.values import or_none, to_js
 
 _ELEMENT_NODE = 1
+_FLOATING = "pagehand-overlay, pagehand-pointer, pagehand-launcher"
 
 
 class Box(NamedTuple):
@@ -25,9 +26,20 @@ class Box(NamedTuple):
         """Whether it has no area."""
         return self.right <= self.left or self.bottom <= self.top
 
+    @property
+    def middle(self) -> float:
+        """Its height on the screen."""
+        return (self.top + self.bottom) / 2
+
     def within(self, other: "Box") -> "Box":
         """The part of this box that lies inside the other."""
         return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+
+def around(boxes: Sequence[Box]) -> Box:
+    """The smallest box that holds them all."""
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def box_of(node: Any) -> Box:
@@ -87,8 +99,9 @@ def _clippers(node: Any) -> list[Any]:
 
 def _cover(node: Any, x: float, y: float) -> Box | None:
     """The sticky or fixed element that lies over `node` at a point of its own document, if one does."""
-    hit = or_none(node.getRootNode().elementFromPoint(x, y))
-    if hit is None or node.contains(hit) or hit.localName in ("pagehand-overlay", "pagehand-pointer"):
+    # The launcher's window is no cover, since it moves out of the way.
+    hits = (each for each in node.getRootNode().elementsFromPoint(x, y) if or_none(each.closest(_FLOATING)) is None)
+    if (hit := next(hits, None)) is None or node.contains(hit):
         return None
     for ancestor in self_and_ancestors(hit):
         if ancestor.contains(node) or ancestor.localName == "dialog":
@@ -150,6 +163,19 @@ class Tracked:
             if not overlap:
                 break
             scroller.scrollBy(to_js({"top": overlap, "behavior": "instant"}))
+
+    def scroll_to_height(self, height: float) -> None:
+        """Bring its middle as near to that height on the screen as its scrollers allow, the outermost first."""
+        for scroller in self._scrollers():
+            if box := self.visible_box(under_headers=True):
+                scroller.scrollBy(to_js({"top": box.middle - height, "behavior": "instant"}))
+        self.scroll_into_view()
+
+    def _scrollers(self) -> list[Any]:
+        outer = self._frame._scrollers() if self._frame else []
+        # A box that hides its overflow can be scrolled by a script, but the user could not scroll it back.
+        own = [each for each in reversed(self._clippers) if _style(each).overflowY in ("auto", "scroll")]
+        return [*outer, self.node.ownerDocument.defaultView, *own]
 
 
 def _out_of_frame(box: Box, frame: Any) -> Box:

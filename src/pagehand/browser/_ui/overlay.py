@@ -16,7 +16,7 @@ _ARROW = "M4.6 3.1a1.1 1.1 0 0 0-1.5 1.5l6.3 15.7c.4 1 1.8.9 2.1-.1l1.8-6.2c.1-.
 class Overlay:
     """The drawings' elements. It calls `draw` once a frame until it is closed, and `stop` on the user's Stop."""
 
-    def __init__(self, draw: Callable[[], None], stop: Callable[[], None]) -> None:
+    def __init__(self, draw: Callable[[], None], stop: Callable[[], None], tag: str = "pagehand-overlay") -> None:
         self.owner = Owner()
         self.ring = element("div", "ring", part="ring", hidden="")
         self.cursor = element("div", "cursor", icon(_ARROW, "arrow"), part="cursor", hidden="")
@@ -25,7 +25,7 @@ class Overlay:
         self.banner = element("div", "banner", self.message, self.stop.node, part="banner", role="status", hidden="")
         self.frame = element("div", "frame", self.banner, part="frame", hidden="")
         self.layer = element("div", "layer", self.frame, self.ring, self.cursor)
-        node = shadow_host("pagehand-overlay", self.owner, "overlay")
+        node = shadow_host(tag, self.owner, "overlay")
         node.shadowRoot.append(self.layer)
         self.owner.on_free(host.floatAboveModals(node, self.layer))
         self._placed: dict[str, object] = {}

@@ -1,13 +1,17 @@
 """Gives `pagehand.page` the real page. This part is fetched only by a page that asks for it."""
 
+from functools import partial
+
 from pagehand._shared.checks import check_function
 from pagehand.actions import Action
 from pagehand.actions.watching.feedback import Target
 from pagehand.browser._ffi.parts import load_part
+from pagehand.browser._ui import attention
 from pagehand.browser.page.dom import Selectors, open_dom
 from pagehand.page.actions import page_actions
 from pagehand.page.helpers import PageHelpers
 from pagehand.page.job_action import JobHooks, run_steps
+from pagehand.page.named import elements_named
 from pagehand.page.refs import RefBook
 from pagehand.page.steps import Ask, Page, PageStep as PageStep
 from pagehand.page.writes.traffic import IsWrite, PageRequest as PageRequest, Traffic
@@ -42,7 +46,9 @@ async def create_page_actions(
 
         return job_action(page)
 
-    return [*page_actions(page), run_steps(load_jobs)]
+    actions = page_actions(page)
+    attention.finders.update({action.name: partial(elements_named, page) for action in actions})
+    return [*actions, run_steps(load_jobs)]
 
 
 async def create_page_helpers(*, root: Target = None, private: Selectors = None, off: Selectors = None) -> PageHelpers:

@@ -8,6 +8,7 @@ Start at `mount.py`, which puts the folders together. `js_panel.py` presents the
     cards/        the questions that the user answers
     markdown/     a reply's text, drawn as it arrives
     composer/     the text field, and what has not been sent yet
+    window/       where the launcher's window goes, to keep out of the page's way
 
 A folder that draws a part of the panel starts at its `view.py`. The other modules here serve several folders.
 """

@@ -14,6 +14,7 @@ LABELS = {
     "empty_state": N_("Ask for something to be done on this page."),
     "suggestions": N_("Things to ask"),
     "placeholder": N_("Ask the assistant"),
+    "shortcut": N_("Press {keys} to come here from anywhere on the page, and again to go back."),
     "send": N_("Send"),
     "send_later": N_("Send when this is done"),
     "queued": N_("Waiting to be sent"),

@@ -16,6 +16,7 @@ from pagehand.browser._ui.dom import element, once_a_frame, shadow_host
 from pagehand.browser._ui.geometry import require_element
 from pagehand.browser._ui.labels import merge_labels
 from pagehand.browser.panel.attachments import download_on_click
+from pagehand.browser.panel.composer.shortcut import SHORTCUT, check_shortcut, offer_shortcut
 from pagehand.browser.panel.composer.view import Composer
 from pagehand.browser.panel.connection.create import create_assistant, memory_of
 from pagehand.browser.panel.controls import ignore_repeated_presses
@@ -23,6 +24,7 @@ from pagehand.browser.panel.hands import keep_hands_apart
 from pagehand.browser.panel.labels import LABELS
 from pagehand.browser.panel.markdown.tree import AllowImage
 from pagehand.browser.panel.options import DrawingOptions
+from pagehand.browser.panel.question_ring import ring_targets_of_questions
 from pagehand.browser.panel.surface.view import Surface
 from pagehand.browser.panel.table_drawer import TableDrawer
 from pagehand.browser.panel.transcript.scrolling import FollowOutput
@@ -65,12 +67,13 @@ def mount_assistant(
     header: Any = None,
     composer: Any = None,
     attachments: bool = True,
+    shortcut: str = SHORTCUT,
     **connection: Any,
 ) -> Panel:
     """Draw the chat panel, or one `part` of it, in `container`.
 
     `connection` is what `create_assistant` takes; or give a `controller` that several parts share. `empty_state`,
-    `header` and `composer` take an element or text.
+    `header` and `composer` take an element or text. `shortcut` is the keys that reach the text field, or "".
     """
     parent, words = require_element(container), merge_labels(LABELS, labels)
     _check_choice(part, get_args(Part), "part")
@@ -79,6 +82,7 @@ def mount_assistant(
     check_function(render_step, "The step renderer")
     check_function(render_card, "The card renderer")
     check_function(allow_image, "The image check")
+    check_shortcut(shortcut)
     if controller and connection:
         raise TypeError(f"Give either a controller or {next(iter(connection))}, since the controller has its own")
 
@@ -126,6 +130,10 @@ def mount_assistant(
         parent.append(host)
         owner.on_free(bridge.host.liftAboveModals(host))
         keep_hands_apart(owner, controller)
+        if entry and shortcut:
+            offer_shortcut(owner, host, entry.input, shortcut, words["shortcut"])
+        if transcript:
+            ring_targets_of_questions(owner, controller)
         if part != "composer":
             owner.on_free(bridge.host.explainOnCrash(host, words["crashed"], words["reload"]))
 

@@ -24,7 +24,7 @@ class Composer:
     ) -> None:
         self._controller, self._labels = controller, labels
         prompt = labels["placeholder"]
-        self._input = element(
+        self.input = element(
             "textarea", rows="1", placeholder=prompt, aria_label=prompt, enterkeyhint="send", part="input"
         )
         self._send_button = button("primary round", icon("M12 19V5m-6 6 6-6 6 6"), part="send")
@@ -34,17 +34,17 @@ class Composer:
         take_back = icon_button(CROSS_ICON, labels["take_back"])
         words = element("p", "", element("span", "", labels["queued"]), self._queued_text)
         self._queued = element("div", "queued", words, take_back, part="queued", hidden="")
-        self.files = AttachmentTray(owner, controller, labels, memory, self._input)
-        field = element("div", "field", self.files.button, self._input, self._stop, self._send_button)
+        self.files = AttachmentTray(owner, controller, labels, memory, self.input)
+        field = element("div", "field", self.files.button, self.input, self._stop, self._send_button)
         queue = element("div", "", self._queued, aria_live="polite")
         self.node = element("div", "composer", extra, queue, self.files.node, field, self._usage, part="composer")
         self._shown: object = None
         #: The field keeps its text until that is stored, and a second Enter meanwhile must not queue it too.
         self._is_sending_field = False
-        self._draft = Draft(owner, controller, self._input, memory, on_change=self.draw)
+        self._draft = Draft(owner, controller, self.input, memory, on_change=self.draw)
 
         keep_typing_inside(owner, field)
-        owner.listen(self._input, "keydown", self._on_key)
+        owner.listen(self.input, "keydown", self._on_key)
         owner.listen(self._send_button, "click", lambda _: self._submit())
         owner.listen(self._stop, "click", lambda _: controller.stop())
         owner.listen(take_back, "click", lambda _: self._take_back())
@@ -57,11 +57,11 @@ class Composer:
     def _has_message(self) -> bool:
         """Files can be sent with no text, but only text can wait for its turn."""
         state = self._controller.state
-        return bool(self._input.value.strip() or ((state.attachments or state.uploading) and not _is_busy(state)))
+        return bool(self.input.value.strip() or ((state.attachments or state.uploading) and not _is_busy(state)))
 
     def focus(self) -> None:
         """Put the caret in the text field."""
-        self._input.focus()
+        self.input.focus()
 
     def draw(self) -> None:
         """Bring it up to date."""
@@ -77,9 +77,9 @@ class Composer:
         self._send_button.hidden, self._send_button.disabled = status == "running" and not has_message, not has_message
         self._send_button.ariaLabel = self._labels["send_later" if _is_busy(state) else "send"]
         # An empty field would otherwise turn left to right.
-        self._input.dir = "auto" if self._input.value.strip() else ""
+        self.input.dir = "auto" if self.input.value.strip() else ""
         # Its placeholder is in our language, and what the user types is in the page's.
-        self._input.lang = current_language().tag if self._input.dir else current_language().written_in
+        self.input.lang = current_language().tag if self.input.dir else current_language().written_in
         self._queued.hidden = not queued
         set_text(self._queued_text, queued)
         self._usage.hidden = not (usage.input_tokens or usage.output_tokens)
@@ -103,7 +103,7 @@ class Composer:
         self._draft.dequeue()
         self._is_sending_field = True
         try:
-            await self._send(self._input.value.strip())
+            await self._send(self.input.value.strip())
         finally:
             self._is_sending_field = False
 

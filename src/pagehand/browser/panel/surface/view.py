@@ -16,7 +16,7 @@ from pagehand.browser.panel.controls import icon_button, is_key
 from pagehand.browser.panel.surface.history import History
 
 #: A panel of fewer pixels than this gives up its margins, to leave room for the conversation.
-_SHORT = 340
+_SHORT = 400
 
 _CLOCK = "M12 7v5l3 2m6-2a9 9 0 1 1-18 0 9 9 0 0 1 18 0"
 _PLUS = "M12 5v14M5 12h14"
@@ -56,6 +56,7 @@ class Surface:
 
         owner.listen(self._toggle, "click", lambda _: self._toggle_history())
         owner.listen(self._new, "click", lambda _: self._leave(controller.new_conversation))
+        owner.listen(self._content, "pagehand-wanted", lambda _: self._show_history(False))
         owner.listen(self._stay, "click", lambda _: self._close_warning())
         owner.listen(leave, "click", lambda _: self._leave_after_all())
         owner.listen(self.node, "keydown", lambda event: self._on_escape(event) if is_key(event, "Escape") else None)

@@ -39,9 +39,13 @@ window.isInSight = (node) => {
     const box = node.getBoundingClientRect();
     return box.left >= 0 && box.right <= innerWidth && box.top >= 0 && box.bottom <= innerHeight && !isCovered(node);
 };
+// For each control that was worked, whether it was on the screen and uncovered each time.
 window.worked = {};
 for (const type of ["input", "click"]) {
-    document.addEventListener(type, ({target, isTrusted}) => isTrusted && type === "click" || (worked[target.id] = isInSight(target)));
+    document.addEventListener(type, ({target}) => {
+        const {top, bottom} = target.getBoundingClientRect();
+        if (target.id) worked[target.id] = worked[target.id] !== false && bottom > 0 && top < innerHeight && !isCovered(target);
+    });
 }
 pagehand.register([
     {name: "wait", label: "Check the stock", run: (_, ctx) => new Promise((resolve) => {

@@ -23,7 +23,7 @@ export default [
   },
   {
     // `pagehand bundle` puts its facts in place of BUILD.
-    files: ["web/entries/**", "web/loader/index.js"],
+    files: ["web/entries/**", "web/loader/index.js", "web/loader/script-tag.js"],
     languageOptions: { globals: { BUILD: "readonly" } },
   },
 ];

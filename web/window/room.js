@@ -27,7 +27,7 @@ export class Room {
   #sheet = new CSSStyleSheet();
   #overflowRule = "";
   #observer = new MutationObserver((records) => this.#note(records));
-  #frame = 0;
+  #isDue = false;
   #fittedAt = -Infinity;
 
   /** @param {string | null} side null if there is no dock @param {number} width */
@@ -69,8 +69,10 @@ export class Room {
   }
 
   #fitSoon = () => {
-    this.#frame ||= requestAnimationFrame((now) => {
-      this.#frame = 0;
+    if (this.#isDue) return;
+    this.#isDue = true;
+    requestAnimationFrame((now) => {
+      this.#isDue = false;
       if (now - this.#fittedAt < PAUSE_MS) return this.#fitSoon();
       this.#fittedAt = now;
       if (this.#dock) this.#fit(this.#dock);

@@ -13,6 +13,7 @@ from tests.e2e.launcher.office import (
     SIDEWAYS,
     UPRIGHT,
     WAIT,
+    WIDE,
     fill,
     job,
     office_page,
@@ -61,6 +62,39 @@ def test_each_control_is_in_sight_while_it_is_asked_about_and_worked(shop, new_t
     expect(visitor.field).to_be_focused()
     expect(visitor.page.locator("pagehand-ring")).to_have_count(0)
     assert visitor.window.bounding_box()["height"] == {800: 640, 640: 544, 390: 382}[size["height"]]
+
+
+@pytest.mark.parametrize(
+    ("size", "name"),
+    [(DESKTOP, "Price"), (UPRIGHT, "Country"), (SIDEWAYS, "Price")],
+    ids=["desktop", "upright", "sideways"],
+)
+def test_what_is_pointed_at_stays_in_sight_beside_the_answer(shop, new_tab, model, size, name):
+    model.replies += [READ, on("point_at", name, text="Change it here."), "There it is."]
+    visitor = open_office(shop, new_tab(), size)
+    home = visitor.open().window.bounding_box()
+    visitor.ask("Where is it?")
+    visitor.answered("There it is.")
+    expect(visitor.replies.last).to_be_in_viewport()
+    words = visitor.page.locator("pagehand-pointer [part=words]").element_handle()
+    visitor.page.wait_for_function(f"(words) => isInSight(words) && isInSight({name})", arg=words)
+    visitor.close.click()
+    visitor.page.wait_for_function(f"(words) => isInSight(words) && isInSight({name})", arg=words)
+    visitor.page.keyboard.press("Escape")
+    assert visitor.open().window.bounding_box() == home
+
+
+def test_a_docked_window_stays_put_and_the_page_scrolls_its_last_column_clear(shop, new_tab, model):
+    model.replies += [READ, fill("Total"), "Done."]
+    visitor = open_office(shop, new_tab(), DESKTOP, WIDE.replace(">Last<", "><input id=Total aria-label=Total><"))
+    visitor.open().ask("Fill it in")
+    expect(visitor.card).to_be_visible()
+    visitor.host.get_by_role("button", name="Dock beside the page").click()
+    visitor.page.wait_for_function("() => isInSight(Total)")
+    visitor.button("Allow").click()
+    visitor.answered("Done.")
+    assert visitor.js("return worked") == {"Total": True}
+    assert visitor.window.bounding_box() == {"x": 880, "y": 0, "width": 400, "height": 800}
 
 
 def test_a_phone_has_a_bar_with_stop_which_follows_the_turn_to_the_next_page(shop, new_tab, model):

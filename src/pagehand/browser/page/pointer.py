@@ -9,6 +9,7 @@ from typing import Any
 import js
 
 from pagehand.browser._ffi.bridge import Owner, call_later, host
+from pagehand.browser._ui.attention import Attention
 from pagehand.browser._ui.dom import button, element, icon, on_single_press, once_a_frame, shadow_host, stop_propagation
 from pagehand.browser._ui.geometry import Box, Tracked, box_of, viewport_of
 from pagehand.messages import gettext
@@ -48,6 +49,8 @@ class _Pointer:
         on_single_press(owner, close, owner.free)
         owner.on_free(host.onEscape(owner.callback(self._on_escape)))
         self._draw_soon = once_a_frame(owner, self._draw)
+        self._attention = Attention()
+        owner.on_free(self._attention.give_to)
         self._look()
         # Translators: For a screen reader: the name of a control, and what the assistant says of it.
         spoken = gettext("The assistant points at “{name}”: {text}", name=name, text=text) if name else text
@@ -72,6 +75,8 @@ class _Pointer:
     def _follow(self, node: Any) -> None:
         """The control may be in a frame or a shadow root, whose events do not all reach the window."""
         self._target = Tracked(node)
+        self._draw()
+        self._attention.give_to(self._target, Tracked(self._words))
         self._following.free()
         self._following.move_to(self._owner)
         for source in (js.window, node.ownerDocument.defaultView, node.getRootNode()):

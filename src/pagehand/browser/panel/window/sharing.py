@@ -70,7 +70,7 @@ class ScreenSharing:
             self._controller.pause()
         elif news in ("open", "close"):
             self._is_wanted = news == "open" and self._controller.state.status == "running"
-            self._first = None
+        self._first = None  # The window has changed, so its targets are brought into sight afresh.
         self._arrange()
         return None
 
@@ -94,10 +94,11 @@ class ScreenSharing:
             if first and is_new and self._placer.covers(first):
                 first.scroll_into_view()  # The page's scroll padding keeps it clear of the dock.
             return
+        was_bar = self._placer.place.shape == "bar"
         if not targets and not is_working:
             # Where there is room, the window keeps its new side, so that it does not cover what was just done.
             self._placer.go(Place(side=self._placer.place.side if facts.isOpen and not facts.isSmall else ""))
-        self._placer.keep_off(targets, shapes, may_scroll=is_new and facts.isOpen and "half" in shapes)
+        self._placer.keep_off(targets, shapes, may_scroll=(is_new or was_bar) and "half" in shapes)
         if targets:
             self._look_later(targets, shapes)
 

@@ -18,7 +18,7 @@ const FLOAT_ICON = "M3 5h18v14H3zM12 11h6v5h-6z";
  * @property {() => void} draw
  */
 
-/** @typedef {"open" | "close" | "resize" | "stop" | "pause"} News */
+/** @typedef {"open" | "close" | "dock" | "resize" | "stop" | "pause"} News */
 
 export class WindowControls {
   #dock = element("button", { type: "button", class: "tool", part: "dock" });
@@ -38,7 +38,8 @@ export class WindowControls {
 
   /** @param {import("../launcher/frame.js").Frame} frame @param {Launcher} launcher */
   constructor(frame, launcher) {
-    [this.#frame, this.#launcher] = [frame, launcher];
+    this.#frame = frame;
+    this.#launcher = launcher;
     const { layout } = frame;
     this.#bar = new Bar({
       onShow: () => this.tell("open"),
@@ -56,7 +57,7 @@ export class WindowControls {
     this.#dock.addEventListener("click", () => {
       layout.keep({ docked: !layout.choices.docked });
       launcher.draw();
-      this.tell("resize");
+      this.tell("dock");
     });
     addEventListener("resize", () => (this.#makeRoom(), this.tell("resize")));
     // The window has no width until it is in the page.
@@ -117,7 +118,7 @@ export class WindowControls {
     return this.#frame.position;
   }
 
-  /** "" is the usual one of each. @param {"" | "half" | "bar"} shape @param {"" | "left" | "right"} side @param {"" | "top" | "bottom"} edge */
+  /** "" is the usual one of each. @param {"" | "half" | "low" | "bar"} shape @param {"" | "left" | "right"} side @param {"" | "top" | "bottom"} edge */
   place(shape, side, edge) {
     const { window, hasFocus } = this.#frame;
     const [wasBar, isBar] = [this.position[0] === "bar", shape === "bar"];

@@ -1,7 +1,8 @@
 """The rule: the window covers nothing that has the user's attention, and moves no more than that takes.
 
 It stays where it is if it can. Otherwise it tries each other corner, and then each at half its size. Only if none of
-them will do is the page scrolled, since that may close a menu which the next step needs.
+them will do is the page scrolled, since that may close a menu which the next step needs. Where the page cannot
+scroll far enough, as in a dialog, the window gets lower still.
 """
 
 from collections import deque
@@ -12,8 +13,8 @@ import js
 
 from pagehand.browser._ui.geometry import Box, Tracked, around, box_of
 
-#: "" is the size that the window has at rest.
-Shape = Literal["", "half", "bar"]
+#: "" is the size that the window has at rest, and "low" is the least that still shows a card.
+Shape = Literal["", "half", "low", "bar"]
 
 #: A ring stands this many pixels outside its control.
 _RING = 8
@@ -56,10 +57,15 @@ class Placer:
         """Take one of `shapes`, in the place that covers the least. Each target counts above all those after it."""
         if self.place.shape not in shapes:
             self.go(Place(shapes[0], self.place.side))
-        covered = self._take_best_place(targets, shapes)
-        if not may_scroll or not any(covered):
-            return
-        # All the targets are brought clear if they fit together, and otherwise the first.
+        roomy = [shape for shape in shapes if shape != "low"]
+        if any(covered := self._take_best_place(targets, roomy)):
+            if may_scroll:
+                self._scroll_clear(targets, roomy, covered)
+            if "low" in shapes:
+                self._take_best_place(targets, ["low"])
+
+    def _scroll_clear(self, targets: Sequence[Tracked], shapes: Sequence[Shape], covered: list[bool]) -> None:
+        """Bring all the targets clear if they fit together, and otherwise the first."""
         group = targets if _height_of(targets) < js.innerHeight * _TALLEST else targets[:1]
         for share in (0.25, 0.75):
             if not any(covered[: len(group)]) or _height_of(group) >= js.innerHeight * _TALLEST:

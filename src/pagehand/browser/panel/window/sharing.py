@@ -70,19 +70,20 @@ class ScreenSharing:
             self._controller.pause()
         elif news in ("open", "close"):
             self._is_wanted = news == "open" and self._controller.state.status == "running"
-        self._first = None  # The window has changed, so its targets are brought into sight afresh.
+        if news in ("open", "dock"):
+            self._first = None  # Its targets are brought into sight afresh.
         self._arrange()
         return None
 
     def _arrange(self) -> None:
         facts, targets, status = self._window.facts, attention.targets(), self._controller.state.status
         is_working = status == "running" and self._has_steps and not self._is_answering
-        shapes: Sequence[Shape] = ("", "half")
+        shapes: Sequence[Shape] = ("", "half", "low")
         if not facts.isOpen or facts.isDocked:
             shapes = ("",)
         elif facts.isSmall and is_working and not self._is_wanted:
             # The text field stays for a user who is writing in it.
-            shapes = ("half",) if facts.isWriting else ("bar",)
+            shapes = ("half", "low") if facts.isWriting else ("bar",)
 
         first = targets[0] if targets else None
         is_new, self._first = first is not self._first, first

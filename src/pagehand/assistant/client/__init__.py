@@ -14,6 +14,16 @@ from pagehand.assistant.client.items import LaterCall, Question, Step
 from pagehand.assistant.client.page.asking import ASK_USER
 from pagehand.assistant.client.page.tab import Tab
 from pagehand.assistant.client.server_backend import ServerBackend
-from pagehand.assistant.client.state import AssistantState
+from pagehand.assistant.client.state import AssistantState, has_begun
 
-__all__ = ["ASK_USER", "AssistantController", "AssistantState", "LaterCall", "Question", "ServerBackend", "Step", "Tab"]
+__all__ = [
+    "ASK_USER",
+    "AssistantController",
+    "AssistantState",
+    "LaterCall",
+    "Question",
+    "ServerBackend",
+    "Step",
+    "Tab",
+    "has_begun",
+]

@@ -11,13 +11,13 @@ from pagehand._shared.ids import new_id
 from pagehand.actions import ActionRuntime
 from pagehand.actions.watching.observers import Channel, notify
 from pagehand.assistant.client.conversation.conversation import Conversation
+from pagehand.assistant.client.conversation.searching import search_in_batches
 from pagehand.assistant.client.conversation.unsent_files import UnsentFiles
 from pagehand.assistant.client.conversation.uploads import Content
 from pagehand.assistant.client.items import Question
 from pagehand.assistant.client.page.asking import Asker
 from pagehand.assistant.client.page.page import Page
 from pagehand.assistant.client.page.tab import Tab
-from pagehand.assistant.client.searching import search_in_batches
 from pagehand.assistant.client.state import AssistantState, has_begun
 from pagehand.assistant.client.turn.commands import Commands
 from pagehand.assistant.protocol.backend import Backend, RenamingBackend

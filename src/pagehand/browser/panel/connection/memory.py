@@ -11,7 +11,7 @@ from pyodide.ffi import JsException
 
 from pagehand.actions.watching.observers import Channel
 from pagehand.assistant import AssistantError, AssistantState
-from pagehand.assistant.client.state import has_begun
+from pagehand.assistant.client import has_begun
 from pagehand.browser._ffi.values import or_none
 
 FORMAT = 1

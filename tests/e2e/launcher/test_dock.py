@@ -1,9 +1,9 @@
-"""The window docks beside the page, is resized, and remembers both. Only the last test here needs Python."""
+"""The window docks beside the page, is resized, and remembers both. None of that needs Python."""
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.launcher.office import DESKTOP, UPRIGHT, WIDE, open_office
+from tests.e2e.launcher.office import DESKTOP, UPRIGHT, WIDE, office_page, open_office
 from tests.support.accessibility import violations
 
 #: Notes the width of the page's content at each frame, from the first on.
@@ -107,3 +107,14 @@ def test_the_next_page_has_its_room_from_its_first_frame_and_a_phone_has_no_dock
     visitor.page.set_viewport_size(UPRIGHT)
     expect(visitor.dock).to_be_hidden()
     assert (visitor.js("return document.body.offsetWidth"), size(visitor)) == (360, (360, 544))
+
+
+def test_a_page_that_runs_right_to_left_has_the_dock_on_its_left(shop, new_tab):
+    shop.held.add("/wasm-")
+    path = office_page(shop, WIDE, "data-dock")
+    shop.file(path[1:], (shop.root / path[1:]).read_text().replace('lang="en"', 'lang="ar" dir="rtl"'))
+    (tab := new_tab()).page.set_viewport_size(DESKTOP)
+    (visitor := shop.open(tab, path)).launcher.click()
+    visitor.host.get_by_role("separator").press("ArrowRight")
+    assert visitor.window.bounding_box() == {"x": 0, "y": 0, "width": 424, "height": 800}
+    visitor.page.wait_for_function("() => (scrollTo(-9999, 0), isInSight(last))")

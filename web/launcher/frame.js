@@ -94,7 +94,7 @@ export class Frame {
     this.#badge.hidden = !hasNews;
     this.#label.textContent = labels[!hasNews ? "launcher" : activity === "failed" ? "failed" : "questionWaits"];
     this.button.ariaKeyShortcuts = shortcut || null;
-    this.button.title = shortcut.replace("Control", "Ctrl");
+    this.button.title = shortcut.replace("Control", labels.controlKey);
     this.window.ariaLabel = labels.assistant;
     this.closeButton.title = this.closeButton.ariaLabel = labels.close;
   }

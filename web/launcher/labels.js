@@ -8,6 +8,7 @@ const SHARED_WITH_PANEL = {
   placeholder: N_("Ask the assistant"),
   send: N_("Send"),
   retry: N_("Retry"),
+  controlKey: N_("Ctrl"),
   stop: N_("Stop"),
   pause: N_("Pause"),
   working: N_("Working"),

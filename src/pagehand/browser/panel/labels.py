@@ -15,6 +15,8 @@ LABELS = {
     "suggestions": N_("Things to ask"),
     "placeholder": N_("Ask the assistant"),
     "shortcut": N_("Press {keys} to come here from anywhere on the page, and again to go back."),
+    # Translators: The Control key, as keyboards name it.
+    "control_key": N_("Ctrl"),
     "send": N_("Send"),
     "send_later": N_("Send when this is done"),
     "queued": N_("Waiting to be sent"),

@@ -131,7 +131,7 @@ def mount_assistant(
         owner.on_free(bridge.host.liftAboveModals(host))
         keep_hands_apart(owner, controller)
         if entry and shortcut:
-            offer_shortcut(owner, host, entry.input, shortcut, words["shortcut"])
+            offer_shortcut(owner, host, entry.input, shortcut, words)
         if transcript:
             ring_targets_of_questions(owner, controller)
         if part != "composer":

@@ -1,6 +1,7 @@
 """The keys that reach the text field from anywhere on the page, and the hint that tells the user of them."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from pagehand.browser._ffi.bridge import Owner, host
@@ -22,11 +23,13 @@ def check_shortcut(keys: object) -> None:
         )
 
 
-def offer_shortcut(owner: Owner, panel: Any, field: Any, keys: str, label: str) -> None:
-    """`label` is the hint's tooltip. Screen readers hear of the keys from the field itself."""
-    shown = keys.replace("Control", "Ctrl")
+def offer_shortcut(owner: Owner, panel: Any, field: Any, keys: str, labels: Mapping[str, str]) -> None:
+    """The hint stands beside the field. Screen readers hear of the keys from the field itself."""
+    shown = keys.replace("Control", labels["control_key"])
     field.setAttribute("aria-keyshortcuts", keys)
     field.after(
-        element("kbd", "", shown, title=fill(label, keys=shown), dir="ltr", aria_hidden="true", part="shortcut")
+        element(
+            "kbd", "", shown, title=fill(labels["shortcut"], keys=shown), dir="ltr", aria_hidden="true", part="shortcut"
+        )
     )
     owner.on_free(host.reachByShortcut(keys, panel, field))

@@ -14,7 +14,7 @@ LABELS = {
     "empty_state": N_("Ask for something to be done on this page."),
     "suggestions": N_("Things to ask"),
     "placeholder": N_("Ask the assistant"),
-    "shortcut": N_("Press {keys} to come here from anywhere on the page, and again to go back."),
+    "shortcut": N_("Press these keys to come here from anywhere on the page, and again to go back."),
     # Translators: The Control key, as keyboards name it.
     "control_key": N_("Ctrl"),
     "send": N_("Send"),

@@ -6,7 +6,6 @@ from typing import Any
 
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ui.dom import element
-from pagehand.browser._ui.labels import fill
 
 #: `web/launcher` has the same default. No browser uses these keys, and they type no character on any layout.
 SHORTCUT = "Control+."
@@ -27,9 +26,5 @@ def offer_shortcut(owner: Owner, panel: Any, field: Any, keys: str, labels: Mapp
     """The hint stands beside the field. Screen readers hear of the keys from the field itself."""
     shown = keys.replace("Control", labels["control_key"])
     field.setAttribute("aria-keyshortcuts", keys)
-    field.after(
-        element(
-            "kbd", "", shown, title=fill(labels["shortcut"], keys=shown), dir="ltr", aria_hidden="true", part="shortcut"
-        )
-    )
+    field.after(element("kbd", "", shown, title=labels["shortcut"], dir="ltr", aria_hidden="true", part="shortcut"))
     owner.on_free(host.reachByShortcut(keys, panel, field))

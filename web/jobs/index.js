@@ -45,6 +45,18 @@ export async function runErrand() {
   return true;
 }
 
+/**
+ * Each page leaves a dead interpreter of some 60 MB behind. While pages keep loading, Chromium puts off collecting them
+ * until they take gigabytes, unless a large buffer is asked for. This one is never touched, and so takes no memory.
+ */
+export function hastenCollection() {
+  try {
+    /** @type {any} */ (new ArrayBuffer(2 ** 30)).transfer(0);
+  } catch {
+    // A browser that is short of room collects before it refuses.
+  }
+}
+
 /** Whether an errand has found its text since this was last called. */
 export function takeErrand() {
   const hasRun = recall()?.hasRunErrand === true;

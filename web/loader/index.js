@@ -44,9 +44,11 @@ async function startOwnInterpreter(assets, wantedParts) {
     throw new Error("This page may not run WebAssembly. Add 'wasm-unsafe-eval' to its CSP's script-src.", { cause });
   }
   const hasJob = isInJob();
-  // Should the next page never come, Python starts here after all.
-  if (hasJob && (await assets.module("jobs_script").then((bar) => bar.runErrand()))) {
-    await new Promise((resolve) => setTimeout(resolve, LONGEST_LEAVING_MS));
+  if (hasJob) {
+    const job = await assets.module("jobs_script");
+    // Should the next page never come, Python starts here after all.
+    if (await job.runErrand()) await new Promise((resolve) => setTimeout(resolve, LONGEST_LEAVING_MS));
+    job.hastenCollection();
   }
   const wasm = assets.wasm("wasm");
   wasm.catch(() => {}); // The interpreter hears of it when it needs the module.

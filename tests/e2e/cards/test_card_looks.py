@@ -65,6 +65,22 @@ def test_a_submit_and_the_steps_that_it_leaves(desk):
     check_looks(chat.scroller, "steps")
 
 
+def test_a_cards_table_opens_in_full_and_a_row_that_is_left_out_there_stays_out(desk):
+    chat, (name, job) = desk.chat, desk.job()
+    job["for_each"] = "SELECT 'Acme' AS Name, 1, 2, 3 UNION SELECT 'Baobab Paper', 4, 5, 6"
+    desk.calls((name, job))
+    desk.press("Open in full")
+    dialog = chat.page.get_by_role("dialog", name="2 rows")
+    check_looks(dialog, "table-in-full")
+    dialog.get_by_label("Include row 1").uncheck()
+    chat.page.keyboard.press("Escape")
+    expect(chat.button("Open in full")).to_be_focused()
+    check_looks(chat.card, "wide-table")
+    desk.press("Allow 1 row")
+    chat.answered("Finished")
+    assert chat.js("return ran") == [{"item": "Baobab Paper", "count": 1}]
+
+
 def test_the_confirm_dialog(desk):
     chat = desk.chat
     chat.js("void runtime.execute({name: 'place_order', args: arg}, {confirm: api.createDomConfirm()})", desk.order)

@@ -4,14 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-import js
-
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ConfirmRequest
 from pagehand.browser._ffi.bridge import Owner, host
 from pagehand.browser._ui.answers import Answers
-from pagehand.browser._ui.dom import Live, current_value, element, shadow_host
+from pagehand.browser._ui.dom import Live, current_value, element
 from pagehand.browser._ui.labels import merge_labels
+from pagehand.browser._ui.modal import show_modal
 from pagehand.browser._ui.question import LABELS, editable, question_body
 
 # One for the page, so that two handlers do not stack dialogs either.
@@ -63,15 +62,3 @@ async def ask_in_dialog(
             owner.listen(dialog, "cancel", host.spendGesture)
             owner.on_free(withdrawn.on_abort(lambda: answer(False)))
             return await answered
-
-
-def show_modal(owner: Owner, dialog: Any, *stylesheets: str) -> None:
-    """Show a `<dialog>` of ours above everything on the page, until `owner` is freed."""
-    node = shadow_host(
-        "pagehand-confirm", owner, "theme", "controls", "values", "question", "forms", *stylesheets, "confirm"
-    )
-    node.shadowRoot.append(dialog)
-    js.document.documentElement.append(node)
-    owner.on_free(host.guardPageUnderModal())
-    owner.on_free(lambda: dialog.close())  # Closing, unlike removing, gives the focus back.
-    dialog.showModal()

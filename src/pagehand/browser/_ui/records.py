@@ -6,12 +6,13 @@ from typing import Any
 from pagehand._shared.unseen import spelled_out
 from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import button, element
+from pagehand.browser._ui.modal import show_in_full
 from pagehand.messages import gettext, ngettext
 
 #: A table may have thousands of rows, so they are drawn as the user scrolls to them.
 _ROWS_AT_ONCE = 50
-#: A longer table may scroll, and so says how many rows it has.
-_ROWS_IN_VIEW = 3
+#: A larger table may scroll, and so says how many rows it has, and offers to open in full.
+_ROWS_IN_VIEW, _COLUMNS_IN_VIEW = 3, 3
 
 
 class Records:
@@ -40,12 +41,22 @@ class Records:
         self.node = element(
             "div", "records", grid, self._more, role="group", aria_label=name, tabindex="0", part="records"
         )
-        if len(self._rows) > _ROWS_IN_VIEW:
-            self.node.append(element("div", "count", name, aria_hidden="true"))
+        if len(self._rows) > _ROWS_IN_VIEW or len(columns) > _COLUMNS_IN_VIEW:
+            opener = button("link", gettext("Open in full"))
+            self.node.append(element("div", "count", element("span", "", name, aria_hidden="true"), opener))
+            owner.listen(opener, "click", lambda _: self._open_in_full(Owner(owner), name, opener))
         owner.listen(self._more, "click", lambda _: self._draw_more())
         owner.listen(self.node, "scroll", self._on_scroll)
         owner.listen(self.node, "change", self._on_change)
         self._draw_more()
+
+    def _open_in_full(self, owner: Owner, title: str, opener: Any) -> None:
+        """The table itself moves to the dialog and back, so a row that the user leaves out there stays out."""
+        self.node.replaceWith(place := element("div"))
+        # The owner does these last, when the dialog has closed.
+        owner.on_free(lambda: opener.focus())
+        owner.on_free(lambda: place.replaceWith(self.node))
+        show_in_full(owner, title, self.node)
 
     def _draw_more(self) -> None:
         for position in range(self._drawn, min(self._drawn + _ROWS_AT_ONCE, len(self._rows))):

@@ -48,6 +48,9 @@ def table_of(entries: Sequence[Entry]) -> dict[str, Any]:
             before, after = entry.fields.get(label, of_new if entry.is_new else of_old)
             row += [before, after] if label in changed else [after]
         rows.append(row)
+    # A new record is named by one of its fields, which would then stand there twice.
+    if any(all(row[0] == row[place] for row in rows) for place in range(1, len(columns))) and not changed:
+        columns, rows = columns[1:], [row[1:] for row in rows]
     return {"columns": columns, "rows": rows}
 
 

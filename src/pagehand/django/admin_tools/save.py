@@ -59,9 +59,12 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
     if not entries:
         raise ActionError(gettext("The records have these values already"))
     kind = str(visit.opts.verbose_name_plural).capitalize()
+    label, prompt = _words_for(
+        kind, count, are_all_new=all(entry.is_new for entry in entries) and all("pk" not in row for row in rows)
+    )
     draft = Draft(
-        label=ngettext("{kind}: save {count} record", "{kind}: save {count} records", count, kind=kind),
-        prompt=ngettext("{kind}: save {count} record?", "{kind}: save {count} records?", count, kind=kind),
+        label=label,
+        prompt=prompt,
         changes=card.lines_of(entries) if len(entries) <= card.FEW else None,
         table=card.table_of(entries) if len(entries) > card.FEW else None,
         fields=fields if len(jsondata.encode(fields)) <= _MOST_FIELD_CHARACTERS else [],
@@ -103,6 +106,19 @@ def run(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> dict[str, Any]:
     said = [shown.text_of(each.message) for each in visit.messages if each.level_tag in ("warning", "error")]
     counts = {"added": added, "changed": len(saved) - added, "unchanged": len(rows) - len(saved)}
     return counts | {"first_records": links} | ({"said": said[:_MOST_PROBLEMS]} if said else {})
+
+
+def _words_for(kind: str, count: int, *, are_all_new: bool) -> tuple[str, str]:
+    """The step's label, and its question."""
+    if are_all_new:
+        return (
+            ngettext("{kind}: add {count} record", "{kind}: add {count} records", count, kind=kind),
+            ngettext("{kind}: add {count} record?", "{kind}: add {count} records?", count, kind=kind),
+        )
+    return (
+        ngettext("{kind}: save {count} record", "{kind}: save {count} records", count, kind=kind),
+        ngettext("{kind}: save {count} record?", "{kind}: save {count} records?", count, kind=kind),
+    )
 
 
 def _rows_of(args: dict[str, Any], ctx: ToolContext) -> list[dict[str, Any]]:

@@ -306,6 +306,12 @@ def test_a_model_with_no_records_yet_is_described_as_it_will_be_with_some(boss):
     assert "read_only" not in before["fields"]["name"]
 
 
+def test_a_card_of_new_records_says_that_they_are_added_and_names_each_once(boss):
+    rows = [{"name": f"Nut {n}", "code": f"N{n}", "price": 2, "category": "Garden"} for n in range(6)]
+    card = boss.ask("admin_save", model=PART, rows=rows).card
+    assert (card["prompt"], card["table"]["rows"][0]) == ("Parts: add 6 records?", ["Nut 0", "N0", "2.00", "Garden"])
+
+
 def test_a_name_in_another_case_is_refused_with_its_real_spelling(boss):
     assert "but one is 'Garden'" in boss.save(PRODUCT, {"pk": TEAPOT, "category": "gar den"})["message"]
 

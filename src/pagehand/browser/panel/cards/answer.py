@@ -6,10 +6,10 @@ from typing import Any
 from pagehand._shared.unseen import spelled_out
 from pagehand.assistant import AssistantController, Question
 from pagehand.browser._ffi.bridge import Owner
-from pagehand.browser._ui.confirm import show_modal
 from pagehand.browser._ui.dom import button, element
 from pagehand.browser._ui.form import Editable, Form
 from pagehand.browser._ui.keys import submit_on_enter
+from pagehand.browser._ui.modal import show_modal
 from pagehand.browser.panel.controls import ignore_repeated_presses
 from pagehand.gate.fields import fields_of
 

@@ -5,10 +5,8 @@ from functools import partial
 from typing import Any
 
 from pagehand._shared import jsondata
-from pagehand.browser._ffi.bridge import Owner, host
-from pagehand.browser._ffi.parts import script_of
-from pagehand.browser._ui.confirm import show_modal
-from pagehand.browser._ui.dom import button, element
+from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ui.modal import show_in_full
 from pagehand.browser.panel.controls import aside, icon_button
 from pagehand.browser.panel.tables.view import TableView
 from pagehand.messages import gettext
@@ -46,11 +44,4 @@ def draw_summary(
 def _show_dialog(owner: Owner, table: Table, label: str, row_count: int) -> None:
     page_size = min(_MOST_ROWS_IN_A_DIALOG, _CELLS_IN_A_DIALOG // len(table.columns))
     view = TableView(owner, table, label=label, page_size=page_size, row_count=row_count)
-    close = button("secondary", gettext("Close"), autofocus="")
-    heading = element("header", "", element("h2", "", label, id="title"), close)
-    dialog = element("dialog", "whole", heading, view.node, aria_labelledby="title")
-    show_modal(owner, dialog)
-    script_of("tables").adoptStyles(dialog.getRootNode())
-    owner.listen(close, "click", lambda _: dialog.close())
-    owner.listen(dialog, "close", lambda _: owner.free())
-    owner.listen(dialog, "cancel", host.spendGesture)  # A held Escape would go on to close the page's own dialog.
+    show_in_full(owner, label, view.node)

@@ -9,6 +9,7 @@ from pagehand.assistant import (
     AssistantController,
     LocalBackend,
     MemoryConversationStorage,
+    TransportModel,
     assert_assistant_context,
     tool,
 )
@@ -64,6 +65,15 @@ def test_approvals_are_not_kept_in_memory_beside_a_storage_that_may_outlast_it()
             storage=MemoryConversationStorage(),
             tools=[tool(lambda: None, name="add")],
         )
+
+
+@pytest.mark.parametrize("more", [{}, {"currentPage": "/orders"}])
+async def test_the_model_is_told_of_the_current_page_only_if_one_is_named(more):
+    model = TransportModel(transport := ScriptedTransport("Hello."), model="small")
+    chat = AssistantController(backend=LocalBackend(context=OWNER | more, model=model))
+    await chat.send("Hi")
+    await chat.wait()
+    assert ("currentPage" in transport.calls[0].context) == bool(more)
 
 
 async def test_a_server_needs_no_prompt():

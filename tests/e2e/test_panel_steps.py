@@ -31,7 +31,7 @@ def test_a_step_that_did_not_run_says_why_in_the_users_words(chat, provider):
     expect(chat.card).to_be_visible()
     chat.ask("No, wait")
     chat.answered("Fine")
-    outcomes = ["not possible here", "not run, as the assistant got it wrong", "not run, as you wrote again"]
+    outcomes = ["not possible here", "not run, as its values were not accepted", "not run, as you wrote again"]
     expect(chat.root.locator(".outcome")).to_have_text(outcomes)
     expect(chat.root).not_to_contain_text("Nothing ran")
 

@@ -33,7 +33,8 @@ class ScriptedModel:
         """Keep the request, and play the script's next reply."""
         self.requests.append(request)
         if not self.replies:
-            raise ModelError(f"The script has no reply for request {len(self.requests)}.", retryable=False)
+            message = f"The script has no reply for request {len(self.requests)}. It plays once, so start it again."
+            raise ModelError(message, retryable=False)
         reply: Any = self.replies.pop(0)
         if callable(reply):
             reply = reply(request)

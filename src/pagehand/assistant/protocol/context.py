@@ -12,7 +12,7 @@ DEFAULT_SYSTEM_PROMPT = (
     "You are an assistant inside a web page. Act only through the tools you are offered, and report what their "
     "results say. Never claim that something was done unless a result shows it."
 )
-#: What the model is told of the current page when nobody has named one.
+#: The current page when nobody has named one.
 UNKNOWN_PAGE = "unknown"
 
 _KEYS_WITH_DEFAULTS = ("systemPromptFragment", "currentPage", "userPermissions")

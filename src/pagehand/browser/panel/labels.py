@@ -88,7 +88,7 @@ LABELS = {
     "not_run_superseded": N_("not run, as you wrote again"),
     "not_run_expired": N_("not run, as the question expired"),
     "not_run_skipped": N_("skipped, after an earlier step"),
-    "not_run_invalid_args": N_("not run, as the assistant got it wrong"),
+    "not_run_invalid_args": N_("not run, as its values were not accepted"),
     "not_run_missing": N_("not run, as its target is not on this page"),
     "not_run_blocked": N_("not run, as the page did not allow it"),
     "not_run_forbidden": N_("not run, as you lack the permission"),

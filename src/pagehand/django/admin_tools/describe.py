@@ -22,7 +22,8 @@ def describe(visit: Visit, *, read_only: bool) -> dict[str, Any]:
     can = [verb for verb in ("view", "add", "change", "delete") if getattr(admin, f"has_{verb}_permission")(request)]
     can = ["view"] if read_only else can
     described: dict[str, Any] = {"model": visit.opts.label_lower, "can": can, "link": visit.url("changelist")}
-    to_add = _fields_of(form_class(visit, None)()) if "add" in can and visit.opens("add") else None
+    add_form = form_class(visit, None)() if "add" in can and visit.opens("add") else None
+    to_add = None if add_form is None else _fields_of(add_form)
     if admin.has_view_or_change_permission(request):
         listing = changelist(visit)
         samples = () if read_only else listing.root_queryset[:_MOST_CHOICES]
@@ -42,7 +43,7 @@ def describe(visit: Visit, *, read_only: bool) -> dict[str, Any]:
     if to_add is not None:
         is_same = all(described.get("fields", {}).get(name) == each for name, each in to_add.items())
         described["fields_to_add"] = list(to_add) if is_same else to_add
-        described |= present(inlines=described.get("inlines") or _inlines(visit, None))
+        described |= present(defaults=_defaults(add_form), inlines=described.get("inlines") or _inlines(visit, None))
     return described
 
 
@@ -53,6 +54,12 @@ def _inlines(visit: Visit, record: Any) -> dict[str, Any] | None:
         | _fields_of(formset.empty_form)
         for name, (formset, inline) in inlines_of(visit, record).items()
     } or None
+
+
+def _defaults(form: Any) -> dict[str, Any] | None:
+    """What a new record gets for a field that its row leaves out. One that is worked out each time is not told."""
+    initial = {name: field.initial for name, field in writable(form).items() if not callable(field.initial)}
+    return {name: shown.plain(value) for name, value in initial.items() if value is not None} or None
 
 
 def _fields_of(form: Any) -> dict[str, dict[str, Any]]:

@@ -316,6 +316,12 @@ def test_a_name_in_another_case_is_refused_with_its_real_spelling(boss):
     assert "but one is 'Garden'" in boss.save(PRODUCT, {"pk": TEAPOT, "category": "gar den"})["message"]
 
 
+def test_a_description_has_the_defaults_and_each_label_that_differs_from_its_name(boss):
+    assert boss.do("admin_describe", model=PRODUCT)["defaults"]["state"] == "d"
+    fields = boss.do("admin_describe", model="auth.user")["fields"]
+    assert (fields["is_staff"]["label"], "label" in fields["first_name"]) == ("Staff status", False)
+
+
 def test_two_hundred_models_add_nothing_to_a_request():
     def offered(count):
         site = admin.AdminSite(f"of_{count}")

@@ -7,7 +7,7 @@ from pagehand._shared.unseen import spelled_out
 from pagehand.gate.fields import Field, in_words
 from pagehand.jobs.ledger import Ledger
 from pagehand.jobs.steps import Step, column_of
-from pagehand.messages import N_, gettext, ngettext
+from pagehand.messages import N_, current_language, gettext, ngettext
 from pagehand.page.cards import files_note, key_name
 
 _STEPS = {
@@ -135,6 +135,8 @@ def _shown(value: Any) -> str:
         return f"({', '.join(f'{in_words(key)}: {_shown(each)}' for key, each in value.items())})"
     if value is None:
         return gettext("empty")
+    if isinstance(value, float):
+        return current_language().with_decimal_mark(jsondata.encode(value))
     text = spelled_out(value if isinstance(value, str) else jsondata.encode(value), is_value=True)
     # Translators: Only the quotation marks are yours.
     return gettext("“{text}”", text=text) if isinstance(value, str) else text

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from gettext import c2py
 from string import Formatter
 from typing import Any
@@ -35,6 +35,14 @@ class Language:
     @property
     def is_right_to_left(self) -> bool:
         return self.written_in in _RIGHT_TO_LEFT
+
+    def with_decimal_mark(self, digits: str) -> str:
+        """For a number that is data. Its thousands are not set apart, since it may be a year or a postcode."""
+        return digits.replace(".", ",") if "." in digits and "," in self._half else digits
+
+    @cached_property
+    def _half(self) -> str:
+        return self.write(0.5)
 
     def translate(self, message: str, count: int | None = None) -> str | None:
         """The message with its braces still empty, or None if the catalogue lacks it."""

@@ -39,9 +39,7 @@ def order_by(table: Table, place: int, descending: bool) -> Work[list[int]]:
 def as_shown(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
     """The cells as text. The numbers of a column get the same number of decimals, so 4.5 under 19.99 is 4.50."""
     places = [max(map(_decimals, column)) for column in zip(*rows, strict=True)]
-    # Thousands are not set apart, since a number may be a year or a postcode.
-    mark = "," if "," in current_language().write(0.5) else "."
-    return [[_text(cell, decimals, mark) for cell, decimals in zip(row, places, strict=True)] for row in rows]
+    return [[_text(cell, decimals) for cell, decimals in zip(row, places, strict=True)] for row in rows]
 
 
 def _decimals(cell: object) -> int:
@@ -50,9 +48,9 @@ def _decimals(cell: object) -> int:
     return _MOST_PADDED_PLACES + 1 if "e" in repr(cell) else len(repr(cell).partition(".")[2])
 
 
-def _text(cell: Any, decimals: int, mark: str) -> str:
+def _text(cell: Any, decimals: int) -> str:
     if type(cell) in (int, float) and 0 < decimals <= _MOST_PADDED_PLACES:
-        return f"{cell:.{decimals}f}".replace(".", mark)
+        return current_language().with_decimal_mark(f"{cell:.{decimals}f}")
     if type(cell) is float:
-        return jsondata.encode(cell).replace(".", mark)
+        return current_language().with_decimal_mark(jsondata.encode(cell))
     return "" if cell is None else clip(cell if isinstance(cell, str) else jsondata.encode(cell), _MOST_CHARS_SHOWN)

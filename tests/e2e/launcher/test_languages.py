@@ -21,7 +21,7 @@ SCRIPT = """
     pagehand.register([{
         name: "paint", policy: "confirm", label: "Βάψιμο", run: (_, ctx) => void ctx.onUndo(() => {}),
         inputSchema: {type: "object", properties: {shade: {type: "string", title: "Χρώμα", minLength: 3}}},
-        preview: ({shade}) => [{label: "Χρώμα", before: null, after: shade}],
+        preview: ({shade}) => [{label: "Χρώμα", before: null, after: shade}, {label: "Λίτρα", before: 1, after: 1.125}],
     }]);
 """
 BROTLI = "process.stdin.pipe(require('zlib').createBrotliCompress()).pipe(process.stdout)"
@@ -85,6 +85,9 @@ def test_a_whole_turn_with_a_card_a_job_a_failure_and_an_undo_shows_no_english(s
         look(visitor, "trouble")
         visitor.button(gettext("Skip it")).click()
         expect(visitor.replies.last).to_have_text("Μπήκαν", timeout=60_000)
+        for step in visitor.root.locator(".steps summary").all():
+            step.click()
+        expect(visitor.root.locator(".step-body").first).to_contain_text(gettext("Page"))
         look(visitor, "done")
 
         send(visitor, "Βάψε")
@@ -94,6 +97,7 @@ def test_a_whole_turn_with_a_card_a_job_a_failure_and_an_undo_shows_no_english(s
         expect(visitor.card.locator(".problem")).to_contain_text("Χρώμα")
         look(visitor, "edit")
         visitor.button(gettext("Back")).click()
+        expect(visitor.card).to_contain_text("1,125" if name == "de" else "1.125")
         look(visitor, "card")
         assert violations(tab.page, "pagehand-launcher") == []
         visitor.button(gettext("Allow")).click()
@@ -108,7 +112,7 @@ def test_a_whole_turn_with_a_card_a_job_a_failure_and_an_undo_shows_no_english(s
         look(visitor, "history")
         assert gettext("Pause") in tab.js("return textsSeen()")
 
-    assert foreign_texts(tab.page, lang, allowed=f"{address} csv kB KB") == []
+    assert foreign_texts(tab.page, lang, allowed=f"{address} Shop csv kB KB") == []
     assert languages_fetched(shop) == {f"{name}_words", f"{name}_catalogue"}
     direction = visitor.root.evaluate("(node) => [node.lang, getComputedStyle(node).direction]")
     assert direction == [name, "rtl" if name == "ar" else "ltr"]

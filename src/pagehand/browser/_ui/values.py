@@ -10,7 +10,7 @@ from pagehand.browser._ffi.bridge import Owner
 from pagehand.browser._ui.dom import element
 from pagehand.browser._ui.records import Records
 from pagehand.gate.fields import choices_of, plain_schema, title_of
-from pagehand.messages import gettext
+from pagehand.messages import current_language, gettext
 
 #: A longer list is one text with a line for each item, which is much quicker to draw.
 _MOST_APART = 20
@@ -49,6 +49,8 @@ class Values:
         title = next((title for choice, title in choices_of(schema) if jsondata.same(choice, value)), value)
         if schema.get("format") == "date-time" and isinstance(title, str) and (moment := _MOMENT.fullmatch(title)):
             title = f"{moment[1]} {moment[2]} {moment[3] and 'UTC' + moment[3].strip('Z')}".strip()
+        if isinstance(title, float):
+            title = current_language().with_decimal_mark(as_words(title))
         return element("bdi", "value", spelled_out(as_words(title), is_value=True))
 
     def _named(self, values: dict[str, Any], schema: Mapping[str, Any]) -> Any:

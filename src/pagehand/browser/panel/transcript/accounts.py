@@ -10,7 +10,7 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand.assistant import Step
 from pagehand.browser._ui.labels import captioned
-from pagehand.messages import gettext
+from pagehand.messages import current_language, gettext
 
 #: The arguments of these actions are refs, and their results outlines. Their labels say what they were aimed at.
 _PAGE_STEPS = {
@@ -42,6 +42,8 @@ def account_of(step: Step, labels: Mapping[str, str], *, has_table: bool) -> lis
         facts = _of_page_step(step, result if isinstance(result, dict) else {})
         # For these two, the step's own line says all that the cause would.
         cause = None if step.reason in ("stale", "missing") else cause and _ADVICE.sub("", _REF.sub("", cause))
+        # We word that cause for the model, in English. A reader of another language hears of it from the model.
+        cause = None if current_language().messages else cause
     else:
         facts = [(labels["arguments"], step.args), (labels["result"], None if has_table else result)]
     # Translators: Why a step failed, or did not run.

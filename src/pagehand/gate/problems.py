@@ -52,5 +52,9 @@ def problem_with(schema: Schema, data: Any) -> str | None:
     name = " › ".join([str(title), *(str(step + 1 if isinstance(step, int) else step) for step in path[1:])])
     if keyword == "enum":
         limit = clip(", ".join(each if isinstance(each, str) else jsondata.encode(each) for each in limit or ()), 400)
-    sentence = gettext(_BY_KEYWORD.get(keyword, _OTHERWISE), name=clip(name, 200), limit=limit)
-    return in_place_of("; ".join(problems), sentence)
+    return in_place_of("; ".join(problems), say_broken(keyword, name, limit))
+
+
+def say_broken(keyword: str, name: str, limit: object) -> str:
+    """That the value of this name breaks a keyword of its schema, whose own value is `limit`."""
+    return gettext(_BY_KEYWORD.get(keyword, _OTHERWISE), name=clip(name, 200), limit=limit)

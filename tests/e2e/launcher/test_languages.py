@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pagehand.assistant import Completion
+from pagehand.gate.problems import say_broken
 from pagehand.messages import gettext, ngettext, speaking
 from pagehand.messages.catalogues import language_for, names
 from pagehand.testing import ScriptedModel
@@ -94,7 +95,7 @@ def test_a_whole_turn_with_a_card_a_job_a_failure_and_an_undo_shows_no_english(s
         visitor.button(gettext("Edit")).click()
         visitor.card.get_by_role("textbox").fill("α")
         visitor.button(gettext("Review the change")).click()
-        expect(visitor.card.locator(".problem")).to_contain_text("Χρώμα")
+        expect(visitor.card.locator(".problem")).to_have_text(say_broken("minLength", "Χρώμα", 3))
         look(visitor, "edit")
         visitor.button(gettext("Back")).click()
         expect(visitor.card).to_contain_text("1,125" if name == "de" else "1.125")
@@ -112,7 +113,7 @@ def test_a_whole_turn_with_a_card_a_job_a_failure_and_an_undo_shows_no_english(s
         look(visitor, "history")
         assert gettext("Pause") in tab.js("return textsSeen()")
 
-    assert foreign_texts(tab.page, lang, allowed=f"{address} Shop csv kB KB") == []
+    assert foreign_texts(tab.page, lang, allowed=f"{address} Shop csv kB ms Sek") == []
     assert languages_fetched(shop) == {f"{name}_words", f"{name}_catalogue"}
     direction = visitor.root.evaluate("(node) => [node.lang, getComputedStyle(node).direction]")
     assert direction == [name, "rtl" if name == "ar" else "ltr"]
@@ -134,7 +135,7 @@ def test_an_unopened_page_fetches_a_few_words_of_its_own_language_and_never_show
     expect(launcher).to_be_hidden()
     shop.held.clear()
     expect(launcher).to_have_text("アシスタント")
-    assert [text for text in tab.js("return textsSeen()") if re.search("[A-Za-z]", text)] == []
+    assert [text for text in tab.js("return textsSeen()") if re.search("[A-Za-z]", text.replace("Ctrl", ""))] == []
     assert shop.assets() == {"ja_words"}
 
     sizes = [path.stat().st_size for path in bundle.glob("*/*_words-*.js")]

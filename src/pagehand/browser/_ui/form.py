@@ -1,6 +1,6 @@
 """A form for the values of some calls: the answer to the model's question, or the user's edit of what a card shows.
 
-The browser checks what it can in the user's own language. The gate then validates the values in full.
+The browser checks what it can. The gate then validates the values in full.
 """
 
 import re
@@ -15,8 +15,13 @@ from pagehand.browser._ui.dom import element
 from pagehand.browser._ui.inputs import Input, input_for
 from pagehand.browser._ui.labels import captioned
 from pagehand.gate.fields import ABSENT, Field, value_at, with_values
+from pagehand.gate.problems import say_broken
+from pagehand.messages import in_place_of
 
 _CONTROLS = ":is(input, select, textarea)"
+#: For each fault that a browser finds in a control, the keyword that the value breaks.
+_FAULTS = {"valueMissing": "required", "rangeUnderflow": "minimum", "rangeOverflow": "maximum"}
+_FAULTS |= {"tooShort": "minLength", "tooLong": "maxLength"}
 
 
 class Editable(NamedTuple):
@@ -69,7 +74,7 @@ class Form:
             is_untouched = jsondata.same(value, row.at_first)
             wrong = or_none(row.input.node.querySelector(f"{_CONTROLS}:invalid"))
             if wrong is not None and not (is_untouched and is_given and not wrong.validity.badInput):
-                self._show(captioned(row.name, wrong.validationMessage), row)
+                self._show(_problem_of(row, wrong), row)
                 return None
             if not is_untouched or (not is_given and row.field.get("required")):
                 changed[row.call].append((path, value))
@@ -106,3 +111,11 @@ class Form:
 def _written(path: Sequence[str | int]) -> str:
     """A path as the validator writes it, such as `lines[2].count`."""
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+
+
+def _problem_of(row: _Row, control: Any) -> str:
+    """A browser words the fault in its own language, which need not be the page's."""
+    keyword = next((keyword for fault, keyword in _FAULTS.items() if getattr(control.validity, fault)), "")
+    limit = row.field.get("schema", {}).get(keyword)
+    ours = say_broken(keyword if keyword == "required" or limit is not None else "", row.name, limit)
+    return in_place_of(captioned(row.name, control.validationMessage), ours)

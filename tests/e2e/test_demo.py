@@ -27,12 +27,13 @@ def visit(url, tab):
 def start_over(tab):
     """A visitor does this with the demo's own buttons."""
     chat = Chat(tab.page)
-    chat.button("New conversation").click()
-    leave, welcome = chat.button("Leave anyway"), tab.page.locator("#welcome")
-    expect(leave.or_(welcome).filter(visible=True)).not_to_have_count(0)
-    if leave.is_visible():
-        leave.click()
-    expect(welcome).to_be_visible()
+    # The warning goes by itself if the last turn ends meanwhile, and the visitor must then ask again.
+    while True:
+        chat.button("New conversation").click()
+        chat.button("Leave anyway").evaluate_all("(buttons) => buttons.forEach((button) => button.click())")
+        tab.page.wait_for_timeout(100)
+        if tab.page.locator("#welcome").is_visible():
+            break
     chat.input.fill("")
     tab.js("location.hash = ''; document.getElementById('reset').click()")
 

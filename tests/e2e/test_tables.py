@@ -15,8 +15,15 @@ ATTACH = "return panel.attach(new File([Uint8Array.from(atob(arg[1]), (c) => c.c
 TABLE_PARTS = {"tables", "queries", "exports", "texts", "workbooks"}
 
 
-def parts_fetched(site):
-    return {role.rpartition("_")[0] for role in roles_in(site.requests)} & TABLE_PARTS
+def files_fetched(chat):
+    """By the page's own account, since the server never hears of what an earlier test left in the browser's cache."""
+    return roles_in(
+        chat.js("return performance.getEntriesByType('resource').map((entry) => new URL(entry.name).pathname)")
+    )
+
+
+def parts_fetched(chat):
+    return {role.rpartition("_")[0] for role in files_fetched(chat)} & TABLE_PARTS
 
 
 def test_files_are_read_queried_and_written_in_the_page(panel_page, provider):
@@ -24,7 +31,7 @@ def test_files_are_read_queried_and_written_in_the_page(panel_page, provider):
     provider.queue(chat_reply("Hello"))
     chat.ask("Hi")
     chat.answered("Hello")
-    assert parts_fetched(chat.site) == set()
+    assert parts_fetched(chat) == set()
 
     assert chat.js(ATTACH, ["Prices.csv", as_base64("Name;Price\nCafé crème;4,50\nThé;19,99\n".encode("cp1252"))])
     assert chat.js(ATTACH, ["Stock.xlsx", as_base64(workbook(A=[["Name", "Left"], ["Thé", 3]]))])
@@ -37,7 +44,7 @@ def test_files_are_read_queried_and_written_in_the_page(panel_page, provider):
     data = download.value.path().read_bytes()
     sheet = python_calamine.load_workbook(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False)
     assert sheet.to_python() == [["Name", "Price", "Left"], ["Thé", 20.99, 3]]
-    assert (parts_fetched(chat.site), "stdlib" in roles_in(chat.site.requests)) == (TABLE_PARTS, False)
+    assert (parts_fetched(chat), "stdlib" in files_fetched(chat)) == (TABLE_PARTS, False)
 
 
 def test_an_action_in_javascript_gives_a_table_and_takes_rows_by_a_query(chat, provider):

@@ -56,6 +56,8 @@ def test_each_control_is_in_sight_while_it_is_asked_about_and_worked(shop, new_t
         if element_id != "Name":  # That ring is around many fields.
             visitor.page.wait_for_function(IS_RINGED, arg=element_id)
         assert visitor.js("return isInSight(document.getElementById(arg))", element_id), name
+        if name == "Town":
+            assert violations(visitor.page, "pagehand-launcher, pagehand-ring") == []
         press_by_keyboard(visitor, visitor.card.locator("button.primary"))
     visitor.answered("Saved.")
     assert visitor.js("return worked") == dict.fromkeys([*FIELDS, "notes", "save"], True)
@@ -85,13 +87,16 @@ def test_what_is_pointed_at_stays_in_sight_beside_the_answer(shop, new_tab, mode
 
 
 def test_a_docked_window_stays_put_and_the_page_scrolls_its_last_column_clear(shop, new_tab, model):
-    model.replies += [READ, fill("Total"), "Done."]
+    model.replies += [READ, fill("Total"), WAIT, "Done."]
     visitor = open_office(shop, new_tab(), DESKTOP, WIDE.replace(">Last<", "><input id=Total aria-label=Total><"))
     visitor.open().ask("Fill it in")
     expect(visitor.card).to_be_visible()
     visitor.host.get_by_role("button", name="Dock beside the page").click()
     visitor.page.wait_for_function("() => isInSight(Total)")
     visitor.button("Allow").click()
+    visitor.page.wait_for_function("() => window.release")
+    assert visitor.page.locator("pagehand-overlay [part=frame]").bounding_box()["width"] == 880
+    visitor.js("release()")
     visitor.answered("Done.")
     assert visitor.js("return worked") == {"Total": True}
     assert visitor.window.bounding_box() == {"x": 880, "y": 0, "width": 400, "height": 800}

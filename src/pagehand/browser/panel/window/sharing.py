@@ -46,8 +46,9 @@ class ScreenSharing:
         state = self._controller.state
         step = next((each for each in state.steps[-50:] if each.status == "running"), None)
         step = step if state.status == "running" else None
+        if state.status != "running":
+            self._placer.earlier.clear()  # A card is better read at full size than kept clear of them.
         if state.status == "idle":
-            self._placer.earlier.clear()
             self._has_steps = self._is_wanted = False
         elif step or any(question.kind == "confirmation" for question in state.questions):
             self._has_steps, self._is_answering = True, False

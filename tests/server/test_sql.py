@@ -46,7 +46,7 @@ class Alternating:
 async def test_a_search_finds_text_that_the_database_holds_escaped(connect, database_url):
     host = host_on(connect(database_url))
     host.script('Im "Café"\nZoë')
-    await host.backend().turn(TurnRequest(conversation_id="c1", input="Wo?"), lambda event: None)
+    await host.backend().turn(TurnRequest(conversation_id="c1", input="Wo?", message_id="m1"), lambda event: None)
     assert await host.backend().search('"cafe" ZOË', ["c1", "none"]) == {"c1": 'Im "Café" Zoë'}
 
 

@@ -24,12 +24,14 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Planned(NamedTuple):
-    """A value for a field. One that `is_plain` is a file's name, or takes the place of only the words in `before`."""
+    """A value for a field. With `is_part`, it takes the place of only the words in `before`."""
 
     element: Element
     before: Value
     value: Value
-    is_plain: bool = False
+    is_part: bool = False
+    #: For a field that takes files: the names of those that the user has attached.
+    files: Sequence[str] | None = None
 
 
 def card_of_fill(dom: Dom, planned: Sequence[Planned]) -> tuple[list[Change], list[Field]]:
@@ -38,7 +40,7 @@ def card_of_fill(dom: Dom, planned: Sequence[Planned]) -> tuple[list[Change], li
     names = names_of(dom.namings([each.element for each in planned]))
     for position, (each, name) in enumerate(zip(planned, names, strict=True)):
         facts = dom.field(each.element)
-        schema, value = ({}, each.value) if each.is_plain else _kind_of(dom, facts, each)
+        schema, value = _kind_of(dom, facts, each)
         is_mixed = facts.is_toggle and dom.inspect(facts.element).is_half_checked
         changes.append(name.change(_partly() if is_mixed else each.before, value))
         field = Field(path=["fields", position, "value"], label=name.field, schema=schema, value=value, required=True)
@@ -74,6 +76,11 @@ def _partly() -> str:
 def _kind_of(dom: Dom, facts: FieldFacts, planned: Planned) -> tuple[dict[str, Any], Value]:
     """The schema of the field, and the value as it will read there. One that it will refuse is shown as given."""
     value = planned.value
+    if planned.files is not None:
+        names = {"enum": list(dict.fromkeys([*planned.files, *(value if isinstance(value, list) else [value])]))}
+        return {"type": "array", "items": names} if isinstance(value, list) else names, value
+    if planned.is_part:
+        return {}, value
     with suppress(Refusal):
         if facts.members != "radios" and facts.is_toggle:
             return {"type": "boolean"}, as_yes_or_no(value)

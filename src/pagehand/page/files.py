@@ -40,6 +40,8 @@ class Giving:
     def __init__(self, page: Page, place: Place, way: WayToGive, source: Files, files: list[SentFile]) -> None:
         self._page, self._dom, self._place, self._way = page, page.dom, place, way
         self._source, self.files, self.names = source, files, [file.name for file in files]
+        #: The names of all that could be given in their place.
+        self.attached: list[str] = []
         self._contents: list[bytes] = []
         #: What the page showed of such files before it had these, and the step's writes with their count until then.
         self._signs_before: set[object] = set()
@@ -55,6 +57,7 @@ class Giving:
         names = _names_in(value)
         sent = await source.all() if names else []
         giving = cls(page, place, way, source, list(dict.fromkeys(find_file(name, sent) for name in names)))
+        giving.attached = [file.name for file in sent]
         if field := page.dom.file_field(place.element):
             check_takes(field, giving.files)
         return giving

@@ -88,7 +88,8 @@ class Entry:
     @property
     def planned(self) -> Planned:
         """What its line on the card is made from."""
-        return Planned(self.element, self.replace or self.before, self.value, is_plain=bool(self.replace or self.way))
+        files = self.giving.attached if self.giving else None
+        return Planned(self.element, self.replace or self.before, self.value, bool(self.replace), files)
 
 
 @dataclass(slots=True)
@@ -306,13 +307,13 @@ class FillAction:
             check_enabled(entries[0].control)
             if (obstacle := dom.obstacle(entries[0].element)) and not obstacle.may_be_suggestions:
                 await wait_until_uncovered(dom, entries[0].element, AbortSignal())
-            changes, fields = card_of_fill(dom, [entry.planned for entry in entries])
         asks = False
         for entry in entries:
             await entry.find_files(self._page, fetches=False)
             asks = (
                 asks or bool(entry.way) or await self._page.asks("fill_fields", entry.control, entry.value, entry.asks)
             )
+        changes, fields = card_of_fill(self._page.look(), [entry.planned for entry in entries])
         files = [
             cards.files_note(entry.giving.names, entry.control.name if entry.way == "chooser" else None)
             for entry in entries

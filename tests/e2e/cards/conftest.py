@@ -1,5 +1,7 @@
 """A panel beside a page of forms and lists, with the page actions and a few actions of the site's own."""
 
+import re
+
 import pytest
 
 from tests.e2e.page.hands import ref_in
@@ -16,7 +18,8 @@ BODY = f"""<section id=work><form id=supplier><h2>New supplier</h2>
 <label>Markets <select name=markets multiple><option>Asia<option>Europe</select></label>
 <label>Notes <textarea name=notes></textarea></label> <button type=button>Save</button></form>
 <table><tr><th>Product<th>Price<th>Actions{ROWS}</table>
-<button role=tab>Closed</button></section>"""
+<button role=tab>Closed</button> <label>Contract <input id=contract type=file></label>
+<ul><li draggable=true>Pack<li draggable=true>Ship</ul><dialog id=modal></dialog></section>"""
 ACTIONS = """
 runtime.register(await api.createPageActions({root: "#work"}));
 work.addEventListener("click", ({target}) => {
@@ -78,6 +81,18 @@ class Desk:
 
     def click(self, name, nth=0):
         return "click", {"ref": self.ref(name, nth)}
+
+    def drag(self):
+        pack, ship = re.findall(r"\[draggable\].*?\[ref=(e\d+)\]", self.outline)
+        return "drag", {"ref": ship, "to": pack}
+
+    def upload(self):
+        """The user has attached two files, and the model gives the page the first."""
+        files = [{"name": name, "mimeType": "text/plain", "buffer": b"Terms"} for name in ("draft.txt", "signed.txt")]
+        self.chat.root.locator("input[type=file]").set_input_files(files)
+        for file in files:
+            self.chat.button(f"Remove {file['name']}").wait_for()
+        return self.fill({"Contract": "draft.txt"})
 
     def job(self):
         steps = [

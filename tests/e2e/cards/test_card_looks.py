@@ -22,6 +22,8 @@ KINDS = {
     "records": lambda desk: [desk.prices()],
     "click": lambda desk: [desk.click("Remove", 3)],
     "write": lambda desk: [desk.click("Closed")],
+    "drag": lambda desk: [desk.drag()],
+    "file": lambda desk: [desk.upload()],
     "job": lambda desk: [desk.job()],
     "choice": lambda desk: [("ask_user", {"question": "Which Sam do you mean?", "choices": ["Sam Lee", "Sam Roy"]})],
     "form": lambda desk: [("ask_user", {"question": "How shall it be sent?", "form": FORM})],

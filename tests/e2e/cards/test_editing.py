@@ -91,7 +91,7 @@ def test_the_last_of_five_calls_is_edited_and_a_refusal_gives_its_cause(desk):
     assert [each["count"] for each in chat.js("return ran")] == [1, 1, 1, 1, 10]
 
 
-def test_a_jobs_fixed_values_are_edited_and_its_rows_stay_left_out(desk):
+def test_a_jobs_fixed_values_are_edited_and_its_rows_stay_left_out_also_after_a_reload(desk):
     chat = desk.chat
     desk.calls(desk.job())
     desk.tab_to(chat.card.get_by_label("Include row 2")).press("Space")
@@ -99,10 +99,56 @@ def test_a_jobs_fixed_values_are_edited_and_its_rows_stay_left_out(desk):
     retype(desk, "Staff", "8")
     retype(desk, "Count", "5\n")
     expect(chat.card.locator(".job-steps")).to_contain_text("Set “Staff” to 8")
+    desk.reload()
+    expect(chat.card.get_by_label("Include row 2")).not_to_be_checked()
     desk.press("Allow 2 rows")
     chat.answered("Finished")
     assert chat.js("return ran") == [{"item": "Acme", "count": 5}, {"item": "Cedar", "count": 5}]
     assert chat.js("return supplier.staff.value") == "8"
+
+
+def test_a_file_is_exchanged_for_another_that_was_attached(desk):
+    chat = desk.chat
+    desk.calls(desk.upload(), ("point_at", {"ref": desk.ref("Save"), "text": "Now save it"}))
+    desk.press("Edit")
+    expect(chat.card.get_by_role("radio", name="draft.txt")).to_be_focused()
+    chat.page.keyboard.press("ArrowDown")
+    chat.page.keyboard.press("Enter")
+    expect(chat.card.locator(".prompt")).to_contain_text('your file "signed.txt"')
+    desk.press("Allow")
+    chat.answered("Finished")
+    assert chat.js("return contract.files[0].name") == "signed.txt"
+    step = chat.root.locator("[part=step]").last
+    step.locator("summary").click()
+    expect(step).to_contain_text('Show where "Save" is doneAssistantNow save it')
+
+
+def test_a_card_above_the_pages_modal_can_be_edited_too(desk):
+    chat = desk.chat
+    desk.calls(("set_stock", {"item": "Tea", "count": 1}))
+    expect(chat.card).to_be_visible()
+    chat.js("modal.showModal()")
+    dialog = chat.page.get_by_role("alertdialog")
+    dialog.get_by_role("button", name="Edit").press("Enter")
+    dialog.get_by_label("Count").fill("100")
+    chat.page.keyboard.press("Enter")
+    expect(dialog.locator(".problem")).to_have_text("The shelf holds only 99")
+    dialog.get_by_label("Count").fill("9")
+    chat.page.keyboard.press("Enter")
+    dialog.get_by_role("button", name="Allow", exact=True).press("Enter")
+    expect(dialog).to_have_count(0)
+    chat.page.wait_for_function("() => ran.length")
+    assert chat.js("modal.close(); return ran") == [{"item": "Tea", "count": 9}]
+    chat.answered("Finished")
+
+
+def test_a_drags_card_comes_back_after_a_reload(desk):
+    desk.calls(desk.drag())
+    expect(desk.chat.card).to_be_visible()
+    desk.reload()
+    expect(desk.chat.card.locator(".prompt")).to_have_text('Move "Ship" to just before "Pack"?')
+    desk.press("Don't allow")
+    desk.chat.answered("Finished")
 
 
 def test_a_clicks_card_comes_back_after_a_reload_for_its_own_row_and_so_does_the_next_calls(desk):

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from pagehand.browser._ffi.bridge import Owner
+from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import button, element, on_single_press
 from pagehand.browser._ui.form import Editable, Form
 from pagehand.browser._ui.keys import is_key, submit_on_enter
@@ -79,4 +80,6 @@ class Answers:
         owner.listen(confirm, "click", lambda _: submit())
         self._more.replaceWith(fields)
         self._row.replaceWith(answers)
-        fields.querySelector("input, select, textarea").focus()
+        first = fields.querySelector("input, select, textarea")
+        chosen = first.closest("fieldset").querySelector(":checked") if first.type == "radio" else None
+        (or_none(chosen) or first).focus()

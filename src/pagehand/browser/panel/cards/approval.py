@@ -1,7 +1,6 @@
 """The card on which the user answers a question about a call: yes, no, no with a reason, or other arguments."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -19,20 +18,10 @@ from pagehand.browser._ui.form import Editable
 from pagehand.browser._ui.question import editable, question_body
 from pagehand.browser._ui.records import Records
 from pagehand.browser._ui.values import Values
+from pagehand.browser.panel.cards.editing import Editing
 from pagehand.browser.panel.options import DrawingOptions
 from pagehand.gate.fields import in_words
 from pagehand.messages import ngettext
-
-
-@dataclass
-class Editing:
-    """What a card hands on to the one that takes its place after an edit."""
-
-    #: While edited arguments are on their way. The card must stay meanwhile, to show why if they are refused.
-    is_sending: bool = False
-    #: The call that was edited, and the rows of its job that the user had left out.
-    call_id: str | None = None
-    left_out: set[int] = field(default_factory=set)
 
 
 class ApprovalCard:
@@ -53,10 +42,10 @@ class ApprovalCard:
         self._owner, self._controller, self._options, self._question = owner, controller, options, question
         self._editing, self._close = editing, close
         self._labels = labels = {**options.labels, "decline": question.decline_label or options.labels["decline"]}
-        self._left_out = set(editing.left_out) if editing.call_id == question.call_id else set()
+        self._left_out = editing.left_out_of(question.call_id).intersection(range(question.job_rows))
         records = None
         if question.table and question.job_rows:
-            records = Records(owner, question.table, Values(owner, labels).draw, (self._left_out, self._count_rows))
+            records = Records(owner, question.table, Values(owner, labels).draw, (self._left_out, self._on_choice))
         preview = list(map(_change_of, question.preview or ()))
         later_args = [call.args for call in question.later_calls]
         prompt, *rest = question_body(owner, labels, question.name, question, preview, records, later_args)
@@ -89,6 +78,10 @@ class ApprovalCard:
 
         notify(ask)
 
+    def _on_choice(self) -> None:
+        self._editing.note_left_out(self._question.call_id, self._left_out)
+        self._count_rows()
+
     def _count_rows(self) -> None:
         """The button says how many of a job's rows the yes will cover."""
         count = self._question.job_rows - len(self._left_out)
@@ -99,8 +92,7 @@ class ApprovalCard:
         if self._close:
             self._close()
         self._editing.call_id = None
-        left_out = self._left_out.intersection(range(self._question.job_rows))
-        decide = partial(self._controller.decide, leave_out=left_out, try_first=try_first)
+        decide = partial(self._controller.decide, leave_out=self._left_out, try_first=try_first)
         notify(decide, self._question.id, "approve" if approved else "reject", reason)
 
     def _reason_form(self) -> tuple[Any, Callable[[], object]]:
@@ -111,7 +103,7 @@ class ApprovalCard:
     async def _send_edit(self, edited: list[dict[str, Any]]) -> str | None:
         question, editing = self._question, self._editing
         later = {call.call_id: args for call, args in zip(question.later_calls, edited[1:], strict=True)}
-        editing.is_sending, editing.call_id, editing.left_out = True, question.call_id, self._left_out
+        editing.is_sending, editing.call_id = True, question.call_id
         try:
             problem = await self._controller.edit(question.id, edited[0], later)
             await self._controller.wait()

@@ -39,7 +39,9 @@ def account_of(step: Step, labels: Mapping[str, str], *, has_table: bool) -> lis
     """Each fact is JSON data. A step that `has_table` shows its result there."""
     result, cause = result_of(step)
     if step.name in _PAGE_STEPS:
-        facts = _of_page_step(step, result if isinstance(result, dict) else {})
+        args = step.args if isinstance(step.args, dict) else {}
+        facts = [(gettext("Looked for"), args.get("find")), (labels["assistant"], args.get("text"))]
+        facts += _of_page_result(result if isinstance(result, dict) else {})
         # For these two, the step's own line says all that the cause would.
         cause = None if step.reason in ("stale", "missing") else cause and _ADVICE.sub("", _REF.sub("", cause))
         # We word that cause for the model, in English. A reader of another language hears of it from the model.
@@ -50,11 +52,10 @@ def account_of(step: Step, labels: Mapping[str, str], *, has_table: bool) -> lis
     return [(name, fact) for name, fact in [*facts, (gettext("Cause"), cause)] if fact not in (None, "", [], {})]
 
 
-def _of_page_step(step: Step, result: dict[str, Any]) -> list[tuple[str, Any]]:
+def _of_page_result(result: dict[str, Any]) -> list[tuple[str, Any]]:
     fields = [each for each in _listed(result, "fields") if isinstance(each, dict)]
     requests = [each for each in _listed(result, "requests") if isinstance(each, dict) and not each.get("earlier")]
     return [
-        (gettext("Looked for"), step.args.get("find") if isinstance(step.args, dict) else None),
         *((_field_name(each), each.get("value") if each.get("value") != "" else gettext("empty")) for each in fields),
         (gettext("Page"), result.get("title")),
         (gettext("The page said"), _listed(result, "said")),

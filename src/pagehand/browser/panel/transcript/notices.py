@@ -13,7 +13,8 @@ from pagehand.browser._ffi.values import or_none
 from pagehand.browser._ui.dom import button, element, icon
 from pagehand.browser._ui.labels import fill
 from pagehand.browser.panel.cards.answer import answer_card, show_answer_card_above_modal
-from pagehand.browser.panel.cards.approval import ApprovalCard, Editing
+from pagehand.browser.panel.cards.approval import ApprovalCard
+from pagehand.browser.panel.cards.editing import Editing
 from pagehand.browser.panel.controls import aside
 from pagehand.browser.panel.labels import count_changes, say_undone
 from pagehand.browser.panel.options import DrawingOptions

@@ -104,7 +104,7 @@ def test_the_admins_cards_are_in_its_own_words_and_a_save_is_edited_by_keyboard(
         expect(visitor.card.get_by_role("spinbutton").first).to_be_focused()
         keyboard.press("ControlOrMeta+a")
         keyboard.type("1.999\n")
-        expect(visitor.card.locator(".problem")).to_contain_text("no more than 2 decimal places")
+        expect(visitor.card.locator(".problem")).to_contain_text("Row 1: Price: Ensure that there are no more")
         assert ["400" in problem for problem in visitor.tab.take_problems()] == [True]
         check_looks(visitor.card, "admin-edit")
         keyboard.press("Backspace")

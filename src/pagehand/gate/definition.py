@@ -23,7 +23,7 @@ class ActionError(Exception):
 
     def __init__(self, message: str, *, reason: str | None = None) -> None:
         super().__init__(in_english(message))
-        #: The message as it was given, which may be in the user's language.
+        #: For a user whose edit this refuses: the message as it was given, which may be in their language.
         self.for_user = message
         self.reason = reason
 

@@ -5,6 +5,7 @@ from typing import Any
 from pagehand._shared import jsondata
 from pagehand._shared.schema import Schema
 from pagehand._shared.schema.wording import clip
+from pagehand._shared.secrets import mask_secrets
 from pagehand.gate.definition import ActionError
 from pagehand.gate.refusals import Refusal
 from pagehand.gate.step import Step
@@ -34,7 +35,7 @@ def why_not_taken(refusal: Refusal, step: Step[Any] | None) -> str:
     if refusal.kind == "forbidden":
         return gettext("You are not allowed to do this.")
     if isinstance(refusal.cause, ActionError):
-        return in_place_of(refusal.problems, refusal.cause.for_user)
+        return mask_secrets(refusal.cause.for_user)
     if step and not step.fault and (problem := problem_with(step.schema, step.args)):
         return problem
     return in_place_of(f"These values were not accepted: {refusal.problems}", general)

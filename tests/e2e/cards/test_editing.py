@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.page_assistant import latest_responses
+from tests.support.provider_server import chat_reply
 
 
 def retype(desk, label, text):
@@ -125,9 +126,8 @@ def test_a_file_is_exchanged_for_another_that_was_attached(desk):
 
 def test_a_card_above_the_pages_modal_can_be_edited_too(desk):
     chat = desk.chat
-    desk.calls(("set_stock", {"item": "Tea", "count": 1}))
-    expect(chat.card).to_be_visible()
-    chat.js("modal.showModal()")
+    desk.provider.queue(chat_reply(calls=[("set_stock", {"item": "Tea", "count": 1})]), chat_reply("Finished"))
+    chat.js("modal.showModal(); await panel.send('Do it')")
     dialog = chat.page.get_by_role("alertdialog")
     dialog.get_by_role("button", name="Edit").press("Enter")
     dialog.get_by_label("Count").fill("100")

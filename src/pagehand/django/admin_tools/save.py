@@ -9,6 +9,7 @@ from typing import Any
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, ValidationError
 from django.db import IntegrityError
 from django.utils import formats, timezone
+from django.utils.text import capfirst
 
 from pagehand._shared import jsondata
 from pagehand.actions import ActionError, Draft
@@ -20,7 +21,7 @@ from pagehand.django.admin_tools.edit import Edit, Editor, Part
 from pagehand.django.admin_tools.posting import choices_of
 from pagehand.django.admin_tools.visit import Visit
 from pagehand.gate.fields import Field
-from pagehand.messages import gettext, in_place_of, ngettext
+from pagehand.messages import gettext, ngettext
 
 _MOST_PROBLEMS = 20
 _MOST_LINKS = 10
@@ -41,7 +42,7 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
     for number, row in enumerate(rows, 1):
         ctx.signal.raise_if_aborted()
         try:
-            with _naming(number, row), records.rolled_back(visit.model):
+            with _naming(visit, number, row), records.rolled_back(visit.model):
                 edit = editor.check(row)
                 _check_unique(edit.parts[0].form.instance, number, taken)
         except ActionError as problem:
@@ -54,8 +55,8 @@ def prepare(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> Draft:
                 fields += card_fields.fields_of(edit, row, ["rows", number - 1], _names_of(edit))
             is_undoable = is_undoable and (can_delete if edit.parts[0].before is None else undo.can_reverse(edit))
     if problems:
-        english = f"{len(problems)} of {len(rows)} rows failed. {' '.join(map(str, problems[:_MOST_PROBLEMS]))}"
-        raise ActionError(in_place_of(english, problems[0].for_user))
+        listed = " ".join(map(str, problems[:_MOST_PROBLEMS]))
+        raise _refusal(f"{len(problems)} of {len(rows)} rows failed. {listed}", problems[0].for_user)
     if not entries:
         raise ActionError(gettext("The records have these values already"))
     kind = str(visit.opts.verbose_name_plural).capitalize()
@@ -89,7 +90,7 @@ def run(visit: Visit, args: dict[str, Any], ctx: ToolContext) -> dict[str, Any]:
             raise ActionError(_CHANGED, reason="stale")
         editor = Editor(visit, rows, is_saving=True)
         for number, row in enumerate(rows, 1):
-            with _naming(number, row, "Nothing was saved. "):
+            with _naming(visit, number, row, "Nothing was saved. "):
                 if own := _entries_of(edit := editor.check(row)):
                     entries += own
                     added += edit.parts[0].before is None
@@ -136,7 +137,7 @@ def _found(visit: Visit, rows: list[dict[str, Any]]) -> str:
 
 
 @contextmanager
-def _naming(number: int, row: dict[str, Any], outcome: str = "") -> Iterator[None]:
+def _naming(visit: Visit, number: int, row: dict[str, Any], outcome: str = "") -> Iterator[None]:
     """Say which row has failed."""
     try:
         yield
@@ -145,14 +146,28 @@ def _naming(number: int, row: dict[str, Any], outcome: str = "") -> Iterator[Non
         which = f"{outcome}Row {number}{first}"
         if isinstance(error, PermissionDenied):
             raise PermissionDenied(f"{which}: {error}") from None
-        # Django has put a form's complaints in the site's language.
-        said = " ".join(error.messages) if isinstance(error, ValidationError) else ""
+        said = _complaints(visit, error) if isinstance(error, ValidationError) else ""
         for_user = gettext(
             "{label}: {text}",
             label=gettext("Row {row}", row=number),
             text=said or gettext("These values were not accepted."),
         )
-        raise ActionError(in_place_of(f"{which}: {_words_of(error).rstrip('.')}.", for_user)) from None
+        raise _refusal(f"{which}: {_words_of(error).rstrip('.')}.", for_user) from None
+
+
+def _refusal(for_model: str, for_user: str) -> ActionError:
+    error = ActionError(for_model)
+    error.for_user = for_user
+    return error
+
+
+def _complaints(visit: Visit, error: ValidationError) -> str:
+    """Django has put them in the site's language. Each comes after the label of its field."""
+    sentences = []
+    for name, said in (error.message_dict if hasattr(error, "error_dict") else {"": error.messages}).items():
+        field, text = shown.model_field(visit.opts, name), " ".join(said)
+        sentences.append(gettext("{label}: {text}", label=capfirst(field.verbose_name), text=text) if field else text)
+    return " ".join(filter(None, sentences))
 
 
 def _words_of(error: Exception) -> str:

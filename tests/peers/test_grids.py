@@ -67,7 +67,8 @@ def test_a_cell_of_row_250_is_found_set_and_undone(draw):
     cell = orders.row(ROW_250), "price", 1234.5
     assert (orders.set(cell, confirm=False).response["ok"], orders.changes()) == (False, {})
     outcome = orders.set(cell)
-    assert outcome.result["fields"] == [{"ref": cell[0], "column": "Price", "value": "$1,234.50"}]
+    record = outcome.result["fields"][0]["record"]
+    assert outcome.result["fields"] == [{"ref": cell[0], "column": "Price", "value": "$1,234.50", "record": record}]
     assert outcome.question["prompt"] == 'Change "Price" in the row "PO-1250 | Customer 9"?'
     assert [(each["before"], each["after"]) for each in outcome.question["preview"]] == [("$259.00", 1234.5)]
     assert orders.changes() == {(ROW_250, "price"): 1234.5}

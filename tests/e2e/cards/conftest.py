@@ -19,12 +19,19 @@ BODY = f"""<section id=work><form id=supplier><h2>New supplier</h2>
 <label>Notes <textarea name=notes></textarea></label> <button type=button>Save</button></form>
 <table><tr><th>Product<th>Price<th>Actions{ROWS}</table>
 <button role=tab>Closed</button> <label>Contract <input id=contract type=file></label>
-<ul><li draggable=true>Pack<li draggable=true>Ship</ul><dialog id=modal></dialog></section>"""
+<ul><li draggable=true>Pack<li draggable=true>Ship</ul>
+<table role=grid><tr><th>Part<th>Stock<tr><td>Bolt<td tabindex=-1>5<tr><td>Nut<td tabindex=-1>7</table><dialog id=modal></dialog></section>"""
 ACTIONS = """
 runtime.register(await api.createPageActions({root: "#work"}));
 work.addEventListener("click", ({target}) => {
     if (target.matches("td button")) ran.push(Number(target.value));
     if (target.role === "tab") fetch("/api/orders/7", {method: "DELETE"}).catch(() => {});
+});
+work.querySelector("[role=grid]").addEventListener("dblclick", ({target: cell}) => {
+    const input = Object.assign(document.createElement("input"), {value: cell.textContent});
+    input.addEventListener("keydown", ({key}) => key === "Enter" && cell.replaceChildren(input.value));
+    cell.replaceChildren(input);
+    input.focus();
 });
 const line = {type: "object", properties: {item: {type: "string"}, count: {type: "integer", minimum: 1}}};
 runtime.register([{
@@ -85,6 +92,10 @@ class Desk:
     def drag(self):
         pack, ship = re.findall(r"\[draggable\].*?\[ref=(e\d+)\]", self.outline)
         return "drag", {"ref": ship, "to": pack}
+
+    def cell(self):
+        [ref] = re.findall(r"\[ref=(e\d+)\]: Nut \|", self.outline)
+        return "fill_fields", {"fields": [{"ref": ref, "column": "Stock", "value": 8}]}
 
     def upload(self):
         """The user has attached two files, and the model gives the page the first."""

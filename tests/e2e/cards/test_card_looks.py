@@ -23,6 +23,7 @@ KINDS = {
     "click": lambda desk: [desk.click("Remove", 3)],
     "write": lambda desk: [desk.click("Closed")],
     "drag": lambda desk: [desk.drag()],
+    "cell": lambda desk: [desk.cell()],
     "file": lambda desk: [desk.upload()],
     "job": lambda desk: [desk.job()],
     "choice": lambda desk: [("ask_user", {"question": "Which Sam do you mean?", "choices": ["Sam Lee", "Sam Roy"]})],

@@ -142,6 +142,19 @@ def test_a_card_above_the_pages_modal_can_be_edited_too(desk):
     chat.answered("Finished")
 
 
+def test_a_grids_cell_is_named_on_its_card_and_in_its_step_and_its_edit_outlives_a_reload(desk):
+    chat = desk.chat
+    desk.calls(desk.cell())
+    desk.press("Edit")
+    retype(desk, "Nut: Stock", "9\n")
+    expect(chat.card.locator("[part=preview]")).to_have_text("NutStockBefore: 7After: 9")
+    desk.reload()
+    desk.press("Allow")
+    chat.answered("Finished")
+    chat.root.locator("[part=step] summary").click()
+    expect(chat.root.locator("[part=step-details]")).to_contain_text("Nut: Stock9")
+
+
 def test_a_drags_card_comes_back_after_a_reload(desk):
     desk.calls(desk.drag())
     expect(desk.chat.card).to_be_visible()

@@ -147,6 +147,7 @@ def _basis_of(wishes: list[_Wish]) -> str:
 
 def _report(wish: _Wish) -> dict[str, Any]:
     report = {"ref": wish.field["ref"], "column": wish.control.name, "value": wish.edit.after}
+    report["record"] = wish.control.row
     return report | ({"message": _GONE} if wish.edit.after is None else {})
 
 

@@ -68,5 +68,5 @@ def _listed(result: dict[str, Any], key: str) -> list[Any]:
 
 
 def _field_name(field: dict[str, Any]) -> str:
-    label = str(field.get("label") or gettext("Field without a label")).rstrip(":")
+    label = str(field.get("label") or field.get("column") or gettext("Field without a label")).rstrip(":")
     return captioned(str(field["record"]), label) if field.get("record") else label

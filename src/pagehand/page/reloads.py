@@ -38,7 +38,8 @@ async def prepared(page: Page, args: Arguments, prepare: Callable[[Arguments], A
     refs, own = page.refs, set(_refs_in(args))
     if refs.left_by_last_page is None:
         refs.left_by_last_page = _read(page.dom)
-    if missing := own & refs.left_by_last_page.keys():
+    # If the site has cleared its storage, this page may have given the same numbers out again. Its own then count.
+    if missing := {number for number in own & refs.left_by_last_page.keys() if not refs.look_up(str(number))}:
         await _bring_back(page, missing)
     draft = await prepare(args)
     draft = replace(draft, asks=draft.asks or not own.isdisjoint(refs.brought_back), fields=draft.fields or [])

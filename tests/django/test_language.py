@@ -47,7 +47,7 @@ def test_the_admins_cards_and_banner_are_in_the_pages_language(shop, new_tab, pr
         visitor.input.fill("Κάνε")
         visitor.input.press("Enter")
         for words, answer in [
-            ("Gruppen: 1 Datensatz speichern?", "Erlauben"),
+            ("Gruppen: 1 Datensatz hinzufügen?", "Erlauben"),
             ("19,50", "Erlauben"),
             ("1 Datensatz löschen", "Nicht erlauben"),
         ]:

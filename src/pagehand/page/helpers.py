@@ -14,7 +14,8 @@ from pagehand.actions.watching.feedback import Target
 from pagehand.page.dom import Dom, How
 from pagehand.page.facts import Element
 from pagehand.page.field_cards import card_of_fill
-from pagehand.page.filling import Entry, fill
+from pagehand.page.fill_entry import Entry
+from pagehand.page.filling import fill
 from pagehand.page.gestures import Gesture, perform
 from pagehand.page.reading import read_page
 from pagehand.page.refusals import check_enabled, quoted

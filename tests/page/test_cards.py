@@ -2,10 +2,10 @@
 
 import pytest
 
-from pagehand.page import cards
 from pagehand.page.addresses import other_site_in, without_secrets
+from pagehand.page.asking import cards
+from pagehand.page.asking.namings import names_of
 from pagehand.page.facts import Holder, Naming
-from pagehand.page.namings import names_of
 from tests.page.controls import control, form, submit, to
 
 IN_A_ROW = {"row": "Bob | late", "is_in_real_row": True}

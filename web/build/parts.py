@@ -43,7 +43,7 @@ PARTS = {
     "inspector": Part(("pagehand.browser._ui.inspector",)),
     "tables": Part(("pagehand.tables", "pagehand.browser.panel.tables"), builds_on="panel"),
     "page_tables": Part(("pagehand.page.tables", "pagehand.tables.reading"), builds_on="page"),
-    "page_files": Part(("pagehand.page.files",), builds_on="page"),
+    "page_files": Part(("pagehand.page.fill.files",), builds_on="page"),
     "page_grids": Part(("pagehand.page.grids",), builds_on="page"),
     # These four are for a page that runs its own turns. Otherwise the server does their work.
     "queries": Part(("pagehand.tables.query",), builds_on="panel"),

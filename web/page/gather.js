@@ -1,4 +1,4 @@
-// One pass over the page, which gives the facts that `pagehand/page/outline.py` turns into an outline.
+// One pass over the page, which gives the facts that `pagehand/page/reading/outline.py` turns into an outline.
 // The pass pauses whenever it has run for a while, so that a large page keeps answering its user.
 
 import { addCell, addControl, addHiddenControl, addIcon, addMarks, addStructure, Content } from "./content.js";

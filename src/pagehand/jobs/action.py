@@ -15,8 +15,8 @@ from pagehand.jobs.ledger import Ledger
 from pagehand.jobs.stage import Stage
 from pagehand.jobs.steps import Step, read_steps
 from pagehand.jobs.work import Rows, Work
-from pagehand.page import reloads
 from pagehand.page.actions import page_actions
+from pagehand.page.asking import reloads
 from pagehand.page.refusals import check_in_reach, quoted
 from pagehand.page.steps import Page, as_basis
 
@@ -85,7 +85,7 @@ class JobAction:
         if not (fills and files and (sent := await files.all())):
             return []
         await self._page.dom.load_part("page_files")
-        from pagehand.page.files import files_named
+        from pagehand.page.fill.files import files_named
 
         values = (step.for_row(row).value for row in map(rows.at, range(len(rows.cells))) for step in fills)
         return [file.name for file in files_named(values, sent)]

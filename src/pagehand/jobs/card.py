@@ -8,7 +8,7 @@ from pagehand.gate.fields import Field, in_words
 from pagehand.jobs.ledger import Ledger
 from pagehand.jobs.steps import Step, column_of
 from pagehand.messages import N_, current_language, gettext, ngettext
-from pagehand.page.cards import files_note, key_name
+from pagehand.page.asking.cards import files_note, key_name
 
 _STEPS = {
     "open": (N_("Open {value}"),) * 2,

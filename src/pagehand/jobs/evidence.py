@@ -13,7 +13,7 @@ from pagehand.jobs.steps import Step
 from pagehand.jobs.watch import Watch
 from pagehand.jobs.work import Work
 from pagehand.page.facts import Element, Text
-from pagehand.page.reading import read_lines
+from pagehand.page.reading.reader import read_lines
 from pagehand.page.waiting import settled
 
 _MOST_USUAL_TEXTS = 300

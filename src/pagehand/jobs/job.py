@@ -15,7 +15,7 @@ from pagehand.jobs.row import Row
 from pagehand.jobs.watch import RowLost
 from pagehand.jobs.work import Work
 from pagehand.messages import gettext, ngettext
-from pagehand.page.reading import page_address, read_lines, write_lines
+from pagehand.page.reading.reader import page_address, read_lines, write_lines
 
 _MOST_LISTED_TROUBLES = 20
 _LONGEST_OUTLINE = 4000

@@ -18,8 +18,8 @@ from pagehand.jobs.work import Work
 from pagehand.messages import gettext, in_place_of
 from pagehand.page.addresses import without_secrets
 from pagehand.page.facts import Control, Element, Named, Value
-from pagehand.page.fill_entry import Entry
-from pagehand.page.filling import Filling
+from pagehand.page.fill.entry import Entry
+from pagehand.page.fill.filling import Filling
 from pagehand.page.gestures import Gesture
 from pagehand.page.pointing import point
 from pagehand.page.refusals import check_uncovered, quoted

@@ -6,15 +6,15 @@ from pagehand._shared.platform import platform
 from pagehand.actions import Action, ActionContext, Draft
 from pagehand.gate.definition import Arguments
 from pagehand.messages import gettext
-from pagehand.page import reloads
+from pagehand.page.asking import reloads
 from pagehand.page.dom import Direction
 from pagehand.page.drag.action import DragAction
 from pagehand.page.drag.facts import Where
 from pagehand.page.facts import Element
-from pagehand.page.filling import FillAction
+from pagehand.page.fill.filling import FillAction
 from pagehand.page.gestures import GestureAction, scroll
 from pagehand.page.pointing import LONGEST_WORDS, PointAction
-from pagehand.page.reading import read_page
+from pagehand.page.reading.reader import read_page
 from pagehand.page.rules import KEYS, WAYS_TO_CLICK
 from pagehand.page.steps import Page
 from pagehand.page.writes.asking import judge_for

@@ -6,10 +6,11 @@ from typing import Any, Literal, cast
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionContext, Draft
 from pagehand.gate.definition import Arguments
-from pagehand.page import cards, rules
+from pagehand.page import rules
+from pagehand.page.asking import cards
+from pagehand.page.asking.field_cards import changes_to_save
 from pagehand.page.dom import Direction, Dom, How
 from pagehand.page.facts import Element
-from pagehand.page.field_cards import changes_to_save
 from pagehand.page.outcome import watching
 from pagehand.page.refusals import check_enabled, check_in_reach, check_uncovered, wait_until_uncovered
 from pagehand.page.steps import Page, StepContext, as_basis, check_basis

@@ -11,13 +11,13 @@ from pagehand._shared.abort import AbortSignal
 from pagehand._shared.checks import check_milliseconds
 from pagehand.actions import ActionError, Change, Feedback, noop_feedback
 from pagehand.actions.watching.feedback import Target
+from pagehand.page.asking.field_cards import card_of_fill
 from pagehand.page.dom import Dom, How
 from pagehand.page.facts import Element
-from pagehand.page.field_cards import card_of_fill
-from pagehand.page.fill_entry import Entry
-from pagehand.page.filling import fill
+from pagehand.page.fill.entry import Entry
+from pagehand.page.fill.filling import fill
 from pagehand.page.gestures import Gesture, perform
-from pagehand.page.reading import read_page
+from pagehand.page.reading.reader import read_page
 from pagehand.page.refusals import check_enabled, quoted
 from pagehand.page.rules import KEYS, WAYS_TO_CLICK
 from pagehand.page.steps import Page, StepContext

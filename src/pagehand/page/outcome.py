@@ -10,10 +10,10 @@ from typing import Any
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionError
 from pagehand.page.addresses import view_of, without_secrets
-from pagehand.page.excerpts import difference
 from pagehand.page.facts import Element, Happening
-from pagehand.page.outline import Line
-from pagehand.page.reading import live_messages, page_address, read_lines, text_of, with_writes, write_lines
+from pagehand.page.reading.excerpts import difference
+from pagehand.page.reading.outline import Line
+from pagehand.page.reading.reader import live_messages, page_address, read_lines, text_of, with_writes, write_lines
 from pagehand.page.refusals import quoted
 from pagehand.page.steps import Page
 from pagehand.page.waiting import settled, until

@@ -5,7 +5,7 @@ import pytest
 from pagehand.actions import ActionError
 from pagehand.actions.calls.files import SentFile, conversation_files
 from pagehand.page.fields.facts import FileField
-from pagehand.page.files import check_takes, find_file
+from pagehand.page.fill.files import check_takes, find_file
 from tests.assistant.support import call
 from tests.page.controls import blank
 from tests.support.files import PNG

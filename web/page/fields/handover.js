@@ -1,4 +1,4 @@
-// Hands files to a page, with the events that choosing or dropping them causes. `pagehand/page/files.py` decides.
+// Hands files to a page, with the events that choosing or dropping them causes. `pagehand/page/fill/files.py` decides.
 
 import { clickOn } from "../events.js";
 import { isWithheld } from "../scope.js";

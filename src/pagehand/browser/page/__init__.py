@@ -9,9 +9,9 @@ from pagehand.browser._ffi.parts import load_part
 from pagehand.browser._ui import attention
 from pagehand.browser.page.dom import Selectors, open_dom
 from pagehand.page.actions import page_actions
+from pagehand.page.asking.named import elements_named
 from pagehand.page.helpers import PageHelpers
 from pagehand.page.job_action import JobHooks, run_steps
-from pagehand.page.named import elements_named
 from pagehand.page.refs import RefBook
 from pagehand.page.steps import Ask, Page, PageStep as PageStep
 from pagehand.page.writes.traffic import IsWrite, PageRequest as PageRequest, Traffic

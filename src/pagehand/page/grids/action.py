@@ -8,12 +8,12 @@ from pagehand.actions import ActionContext, ActionError, Draft
 from pagehand.gate.definition import Arguments
 from pagehand.gate.fields import Field
 from pagehand.messages import gettext, ngettext
+from pagehand.page.asking.namings import Name
 from pagehand.page.facts import Control, Element
 from pagehand.page.grids.editing import CellEdit, check_editable
 from pagehand.page.grids.grid import Grid
 from pagehand.page.grids.record import Record
 from pagehand.page.grids.undo import offer_undo
-from pagehand.page.namings import Name
 from pagehand.page.outcome import failure_words, wait_for_saving, watching
 from pagehand.page.refusals import quoted
 from pagehand.page.steps import Page, as_basis, check_basis

@@ -8,7 +8,7 @@ from pagehand.page.addresses import without_secrets
 from pagehand.page.facts import Element
 from pagehand.page.grid_facts import GridRow
 from pagehand.page.grids.grid import LONGEST_SEARCH_SECONDS, Grid
-from pagehand.page.outline import LONGEST_TEXT, Line
+from pagehand.page.reading.outline import LONGEST_TEXT, Line
 from pagehand.page.steps import Page
 from pagehand.page.waiting import settled
 from pagehand.page.writes.traffic import Judge

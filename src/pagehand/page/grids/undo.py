@@ -4,7 +4,7 @@ from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionError
 from pagehand.actions.undo import UndoRefused
 from pagehand.page.facts import Element
-from pagehand.page.fill_undo import Withdrawable, offer
+from pagehand.page.fill.undo import Withdrawable, offer
 from pagehand.page.grids.editing import CellEdit
 from pagehand.page.outcome import wait_for_saving, watching_undo
 from pagehand.page.steps import Page, StepContext

@@ -9,7 +9,8 @@ import time
 from collections.abc import Callable
 
 from pagehand.actions import ActionContext, Draft
-from pagehand.page import cards, rules
+from pagehand.page import rules
+from pagehand.page.asking import cards
 from pagehand.page.facts import Control, Element
 from pagehand.page.refusals import check_enabled, check_in_reach, wait_until_uncovered
 from pagehand.page.steps import Page

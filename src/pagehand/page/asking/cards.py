@@ -5,8 +5,8 @@ A question names the control and the nearest place that it is in. Whatever else 
 
 from pagehand.messages import N_, gettext, ngettext
 from pagehand.page.addresses import other_site_in, without_secrets
+from pagehand.page.asking.namings import bare
 from pagehand.page.facts import Control, Identity
-from pagehand.page.namings import bare
 from pagehand.page.refusals import quoted
 
 #: For each way of clicking, and for any key: the label and the question for a control that has a name.

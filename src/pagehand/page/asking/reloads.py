@@ -18,7 +18,7 @@ from pagehand.actions import Draft
 from pagehand.gate.definition import Arguments
 from pagehand.page.dom import Dom
 from pagehand.page.facts import Element
-from pagehand.page.reading import read_lines
+from pagehand.page.reading.reader import read_lines
 from pagehand.page.refs import number_in
 from pagehand.page.steps import Page
 from pagehand.page.waiting import settled, until

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from pagehand.page.facts import Element
-from pagehand.page.outline import Line
+from pagehand.page.reading.outline import Line
 
 _RECORDS = ("row", "listitem")
 _TABLES = ("table", "grid", "treegrid")

@@ -8,17 +8,18 @@ from typing import Any
 from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionContext, ActionError, Draft
 from pagehand.gate.definition import Arguments
-from pagehand.page import cards, rules
+from pagehand.page import rules
+from pagehand.page.asking import cards
+from pagehand.page.asking.field_cards import card_of_fill
+from pagehand.page.asking.namings import names_of
 from pagehand.page.dom import Dom
 from pagehand.page.facts import Element, Value
-from pagehand.page.field_cards import card_of_fill
 from pagehand.page.fields.entry import is_reformatted
 from pagehand.page.fields.field import Field
 from pagehand.page.fields.recipes import set_field
-from pagehand.page.fill_entry import TYPED_ROLES, Entry
-from pagehand.page.fill_undo import Changed, offer_undo
+from pagehand.page.fill.entry import TYPED_ROLES, Entry
+from pagehand.page.fill.undo import Changed, offer_undo
 from pagehand.page.job_action import JobHooks
-from pagehand.page.namings import names_of
 from pagehand.page.outcome import wait_for_saving, watching
 from pagehand.page.refusals import check_enabled, check_in_reach, quoted, wait_until_uncovered
 from pagehand.page.steps import Page, StepContext, as_basis, check_basis

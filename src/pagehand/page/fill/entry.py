@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING
 
 from pagehand._shared.secrets import MASK
 from pagehand.page import rules
+from pagehand.page.asking.field_cards import Planned
 from pagehand.page.dom import Dom
 from pagehand.page.facts import Element, Value
-from pagehand.page.field_cards import Planned
 from pagehand.page.fields.place import Place
 from pagehand.page.fields.replacing import check_replaceable
 from pagehand.page.refusals import check_in_reach, refusal
 from pagehand.page.steps import Page
 
 if TYPE_CHECKING:
-    from pagehand.page.files import Giving
+    from pagehand.page.fill.files import Giving
 
 TYPED_ROLES = ("textbox", "searchbox", "combobox")
 
@@ -54,7 +54,7 @@ class Entry:
         """Raises an ActionError if the value names a file that the conversation lacks, or that the field refuses."""
         if self.way:
             await page.dom.load_part("page_files")
-            from pagehand.page.files import Giving
+            from pagehand.page.fill.files import Giving
 
             self.giving = await Giving.plan(page, self.place, self.way, self.value)
             if fetches:

@@ -24,7 +24,7 @@ from pagehand.page.steps import Page, StepContext
 from pagehand.page.writes.report import Write
 
 if TYPE_CHECKING:
-    from pagehand.page.files import Giving
+    from pagehand.page.fill.files import Giving
 
 _SAVES = re.compile(
     r"\b(save|submit|publish|update|apply|send|create|confirm|speichern|senden|enregistrer|envoyer|guardar|enviar"

@@ -9,9 +9,9 @@ from pagehand._shared.abort import AbortSignal
 from pagehand._shared.unseen import without_unseen
 from pagehand.page.addresses import without_secrets
 from pagehand.page.dom import Dom
-from pagehand.page.excerpts import matching, with_context
 from pagehand.page.facts import Element
-from pagehand.page.outline import Line, dialogs_first, lines_of
+from pagehand.page.reading.excerpts import matching, with_context
+from pagehand.page.reading.outline import Line, dialogs_first, lines_of
 from pagehand.page.steps import Page
 from pagehand.page.waiting import settled, until
 from pagehand.page.writes.traffic import Judge

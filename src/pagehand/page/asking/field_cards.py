@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from pagehand.actions import Change
 from pagehand.gate.fields import Field
 from pagehand.messages import gettext
+from pagehand.page.asking.namings import names_of
 from pagehand.page.dom import Dom
 from pagehand.page.facts import ChangedField, Element, Value
 from pagehand.page.fields.facts import FieldFacts, Option
 from pagehand.page.fields.options import find_option
 from pagehand.page.fields.toggles import label_for
 from pagehand.page.fields.values import Refusal, as_labels, as_text, as_yes_or_no
-from pagehand.page.namings import names_of
 
 #: A longer list is edited as text.
 _MOST_OPTIONS, _MOST_BOXES = 500, 100

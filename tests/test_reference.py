@@ -6,6 +6,8 @@ from importlib import import_module
 import pytest
 
 from pagehand.cli import main
+from pagehand.server import routes
+from pagehand.server.routes.handlers import ROUTES
 from tests.support.exports import exports_under
 from tests.support.site import ROOT
 
@@ -60,6 +62,27 @@ def test_commands_and_options(capsys):
     assert set(re.findall(r"`pagehand (\w+)", text)) == set(commands)
     options = re.findall(r"--\w[\w-]+", overview + "".join(map(help_of, commands)))
     assert set(re.findall(r"--\w[\w-]+", text)) == set(options) - {"--help"}
+
+
+def test_the_tags_attributes_and_the_style_hooks_exist():
+    files = [*(ROOT / "web").rglob("*.js"), *(ROOT / "web").rglob("*.css"), *(ROOT / "src").rglob("*.py")]
+    code = "".join(path.read_text("utf-8") for path in files)
+    prose, table = section("Styles").split("| Element")
+    variables = re.findall(r"`(?!light|dark)([a-z][a-z-]+)`", prose)
+    # The code makes a message's part from its role.
+    parts = re.findall(r"`(?!pagehand-)(?:user-|assistant-)?([a-z-]+)`", table)
+    attributes = re.findall(r"`data-([a-z-]+)`", section("The tag"))
+    assert min(map(len, (variables, parts, attributes))) > 5
+    assert [name for name in variables if f"--pagehand-{name}" not in code] == []
+    assert [name for name in parts if not re.search(rf"part\W[^\n]*\b{name}\b", code)] == []
+    tag = (ROOT / "web/loader/script-tag.js").read_text("utf-8").lower()
+    assert [name for name in attributes if not re.search(rf"\b{name.replace('-', '')}\b", tag)] == []
+
+
+def test_every_route_is_described():
+    described = routes.__doc__
+    names = [f"{route.method} {route.path.removeprefix('/conversations/{id}')}".strip() for route in ROUTES]
+    assert [name for name in names if name not in described] == []
 
 
 def test_the_typescript_names_map_to_real_ones():

@@ -12,8 +12,9 @@ A turn is `POST /turns`, with `{conversationId, actions?, page?}` and one of the
 
 The answer is one JSON event a line, as `assistant/protocol/events.py` lists them. A blank line every 15 s keeps a quiet
 stream open. `GET /user` gives `{key}`, a digest of the owner, which every answer also has in the header
-`pagehand-user`. `GET /conversations` gives `{conversations: [{id, title, updatedAt}]}`. The other routes are under
-`/conversations/{id}`, and answer `{}` unless an arrow says otherwise:
+`pagehand-user`. `GET /conversations` gives `{conversations: [{id, title, updatedAt}]}`. `POST /search` takes
+`{text, conversationIds}` and gives `{excerpts: {id: text}}`. The other routes are under `/conversations/{id}`, and
+answer `{}` unless an arrow says otherwise:
 
     GET ?start=&end=&limit=                           -> {record, status, pendingApprovals, pendingAction, draft?}
     DELETE
@@ -25,7 +26,7 @@ stream open. `GET /user` gives `{key}`, a digest of the owner, which every answe
     POST /reverse/skip {callId}
     POST /title {title}
     POST /feedback {messageId, rating}
-    POST /attachments {name, data}                    -> {id, name, mediaType, size}. `data` is base64.
+    POST /attachments {name, data, anyKind?}          -> {id, name, mediaType, size}. `data` is base64.
     GET /attachments?id=                              -> the file
     DELETE /attachments?id=
     POST /tables {name?, data}                        -> the summary. `data` is a packed table as base64.

@@ -1,4 +1,4 @@
-// Every word that the launcher shows.
+// Every word that the launcher shows. Its translations come as a list, in the order of the messages in this file.
 
 import { N_ } from "../loader/messages.js";
 
@@ -39,7 +39,7 @@ const LABELS = { ...SHARED_WITH_PANEL, ...OWN };
 export const labelsIn = (words) =>
   /** @type {Labels} */ (
     Object.fromEntries(
-      Object.entries(LABELS).map(([name, text]) => [name, words ? (words.messages[text] ?? text) : ""]),
+      Object.entries(LABELS).map(([name, text], place) => [name, words ? (words.messages[place] ?? text) : ""]),
     )
   );
 

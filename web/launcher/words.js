@@ -3,10 +3,10 @@
 import { importOrExplain } from "../loader/fetching.js";
 import { catalogueName, onLanguageChange } from "../loader/messages.js";
 
-/** @typedef {{lang: string, isRightToLeft?: boolean, messages: Record<string, string>}} Words */
+/** @typedef {{lang: string, isRightToLeft?: boolean, messages: (string | null)[]}} Words */
 
 /** @type {Words} */
-const ENGLISH = { lang: "en", messages: {} };
+const ENGLISH = { lang: "en", messages: [] };
 
 /**
  * Tell `listener` the words now, or as soon as they have come, and again whenever the page changes its language.

@@ -27,7 +27,7 @@ from pagehand.bundle.sources import WEB, dependency_files, importable_zip, own_f
 from pagehand.bundle.tuning import tuned
 
 _EMPTY_WASM = b"\0asm\1\0\0\0"
-_SMALLEST_COMPRESSED = 500
+_SMALLEST_COMPRESSED = 250
 
 
 def build_bundle(

@@ -138,10 +138,10 @@ def test_an_unopened_page_fetches_a_few_words_of_its_own_language_and_never_show
     assert [text for text in tab.js("return textsSeen()") if re.search("[A-Za-z]", text.replace("Ctrl", ""))] == []
     assert shop.assets() == {"ja_words"}
 
-    sizes = [path.stat().st_size for path in bundle.glob("*/*_words-*.js")]
-    script = subprocess.check_output(["node", "-e", BROTLI], input=(bundle / "pagehand.js").read_bytes())
+    paths = [bundle / "pagehand.js", *(path.with_suffix("") for path in bundle.glob("*/*_words-*.js.gz"))]
+    script, *sizes = (len(subprocess.check_output(["node", "-e", BROTLI], input=path.read_bytes())) for path in paths)
     assert len(sizes) == len(names())
-    assert len(script) + max(sizes) <= 11_000
+    assert script + max(sizes) <= 11_000
 
 
 def test_the_assistant_follows_a_page_that_changes_its_language(shop, new_tab, model):

@@ -9,6 +9,7 @@ CATALOGUE := src/pagehand/messages/locale/pagehand.pot
 # The catalogue is sorted, and has no date and no line numbers, so it changes only where a message does.
 EXTRACT := $(BIN)/pybabel --quiet extract -F pyproject.toml --ignore-dirs=__pycache__ --add-comments=Translators: \
 	--sort-output --omit-header --no-location --no-wrap src web
+UPDATE := $(BIN)/pybabel --quiet update -i $(CATALOGUE) --no-wrap --ignore-obsolete --ignore-pot-creation-date
 
 # Some container images set this, and then every process that a test starts compiles the package again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -48,6 +49,7 @@ format: .venv/.installed node_modules/.package-lock.json
 
 messages: .venv/.installed
 	$(EXTRACT) -o $(CATALOGUE)
+	for file in $(dir $(CATALOGUE))*.po; do $(UPDATE) -o $$file -l $$(basename $$file .po) || exit; done
 
 bench: browser node_modules/.package-lock.json
 	$(BIN)/python -m benchmarks

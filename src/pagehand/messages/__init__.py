@@ -18,7 +18,8 @@
   that both the user and the model read does, and the model gets `in_english(sentence)`.
 
 After changing a message, run `make messages`, which writes the catalogue again from the source; `make check` fails
-until you have. That also settles a merge conflict in the catalogue.
+until you have. That also settles a merge conflict in the catalogue. It then gives each language's `.po` file an entry
+that is empty, or a guess marked `fuzzy`, and `tests/messages` fails until you have translated those.
 """
 
 from collections.abc import Iterator, Mapping

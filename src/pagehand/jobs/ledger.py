@@ -7,7 +7,7 @@ loses its page before it is writing starts again. One that loses it afterwards i
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
@@ -15,8 +15,7 @@ from urllib.parse import unquote, urlsplit
 from pagehand.actions import ActionError
 from pagehand.messages import in_english
 
-#: The first version lacks `cause_for_user`.
-LEDGER_VERSION = 2
+LEDGER_VERSION = 1
 #: A job stops once this many rows have failed or are unknown.
 MOST_TROUBLES = 200
 _LONGEST_WORDS = 300
@@ -73,9 +72,9 @@ class Ledger:
 
     @classmethod
     def read(cls, state: dict[str, Any]) -> "Ledger":
-        if state.get("version") not in (1, LEDGER_VERSION):
+        if state.get("version") != LEDGER_VERSION:
             raise ActionError("A newer pagehand began this job. Check which rows were entered before you run any again")
-        return replace(cls(**state), version=LEDGER_VERSION)
+        return cls(**state)
 
     @property
     def is_over(self) -> bool:

@@ -2,8 +2,13 @@
 
 import json
 
+import pytest
+
+from tests.e2e.page.conftest import SHOW
+from tests.support.assisted import Assisted
 from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send
-from tests.support.provider_server import chat_reply
+from tests.support.provider_server import ProviderServer, chat_reply
+from tests.support.site import PLAYWRIGHT, Tab
 
 FORM = """<label>Name <input id=field></label><p id=note></p>
 <button onclick="localStorage.saved = (localStorage.saved ?? '') + field.value; note.append('Saved')">Save</button>"""
@@ -26,3 +31,46 @@ def test_a_job_in_the_page_goes_on_across_loads_and_asks_for_no_library(site, ne
     assert (page.evaluate("localStorage.saved"), questions_asked(page)) == ("ab", ["Run the job “Add two” for 2 rows?"])
     assert latest_responses(provider.requests[-1])[0]["result"]["done"] == 2
     assert "pagehand-job/1" not in json.dumps(page.evaluate("Object.keys(sessionStorage)"))
+
+
+@pytest.fixture(scope="module")
+def _hands(browser, shared_site):
+    with ProviderServer() as provider, browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
+        yield Assisted(Tab(context.new_page()).open(shared_site.page(head=assistant_head(provider))), provider)
+
+
+@pytest.fixture
+def run_once(_hands):
+    """Shows the HTML, runs the steps as a job, and gives its result and what the page's handlers logged."""
+
+    def run_once(html, *steps):
+        _hands.tab.js(SHOW, {"html": html, "realTime": True})
+        outcome = _hands.call("run_steps", {"title": "Do it", "steps": list(steps)})
+        return outcome.result, _hands.tab.js("return log")
+
+    return run_once
+
+
+def click(name, **target):
+    return {"do": "click", "target": {"name": name, **target}}
+
+
+def test_a_job_finds_text_that_is_clickable_only_by_its_handler(run_once):
+    rows = "".join(
+        f"<tr><td>SO-{n}<td><span style='cursor: pointer' onclick='log.push({n})'>More</span>" for n in (1, 2)
+    )
+    result, log = run_once(f"<table>{rows}</table>", click("More", row="SO-2"))
+    assert (result["done"], log) == (1, [2])
+    assert "only that the steps ran" in result["notes"][0]
+
+
+def test_a_job_that_expects_no_text_is_not_done_when_the_browser_holds_its_form_back(run_once):
+    form = "<form onsubmit='log.push(1); return false'><label>Name <input required></label><button>Save</button></form>"
+    result, log = run_once(form, click("Save"))
+    assert (result["done"], "Name" in result["rows"][0]["message"], log) == (0, True, [])
+
+
+def test_a_jobs_outline_shows_the_page_once_it_has_settled(run_once):
+    closing = "this.parentNode.animate({opacity: 0.5}, 300).onfinish = () => this.parentNode.remove()"
+    result, _ = run_once(f"<h1>Orders</h1><p>Editing <button onclick='{closing}'>Done</button>", click("Done"))
+    assert (result["done"], "Editing" in result["outline"]) == (1, False)

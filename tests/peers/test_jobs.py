@@ -92,6 +92,23 @@ def test_a_refused_row_stops_the_job_with_the_sites_words_until_it_is_skipped_or
     assert site.products() == [rows[0], rows[2], (rows[3][0], 4, rows[3][2]), rows[4]]
 
 
+def test_a_save_that_the_admin_refuses_is_not_done_though_the_job_expects_no_text(site, page):
+    def model():
+        for title, price in [("Add it", 5), ("Add it again", -4)]:
+            values = {"Name": "Desk", "Price": price, "Category": "Desks"}
+            fills = [{"do": "fill", "target": {"name": name}, "value": value} for name, value in values.items()]
+            yield "run_steps", {"title": title, "steps": [admin_steps()[0], *fills, admin_steps()[-2]]}
+
+    responses = site.play(model())
+    user = User(page).open(site.url + LIST)
+    user.hand_over(as_csv(products(1)))
+    for title in ("Add it”", "Add it again"):
+        expect(user.card).to_contain_text(title)
+        user.press("Allow")
+    user.wait_for_end()
+    assert ([counts(each) for each in responses], len(site.products())) == ([[1, 0, 0, 0], [0, 1, 0, 0]], 1)
+
+
 def test_the_bar_pauses_and_stops_a_job_while_python_is_starting(site, page):
     site.play(look_and_run(admin_steps()))
     user = User(page).open(site.url + LIST)

@@ -167,6 +167,8 @@ async def _result(work: Work, notes: list[str]) -> dict[str, Any]:
     dom.take_messages()
     result |= page_address(dom)
     is_whole = counts["done"] + counts["left_out"] == ledger.total
+    if is_whole and work.steps[-1].do in ("click", "press"):
+        notes.append("No text was expected, so `done` says only that the steps ran. See the outline for what they did.")
     if not (is_whole and ledger.query):
         with suppress(ActionError):
             lines = await read_lines(work.page.look(), AbortSignal())

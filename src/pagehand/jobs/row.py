@@ -42,6 +42,7 @@ class Row:
         self._watch = Watch(work, cells)
         self._evidence = Evidence(work, self._watch, self._steps)
         self._listed_at, self._listed = -math.inf, list[Named]()
+        self._clickable_texts: list[Named] = []
         self._filling: Filling | None = None
         self._filled: list[tuple[Step, Entry]] = []
         self._can_be_undone = not any(step.do in ("open", "click", "press", "drag") for step in self._steps)
@@ -65,6 +66,8 @@ class Row:
                 await getattr(self, f"_{step.do}")(step)
             await self._check_fields()
             await self._watch.finish()
+            if self._steps[-1].do in ("open", "click", "press"):
+                await self._evidence.check_not_refused()
             return "done", "", ""
         except _Refused as refusal:
             return "failed", str(refusal), ""
@@ -182,7 +185,9 @@ class Row:
             await self._check_fields()
             await self._watch.begin(element)
             # Nothing is awaited from here to the events, so what these checks find still holds when they are sent.
-            if Gesture(self._dom, element, detail).control.identity != gesture.control.identity:
+            has_changed = Gesture(self._dom, element, detail).control.identity != gesture.control.identity
+            # A menu that is still opening changes its words, and yet has the one control that the step names.
+            if has_changed and self._look_for(step, is_again=True)[0] != [element]:
                 raise ActionError(f"{quoted(gesture.control.name)} changed just before it was pressed")
             check_uncovered(self._dom, element)
         except ActionError:
@@ -266,8 +271,7 @@ class Row:
         dom, found, looks = self._work.page.look(), list[Element](), count()
 
         def is_ready() -> bool:
-            pointed_at, is_again = targets.by_ref(self._work.page, step), next(looks) > 0
-            found[:], is_whole = pointed_at or targets.best(dom, self._controls(is_again=is_again), step)
+            found[:], is_whole = self._look_for(step, is_again=next(looks) > 0)
             # The control that has the whole name may yet come, so a part will do only on a page at rest.
             if len(found) != 1 or not (is_whole or self._is_at_rest()):
                 return False
@@ -275,12 +279,26 @@ class Row:
                 dom.send(focus, "blur")
             return not obstacle and (may_be_disabled or not dom.inspect(found[0]).is_disabled)
 
-        if not await self._watch.until(is_ready, seconds):
+        def may_be_text() -> bool:
+            return not found and step.do != "fill" and self._is_at_rest()
+
+        self._clickable_texts = []
+        # Only a whole outline shows the texts that can be clicked. That is slow, so it waits for a page at rest.
+        is_found = await self._watch.until(lambda: is_ready() or may_be_text(), seconds)
+        if is_found and not found:
+            self._clickable_texts = await targets.clickable_texts(dom, self._watch.signal)
+            is_found = await self._watch.until(is_ready, seconds)
+        if not is_found:
             if len(found) != 1:
                 raise ActionError(targets.not_one(dom, step, len(found)))
             Gesture(dom, found[0], "click")  # This and the next raise with the cause.
             check_uncovered(dom, found[0])
         return found[0]
+
+    def _look_for(self, step: Step, *, is_again: bool) -> targets.Found:
+        pointed_at = targets.by_ref(self._work.page, step)
+        found = pointed_at or targets.best(self._dom, self._controls(is_again=is_again), step)
+        return found if found[0] else targets.best(self._dom, self._clickable_texts, step)
 
     def _controls(self, *, is_again: bool = False) -> list[Named]:
         """Listing them is slow, so the last list serves for a first look, if the page has not changed since."""

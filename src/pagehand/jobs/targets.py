@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 
+from pagehand._shared.abort import AbortSignal
 from pagehand.actions import ActionError
 from pagehand.jobs.steps import Step
 from pagehand.page.dom import Dom
 from pagehand.page.facts import Element, Named
 from pagehand.page.helpers import bare_name
+from pagehand.page.reading.reader import read_lines
 from pagehand.page.refusals import quoted
 from pagehand.page.steps import Page
 
@@ -43,6 +45,14 @@ def best(dom: Dom, controls: Sequence[Named], step: Step) -> Found:
         found = _in_row(dom, found, bare_name(row))
     whole = [each for each in found if bare_name(each.name) == wanted]
     return [each.element for each in whole or found], bool(whole)
+
+
+async def clickable_texts(dom: Dom, signal: AbortSignal) -> list[Named]:
+    """What the outline calls `generic`: text that is a control only by its cursor or its handler."""
+    lines = await read_lines(dom, signal)
+    elements = [line.element for line in lines if line.element and line.is_target and line.head.startswith("generic")]
+    named = zip(elements, dom.identify(elements), strict=True)
+    return [Named(element, "generic", identity.name, False) for element, identity in named if identity]
 
 
 def not_one(dom: Dom, step: Step, count: int) -> str:

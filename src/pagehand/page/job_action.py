@@ -13,7 +13,8 @@ _TIMEOUT_MS = 24 * 3600 * 1000
 _DESCRIPTION = (
     "Run many page steps as one job, with one question to the user and no round between them. Always use this for "
     "the same work on several records, such as entering a spreadsheet: put the rows in `for_each`, and never retype "
-    "them. Look at the form once first, for its labels. Targets are found by name, so steps work across page loads. "
+    "them. Look at the form once first, for its labels: reach it with `click` on a link, which asks nothing. "
+    "Targets are found by name, so steps work across page loads. Without `for_each`, the result has the outline. "
     "It stops at a row that fails. The result counts the rows that are done, failed, unknown and not_run, and names "
     "a table with each row's `outcome`, from which you can mend and run the rest. An unknown row may have been "
     "saved: run it again only if the user says so."

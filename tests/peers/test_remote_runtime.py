@@ -183,7 +183,7 @@ def test_confirmation_and_grants(scene):
             *("ok", "declined not_claimed", "ok", "declined no_handler"),
         ],
         {"callId": "1", "action": "act", "args": {"n": 1}, "prompt": "Set 1?", "scope": "turn", "actionLabel": "Set"}
-        | {"preview": [{"label": "n", "before": None, "after": 1}]},
+        | {"preview": [{"label": "n", "before": None, "after": 1}], "schema": {"type": "object"}},
     ]
 
 

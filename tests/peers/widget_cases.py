@@ -40,7 +40,7 @@ CASES = {
         Case("Discount", 65, "65"),
         Case("Nickname", "Zed"),
         Case("Terms", "Net 60", "60"),
-        Case("Story", "Twice upon\na time"),
+        Case("Story", "Twice upon\na time", "Twice upon\n\na time"),  # Each line becomes a paragraph.
     ],
     "bootstrap": [COMPANY, COUNTRY, PREFERRED, PINNED, Case("View", "Board", "board"), Case("Discount", 65, "65")],
     "antd": [

@@ -25,7 +25,7 @@ STEP_TIMEOUT_MS = 120_000
 #: `read_table` stops by itself well before this, and keeps the rows that it has.
 TABLE_TIMEOUT_MS = 1_200_000
 
-_PREFER_OWN = "If the site has an action of its own for the job, use that instead."
+_PREFER_OWN = "Prefer the site's own action, if it has one."
 _READ_PAGE = (
     "Read the page that the user has open, as an outline: one line for each text, table row and control, like "
     '`- role "name" [state] [ref=e12]: value`. The other page actions take these refs. It covers the whole page, '

@@ -138,7 +138,9 @@ def main():
         head = f'<script>{WATCH_TASKS}</script><script src="/pagehand/pagehand.js"></script>'
         path = site.page('<div id="chat" style="height: 700px; width: 400px"></div>', head).removeprefix(site.url)
         model = model_from_environment(base_url=provider.base_url, model="m", env={})
-        with running_in_thread(create_site(folder=site.root, database=Path(data, "chat.db"), model=model)) as url:
+        # All runs are one user's, who would otherwise meet the limit on messages.
+        app = create_site(folder=site.root, database=Path(data, "chat.db"), model=model, messages_per_hour=10**6)
+        with running_in_thread(app) as url:
             samples = {place: defaultdict(list) for place in CONNECTIONS}
             for _, (place, connection) in product(range(RUNS), CONNECTIONS.items()):
                 with new_profile(chromium) as context:

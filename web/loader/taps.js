@@ -45,7 +45,8 @@ export function kindsOf({ method, url, body }) {
 }
 
 /** @param {Outgoing} request */
-export function noteUnprompted(request) {
+export async function noteUnprompted(request) {
+  await 0; // The request leaves first, so the page does not wait for our notes.
   const { unprompted } = taps;
   if (unprompted.size > MOST_KINDS) unprompted.clear();
   for (const kind of kindsOf(request)) unprompted.set(kind, (unprompted.get(kind) ?? 0) + 1);

@@ -126,7 +126,9 @@ class PartFinder:
             host.loadLibraryNow(name)
         except JsException as error:
             raise ImportError(f"{name} could not be downloaded. {error.message}", name=name) from None
-        return PathFinder.find_spec(name, path)
+        # A package that came with a part may know only that part's folder, so we name the library's ourselves.
+        folders = name.split(".")[:-1]
+        return PathFinder.find_spec(name, [os.path.join(library, *folders) for library in _LIBRARIES])
 
     def _find_in_parts(self, name: str) -> ModuleSpec | None:
         folder = name.replace(".", "/")

@@ -22,7 +22,7 @@ def job(count, steps=ADD):
 
 
 class StillStage:
-    returns, arrival = 0, Arrival("reload", 200)
+    returns, arrival = 0, Arrival("reload", 200, was_asked_for=False)
 
     def resolve(self, address):
         return f"https://shop.example{address}" if address.startswith("/") else None

@@ -129,6 +129,32 @@ def test_the_bar_pauses_and_stops_a_job_while_python_is_starting(site, page):
     expect(step).to_contain_text(f"{25 - len(entered)} rows were not run.")
 
 
+@pytest.mark.parametrize("way", ["reload", "address", "link"])
+def test_no_step_is_taken_on_a_page_that_came_in_place_of_the_one_that_the_job_asked_for(site, page, way):
+    responses = site.play(call for call in [job(admin_steps())])
+    # This form has a Name and a Save too.
+    user = User(page).open(other := site.url + "/admin/auth/group/add/")
+    user.hand_over(as_csv(rows := products(1)))
+    if way == "link":
+        # The page arrives, and the user leaves it before its Python has started.
+        page.route("**/*.wasm", lambda route: None, times=1)
+        with page.expect_request("**/*.wasm"):
+            user.press("Allow 1 row")
+        page.locator("#nav-sidebar a[href$='/group/add/']").click()
+    else:
+        page.route(site.url + ADD, lambda route: None, times=1)
+        with page.expect_request(site.url + ADD):
+            user.press("Allow 1 row")
+        with suppress(Error):  # Playwright takes the end of the job's load for the failure of its own.
+            page.reload() if way == "reload" else page.goto(other)
+    if way != "reload":
+        expect(user.card).to_contain_text("The job is paused.")
+        expect(page.get_by_label("Name")).to_have_value("")
+        user.press("Go on")
+    user.wait_for_end()
+    assert (counts(responses[0]), site.products()) == ([1, 0, 0, 0], rows)
+
+
 # The server takes any product. What the page sends, and shows, depends on the name.
 MISLEADING_FORM = """document.body.innerHTML = `<label>Name <input id=title></label><button id=save>Save</button>
     <label data-pagehand=ask>Urgent <input type=checkbox></label><p id=note>Saved</p>`;
@@ -184,7 +210,12 @@ def test_no_row_is_entered_twice_whatever_befalls_the_tabs_and_the_server(site, 
         user.root.locator(".choose").first.click()
 
     def close_tab():
-        users.pop(0).page.close()
+        # Chromium ignores a request to close that comes just as a page arrives, and a plain `close` then never returns.
+        page = users.pop(0).page
+        while not page.is_closed():
+            with suppress(Error):
+                page.close(run_before_unload=True)
+                page.wait_for_timeout(200)
         if not users:
             open_another_tab()
 

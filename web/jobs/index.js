@@ -8,6 +8,7 @@ import { floatAboveModals } from "../loader/floating.js";
 import { JOB_BAR_KEY } from "../loader/parts.js";
 import themeStyles from "../styles/theme.css" with { type: "text" };
 import styles from "./bar.css" with { type: "text" };
+import { isPageAt, watchDepartures } from "./departures.js";
 
 /**
  * @typedef {object} Bar
@@ -16,6 +17,7 @@ import styles from "./bar.css" with { type: "text" };
  * @property {"pause" | "stop"} [pressed]
  * @property {{text: string, address: string} | null} [errand] what Python has left for this page to do without it
  * @property {boolean} [hasRunErrand]
+ * @property {string} [askedFor] the address that the last page asked for, unless the user made it do so
  */
 
 /** If no job has spoken by then, it was ended elsewhere, and the bar goes. */
@@ -25,6 +27,19 @@ const LONGEST_SILENCE_MS = 30_000;
 let drawn;
 const silence = setTimeout(hide, LONGEST_SILENCE_MS);
 htmlParsed().then(draw);
+
+// This page may be left before its Python is up, so this script sees who asks for the next.
+let isAskedFor = isPageAt(recall()?.askedFor);
+/** @type {string | undefined} */
+let askedFor;
+watchDepartures((address) => change({ askedFor: (askedFor = address) }));
+// Only Back or Forward can show this page again.
+addEventListener("pagehide", () => (isAskedFor = false));
+
+/** Whether this page is the one that the last page asked for. */
+export const wasAskedFor = () => isAskedFor;
+/** Whether the page that is now on its way was asked for by this page, and not by the user. */
+export const hasAskedForNext = () => askedFor !== undefined;
 
 /**
  * A row often ends by seeing a text on one page, and the next begins by opening another. Python need not start just
@@ -37,7 +52,7 @@ export async function runErrand() {
   const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   await scriptsRun();
   const plain = (/** @type {string} */ text) => text.replace(/\s+/g, "").toLowerCase();
-  const isAnswer = arrival.type === "navigate" && arrival.responseStatus < 400;
+  const isAnswer = isAskedFor && arrival.type === "navigate" && arrival.responseStatus < 400;
   if (!isAnswer || recall()?.pressed || !plain(document.body.innerText).includes(plain(errand.text))) return false;
   change({ hasRunErrand: true });
   if (location.href === errand.address) return false;
@@ -67,7 +82,7 @@ export function takeErrand() {
 /** @param {string} bar a `Bar` as JSON text */
 export function show(bar) {
   clearTimeout(silence);
-  keep({ ...recall(), ...JSON.parse(bar) });
+  keep({ ...recall(), ...JSON.parse(bar), askedFor });
 }
 
 export function hide() {

@@ -1,9 +1,7 @@
 """Gives `pagehand.jobs` the real browser. This part is fetched only by a page that runs a job."""
 
-import math
 from collections.abc import Callable
 from functools import cache
-from time import monotonic
 from typing import Any
 
 import js
@@ -16,9 +14,6 @@ from pagehand.jobs.action import JobAction
 from pagehand.jobs.stage import Arrival, Errand
 from pagehand.messages import gettext
 from pagehand.page.steps import Page
-
-#: A page that is asked for this soon after the user pressed something on this one is theirs.
-_USERS_SECONDS = 1
 
 
 @cache
@@ -36,7 +31,7 @@ class _BrowserStage:
     @property
     def arrival(self) -> Arrival:
         entry = js.performance.getEntriesByType("navigation")[0]
-        return Arrival(entry.type, getattr(entry, "responseStatus", 0))
+        return Arrival(entry.type, getattr(entry, "responseStatus", 0), self._bar.wasAskedFor())
 
     def resolve(self, address: str) -> str | None:
         if not js.URL.canParse(address, js.document.baseURI):
@@ -49,26 +44,16 @@ class _BrowserStage:
         js.location.replace(address)
 
     def noticing_loads(self, listener: Callable[[bool], object]) -> Owner:
-        owner, pressed_at = Owner(), -math.inf
+        owner = Owner()
 
         def on_navigate(event: Any) -> None:
             if not event.destination.sameDocument:
-                # Browsers call a form's submission the user's, even where a script has pressed its button.
-                is_users = event.userInitiated and monotonic() - pressed_at < _USERS_SECONDS
-                listener(not is_users and event.navigationType != "traverse")
-
-        def on_press(event: Any) -> None:
-            nonlocal pressed_at
-            if event.isTrusted and not getattr(event.target, "localName", "").startswith("pagehand-"):
-                pressed_at = monotonic()
+                listener(self._bar.hasAskedForNext())
 
         def on_page_show(event: Any) -> None:
             self.returns += event.persisted
 
-        for kind in ("pointerup", "keydown"):
-            owner.listen(js.window, kind, on_press, capture=True)
         owner.listen(js.window, "pageshow", on_page_show)
-        # A reload from the browser's own button raises no such event, and so never passes for a step's doing.
         if navigation := getattr(js, "navigation", None):
             owner.listen(navigation, "navigate", on_navigate)
         return owner

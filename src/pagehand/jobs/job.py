@@ -64,7 +64,9 @@ async def _run_rows(work: Work) -> list[str]:
 async def _take_up_row(work: Work) -> None:
     """This page is new to the job. Unless one of the row's own steps asked for it, the row has lost its page."""
     ledger, arrival = work.ledger, work.stage.arrival
-    work.is_new_page = ledger.is_carried and work.call.is_from_this_tab and arrival.by != "back_forward"
+    work.is_new_page = ledger.is_carried and work.call.is_from_this_tab and arrival.was_asked_for
+    # Someone who goes to another page has something else in mind, and is not dragged back unasked.
+    work.call.is_paused |= work.call.is_from_this_tab and arrival.by == "navigate" and not arrival.was_asked_for
     ledger.is_carried = False
     if work.stage.take_errand() and work.call.is_from_this_tab and ledger.step == len(work.steps) - 1:
         await _end_row(work, "done")
@@ -82,9 +84,6 @@ async def _take_up_row(work: Work) -> None:
             ledger.restarts += steps[ledger.step - 1].do != "fill"
     elif not ledger.is_over:
         _lose_row(work)
-        # Someone who goes to another page has something else in mind, and is not dragged back unasked.
-        work.call.is_paused |= arrival.by == "navigate" and ledger.was_left_by_user
-    ledger.was_left_by_user = False
     work.keep()
 
 

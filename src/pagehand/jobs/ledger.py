@@ -57,7 +57,6 @@ class Ledger:
     is_writing: bool = False
     #: Whether one of its steps has asked for the next page. Otherwise a new page means that the row has lost its own.
     is_carried: bool = False
-    was_left_by_user: bool = False
     #: Whether it has taken a further step since it began to write, so that a refusal cannot be of the whole row.
     has_written: bool = False
     #: What each of its fields showed once it was filled, by the position of that step.

@@ -11,6 +11,8 @@ class Arrival(NamedTuple):
     by: Literal["navigate", "reload", "back_forward"]
     #: The status of its response, or 0 where the browser does not say.
     status: int
+    #: Whether it is the page that the last one asked for, and not one that the user chose.
+    was_asked_for: bool
 
 
 class Errand(NamedTuple):

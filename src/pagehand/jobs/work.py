@@ -47,7 +47,7 @@ class Work:
 
     def note_load(self, is_by_page: bool) -> None:
         """The page is about to be left."""
-        self.ledger.is_carried, self.ledger.was_left_by_user = is_by_page, not is_by_page
+        self.ledger.is_carried = is_by_page
         with suppress(CallLost):
             self.keep()
             self.show_bar(self._errand() if is_by_page else None)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.e2e.page.conftest import SHOW
 from tests.support.assisted import Assisted
-from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send
+from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send, wait_for_reply
 from tests.support.provider_server import ProviderServer, chat_reply
 from tests.support.site import PLAYWRIGHT, Tab
 
@@ -27,7 +27,7 @@ def test_a_job_in_the_page_goes_on_across_loads_and_asks_for_no_library(site, ne
     page = new_tab().page
     page.goto(address)
     send(page, "Add them")
-    page.wait_for_function("window.assistant?.getState?.().messages.at(-1)?.content === 'Added.'", timeout=90_000)
+    wait_for_reply(page, "Added.")
     assert (page.evaluate("localStorage.saved"), questions_asked(page)) == ("ab", ["Run the job “Add two” for 2 rows?"])
     assert latest_responses(provider.requests[-1])[0]["result"]["done"] == 2
     assert "pagehand-job/1" not in json.dumps(page.evaluate("Object.keys(sessionStorage)"))

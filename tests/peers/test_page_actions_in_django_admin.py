@@ -4,7 +4,7 @@ import pytest
 
 from tests.e2e.page.hands import Hands, ref_in
 from tests.support.admin_site import admin_site
-from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send
+from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send, wait_for_reply
 from tests.support.provider_server import ProviderServer, chat_reply
 
 pytestmark = pytest.mark.peers
@@ -71,7 +71,7 @@ def test_a_refused_save_shows_the_servers_errors_and_a_good_one_runs_once(bundle
         page = new_tab().page
         page.goto(f"{admin.url}/admin/shop/supplier/")
         send(page, "Add a supplier")
-        page.wait_for_function("window.assistant?.getState?.().messages.at(-1)?.content === 'Added.'", timeout=120_000)
+        wait_for_reply(page, "Added.")
         assert "Supplier with this Name already exists" in outlines[0]
         assert "was added successfully" in outlines[1]
         assert [question.split()[0] for question in questions_asked(page)] == ["Fill", "Click", "Fill", "Click"]

@@ -17,7 +17,7 @@ from tests.peers.programs import run
 from tests.support.admin_site import admin_site
 from tests.support.files import workbook
 from tests.support.libraries import library_page
-from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send
+from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send, wait_for_reply
 from tests.support.provider_server import ProviderServer, chat_reply
 
 pytestmark = pytest.mark.peers
@@ -84,7 +84,7 @@ def late_orders(page, provider, url, file):
     provider.otherwise = model
     page.goto(url)
     send(page, "The late orders, as a spreadsheet")
-    page.wait_for_function("window.assistant?.getState?.().messages.at(-1)?.content === 'Here.'", timeout=200_000)
+    wait_for_reply(page, "Here.", seconds=200)
     read = told[1].get("result", told[1])
     assert (read.get("row_count"), read.get("complete")) == (2000, True), read
     assert (len(provider.requests), questions_asked(page)) == (4, [])

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 from tests.e2e.page.hands import Hands
 from tests.support.files import as_base64
-from tests.support.page_assistant import latest_responses, questions_asked, send
+from tests.support.page_assistant import latest_responses, questions_asked, send, wait_for_reply
 from tests.support.provider_server import chat_reply
 
 _numbers = count()
@@ -35,8 +35,7 @@ class Assisted(Hands):
             chat_reply(calls=[(name, args or {})], call_id=lambda _: ending[7:] + "c"), chat_reply(ending)
         )
         send(self.page, "Go on")
-        has_ended = "(text) => window.assistant?.getState?.().messages.at(-1)?.content === text"
-        self.page.wait_for_function(has_ended, arg=ending, timeout=120_000)
+        wait_for_reply(self.page, ending)
         [response], questions = latest_responses(self.provider.requests[-1]), questions_asked(self.page)
         card = json.loads(self.tab.js("return sessionStorage.card")) if questions else None
         return SimpleNamespace(response=response, result=response.get("result"), questions=questions, card=card)

@@ -14,7 +14,8 @@ window.assistant = await api.createAssistant({runtime, model: {baseUrl: BASE_URL
     userPermissions: [], identity: {userId: "user"}, toolTransport: {kind: "in-process"},
 }});
 const allowed = new Set();
-const allow = ({questions: [question]}) => {
+const allow = ({messages, questions: [question]}) => {
+    window.lastMessage = messages.at(-1)?.content;
     if (!question || allowed.has(question.id)) return;
     allowed.add(question.id);
     sessionStorage.questions = JSON.stringify([...JSON.parse(sessionStorage.questions ?? "[]"), question.prompt]);
@@ -39,6 +40,11 @@ def send(page, text):
     page.evaluate("(text) => void assistant.send(text)", text)
 
 
+def wait_for_reply(page, text, seconds=120):
+    """Each call of `getState` copies the whole conversation, so this looks at what the subscriber last saw."""
+    page.wait_for_function("(text) => window.lastMessage === text", arg=text, timeout=seconds * 1000)
+
+
 def questions_asked(page):
     return json.loads(page.evaluate("sessionStorage.questions ?? '[]'"))
 
@@ -59,7 +65,5 @@ def run_job(page, provider, steps, for_each=None):
         chat_reply(calls=[("run_steps", job)], call_id=lambda _: f"job{len(provider.requests)}"), chat_reply(ending)
     )
     send(page, "Do the job")
-    page.wait_for_function(
-        "(text) => assistant.getState().messages.at(-1)?.content === text", arg=ending, timeout=90_000
-    )
+    wait_for_reply(page, ending)
     return latest_responses(provider.requests[-1])[0]

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.e2e.page.hands import CLOCK, Hands, ref_in
-from tests.support.page_assistant import assistant_head, latest_responses, send
+from tests.support.page_assistant import assistant_head, latest_responses, send, wait_for_reply
 from tests.support.provider_server import chat_reply
 
 
@@ -34,7 +34,7 @@ def test_the_page_that_arrives_answers_the_call_and_the_old_refs_mean_nothing_th
     page = new_tab().page
     page.goto(first)
     send(page, "Open the orders")
-    page.wait_for_function("window.assistant?.getState?.().messages.at(-1)?.content === 'Done.'")
+    wait_for_reply(page, "Done.")
     arrived = told[1]["result"]
     assert arrived["url"] == second
     assert re.fullmatch(r'- heading "Orders"\n- button "Delete all" \[ref=e\d+\]', arrived["outline"])

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.e2e.launcher.conftest import model, shop  # noqa: F401
 from tests.e2e.launcher.site import tag
 from tests.e2e.page.hands import ref_in
-from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send
+from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send, wait_for_reply
 from tests.support.provider_server import chat_reply
 
 
@@ -68,7 +68,7 @@ def test_the_next_page_gives_the_status_of_the_form_that_loaded_it(shared_site, 
     tab = new_tab()
     tab.page.goto(shared_site.page(form.format(422), head))
     send(tab.page, "Order")
-    tab.page.wait_for_function("window.assistant?.getState?.().messages.at(-1)?.content === 'Done.'", timeout=120_000)
+    wait_for_reply(tab.page, "Done.")
     refused, [saved] = told[1], latest_responses(provider.requests[-1])
     assert (refused["status"], refused["reason"], refused["result"]["requests"][0]["status"]) == (
         "failed",

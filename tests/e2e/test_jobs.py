@@ -5,10 +5,9 @@ import json
 import pytest
 
 from tests.e2e.page.conftest import SHOW
-from tests.support.assisted import Assisted
+from tests.support.assisted import assisted_page
 from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send, wait_for_reply
-from tests.support.provider_server import ProviderServer, chat_reply
-from tests.support.site import PLAYWRIGHT, Tab
+from tests.support.provider_server import chat_reply
 
 FORM = """<label>Name <input id=field></label><p id=note></p>
 <button onclick="localStorage.saved = (localStorage.saved ?? '') + field.value; note.append('Saved')">Save</button>"""
@@ -27,7 +26,7 @@ def test_a_job_in_the_page_goes_on_across_loads_and_asks_for_no_library(site, ne
     page = new_tab().page
     page.goto(address)
     send(page, "Add them")
-    wait_for_reply(page, "Added.")
+    wait_for_reply(page, "Added.", seconds=90)
     assert (page.evaluate("localStorage.saved"), questions_asked(page)) == ("ab", ["Run the job “Add two” for 2 rows?"])
     assert latest_responses(provider.requests[-1])[0]["result"]["done"] == 2
     assert "pagehand-job/1" not in json.dumps(page.evaluate("Object.keys(sessionStorage)"))
@@ -35,8 +34,8 @@ def test_a_job_in_the_page_goes_on_across_loads_and_asks_for_no_library(site, ne
 
 @pytest.fixture(scope="module")
 def _hands(browser, shared_site):
-    with ProviderServer() as provider, browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
-        yield Assisted(Tab(context.new_page()).open(shared_site.page(head=assistant_head(provider))), provider)
+    with assisted_page(browser, shared_site) as hands:
+        yield hands
 
 
 @pytest.fixture

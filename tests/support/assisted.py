@@ -1,13 +1,15 @@
 """Hands whose calls come from a model, in a real conversation with its loop in the page. So they can use its files."""
 
 import json
+from contextlib import contextmanager
 from itertools import count
 from types import SimpleNamespace
 
 from tests.e2e.page.hands import Hands
 from tests.support.files import as_base64
-from tests.support.page_assistant import latest_responses, questions_asked, send, wait_for_reply
-from tests.support.provider_server import chat_reply
+from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send, wait_for_reply
+from tests.support.provider_server import ProviderServer, chat_reply
+from tests.support.site import PLAYWRIGHT, Tab
 
 _numbers = count()
 _ATTACH = "return assistant.attach(new File([Uint8Array.from(atob(arg[1]), (c) => c.charCodeAt(0))], arg[0]))"
@@ -50,3 +52,10 @@ class Assisted(Hands):
 
     def undo(self):
         return self.tab.js("return runtime.undo()")
+
+
+@contextmanager
+def assisted_page(browser, site, head=""):
+    """Hands on an empty page, with a browser profile and a model of their own, which a file's tests can share."""
+    with ProviderServer() as provider, browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
+        yield Assisted(Tab(context.new_page()).open(site.page(head=head + assistant_head(provider))), provider)

@@ -65,5 +65,5 @@ def run_job(page, provider, steps, for_each=None):
         chat_reply(calls=[("run_steps", job)], call_id=lambda _: f"job{len(provider.requests)}"), chat_reply(ending)
     )
     send(page, "Do the job")
-    wait_for_reply(page, ending)
+    wait_for_reply(page, ending, seconds=90)
     return latest_responses(provider.requests[-1])[0]

@@ -1,4 +1,4 @@
-// Tells the pages that a job's steps have asked for from those that the user has. A step is taken only on the first kind.
+// Finds out whether a job's step or the user asked for a page. A row never goes on in a page that the user chose.
 
 /** A page that is asked for this soon after the user pressed something on this one is theirs. */
 const USERS_MS = 1000;

@@ -47,6 +47,7 @@ class _BrowserStage:
         owner = Owner()
 
         def on_navigate(event: Any) -> None:
+            # The bar's script began to listen before we did, so it has judged this event already.
             if not event.destination.sameDocument:
                 listener(self._bar.hasAskedForNext())
 

@@ -52,14 +52,18 @@ class Evidence:
             texts = map(_hash, await self._texts())
             self._ledger.usual_texts = [*dict.fromkeys([*texts, *self._ledger.usual_texts])][:_MOST_USUAL_TEXTS]
 
+    def check_status(self) -> None:
+        """Raise an ActionError if a step has loaded this page, and the server answered with an error."""
+        if self._work.is_new_page and (status := self._work.stage.arrival.status) >= 400:
+            raise ActionError(f"The page came with the status {status}")
+
     async def check_not_refused(self) -> None:
         """For a job that expects no text. Let the page settle, and raise an ActionError if it plainly objects."""
         await settled(self._dom, self._watch.signal)
         await self._watch.stay()
         await self._watch.finish()
         await self._watch.end()
-        if self._work.is_new_page and (status := self._work.stage.arrival.status) >= 400:
-            raise ActionError(f"The page came with the status {status}")
+        self.check_status()
         is_held_back = any(each.kind == "invalid" for each in self._watch.happenings)
         # A form may complain as it is filled, so its complaints count only once something has been sent.
         fields = self._fields_that_kept_their_values() if self._watch.writes or self._work.is_new_page else []

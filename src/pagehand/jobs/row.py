@@ -229,8 +229,7 @@ class Row:
     async def _expect(self, step: Step) -> None:
         await self._check_fields()
         watch, work = self._watch, self._work
-        if work.is_new_page and work.stage.arrival.status >= 400:
-            raise ActionError(f"The page came with the status {work.stage.arrival.status}")
+        self._evidence.check_status()
         has_appeared = await watch.until(
             lambda: watch.refusals or self._evidence.has_appeared(step.value), EXPECT_SECONDS
         )

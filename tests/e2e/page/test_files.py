@@ -7,12 +7,11 @@ from playwright.sync_api import expect
 
 from tests.e2e.page.conftest import SHOW
 from tests.e2e.page.hands import ref_in, without_refs
-from tests.support.assisted import Assisted
+from tests.support.assisted import Assisted, assisted_page
 from tests.support.counting_server import counting_writes
 from tests.support.files import PDF, PNG
 from tests.support.page_assistant import assistant_head
-from tests.support.provider_server import ProviderServer, chat_reply
-from tests.support.site import PLAYWRIGHT, Tab
+from tests.support.provider_server import chat_reply
 
 FILES = {
     "a.png": PNG,
@@ -32,11 +31,10 @@ GOT = "return Promise.all(FILES.map(async (f) => [f.name, f.type, [...new Uint8A
 
 @pytest.fixture(scope="module")
 def _hands(browser, shared_site):
-    with ProviderServer() as provider, browser.new_context(**PLAYWRIGHT["CONTEXT"]) as context:
-        tab = Tab(context.new_page()).open(shared_site.page(head=HEAD + assistant_head(provider)))
-        (hands := Assisted(tab, provider)).attach(FILES)
+    with assisted_page(browser, shared_site, HEAD) as hands:
+        hands.attach(FILES)
         hands.choosers = []
-        tab.page.on("filechooser", lambda chooser: hands.choosers.append(chooser))
+        hands.page.on("filechooser", lambda chooser: hands.choosers.append(chooser))
         yield hands
 
 

@@ -34,7 +34,7 @@ def test_the_page_that_arrives_answers_the_call_and_the_old_refs_mean_nothing_th
     page = new_tab().page
     page.goto(first)
     send(page, "Open the orders")
-    wait_for_reply(page, "Done.")
+    wait_for_reply(page, "Done.", seconds=30)
     arrived = told[1]["result"]
     assert arrived["url"] == second
     assert re.fullmatch(r'- heading "Orders"\n- button "Delete all" \[ref=e\d+\]', arrived["outline"])

@@ -7,13 +7,42 @@ import uuid
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
+from types import CodeType
+
+_LINE_ONLY, _NO_LOCATION = 0xE8, 0xF8
 
 
 def bytecode_of(source: bytes, path: str) -> bytes:
     """The content of a module's `.pyc` file. Tracebacks will name `path`."""
     # Level 2 drops docstrings, which are a fifth of the download.
     code = compile(source, path, "exec", dont_inherit=True, optimize=2)
-    return importlib.util.MAGIC_NUMBER + bytes(12) + marshal.dumps(code)
+    return importlib.util.MAGIC_NUMBER + bytes(12) + marshal.dumps(with_lines_only(code))
+
+
+def with_lines_only(code: CodeType) -> CodeType:
+    """The code with a location for each line, where the compiler writes one for each expression.
+
+    Columns serve only to underline source in a traceback, and the page has no source. CPython describes the table's
+    format in `InternalDocs/code_objects.md`.
+    """
+    table, last_line = bytearray(), code.co_firstlineno
+    for start, end, line in code.co_lines():
+        for offset in range(start, end, 16):  # An entry covers up to eight instructions' words, of two bytes each.
+            length = min(end - offset, 16) // 2 - 1
+            if line is None:
+                table.append(_NO_LOCATION | length)
+                continue
+            table.append(_LINE_ONLY | length)
+            step, last_line = abs(line - last_line) << 1 | (line < last_line), line
+            while step >= 64:
+                table.append(64 | step & 63)
+                step >>= 6
+            table.append(step)
+    constants = tuple(with_lines_only(each) if isinstance(each, CodeType) else each for each in code.co_consts)
+    shorter = code.replace(co_linetable=bytes(table), co_consts=constants)
+    if list(shorter.co_lines()) != list(code.co_lines()):
+        raise ValueError(f"The lines of {code.co_qualname} have changed. This Python writes its locations another way.")
+    return shorter
 
 
 def remembered_bytecode_of(source: bytes, path: str) -> bytes:

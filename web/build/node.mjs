@@ -25,8 +25,7 @@ export const createModule = async (folder, settings) =>
 
 /** An interpreter that has the functions of `compile.py`. @param {string} folder @param {object} [options] */
 export async function startCompiler(folder, options) {
-  // The column of each instruction serves only to underline source in a traceback, and the page has no source.
-  const pyodide = await startPyodide(folder, { env: { PYTHONNODEBUGRANGES: "1" }, ...options });
+  const pyodide = await startPyodide(folder, options);
   pyodide.runPython(script("compile.py"));
   return pyodide;
 }

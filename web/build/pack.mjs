@@ -35,6 +35,23 @@ export function wipeNewMemory() {
 }
 
 /**
+ * Take the objects that `gc.freeze()` has set aside off the collector's list, whose links are a fourteenth of the download.
+ * Each then has one spare link as both of its neighbours. An object that is freed writes to those, and nothing reads them.
+ * @param {any} module Emscripten's @param {number} object the address of any frozen object
+ */
+export function unlinkFrozen(module, object) {
+  const [spare, words, heapStart] = [module._calloc(1, 8), module.HEAPU32, module._emscripten_stack_get_base()];
+  // A link is two words before its object, the next and the previous. The lowest two bits of each are flags.
+  let link = object - 8;
+  do {
+    const next = words[link / 4] & ~3;
+    const neighbour = link < heapStart ? link : spare; // The list's head, which is not on the heap, now stands alone.
+    for (const at of [link / 4, link / 4 + 1]) words[at] = neighbour | (words[at] & 3);
+    link = next;
+  } while (link !== object - 8);
+}
+
+/**
  * Zero the freed memory and the dead stack. They hold leftovers, which would be downloaded like anything else.
  * @param {any} module Emscripten's
  */

@@ -19,7 +19,8 @@ WITHOUT_HINTS = (
 )
 
 
-def seal() -> None:
+def seal() -> int:
+    """Gives the address of an object that it has frozen."""
     for each in gc.get_objects():
         if type(each) is FunctionType and str(each.__module__).partition(".")[0] in WITHOUT_HINTS:
             each.__annotate__ = None
@@ -32,3 +33,4 @@ def seal() -> None:
     gc.collect()
     # These objects live as long as the page, so no later collection need pause to look at them.
     gc.freeze()
+    return id(seal)

@@ -12,7 +12,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createModule, script, startCompiler, startPyodide } from "./node.mjs";
-import { pack, wipeNewMemory, wipeUnused } from "./pack.mjs";
+import { pack, unlinkFrozen, wipeNewMemory, wipeUnused } from "./pack.mjs";
 
 const PACKAGES = "/lib/pagehand.zip";
 const WHEELS = "/tmp/wheels.zip";
@@ -72,7 +72,7 @@ const snapshots = {};
 
 /** Gives the names of the modules in it. @param {string} name @param {string[]} parts those that are imported */
 function takeSnapshot(name, parts) {
-  call("seal.py", "seal");
+  unlinkFrozen(pyodide._module, call("seal.py", "seal"));
   wipeUnused(pyodide._module);
   const { bytes, facts } = pack(pyodide.makeMemorySnapshot(), fresh);
   writeFileSync(join(output, `${name}.bin`), bytes);

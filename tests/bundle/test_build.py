@@ -61,5 +61,5 @@ def test_a_full_build_makes_both_copies_of_the_same_bytes(files, monkeypatch, tm
     script = files["pagehand.js"]
     copies = compressed_copies("pagehand.js", script, quick=False)
     assert gzip.decompress(copies["pagehand.js.gz"]) == script
-    assert len(copies["pagehand.js.br"]) <= 11_000  # It is all that a visitor downloads who never opens the assistant.
+    assert len(copies["pagehand.js.br"]) <= 10_050  # It is all that a visitor downloads who never opens the assistant.
     assert subprocess.check_output(["node", "-e", UNBROTLI], input=copies["pagehand.js.br"]) == script

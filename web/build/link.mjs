@@ -22,7 +22,7 @@ const stylesheetsAsText = {
   setup: (build) =>
     build.onLoad({ filter: /\.css$/ }, async (/** @type {{path: string}} */ { path }) => {
       const { code } = await esbuild.transform(readFileSync(path), { loader: "css", minify: true });
-      return { contents: code, loader: "text" };
+      return { contents: code.trim(), loader: "text" };
     }),
 };
 

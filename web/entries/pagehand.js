@@ -5,5 +5,4 @@ import { followScriptTag } from "../loader/script-tag.js";
 // An injected element can take the name `currentScript`.
 const tag = document.currentScript instanceof HTMLScriptElement ? document.currentScript : undefined;
 const folder = tag?.src ? new URL(".", tag.src).href : undefined;
-const load = createLoad(BUILD, folder);
-globalThis.pagehand = followScriptTag(tag, BUILD.version, load, { paths: BUILD.words, folder });
+globalThis.pagehand = followScriptTag(tag, createLoad(BUILD, folder));

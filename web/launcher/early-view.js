@@ -1,6 +1,7 @@
 // What the window shows while there is no panel: a text field that works at once, and how the start is going.
 
 import { element, icon } from "./dom.js";
+import { joinTexts } from "./panel-parts.js";
 
 // Safari ends a composition before the Enter that confirmed it, and marks that Enter only with this code.
 const COMPOSING_KEY_CODE = 229;
@@ -117,9 +118,6 @@ export class EarlyView {
     this.#retry.hidden = !this.#failed;
   }
 }
-
-/** @param {string[]} texts */
-export const joinTexts = (...texts) => texts.filter(Boolean).join("\n");
 
 /** A screen reader would repeat a live region whose text was set again. @param {Node} node @param {string} text */
 function setText(node, text) {

@@ -4,32 +4,29 @@
 // intent or a turn is in progress, and then to "ready", where the panel takes the early view's place. A failed start
 // or a crash leads to "failed", which only the user leaves, so that a fault cannot cause a loop of restarts.
 
-import { htmlParsed, nextTask, pageLoaded, scriptsRun } from "../loader/document.js";
+import { htmlParsed, scriptsRun } from "../loader/document.js";
 import { importOrExplain } from "../loader/fetching.js";
 import { onceSuccessful } from "../loader/once.js";
 import { focusField, watchShortcut } from "../loader/shortcut.js";
 import { EarlyView } from "./early-view.js";
 import { Frame } from "./frame.js";
-import { handOverDraft, partOf, putBack, sendEarlyMessage } from "./handover.js";
 import { watchIntent } from "./intent.js";
-import { labelsForPanel, labelsIn } from "./labels.js";
+import { labelsIn } from "./labels.js";
 import { LauncherMemory } from "./memory.js";
+import { partOf, type } from "./panel-parts.js";
 import { signedInUser } from "./user.js";
 import { followWords } from "./words.js";
 
 /**
  * @typedef {object} Surroundings
  * @property {string} endpoint
- * @property {() => string} windowScript the address of `web/window`
+ * @property {string} scriptUrl the tag's own address, beside which the bundle's other files lie
  * @property {{corner: string, theme: string, button: string, docked: boolean, label?: string}} look
- * @property {{folder?: string, paths: Record<string, string>}} words where the words of each language are
  * @property {() => Record<string, any>} panelOptions what the site has configured so far
  * @property {(onProgress: (progress: import("../pagehand.js").Progress) => void, wanted?: Promise<unknown>) => Promise<import("../loader/load.js").Connection>} connect
  *   starts Python, and registers the page's actions. It keeps no files until `wanted` settles.
  */
 
-/** A page's slowest image must not hold up a turn for longer than this. */
-const MAX_WAIT_FOR_PAGE_MS = 3000;
 /** The panel has the same default. */
 const SHORTCUT = "Control+.";
 
@@ -43,7 +40,7 @@ export class Launcher {
   #open = false;
   /** @type {import("./memory.js").Activity} */
   #activity = "idle";
-  /** @type {import("./handover.js").Panel | undefined} */
+  /** @type {import("./panel-parts.js").Panel | undefined} */
   #panel;
   /** Where the focus returns when the window closes. @type {Element | null} */
   #opener = null;
@@ -86,7 +83,7 @@ export class Launcher {
     );
     // The user may have opened or closed the window on another page, before coming back to this cached one.
     addEventListener("pageshow", (event) => event.persisted && this.#follow());
-    followWords(surroundings.words, (words) => this.#speak(words));
+    followWords(surroundings.scriptUrl, (words) => this.#speak(words));
     this.#follow();
   }
 
@@ -126,9 +123,7 @@ export class Launcher {
     if (isChange && this.#panel && this.#activity === "idle") {
       const hadFocus = this.#frame.hasFocus;
       this.#panel.dispose();
-      this.#setPanel(undefined);
-      if (hadFocus) this.#focusField();
-      this.#python = "off";
+      this.#setPython("off", undefined, hadFocus);
       this.#start();
     }
   }
@@ -170,7 +165,7 @@ export class Launcher {
     if (!user) return; // Its author may well sign in again.
     this.#memory.keep({ draft: "", author: "" });
     // Only the first release of this memory kept a draft without its author.
-    if (user === author || !author) putBack(draft, this.#field);
+    if (user === author || !author) type(this.#field, draft, this.#field.value);
   }
 
   /** A hover is only a guess that the window will open. */
@@ -194,78 +189,55 @@ export class Launcher {
 
   /** @param {Promise<unknown>} [wanted] */
   async #mountPanel(wanted) {
-    const { endpoint, connect, panelOptions } = this.#surroundings;
-    const [connection, controls] = await Promise.all([
-      connect((progress) => this.#early.showProgress(progress), wanted),
-      this.#loadControls(),
+    const [connection, { optionsWhenReady, handOver }] = await Promise.all([
+      this.#surroundings.connect((progress) => this.#early.showProgress(progress), wanted),
+      this.#loadWindow(),
     ]);
     connection.onCrash(() => this.#fail("crashed"));
-    // Mounting the panel resumes the turn, and the model must be offered this page's actions. So the page's scripts
-    // get to run first, and so do those that were waiting for `load()`, as we were.
-    await (isInTurn(this.#activity) ? pageLoaded(MAX_WAIT_FOR_PAGE_MS) : scriptsRun());
-    await nextTask();
-
-    const { labels = {}, ...options } = panelOptions();
-    if (!options.model && !options.agui) options.endpoint ??= endpoint;
-    options.askUser ??= true;
-    options.runtime ??= connection.api.getSharedActionRuntime();
-    options.labels = labelsForPanel(labels);
+    const options = await optionsWhenReady(connection, this.#surroundings, isInTurn(this.#activity));
     this.#frame.attach();
     this.#frame.host.replaceChildren(); // A panel that crashed has left its notice here.
-    const panel = await connection.mountInWindow(this.#frame.host, options, this.#setActivity, controls);
+    const panel = await connection.mountInWindow(this.#frame.host, options, this.#setActivity, this.#controls);
     await this.#early.composed;
-    if (this.#python === "starting") this.#showPanel(panel);
+    if (this.#python !== "starting") return;
+    this.#setPython("ready", panel);
+    handOver(this.#early, panel, (draft) => this.#keepDraft(draft));
   }
 
-  #loadControls = onceSuccessful(async () => {
+  #loadWindow = onceSuccessful(async () => {
     /** @type {typeof import("../window/index.js")} */
-    const { WindowControls } = await importOrExplain(this.#surroundings.windowScript());
-    this.#controls = new WindowControls(this.#frame, {
+    const script = await importOrExplain(new URL(BUILD.window, this.#surroundings.scriptUrl).href);
+    this.#controls = new script.WindowControls(this.#frame, {
       labels: () => this.#labels(),
       field: () => this.#field,
       draw: () => this.draw(),
     });
     this.draw();
-    return this.#controls;
+    return script;
   });
-
-  /** @param {import("./handover.js").Panel} panel */
-  #showPanel(panel) {
-    const { message, field } = this.#early;
-    const hadFocus = this.#frame.hasFocus;
-    this.#python = "ready";
-    this.#setPanel(panel);
-    if (hadFocus) this.#focusField();
-    handOverDraft(field, panel);
-    this.#early.reset("");
-    // The message stays our draft until it is stored, or has become the panel's.
-    this.#keepDraft(message);
-    if (!message) return;
-    sendEarlyMessage(message, panel).then(
-      () => this.#keepDraft(""),
-      () => this.#early.reset(message), // The interpreter crashed, so the early view is back.
-    );
-  }
 
   /** @param {"loadFailed" | "crashed"} cause */
   #fail(cause) {
     if (this.#python === "failed") return;
     const hadFocus = this.#frame.hasFocus;
-    this.#python = "failed";
     this.#controls?.listen(undefined);
     this.#frame.place([]);
-    this.#setPanel(undefined);
+    this.#setPython("failed", undefined, hadFocus);
     this.#early.showFailure(cause);
-    if (hadFocus) this.#focusField();
   }
 
-  /** Show the panel, or with none the early view. @param {import("./handover.js").Panel | undefined} panel */
-  #setPanel(panel) {
+  /**
+   * Show the panel, or with none the early view. If the focus was in the window, it goes to the new text field.
+   * @param {"off" | "ready" | "failed"} python @param {import("./panel-parts.js").Panel} [panel]
+   */
+  #setPython(python, panel, hadFocus = this.#frame.hasFocus) {
+    this.#python = python;
     this.#panel = panel;
     this.#early.node.hidden = Boolean(panel);
     this.#frame.slot.hidden = !panel;
     (panel ? partOf(panel, "header") : this.#early.bar).append(this.#frame.closeButton);
     this.draw();
+    if (hadFocus) this.#focusField();
   }
 
   /** @param {boolean} open */

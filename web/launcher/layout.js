@@ -20,16 +20,6 @@ export class Layout {
     this.choices = { docked, ...recall() };
   }
 
-  /** @param {Choices} changes */
-  keep(changes) {
-    Object.assign(this.choices, changes);
-    try {
-      localStorage.setItem(KEY, JSON.stringify({ ...recall(), ...changes }));
-    } catch {
-      // The storage is full or forbidden, so the choice ends with the page.
-    }
-  }
-
   /** The side of the launcher's corner. Until its words have come, the page's direction is the best guess at theirs. */
   get side() {
     const { lang, dir } = this.#host;
@@ -54,6 +44,16 @@ export class Layout {
         `width:auto!important;margin-${side}:${room}!important;scroll-padding-${side}:${room}}}`,
     );
     if (!document.adoptedStyleSheets.includes(this.#sheet)) document.adoptedStyleSheets.push(this.#sheet);
+  }
+}
+
+/** @param {Layout} layout @param {Choices} changes */
+export function keepChoices(layout, changes) {
+  Object.assign(layout.choices, changes);
+  try {
+    localStorage.setItem(KEY, JSON.stringify({ ...recall(), ...changes }));
+  } catch {
+    // The storage is full or forbidden, so the choice ends with the page.
   }
 }
 

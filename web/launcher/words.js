@@ -10,9 +10,10 @@ const ENGLISH = { lang: "en", messages: [] };
 
 /**
  * Tell `listener` the words now, or as soon as they have come, and again whenever the page changes its language.
- * @param {import("./launcher.js").Surroundings["words"]} files @param {(words: Words) => void} listener
+ * @param {string} scriptUrl @param {(words: Words) => void} listener
  */
-export function followWords({ folder, paths }, listener) {
+export function followWords(scriptUrl, listener) {
+  const paths = BUILD.words;
   /** @type {string | undefined} */
   let wanted;
   const look = async () => {
@@ -20,7 +21,7 @@ export function followWords({ folder, paths }, listener) {
     const name = (wanted = catalogueName());
     let words = ENGLISH;
     try {
-      if (Object.hasOwn(paths, name)) words = (await importOrExplain(new URL(paths[name], folder).href)).default;
+      if (Object.hasOwn(paths, name)) words = (await importOrExplain(new URL(paths[name], scriptUrl).href)).default;
     } catch (error) {
       console.warn("pagehand:", error);
     }

@@ -5,6 +5,7 @@ import { nextTask } from "./document.js";
 import { failureNotice } from "./failure-notice.js";
 import { createHost } from "./host.js";
 import { N_ } from "./messages.js";
+import { tagPrograms } from "./tag-programs.js";
 
 /** In the snapshot, so they answer at once. */
 const IMMEDIATE = [
@@ -107,10 +108,18 @@ export function connect({ pyodide, parts }, language, version, pinKey, onDeath) 
   /**
    * @param {Element} container @param {object} options
    * @param {(activity: import("../launcher/memory.js").Activity) => void} onActivity
-   * @param {import("../window/index.js").WindowControls} controls
-   * @returns {Promise<import("../launcher/handover.js").Panel>}
+   * @param {import("../window/index.js").WindowControls | undefined} controls
+   * @returns {Promise<import("../launcher/panel-parts.js").Panel>}
    */
   const mountInWindow = (container, options, onActivity, controls) =>
     callWithPart(assistantPart(options), "mountInWindow", container, options, onActivity, controls);
-  return { api: Object.freeze(api), pyodide, call, callWithLibrary, mountInWindow, onCrash };
+  return {
+    api: Object.freeze(api),
+    pyodide,
+    call,
+    callWithLibrary,
+    mountInWindow,
+    onCrash,
+    tag: tagPrograms(api, call, callWithLibrary),
+  };
 }

@@ -4,9 +4,7 @@
 // exist only once is kept in the page's shared state.
 
 import { Launcher } from "../launcher/launcher.js";
-import { scriptsRun } from "./document.js";
 import { pageState } from "./load.js";
-import { runPythonOfTag } from "./main-program.js";
 import { onceSuccessful } from "./once.js";
 import { Registrations } from "./registrations.js";
 import { tapWindow } from "./taps.js";
@@ -28,13 +26,9 @@ const CHOICES = {
   button: ["always", "when-asking"],
 };
 
-/**
- * @param {HTMLScriptElement | undefined} tag
- * @param {string} version
- * @param {ReturnType<typeof import("./load.js").createLoad>} load
- * @param {import("../launcher/launcher.js").Surroundings["words"]} words
- */
-export function followScriptTag(tag, version, load, words) {
+/** @param {HTMLScriptElement | undefined} tag @param {ReturnType<typeof import("./load.js").createLoad>} load */
+export function followScriptTag(tag, load) {
+  const { version } = BUILD;
   const state = pageState(version);
   const shared = (state.tag ??= { registrations: new Registrations(), options: {} });
   const { assistant, pageActions, main, packages = "" } = tag?.dataset ?? {};
@@ -48,14 +42,14 @@ export function followScriptTag(tag, version, load, words) {
   // The newest registration of a name wins, so the site's own actions come after the built-in ones.
   if (pageActions !== undefined) {
     tapWindow(window);
-    addProgram(state, "page actions", (ready) => registerPageActions(ready, shared), "page");
+    addProgram(state, "page actions", (ready) => ready.tag.addPageActions(shared.options), "page");
   }
   addProgram(state, "registrations", async (ready) => shared.registrations.join(ready));
   if (tag && hasPython) {
-    addProgram(state, JSON.stringify([main, requirements]), (ready) => runPythonOfTag(ready, tag, requirements));
+    addProgram(state, JSON.stringify([main, requirements]), (ready) => ready.tag.runPython(tag, requirements));
   }
 
-  if (tag && assistant !== undefined) shared.launcher ??= createLauncher(tag, state, shared, load, words);
+  if (tag && assistant !== undefined) shared.launcher ??= createLauncher(tag, state, shared, load);
   else if (hasPython) load().catch((error) => console.error("pagehand:", error));
 
   const launcher = () => {
@@ -95,19 +89,11 @@ function addProgram(state, name, program, part) {
   });
 }
 
-/** @param {Connection} connection @param {TagState} shared */
-async function registerPageActions(connection, shared) {
-  await scriptsRun(); // One of them may call `configure`.
-  const actions = await connection.api.createPageActions(shared.options.pageActions);
-  connection.call("sharedRuntimeOfTag").register(actions);
-}
-
 /**
  * @param {HTMLScriptElement} tag @param {PageState} state @param {TagState} shared
  * @param {ReturnType<typeof import("./load.js").createLoad>} load
- * @param {import("../launcher/launcher.js").Surroundings["words"]} words
  */
-function createLauncher(tag, state, shared, load, words) {
+function createLauncher(tag, state, shared, load) {
   (state.wantedParts ??= new Set()).add("panel");
   /** @param {keyof CHOICES} name */
   const chosen = (name) => {
@@ -130,8 +116,7 @@ function createLauncher(tag, state, shared, load, words) {
       docked: "dock" in tag.dataset,
       label: tag.dataset.label,
     },
-    windowScript: () => new URL(BUILD.window, tag.src).href,
-    words,
+    scriptUrl: tag.src,
     panelOptions: () => ({ ...shared.options, pageActions: undefined }),
     async connect(onProgress, wanted) {
       state.wanted = wanted;

@@ -2,11 +2,14 @@
 // `pagehand/browser/panel/window` decides where the window goes while the assistant works. This carries that out.
 
 import { element, icon } from "../launcher/dom.js";
+import { keepChoices } from "../launcher/layout.js";
 import { Bar } from "./bar.js";
 import pageStyles from "./page.css" with { type: "text" };
 import { createEdge } from "./resizing.js";
 import { Room } from "./room.js";
 import styles from "./window.css" with { type: "text" };
+
+export { handOver, optionsWhenReady } from "./handover.js";
 
 const DOCK_ICONS = { left: "M3 5h18v14H3zM9 5v14", right: "M3 5h18v14H3zM15 5v14" };
 const FLOAT_ICON = "M3 5h18v14H3zM12 11h6v5h-6z";
@@ -50,12 +53,12 @@ export class WindowControls {
     this.#edges = /** @type {const} */ (["width", "height"]).map((dimension) =>
       createEdge(dimension, frame.window, (size, isFinal) => {
         layout.choices[dimension] = size;
-        if (isFinal) layout.keep({ [dimension]: size });
+        if (isFinal) keepChoices(layout, { [dimension]: size });
         launcher.draw();
       }),
     );
     this.#dock.addEventListener("click", () => {
-      layout.keep({ docked: !layout.choices.docked });
+      keepChoices(layout, { docked: !layout.choices.docked });
       launcher.draw();
       this.tell("dock");
     });

@@ -141,7 +141,7 @@ def test_an_unopened_page_fetches_a_few_words_of_its_own_language_and_never_show
     paths = [bundle / "pagehand.js", *(path.with_suffix("") for path in bundle.glob("*/*_words-*.js.gz"))]
     script, *sizes = (len(subprocess.check_output(["node", "-e", BROTLI], input=path.read_bytes())) for path in paths)
     assert len(sizes) == len(names())
-    assert script + max(sizes) <= 11_000
+    assert script + max(sizes) <= 10_500
 
 
 def test_the_assistant_follows_a_page_that_changes_its_language(shop, new_tab, model):

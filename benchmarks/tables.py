@@ -57,6 +57,8 @@ class WatchedLoop:
     async def __call__(self, scope, receive, send):
         self._ticking = self._ticking or asyncio.ensure_future(self._tick())
         await self.app(scope, receive, send)
+        if scope["type"] == "lifespan":
+            self._ticking.cancel()
 
     async def _tick(self):
         while True:

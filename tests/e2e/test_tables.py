@@ -15,15 +15,13 @@ ATTACH = "return panel.attach(new File([Uint8Array.from(atob(arg[1]), (c) => c.c
 TABLE_PARTS = {"tables", "queries", "exports", "texts", "workbooks"}
 
 
-def files_fetched(chat):
-    """By the page's own account, since the server never hears of what an earlier test left in the browser's cache."""
-    return roles_in(
-        chat.js("return performance.getEntriesByType('resource').map((entry) => new URL(entry.name).pathname)")
-    )
+def files_fetched(page):
+    """By the page's or the worker's own account, since the server never hears of what is in the browser's cache."""
+    return roles_in(page.evaluate("performance.getEntriesByType('resource').map(({name}) => new URL(name).pathname)"))
 
 
-def parts_fetched(chat):
-    return {role.rpartition("_")[0] for role in files_fetched(chat)} & TABLE_PARTS
+def parts_fetched(page):
+    return {role.rpartition("_")[0] for role in files_fetched(page)} & TABLE_PARTS
 
 
 def test_files_are_read_queried_and_written_in_the_page(panel_page, provider):
@@ -31,7 +29,7 @@ def test_files_are_read_queried_and_written_in_the_page(panel_page, provider):
     provider.queue(chat_reply("Hello"))
     chat.ask("Hi")
     chat.answered("Hello")
-    assert parts_fetched(chat) == set()
+    assert parts_fetched(chat.page) == set()
 
     assert chat.js(ATTACH, ["Prices.csv", as_base64("Name;Price\nCafé crème;4,50\nThé;19,99\n".encode("cp1252"))])
     assert chat.js(ATTACH, ["Stock.xlsx", as_base64(workbook(A=[["Name", "Left"], ["Thé", 3]]))])
@@ -44,7 +42,9 @@ def test_files_are_read_queried_and_written_in_the_page(panel_page, provider):
     data = download.value.path().read_bytes()
     sheet = python_calamine.load_workbook(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False)
     assert sheet.to_python() == [["Name", "Price", "Left"], ["Thé", 20.99, 3]]
-    assert (parts_fetched(chat), "stdlib" in files_fetched(chat)) == (TABLE_PARTS, False)
+    [worker] = chat.page.workers
+    assert (parts_fetched(chat.page), parts_fetched(worker)) == ({"tables"}, TABLE_PARTS - {"tables"})
+    assert "stdlib" not in files_fetched(chat.page) | files_fetched(worker)
 
 
 def test_an_action_in_javascript_gives_a_table_and_takes_rows_by_a_query(chat, provider):
@@ -90,7 +90,7 @@ def test_a_table_is_drawn_with_its_notes_and_sorts_and_opens_with_all_its_rows(c
     expect(file.get_by_role("button", name="Open in full")).to_be_focused()
 
 
-def test_no_query_takes_the_pages_interpreter_down(chat, provider):
+def test_no_query_takes_the_interpreter_down(chat, provider):
     assert chat.js(ATTACH, ["a.csv", as_base64(b"a\n1")])
     queries = {
         "SELECT " + "(" * 9000 + "1" + ")" * 9000: "The query failed",
@@ -105,4 +105,3 @@ def test_no_query_takes_the_pages_interpreter_down(chat, provider):
     chat.answered("Still here")
     for expected, request in zip(queries.values(), provider.requests[1:], strict=True):
         assert expected in request.json["messages"][-1]["content"]
-    chat.reload()  # The interpreter would keep the memory that it took.

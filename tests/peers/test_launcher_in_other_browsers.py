@@ -1,6 +1,7 @@
 """One turn through the launcher in Firefox and in WebKit: typed before Python is up, with page actions and a question.
 
-The page is then loaded again in a frame, and must start from the files that the browser kept.
+The page is then loaded again in a frame, and must start from the files that the browser kept. Both browsers also
+read a workbook in a worker.
 """
 
 import json
@@ -17,9 +18,13 @@ from urllib.parse import unquote
 import httpx
 import pytest
 
+from tests.e2e.conftest import provider  # noqa: F401
 from tests.e2e.launcher.conftest import model, shop  # noqa: F401
 from tests.e2e.launcher.site import tag
+from tests.e2e.panel import SET_UP
 from tests.e2e.test_plain_browsers import FIREFOX_OFFLINE
+from tests.support.files import workbook
+from tests.support.provider_server import chat_reply
 
 pytestmark = pytest.mark.peers
 
@@ -121,3 +126,26 @@ def test_a_message_sent_early_fills_a_field(shop, model, tmp_path, browse):  # n
     assert json.loads(unquote(report.removeprefix("/report/"))) == ["Plans", []]
     assert "page_snapshot" in shop.assets()
     assert "stdlib" not in shop.assets()
+
+
+@pytest.mark.parametrize("browse", [firefox, webkit])
+def test_a_workbook_is_read_and_queried_in_a_worker(site, provider, tmp_path, browse):  # noqa: F811
+    site.file("stock.xlsx", workbook(Stock=[["Name", "Left"], ["Tea", 3], ["Milk", 4]]))
+    provider.queue(chat_reply(calls=[("query_tables", {"sql": "SELECT sum([Left]) FROM stock"})]), chat_reply("Seven"))
+    script = f"""
+        const [problems, arg, api] = [[], "{provider.base_url}", await pagehand.load()];
+        console.warn = console.error = (...parts) => problems.push(parts.join());
+        {SET_UP}
+        const assistant = await api.createAssistant(connection);
+        const file = new File([await (await fetch("/stock.xlsx")).blob()], "stock.xlsx");
+        if (!await assistant.attach(file)) problems.push(assistant.getState().attachmentError);
+        await assistant.send("How many?");
+        await assistant.wait();
+        const loadedHere = performance.getEntriesByType("resource").some(({{name}}) => /workbooks|queries/.test(name));
+        fetch(`/report/${{encodeURIComponent(JSON.stringify([problems, loadedHere]))}}`);
+    """
+    (profile := tmp_path / "profile").mkdir()
+    with browse(site.page(f'<script type="module">{script}</script>'), profile):
+        [report] = eventually(lambda: [path for path in site.requests if path.startswith("/report/")])
+    assert json.loads(unquote(report.removeprefix("/report/"))) == [[], False]
+    assert '"rows":[[7]]' in provider.requests[-1].json["messages"][-1]["content"]

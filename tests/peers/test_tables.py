@@ -11,11 +11,10 @@ from contextlib import closing
 
 import pytest
 
-from pagehand.assistant.engine.files.file_types import judge
 from tests.e2e.page.hands import Hands
 from tests.peers.programs import run
 from tests.support.admin_site import admin_site
-from tests.support.files import workbook
+from tests.support.files import tables_in, workbook
 from tests.support.libraries import library_page
 from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send, wait_for_reply
 from tests.support.provider_server import ProviderServer, chat_reply
@@ -161,5 +160,5 @@ def test_other_workbooks_give_the_same_table(tmp_path, libreoffice, kind):
     (file := tmp_path / "a.xlsx").write_bytes(workbook(Prices=rows))
     # Playwright's own loop may be running in this thread.
     with ThreadPoolExecutor(1) as thread:
-        [table] = thread.submit(asyncio.run, judge("a", libreoffice(file, kind).read_bytes())).result().tables
+        [table] = thread.submit(asyncio.run, tables_in("a", libreoffice(file, kind).read_bytes())).result()
     assert [table.columns, *table.rows] == [rows[0], ["Café", 19.99, "2024-03-15", "00123"]]

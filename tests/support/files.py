@@ -5,6 +5,10 @@ import io
 
 import xlsxwriter
 
+from pagehand.assistant.engine.files.file_types import judge
+from pagehand.tables.packing import unpack
+from pagehand.tables.work import finish
+
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 )
@@ -26,3 +30,8 @@ def workbook(fill=lambda book: None, **sheets):
                 sheet.write_row(number, 0, row)
         fill(book)
     return file.getvalue()
+
+
+async def tables_in(name, data):
+    """The tables that an assistant finds in an attached file."""
+    return [await finish(unpack(packed, list)) for packed in (await judge(name, data)).tables]

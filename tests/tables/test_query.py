@@ -104,7 +104,7 @@ async def test_a_name_replaces_and_no_name_never_does(files, tables):
 
 async def test_a_sites_values_become_cells():
     row = [Decimal("19.90"), Decimal("1234567890123456.78"), datetime.date(2024, 1, 2), True, 10**18, {"a": 1}]
-    table = await finish(unpack(await finish(pack(Table(list("abcdef"), [row])))))
+    table = await finish(unpack(await finish(pack(Table(list("abcdef"), [row]))), list))
     assert repr(table.rows) == repr([[19.9, "1234567890123456.78", "2024-01-02", 1, str(10**18), '{"a":1}']])
 
 

@@ -7,8 +7,7 @@ import zipfile
 import pytest
 
 from pagehand.assistant import AssistantError
-from pagehand.assistant.engine.files.file_types import judge
-from tests.support.files import workbook
+from tests.support.files import tables_in, workbook
 
 COLUMNS = ["Name", "Price", "Due", "Code"]
 ROWS = [["Café crème", 4.5, "2024-03-15", "00123"], ["Tea; green, hot", 1219.99, "2024-11-02", "123456789012345678"]]
@@ -21,7 +20,7 @@ GERMAN = (
 
 
 async def read(data, name="a.csv"):
-    return (await judge(name, data.encode() if isinstance(data, str) else data)).tables[0]
+    return (await tables_in(name, data.encode() if isinstance(data, str) else data))[0]
 
 
 async def column(*cells):
@@ -134,7 +133,7 @@ async def test_a_workbook_has_merged_cells_formulas_formats_and_further_sheets()
         book.worksheets()[2].hide()
 
     rows = [[None, "Group", "Sum", "Zip", "Sold"], [None] * 4 + [True], [None] * 4 + [False]]
-    stock, more = (await judge("a.xlsx", workbook(fill, Stock=rows, More=[["x"], [1]], Secret=[["y"]]))).tables
+    stock, more = await tables_in("a.xlsx", workbook(fill, Stock=rows, More=[["x"], [1]], Secret=[["y"]]))
     assert stock.rows == [["Drinks", "3", "00123", "TRUE"], ["Drinks", "#DIV/0!", "45678", "FALSE"]]
     assert (stock.notes, more.name, more.rows) == (["The hidden sheet “Secret” is left out."], "More", [[1]])
 

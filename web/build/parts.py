@@ -45,7 +45,8 @@ PARTS = {
     "page_tables": Part(("pagehand.page.tables", "pagehand.tables.reading"), builds_on="page"),
     "page_files": Part(("pagehand.page.fill.files",), builds_on="page"),
     "page_grids": Part(("pagehand.page.grids",), builds_on="page"),
-    # These four are for a page that runs its own turns. Otherwise the server does their work.
+    # These are for a page that runs its own turns, whose worker loads the last four. A server needs none of them.
+    "worker": Part(("pagehand.browser._ffi.worker",), builds_on="panel"),
     "queries": Part(("pagehand.tables.query",), builds_on="panel"),
     "exports": Part(("pagehand.tables.export",), builds_on="panel", wheels=("xlsxwriter",)),
     "texts": Part(("pagehand.tables.reading.text",), builds_on="panel", wheels=("chardet",), all_of="encodings"),

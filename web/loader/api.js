@@ -5,6 +5,7 @@ import { nextTask } from "./document.js";
 import { failureNotice } from "./failure-notice.js";
 import { createHost } from "./host.js";
 import { N_ } from "./messages.js";
+import { partsForPython } from "./parts.js";
 import { tagPrograms } from "./tag-programs.js";
 
 /** In the snapshot, so they answer at once. */
@@ -58,10 +59,7 @@ export function connect({ pyodide, parts }, language, version, pinKey, onDeath) 
     /** @param {Element} panel @param {string} message @param {string} buttonLabel */
     explainOnCrash: (panel, message, buttonLabel) => onCrash(() => panel.before(failureNotice(message, buttonLabel))),
     nextTask,
-    loadPart: (/** @type {string} */ name) => parts.load(name),
-    baseOfPart: (/** @type {string} */ name) => parts.baseOf(name),
-    partScript: (/** @type {string} */ name) => parts.scripts.get(name),
-    loadLibraryNow: (/** @type {string} */ wantedModule) => parts.loadLibraryNow(wantedModule),
+    ...partsForPython(parts),
   });
   const attach = pyodide.runPython(`__import__("pagehand.browser.api").browser.api.attach`);
   const handle = attach(host, boundary);

@@ -3,7 +3,7 @@
 
 import { connect } from "./api.js";
 import { Assets } from "./assets.js";
-import { adopt, startInterpreter } from "./interpreter.js";
+import { adopt, bestSnapshot, startInterpreter } from "./interpreter.js";
 import { PageLanguage } from "./language.js";
 import { JOB_BAR_KEY } from "./parts.js";
 
@@ -50,24 +50,13 @@ async function startOwnInterpreter(assets, wantedParts) {
     if (await job.runErrand()) await new Promise((resolve) => setTimeout(resolve, LONGEST_LEAVING_MS));
     job.hastenCollection();
   }
-  const wasm = assets.wasm("wasm");
-  wasm.catch(() => {}); // The interpreter hears of it when it needs the module.
-  // The snapshots are listed from the smallest up, and the last that holds no unwanted part is the best.
-  const [name, facts] = Object.entries(assets.build.snapshots)
-    .filter(([, { parts }]) => parts.every((part) => wantedParts.has(part)))
-    .reverse()[0];
-  const snapshot = { facts, bytes: assets.bytes(name) };
-  snapshot.bytes.catch(() => {}); // The interpreter hears of it later, and starts the slow way.
+  const starting = startInterpreter(assets, wantedParts);
+  const [, { parts }] = bestSnapshot(assets.build, wantedParts);
   for (const part of [...wantedParts, ...(hasJob ? ["jobs"] : [])]) {
-    if (!facts.parts.includes(part)) assets.prefetch(`${part}_python`);
+    if (!parts.includes(part)) assets.prefetch(`${part}_python`);
     if (`${part}_script` in assets.build.files) assets.module(`${part}_script`).catch(() => {});
   }
-  const [{ loadPyodide }, { default: createModule }] = await Promise.all([
-    assets.module("pyodide"),
-    assets.module("emscripten"),
-    assets.checkWasmType(),
-  ]);
-  return startInterpreter(assets, { loadPyodide, createModule, wasm, snapshot });
+  return starting;
 }
 
 function isInJob() {

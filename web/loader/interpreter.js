@@ -8,7 +8,7 @@ import { restoreMemory } from "./snapshot.js";
 /**
  * @typedef {import("./assets.js").Assets} Assets
  * @typedef {{pyodide: any, parts: Parts}} Interpreter
- * @typedef {{facts: import("./assets.js").SnapshotFacts, bytes: Promise<Uint8Array>}} Snapshot
+ * @typedef {{facts: import("./assets.js").SnapshotFacts, bytes: Promise<Uint8Array>, isIos: boolean}} Snapshot
  * @typedef {object} Downloads
  * @property {Function} loadPyodide
  * @property {Function} createModule Emscripten's
@@ -16,8 +16,34 @@ import { restoreMemory } from "./snapshot.js";
  * @property {Snapshot} snapshot so may this
  */
 
-/** Start the page's own interpreter. @param {Assets} assets @param {Downloads} downloads @returns {Promise<Interpreter>} */
-export async function startInterpreter(assets, downloads) {
+/** Only a page can tell, and not its worker. */
+export const isOnIos = () => navigator.vendor?.startsWith("Apple") && navigator.maxTouchPoints > 0;
+
+/**
+ * The snapshots are listed from the smallest up, and the last that holds no unwanted part is the best.
+ * @param {Assets["build"]} build @param {Set<string>} wantedParts
+ */
+export const bestSnapshot = ({ snapshots }, wantedParts) =>
+  Object.entries(snapshots)
+    .filter(([, { parts }]) => parts.every((part) => wantedParts.has(part)))
+    .reverse()[0];
+
+/**
+ * Ask for all of an interpreter's files at once, and start it.
+ * @param {Assets} assets @param {Set<string>} wantedParts @returns {Promise<Interpreter>}
+ */
+export async function startInterpreter(assets, wantedParts, isIos = isOnIos()) {
+  const wasm = assets.wasm("wasm");
+  wasm.catch(() => {}); // We hear of it when we need the module.
+  const [name, facts] = bestSnapshot(assets.build, wantedParts);
+  const snapshot = { facts, bytes: assets.bytes(name), isIos };
+  snapshot.bytes.catch(() => {}); // We hear of it below, and start the slow way.
+  const [{ loadPyodide }, { default: createModule }] = await Promise.all([
+    assets.module("pyodide"),
+    assets.module("emscripten"),
+    assets.checkWasmType(),
+  ]);
+  const downloads = { loadPyodide, createModule, wasm, snapshot };
   try {
     return await fromSnapshot(assets, downloads);
   } catch (error) {
@@ -65,12 +91,11 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
           instantiate(imports, receive).catch(reject);
         });
       if (!snapshot) return createModule(settings);
-      const { facts } = snapshot;
       // The module is instantiated while the snapshot is still arriving.
       const [module, bytes] = await Promise.all([createModule(settings), snapshot.bytes]);
       assets.report("start");
       await nextTask();
-      restore(module, env, bytes, facts);
+      restore(module, env, bytes, snapshot);
       await nextTask();
       // The browser compiles each wasm function at its first call. Pyodide's start would wait for all of Python's
       // compiler and its main loop in one long task, so they get a task of their own.
@@ -93,9 +118,9 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
 
 /**
  * Put the snapshot in place, but for what the build machine decided and this browser must decide for itself.
- * @param {any} module Emscripten's @param {any} env its imports @param {Uint8Array} bytes @param {Snapshot["facts"]} facts
+ * @param {any} module Emscripten's @param {any} env its imports @param {Uint8Array} bytes @param {Snapshot} snapshot
  */
-function restore(module, env, bytes, { checksum, memorySize, runSync }) {
+function restore(module, env, bytes, { facts: { checksum, memorySize, runSync }, isIos }) {
   if (memorySize > module.HEAPU8.length) module.growMemory(memorySize);
   const memory = module.HEAPU32;
   // Python calls its C functions through wasm where the engine can check their types, and else through JavaScript,
@@ -106,7 +131,6 @@ function restore(module, env, bytes, { checksum, memorySize, runSync }) {
     throw new Error("It is damaged or from another build.");
   }
   // Some releases of iOS crash on the wasm one (WebKit bug 293113), and zero chooses JavaScript's.
-  const isIos = navigator.vendor?.startsWith("Apple") && navigator.maxTouchPoints > 0;
   memory[trampolineAt] = isIos ? 0 : trampoline;
   // `run_sync`, and with it `time.sleep`, can wait only where the engine can suspend wasm.
   memory[runSync.at] = module.jspiSupported ? runSync.suspending : runSync.refusing;

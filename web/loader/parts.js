@@ -10,6 +10,15 @@ const STANDARD_LIBRARY = "/lib/python314.zip";
 const WHEELS_FOLDER = "/lib/pagehand-wheels";
 const PARTS_FOLDER = "/lib/pagehand-parts";
 
+/** What `pagehand/browser/_ffi/parts.py` may ask of JavaScript. @param {Parts} parts */
+export const partsForPython = (parts) => ({
+  loadPart: (/** @type {string} */ name) => parts.load(name),
+  baseOfPart: (/** @type {string} */ name) => parts.baseOf(name),
+  partScript: (/** @type {string} */ name) => parts.scripts.get(name),
+  loadLibraryNow: (/** @type {string} */ wantedModule) => parts.loadLibraryNow(wantedModule),
+  originOfParts: () => parts.origin(),
+});
+
 /** The parts of one interpreter. Each is fetched at most once, unless that fails. */
 export class Parts {
   /** The exports of each part's JavaScript, once it is loaded. @type {Map<string, object>} */
@@ -41,6 +50,11 @@ export class Parts {
   /** The part that is fetched with this one, if any. @param {string} name */
   baseOf(name) {
     return this.#assets.build.buildsOn[name] ?? undefined;
+  }
+
+  /** What a worker needs to start from the same files. */
+  origin() {
+    return { build: this.#assets.build, baseUrl: this.#assets.baseUrl, parts: [...this.#present] };
   }
 
   /** Fetch the library while the page waits, for an import that no part can serve. @param {string} wantedModule */

@@ -29,6 +29,10 @@ async def _nothing_to_load(part: str) -> None:
     pass
 
 
+async def _no_worker(*work: Any) -> Any:
+    return None
+
+
 @dataclass(slots=True)
 class Platform:
     """The services that the core needs from wherever it runs."""
@@ -47,6 +51,8 @@ class Platform:
     #: Gets a part of the bundle, as `web/build/parts.py` names it. Await this before importing that part's modules.
     load_part: Callable[[str], Awaitable[None]] = _nothing_to_load
     has_threads: bool = True
+    #: Calls `tables.work.finish_here` in another interpreter. It gives None where there can be none.
+    run_in_worker: Callable[..., Awaitable[Any]] = _no_worker
     #: Lets the page answer its user in the middle of synchronous code, where the browser can suspend that.
     pause: Callable[[], None] = lambda: None
     #: How the platform's own types become JSON data.

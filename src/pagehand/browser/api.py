@@ -45,10 +45,18 @@ def attach(js_host: Any, boundary: Any) -> int:
     platform.matcher, platform.call_later, platform.mark_title = _matcher, bridge.call_later, title.mark
     platform.watch_navigation, platform.navigation_under_way = watch_navigation, navigation_under_way
     platform.load_part, platform.has_threads, platform.pause = load_part, False, pause
+    platform.run_in_worker = _run_in_worker
     platform.json_adapters[type(jsnull)] = lambda _: None
     logging.getLogger("pagehand").addHandler(_Console(logging.WARNING))
     disposed_stand_in()
     return ExposedObject(None, _METHODS).handle
+
+
+async def _run_in_worker(*work: Any) -> Any:
+    await load_part("worker")
+    from pagehand.browser._ffi.worker import run
+
+    return await run(*work)
 
 
 def _matcher(pattern: str, flags: str) -> Matcher:

@@ -13,7 +13,7 @@ import xlsxwriter
 
 from pagehand.tables.packing import unpack
 from pagehand.tables.table import Cell, Table, TableError
-from pagehand.tables.work import Work, batches, pauser
+from pagehand.tables.work import Work, batches
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -37,21 +37,10 @@ def _inert(cell: Cell) -> Cell:
     return f"'{cell}" if is_formula else cell
 
 
-class _PausingFile(io.BytesIO):
-    """The library compresses the whole workbook in one call, and its writes are our only chance to pause."""
-
-    def __init__(self) -> None:
-        self._pause_if_due = pauser()
-
-    def write(self, data: Any, /) -> int:
-        self._pause_if_due()
-        return super().write(data)
-
-
 def write_xlsx(data: bytes) -> Work[bytes]:
     """The packed table as a workbook, with numbers as numbers, dates as dates, and a header that stays in view."""
     table = yield from unpack(data)
-    with xlsxwriter.Workbook(file := _PausingFile(), {"constant_memory": True}) as book:
+    with xlsxwriter.Workbook(file := io.BytesIO(), {"constant_memory": True}) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         dates = [book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")]
         for place, column in enumerate(table.columns):

@@ -7,7 +7,7 @@ its summary. Each further line is a list of some rows, so that nobody has to par
 import datetime
 import math
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -66,15 +66,15 @@ def pack(table: Table) -> Work[bytes]:
     return b"".join([*pieces, compressor.flush()])
 
 
-def unpack(data: bytes) -> Work[Table]:
-    """Raises TableError for anything but what `pack` wrote."""
+def unpack(data: bytes, as_row: Callable[[list[Cell]], Sequence[Cell]] = tuple) -> Work[Table]:
+    """Raises TableError for anything but what `pack` wrote. A host's code is given rows that are lists."""
     lines = _lines(data)
     head = _checked_head(next(lines, None))
-    rows: list[list[Cell]] = []
+    rows: list[Sequence[Cell]] = []
     for batch in lines:
         if not isinstance(batch, list) or not all(isinstance(row, list) for row in batch):
             raise _damaged()
-        rows += batch
+        rows += map(as_row, batch)
         check_shape(len(rows), len(head["columns"]))
         yield
     if len(rows) != head.get("row_count"):

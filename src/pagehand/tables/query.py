@@ -16,7 +16,6 @@ from pagehand.tables.packing import EXACT_DIGITS, pack, unpack
 from pagehand.tables.table import MAX_BYTES, MAX_COLUMNS, Cell, Table, TableError, check_shape, too_large
 from pagehand.tables.work import CELLS_AT_ONCE, Work, batches, pauser
 
-MAX_SQL_CHARS = 20_000
 MAX_SECONDS = 5
 #: The longest text that a query can read or make, and the largest row that it can sort.
 MAX_VALUE_BYTES = 200_000
@@ -27,14 +26,6 @@ _STEPS_BETWEEN_CHECKS = 2000
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
 _QUOTED = re.compile(r"""'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|"((?:[^"]|"")*)\"""", re.DOTALL)
-
-
-def names_used(sql: str, names: Sequence[str]) -> list[str]:
-    """Those of the tables' names that occur in the query. A query cannot read a table without naming it."""
-    if not isinstance(sql, str) or len(sql) > MAX_SQL_CHARS:
-        raise TableError(f"A query must be text of at most {MAX_SQL_CHARS:,} characters.")
-    words = set(re.findall(r"\w+", sql.lower()))
-    return [name for name in names if name in words]
 
 
 def select(sql: str, tables: Mapping[str, bytes], all_names: Sequence[str]) -> Work[bytes]:
@@ -117,11 +108,11 @@ def _run(database: sqlite3.Connection, sql: str) -> Work[Table]:
     if cursor.description is None:
         raise TableError("The query must be one SELECT.")
     columns = [description[0] for description in cursor.description]
-    rows: list[list[Cell]] = []
+    rows: list[Sequence[Cell]] = []
     room = MAX_BYTES
     while batch := cursor.fetchmany(min(100, CELLS_AT_ONCE // len(columns))):
         left -= time.monotonic() - started
-        rows += [[_result_cell(cell) for cell in row] for row in batch]
+        rows += [tuple(map(_result_cell, row)) for row in batch]
         check_shape(len(rows), len(columns))
         if (room := room - sum(len(cell) for row in batch for cell in row if type(cell) is str)) < 0:
             raise too_large()

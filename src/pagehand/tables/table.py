@@ -15,6 +15,7 @@ MAX_COLUMNS = 200
 #: The most that one table may take up as JSON.
 MAX_BYTES = 50_000_000
 MAX_NAME_CHARS = 100
+MAX_SQL_CHARS = 20_000
 #: How many rows a model is shown of a table that it can query, and how much of each cell.
 FIRST_ROWS, FIRST_ROWS_CELL_CHARS = 5, 100
 #: No answer to a model holds more characters of rows than this.
@@ -90,6 +91,14 @@ class Table:
 def table_name(words: str) -> str:
     """The words in lower case, with `_` for each run of characters that are neither letters nor digits."""
     return re.sub(r"[\W_]+", "_", words.lower()).strip("_")[:MAX_NAME_CHARS] or "table_1"
+
+
+def names_used(sql: str, names: Sequence[str]) -> list[str]:
+    """Those of the tables' names that occur in the query. A query cannot read a table without naming it."""
+    if not isinstance(sql, str) or len(sql) > MAX_SQL_CHARS:
+        raise TableError(f"A query must be text of at most {MAX_SQL_CHARS:,} characters.")
+    words = set(re.findall(r"\w+", sql.lower()))
+    return [name for name in names if name in words]
 
 
 def unique(name: str, taken: Iterable[str]) -> str:

@@ -1,6 +1,8 @@
 """The rule: work on a large table never holds up a server's event loop, or a page.
 
-Such work is written as a generator, which yields wherever it could pause, and returns its result.
+Such work is written as a generator, which yields wherever it could pause, and returns its result. It keeps its rows
+as tuples, which Python's garbage collector soon stops watching. So many lists would set off one full collection after
+another, and each of those stops every thread.
 """
 
 import asyncio
@@ -10,8 +12,9 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from contextvars import copy_context
 from functools import cache
+from importlib import import_module
 from itertools import islice
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from pagehand._shared.platform import platform
 
@@ -46,6 +49,27 @@ async def finish(work: Work[T]) -> T:
                 return result[0]
     finally:
         given_up.set()
+
+
+async def finish_apart(part: str, function: str, *values: object) -> Any:
+    """As `finish`, for work that calls a library, which cannot yield. A page gives it to a worker, if it may have one.
+
+    `function` is a dotted name within this package, and `part` the part of the bundle that holds it. Only the
+    interpreter that does the work loads that.
+    """
+    result = await platform.run_in_worker(part, function, *values)
+    return await finish_here(part, function, *values) if result is None else result
+
+
+async def finish_here(part: str, function: str, *values: object) -> Any:
+    """As `finish_apart`, in this interpreter."""
+    await platform.load_part(part)
+
+    def work() -> Work[Any]:
+        module, _, name = function.rpartition(".")
+        return (yield from getattr(import_module(f"pagehand.tables.{module}"), name)(*values))
+
+    return await finish(work())
 
 
 @cache

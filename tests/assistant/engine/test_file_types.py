@@ -2,7 +2,7 @@ import pytest
 
 from pagehand.assistant import AssistantError
 from pagehand.assistant.engine.files.file_types import judge, plain_name
-from tests.support.files import CSV, PDF, PNG
+from tests.support.files import CSV, PDF, PNG, tables_in
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ async def test_text_is_text_however_it_begins_or_is_encoded(text, encoding):
 
 
 async def test_an_accent_that_comes_late_is_still_read():
-    [table] = (await judge("a.csv", ("plain name\n" * 30_000 + "Zoë").encode())).tables
+    [table] = await tables_in("a.csv", ("plain name\n" * 30_000 + "Zoë").encode())
     assert table.rows[-1] == ["Zoë"]
 
 

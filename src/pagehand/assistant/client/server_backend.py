@@ -1,5 +1,6 @@
 """The backend for `pagehand.server`, over the HTTP seam. No request is ever sent twice from here."""
 
+import asyncio
 from binascii import b2a_base64
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -143,11 +144,11 @@ class ServerBackend:
             return await response.read(MAX_RESPONSE_BYTES)
 
     async def save_table(self, conversation_id: str, name: str | None, table: bytes) -> dict[str, Any]:
-        body = {"name": name, "data": b2a_base64(table, newline=False).decode()}
+        body = {"name": name, "data": await _as_base64(table)}
         return await self._ask("POST", _path(conversation_id, "/tables"), body, dict)
 
     async def _upload(self, conversation_id: str, fields: dict[str, Any], data: bytes) -> Attachment:
-        body = fields | {"data": b2a_base64(data, newline=False).decode()}
+        body = fields | {"data": await _as_base64(data)}
         return await self._ask("POST", _path(conversation_id, "/attachments"), body, Attachment.from_json)
 
     async def _claim(self, conversation_id: str, body: dict[str, Any]) -> bool:
@@ -209,6 +210,13 @@ class _SilenceWatch:
         async for chunk in chunks:
             self._heard = True
             yield chunk
+
+
+async def _as_base64(data: bytes) -> str:
+    """Encoding a large file takes about as long as sending it, so the page gets a turn in between."""
+    text = b2a_base64(data, newline=False).decode()
+    await asyncio.sleep(0)
+    return text
 
 
 def _path(conversation_id: str, suffix: str = "") -> str:

@@ -15,6 +15,8 @@ from pagehand.model.outcomes import TransportError
 
 # Reading a burst whole would freeze the page, so the browser gets a turn after each slice.
 _SLICE_BYTES = 8192
+# The page stands still while `fetch` copies a text, but not while it reads a blob.
+_LONG_BODY_CHARS = 1_000_000
 # A browser does not tell scripts which of these it was.
 _NOT_SENT = N_(
     "The request could not be sent: the server is unreachable, its CORS headers do not allow this page, "
@@ -43,7 +45,7 @@ class FetchClient:
         options.signal = controller.signal
         options.pagehand = True  # No step on the page waits for our own requests, or holds them.
         if body is not None:
-            options.body = body
+            options.body = body if len(body) < _LONG_BODY_CHARS else js.Blob.new(js.Array.of(body))
         stop_listening = signal.on_abort(lambda: controller.abort()) if signal else None
         try:
             response = await _settled(js.fetch(url, options), signal, gettext(_NOT_SENT))

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from pagehand._shared.schema.wording import clip
 from pagehand.messages import gettext, ngettext
-from pagehand.tables.reading.dates import SHORT_YEAR, Date, read_date
-from pagehand.tables.reading.numbers import Mark, Number, read_number
+from pagehand.tables.reading.dates import SHORT_YEAR, read_date
+from pagehand.tables.reading.numbers import Mark, read_number
 from pagehand.tables.table import Cell
 from pagehand.tables.work import Work, batches
 
@@ -31,8 +31,11 @@ class Column:
 
     def __init__(self, name: str, cells: Sequence[Cell]) -> None:
         self.name, self.cells = name, cells
-        self.numbers: dict[str, Number] = {}
-        self.dates: dict[str, Date] = {}
+        #: What each text that is a number means, by the decimal mark. It is None where it cannot be read that way.
+        self.numbers: dict[Mark, dict[Cell, Cell]] = {".": {}, ",": {}}
+        #: The same for each date, with its day first and with its month first.
+        self.dates: tuple[dict[Cell, Cell], ...] = ({}, {})
+        self.currencies: set[str] = set()
         self.others: dict[str, None] = {}
         #: The decimal marks, and the orders of day and month, that some cell needs.
         self.marks: set[Mark] = set()
@@ -41,7 +44,7 @@ class Column:
         self._counts = {"number": 0, "date": 0, "text": 0}
 
     def study(self) -> Work[None]:
-        counts, numbers, dates, others = self._counts, self.numbers, self.dates, self.others
+        counts, numbers, dates, others = self._counts, self.numbers["."], self.dates[0], self.others
         has_code = False
         for cells in batches(self.cells, 4):
             for cell in cells:
@@ -52,12 +55,15 @@ class Column:
                 elif cell in dates:
                     counts["date"] += 1
                 elif cell not in others and (number := read_number(cell)):
-                    numbers[cell], has_code = number, has_code or number.is_code
+                    numbers[cell], self.numbers[","][cell] = number.with_point, number.with_comma
+                    has_code |= number.is_code
+                    if number.currency:
+                        self.currencies.add(number.currency)
                     counts["number"] += 1
                     if (number.with_point is None) != (number.with_comma is None):
                         self.marks.add("." if number.with_comma is None else ",")
                 elif cell not in others and (date := read_date(cell)):
-                    dates[cell] = date
+                    dates[cell], self.dates[1][cell] = date
                     counts["date"] += 1
                     if not all(date):
                         self.orders.add(0 if date.day_first else 1)
@@ -73,8 +79,8 @@ class Column:
 
     def _holds_spaced_codes(self) -> bool:
         """555 123 456 could be a number. A column of nothing else holds phone numbers or the like."""
-        return bool(self.numbers) and all(
-            len(each) >= 11 and each.replace(" ", "").isdigit() and " " in each for each in self.numbers
+        return bool(self.numbers["."]) and all(
+            len(each) >= 11 and each.replace(" ", "").isdigit() and " " in each for each in map(str, self.numbers["."])
         )
 
     def values(self, mark: Mark | None, order: int | None, notes: list[str]) -> Work[list[Cell]]:
@@ -102,8 +108,7 @@ class Column:
         return values
 
     def _as_numbers(self, mark: Mark | None, notes: list[str]) -> dict[Cell, Cell] | None:
-        unclear = (text for text, number in self.numbers.items() if number.with_point != number.with_comma)
-        if mark is None and (example := next(unclear, None)):
+        if mark is None and (example := _read_two_ways(*self.numbers.values())):
             message = gettext(
                 "The column “{column}” stays text, since the mark in {example} could be for decimals or for thousands.",
                 column=self.name,
@@ -111,13 +116,12 @@ class Column:
             )
             notes.append(message)
             return None
-        currencies = {number.currency for number in self.numbers.values() if number.currency}
-        if len(currencies) > 1:
+        if len(currencies := self.currencies) > 1:
             notes.append(gettext("The column “{column}” stays text, since it mixes currencies.", column=self.name))
             return None
         if currencies:
             notes.append(gettext("The column “{column}” is in {currency}.", column=self.name, currency=min(currencies)))
-        if odd := [*self.others, *self.dates]:
+        if odd := [*self.others, *self.dates[0]]:
             message = ngettext(
                 "In the column “{column}”, {count} cell is not a number, and stays text: {examples}.",
                 "In the column “{column}”, {count} cells are not numbers, and stay text: {examples}.",
@@ -134,11 +138,10 @@ class Column:
                 example=first[0],
             )
             notes.append(message)
-        return {text: number.value(mark or ".") for text, number in self.numbers.items()}
+        return self.numbers[mark or "."]
 
     def _as_dates(self, order: int | None, notes: list[str]) -> dict[Cell, Cell] | None:
-        unclear = (text for text, date in self.dates.items() if date.day_first != date.month_first)
-        if order is None and (example := next(unclear, None)):
+        if order is None and (example := _read_two_ways(*self.dates)):
             message = gettext(
                 "The column “{column}” stays text, since {example} could have the day or the month first.",
                 column=self.name,
@@ -152,10 +155,10 @@ class Column:
                 "In the column “{column}”, {count} cells are not dates, and stay as they are: {examples}.",
                 count,
                 column=self.name,
-                examples=_examples(str(cell) for cell in self.cells if cell is not None and cell not in self.dates),
+                examples=_examples(cell for cell in self.cells if cell is not None and cell not in self.dates[0]),
             )
             notes.append(message)
-        return {text: date[order or 0] for text, date in self.dates.items()}
+        return self.dates[order or 0]
 
 
 def only(found: set[T]) -> T | None:
@@ -163,5 +166,9 @@ def only(found: set[T]) -> T | None:
     return next(iter(found)) if len(found) == 1 else None
 
 
-def _examples(texts: Iterable[str]) -> str:
-    return ", ".join(f"“{clip(text, 30)}”" for text, _ in zip(texts, range(3), strict=False))
+def _read_two_ways(one: dict[Cell, Cell], other: dict[Cell, Cell]) -> Cell:
+    return next((text for text, value in one.items() if value != other[text]), None)
+
+
+def _examples(cells: Iterable[Cell]) -> str:
+    return ", ".join(f"“{clip(str(cell), 30)}”" for cell, _ in zip(cells, range(3), strict=False))

@@ -15,7 +15,7 @@ from pagehand.tables.reading.numbers import Mark, read_number
 from pagehand.tables.table import MAX_COLUMNS, Cell, Table, check_shape, unique
 from pagehand.tables.work import Work, batches
 
-Row = list[Cell]
+Row = Sequence[Cell]
 
 #: The header is among this many first rows.
 _TOP_ROWS = 40
@@ -60,7 +60,7 @@ def read_grid(
         values.append((yield from column.values(only(marks) if marks else mark, only(orders), notes)))
     table: list[Sequence[Cell]] = []
     for typed in batches(zip(*values, strict=True)):
-        table += map(list, typed)
+        table += typed
         yield
     if len(notes) > _MAX_NOTES:
         notes[_MAX_NOTES:] = [gettext("Further columns have notes like these.")]
@@ -69,7 +69,7 @@ def read_grid(
 
 def _tidy(cells: Sequence[Any]) -> Row:
     """The row without stray spaces, and without the empty cells at its end."""
-    row: Row = []
+    row: list[Cell] = []
     for cell in cells:
         if type(cell) is not str:
             row.append(plain_cell(cell))
@@ -81,7 +81,7 @@ def _tidy(cells: Sequence[Any]) -> Row:
         row.pop()
     if len(row) > MAX_COLUMNS:
         check_shape(0, _filled(row))
-    return row
+    return tuple(row)
 
 
 def _split_at_header(rows: list[Row], notes: list[str]) -> tuple[Row, list[Row]]:

@@ -32,9 +32,6 @@ class Number(NamedTuple):
     #: Whether a number would lose something of it, as of 00123, a phone number or an id of 18 digits.
     is_code: bool = False
 
-    def value(self, mark: Mark) -> Cell:
-        return self.with_point if mark == "." else self.with_comma
-
 
 _CODE = Number(None, None, is_code=True)
 

@@ -6,11 +6,13 @@ import re
 import string
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import chardet
 
 from pagehand.messages import gettext
+from pagehand.tables.packing import pack
 from pagehand.tables.reading.grid import read_grid
 from pagehand.tables.table import Table, TableError
 from pagehand.tables.work import Work
@@ -27,9 +29,40 @@ _DECIMAL_COMMAS = re.compile(r"[^,\n]+\n(?:-?[\d.]*(?:,\d\d?)?\n)*")
 _HEADING = re.compile(r"[^\W\d][^{}<>=]{0,60}(?<![.!;:])|")
 #: A row that is added after the file's last. If it does not come out as a row, a quote has swallowed it.
 _END = "\uffff"
+# Text has no control characters but tabs, line ends, escapes, and the mark with which old Windows programs end a file.
+_CONTROL_CHARACTERS = [chr(code) for code in (*range(0x09), *range(0x0E, 0x1A))]
+_WEB_PAGE = re.compile(
+    r"(?:\s++|<\?.*?\?>|<!--.*?-->)*+<(?:!doctype\s+)?(?:\w+:)?(?:html|svg|head|body|script|iframe|meta)[\s>/]",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
-def decode(data: bytes) -> tuple[str, str] | None:
+def read_text_file(data: bytes, is_named_as_table: bool) -> Work[tuple[bytes, tuple[bytes, ...]]]:
+    """The file as UTF-8, and its packed table if it holds one. Raises TableError unless it is plain text."""
+    text, encoding = _decode(data) or (None, "")
+    yield
+    if text is None or any(character in text for character in _CONTROL_CHARACTERS):
+        raise TableError(
+            gettext(
+                "It holds bytes that are not text. "
+                "Attach an image (JPEG, PNG, GIF or WebP), a PDF, a spreadsheet or a text file."
+            )
+        )
+    text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    if _WEB_PAGE.match(text):
+        raise TableError(gettext("HTML and SVG can hold scripts. Attach a screenshot or a PDF of it."))
+    if text.isspace() or not text:
+        raise TableError(gettext("It is empty."))
+    yield
+    if not (table := (yield from _read_delimited(text, is_named_as_table))):
+        return text.encode(), ()
+    if not data.isascii() and not encoding.lower().startswith("utf"):
+        note = gettext("The file does not state its encoding, and was read as {encoding}.", encoding=encoding)
+        table = replace(table, notes=[*table.notes, note])
+    return text.encode(), ((yield from pack(table)),)
+
+
+def _decode(data: bytes) -> tuple[str, str] | None:
     """The text and the name of its encoding, or None if the bytes are no text."""
     era = chardet.EncodingEra.MODERN_WEB
     guesses = chardet.detect_all(_telling(data), ignore_threshold=True, encoding_era=era, prefer_superset=True)
@@ -51,7 +84,7 @@ def _telling(data: bytes) -> bytes:
     return b" %b " % b" ".join(words)
 
 
-def read_delimited(text: str, *, is_named_as_table: bool) -> Work[Table | None]:
+def _read_delimited(text: str, is_named_as_table: bool) -> Work[Table | None]:
     """None for a text that is no table. Unless its file's name says that it is one, it has to look the part."""
     if fenced := _FENCE.fullmatch(text):
         text = fenced[1]

@@ -12,16 +12,17 @@ from typing import Any
 import python_calamine as calamine
 
 from pagehand.messages import gettext
+from pagehand.tables.packing import pack
 from pagehand.tables.reading.grid import read_grid
 from pagehand.tables.reading.sheet_xml import Findings, inspect_archive
-from pagehand.tables.table import MAX_COLUMNS, MAX_ROWS, Table, TableError
+from pagehand.tables.table import MAX_COLUMNS, MAX_ROWS, TableError
 from pagehand.tables.work import Work
 
 MAX_SHEETS = 50
 
 
-def read_workbook(data: bytes) -> Work[list[Table]]:
-    """A table for each visible sheet that holds anything, under the sheet's name."""
+def read_workbook(data: bytes) -> Work[list[bytes]]:
+    """A packed table for each visible sheet that holds anything, under the sheet's name."""
     tables, hidden = [], []
     try:
         findings = (yield from inspect_archive(data)) if data.startswith(b"PK") else Findings()
@@ -50,7 +51,10 @@ def read_workbook(data: bytes) -> Work[list[Table]]:
         raise TableError(_unreadable()) from None
     if not tables:
         raise TableError(gettext("It is empty."))
-    return [replace(tables[0], notes=[*tables[0].notes, *hidden]), *tables[1:]]
+    packed = []
+    for table in (replace(tables[0], notes=[*tables[0].notes, *hidden]), *tables[1:]):
+        packed.append((yield from pack(table)))
+    return packed
 
 
 def _unreadable() -> str:

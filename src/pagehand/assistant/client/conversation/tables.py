@@ -24,7 +24,7 @@ class BackendTables:
         from pagehand.tables.packing import unpack
         from pagehand.tables.work import finish
 
-        return await finish(unpack(await self._ask(lambda: self._backend.query_tables(self._id, sql))))
+        return await finish(unpack(await self._ask(lambda: self._backend.query_tables(self._id, sql)), list))
 
     async def save(self, name: str | None, table: "Table") -> dict[str, Any]:
         await platform.load_part("tables")

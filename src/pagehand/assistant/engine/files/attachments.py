@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from pagehand._shared import jsondata
 from pagehand._shared.ids import new_id
@@ -23,9 +23,6 @@ from pagehand.assistant.protocol.fields import has_passed, timestamp
 from pagehand.assistant.protocol.records import ConversationRecord, Message
 from pagehand.assistant.storage.attachments import AttachmentStorage, StoredAttachment
 from pagehand.messages import N_, gettext
-
-if TYPE_CHECKING:
-    from pagehand.tables import Table
 
 UNSENT_TTL_MS = 24 * 3_600_000
 MAX_FILES_PER_USER = 500
@@ -176,22 +173,17 @@ class Attachments:
         }
 
     async def _table_files(
-        self, owner: Owner, conversation_id: str, file: Attachment, tables: "Sequence[Table]"
+        self, owner: Owner, conversation_id: str, file: Attachment, tables: Sequence[bytes]
     ) -> list[AttachedFile]:
         """The first table is named after the file, and each further one after its sheet too."""
-        from pagehand.tables.packing import pack
-        from pagehand.tables.table import TableError, table_name, unique
-        from pagehand.tables.work import finish
+        from pagehand.tables.packing import name_of
+        from pagehand.tables.table import table_name, unique
 
         others = (await self._unexpired(owner, conversation_id)).values()
         taken, stem = [each.name for each in others if each.media_type == TABLE_TYPE], file.name.rsplit(".", 1)[0]
         files = []
-        for place, table in enumerate(tables):
-            taken.append(unique(table_name(f"{stem} {table.name}" if place else stem), taken))
-            try:
-                packed = await finish(pack(table))
-            except TableError as error:
-                raise refused_file(file.name, error.for_user) from None
+        for place, packed in enumerate(tables):
+            taken.append(unique(table_name(f"{stem} {name_of(packed)}" if place else stem), taken))
             files.append(AttachedFile(Attachment(_table_id(file, place), taken[-1], TABLE_TYPE, len(packed)), packed))
         return files
 

@@ -5,8 +5,7 @@ Its name counts only where the content cannot tell: a single column of words is 
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pagehand._shared import jsondata
 from pagehand._shared.platform import platform
@@ -20,11 +19,7 @@ from pagehand.assistant.protocol.attachments import (
     too_large,
 )
 from pagehand.gate.definition import ActionError
-from pagehand.messages import N_, gettext
-
-if TYPE_CHECKING:
-    from pagehand.tables import Table
-    from pagehand.tables.work import Work
+from pagehand.messages import gettext
 
 MAX_TEXT_CHARS = 100_000
 MAX_NAME_CHARS = 200
@@ -41,25 +36,16 @@ _SIGNATURES = {
     "application/pdf": rb"(\xef\xbb\xbf)?\s{0,100}%PDF-\d\.\d.*?\d\s+obj",
 }
 _OFFICE_FILE = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0")
-# Text has no control characters but tabs, line ends, escapes, and the mark with which old Windows programs end a file.
-_CONTROL_CHARACTERS = [chr(code) for code in (*range(0x09), *range(0x0E, 0x1A))]
-_WEB_PAGE = re.compile(
-    r"(?:\s++|<\?.*?\?>|<!--.*?-->)*+<(?:!doctype\s+)?(?:\w+:)?(?:html|svg|head|body|script|iframe|meta)[\s>/]",
-    re.IGNORECASE | re.DOTALL,
-)
 # Control characters, and those that turn the direction of text, with which "exe.txt" can be made to read "txt.exe".
 _UNSAFE_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_NOT_TEXT = N_(
-    "It holds bytes that are not text. Attach an image (JPEG, PNG, GIF or WebP), a PDF, a spreadsheet or a text file."
-)
 
 
 class Judged(NamedTuple):
-    """A file's media type, the content to store, and its tables. Those of a workbook have their sheets' names."""
+    """A file's media type, the content to store, and its packed tables. A workbook's have their sheets' names."""
 
     media_type: str
     content: bytes
-    tables: "Sequence[Table]" = ()
+    tables: Sequence[bytes] = ()
 
 
 def plain_name(name: str) -> str:
@@ -97,39 +83,13 @@ async def _read(name: str, data: bytes) -> Judged:
             if len(data) > MAX_PICTURE_BYTES:
                 raise ActionError(too_large(MAX_PICTURE_BYTES), reason=_TOO_LARGE)
             return Judged(media_type, data)
-    is_workbook = _OFFICE_FILE.match(data)
-    await platform.load_part("workbooks" if is_workbook else "texts")
-    from pagehand.tables.work import finish
+    await platform.load_part("tables")
+    from pagehand.tables.work import finish_apart
 
-    return await finish(_as_workbook(data) if is_workbook else _as_text(name, data))
-
-
-def _as_workbook(data: bytes) -> "Work[Judged]":
-    from pagehand.tables.reading.workbook import read_workbook
-
-    return Judged(WORKBOOK_TYPE, data, (yield from read_workbook(data)))
-
-
-def _as_text(name: str, data: bytes) -> "Work[Judged]":
-    from pagehand.tables.reading.text import decode, read_delimited
-
-    if (decoded := decode(data)) is None:
-        raise ActionError(gettext(_NOT_TEXT))
-    yield
-    text, encoding = decoded[0].replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"), decoded[1]
-    if any(character in text for character in _CONTROL_CHARACTERS):
-        raise ActionError(gettext(_NOT_TEXT))
-    if _WEB_PAGE.match(text):
-        raise ActionError(gettext("HTML and SVG can hold scripts. Attach a screenshot or a PDF of it."))
-    if text.isspace() or not text:
-        raise ActionError(gettext("It is empty."))
-    yield
-    if table := (yield from read_delimited(text, is_named_as_table=is_named_as_table(name))):
-        if not data.isascii() and not encoding.lower().startswith("utf"):
-            note = gettext("The file does not state its encoding, and was read as {encoding}.", encoding=encoding)
-            table = replace(table, notes=[*table.notes, note])
-        return Judged(TEXT_TYPE, text.encode(), [table])
-    if len(text) > MAX_TEXT_CHARS:
+    if _OFFICE_FILE.match(data):
+        return Judged(WORKBOOK_TYPE, data, await finish_apart("workbooks", "reading.workbook.read_workbook", data))
+    text, tables = await finish_apart("texts", "reading.text.read_text_file", data, is_named_as_table(name))
+    if not tables and len(text.decode()) > MAX_TEXT_CHARS:
         because = gettext("Its text is longer than the limit of {limit:,} characters.", limit=MAX_TEXT_CHARS)
         raise ActionError(because, reason=_TOO_LARGE)
-    return Judged(TEXT_TYPE, text.encode())
+    return Judged(TEXT_TYPE, text, tables)

@@ -6,7 +6,7 @@ downloads the code for tables only when one is used, so that is imported where i
 
 import time
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pagehand._shared.ids import new_id
 from pagehand._shared.platform import platform
@@ -42,18 +42,18 @@ class StoredTables:
         from pagehand.tables.packing import unpack
         from pagehand.tables.work import finish
 
-        return await finish(unpack(packed))
+        return await finish(unpack(packed, list))
 
     async def query_packed(self, sql: str) -> bytes:
         """As `query`, in the form of `pagehand.tables.packing`."""
-        await platform.load_part("queries")
-        from pagehand.tables.query import names_used, select
-        from pagehand.tables.work import finish
+        await platform.load_part("tables")
+        from pagehand.tables.table import names_used
+        from pagehand.tables.work import finish_apart
 
         with _as_table_error():
             known = await self.by_name()
             used = {name: await self._files.read(*self._place, known[name].id) for name in names_used(sql, list(known))}
-        return await finish(select(sql, used, list(known)))
+        return cast(bytes, await finish_apart("queries", "query.select", sql, used, list(known)))
 
     async def save(self, name: str | None, table: "Table") -> dict[str, Any]:
         await platform.load_part("tables")
@@ -89,12 +89,11 @@ class StoredTables:
 
     async def write_file(self, file_name: str, packed: bytes) -> Attachment:
         """Store the table as a .csv or an .xlsx file, which the user can download."""
-        await platform.load_part("exports")
-        from pagehand.tables.export import write_csv, write_xlsx
-        from pagehand.tables.work import finish
+        await platform.load_part("tables")
+        from pagehand.tables.work import finish_apart
 
         is_text = file_name.lower().endswith(".csv")
-        data = await finish(write_csv(packed) if is_text else write_xlsx(packed))
+        data = await finish_apart("exports", "export.write_csv" if is_text else "export.write_xlsx", packed)
         file = Attachment(new_id("file_"), plain_name(file_name), TEXT_TYPE if is_text else WORKBOOK_TYPE, len(data))
         with _as_table_error():
             await self._files.add(*self._place, file, data)

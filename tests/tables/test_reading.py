@@ -82,6 +82,8 @@ async def test_delimited_text_is_a_table_whatever_its_ending():
         ("Name,2023,2024\nTea,5,6\n", ["Name", "2023", "2024"], [["Tea", 5, 6]], ""),
         ("Firm,Sales\nShell,5\nTotal,6\n", ["Firm", "Sales"], [["Shell", 5], ["Total", 6]], ""),
         ("a,Due\nx,45366\n", ["a", "Due"], [["x", 45366]], "45366 may be a date"),
+        ("a,Since\nx,45366\n", ["a", "Since"], [["x", 45366]], "45366 may be a date"),
+        ("a,b\n\x1b[1;31mx\x1b[0m,\x1b[32m5\x1b[0m\n", ["a", "b"], [["x", 5]], ""),
         ("Title\na,b\n", ["a", "b"], [], "left out: “Title”"),
     ],
 )
@@ -97,6 +99,8 @@ async def test_shapes(text, columns, rows, note):
         (["1,234", "1,234,567"], [1234, 1234567], ""),
         (["1\xa0234,5", "1'000", "−3", "１２"], [1234.5, 1000, -3, 12], ""),
         (["(12.00)", "-$3.10", "4.5e+01"], [-12, -3.1, 45], "is in $"),
+        (["4,25-", "1.200,00-", "3"], [-4.25, -1200, 3], ""),
+        (["2-", "3-"], None, ""),
         (["1", "2", "n/a"], [1, 2, "n/a"], "1 cell is not a number, and stays text: “n/a”"),
         (["1,234", "5"], None, "for decimals or for thousands"),
         (["1.5", "2,5"], None, "for decimals or for thousands"),

@@ -22,7 +22,10 @@ _MOST = 0.6
 # A spreadsheet keeps a date as a number of days, which shows once the cell has lost its format.
 _DAY_NUMBER = re.compile(r"[2-5]\d{4}([.,]\d+)?")
 _NAMED_AS_DATE = re.compile(
-    r"\b(date|datum|fecha|data|due|day|born|dob|deadline|created|updated)\b|_(at|on|date)$", re.I
+    r"\b(date|datum|fecha|data|due|day|born|birth\w*|dob|deadline|when|since|until|start\w*|end|ends|expir\w+"
+    r"|created|updated|modified|ordered|shipped|delivered|hired|joined|(valid|effective) (from|to))\b"
+    r"|[_ ](at|on)$|_date$",
+    re.IGNORECASE,
 )
 
 

@@ -11,6 +11,8 @@ Mark = Literal[".", ","]
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿]|USD|EUR|GBP|CHF|CAD|AUD|JPY|SEK|NOK|DKK|PLN|zł|Kč|kr\.?)"
 _AROUND = re.compile(rf"([-+]?) ?({_CURRENCY})? ?(-?)([\d.,][\d.,'’ ]*?(?:[eE][-+]?\d{{1,3}})?) ?({_CURRENCY})?")
+# Accounting programs write an amount so. Without a mark, as in "2-", it is more often a grade or a range.
+_SIGN_LAST = re.compile(r"[\d.,' ]*[.,]\d+-")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})")
 
 
@@ -43,6 +45,8 @@ def read_number(text: str) -> Number | None:
     if len(text) > 60:
         return _CODE if text.isdigit() else None
     text = text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-") if _is_flat(text) else ""
+    if _SIGN_LAST.fullmatch(text):
+        text = f"-{text[:-1]}"
     in_brackets = text.startswith("(") and text.endswith(")")  # Accountants write a loss so.
     if not (found := _AROUND.fullmatch(text[1:-1] if in_brackets else text)):
         return None

@@ -31,6 +31,7 @@ _HEADING = re.compile(r"[^\W\d][^{}<>=]{0,60}(?<![.!;:])|")
 _END = "\uffff"
 # Text has no control characters but tabs, line ends, escapes, and the mark with which old Windows programs end a file.
 _CONTROL_CHARACTERS = [chr(code) for code in (*range(0x09), *range(0x0E, 0x1A))]
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _WEB_PAGE = re.compile(
     r"(?:\s++|<\?.*?\?>|<!--.*?-->)*+<(?:!doctype\s+)?(?:\w+:)?(?:html|svg|head|body|script|iframe|meta)[\s>/]",
     re.IGNORECASE | re.DOTALL,
@@ -48,7 +49,7 @@ def read_text_file(data: bytes, is_named_as_table: bool) -> Work[tuple[bytes, tu
                 "Attach an image (JPEG, PNG, GIF or WebP), a PDF, a spreadsheet or a text file."
             )
         )
-    text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    text = _TERMINAL_COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
     if _WEB_PAGE.match(text):
         raise TableError(gettext("HTML and SVG can hold scripts. Attach a screenshot or a PDF of it."))
     if text.isspace() or not text:
@@ -75,7 +76,7 @@ def _decode(data: bytes) -> tuple[str, str] | None:
 
 def _telling(data: bytes) -> bytes:
     """The words that show the encoding. Among codes and English headings, chardet would lose sight of them."""
-    if b"\0" in data or b"\x1b" in data or data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
+    if b"\0" in data or b"\x1b$" in data or data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
         return data  # These show it by how all of the text is built.
     words = []
     for end in islice(_WORD_END.finditer(data), 2000):

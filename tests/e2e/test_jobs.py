@@ -1,9 +1,12 @@
 """A job across page loads, with the loop in the page. `tests/peers/test_jobs.py` has those on a server."""
 
 import json
+from contextlib import suppress
 
 import pytest
+from playwright.sync_api import Error, expect
 
+from pagehand.bundle.static import Reply
 from tests.e2e.page.conftest import SHOW
 from tests.support.assisted import assisted_page
 from tests.support.page_assistant import assistant_head, latest_responses, questions_asked, send, wait_for_reply
@@ -73,3 +76,31 @@ def test_a_jobs_outline_shows_the_page_once_it_has_settled(run_once):
     closing = "this.parentNode.animate({opacity: 0.5}, 300).onfinish = () => this.parentNode.remove()"
     result, _ = run_once(f"<h1>Orders</h1><p>Editing <button onclick='{closing}'>Done</button>", click("Done"))
     assert (result["done"], "Editing" in result["outline"]) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("policy", "way", "is_the_jobs"),
+    [
+        *((policy, way, True) for policy in ("same-origin", "no-referrer") for way in ("open", "submit")),
+        ("same-origin", "type", False),
+    ],
+)
+def test_a_redirect_leads_to_the_jobs_page_only_if_the_job_asked_for_it(site, page, policy, way, is_the_jobs):
+    script = f'<script type="module">window.job = await import("{site.asset("jobs_script")}")</script>'
+    first, second = site.page("<form action=/moved></form>", script), site.page(head=script)
+    site.overrides["/moved"] = lambda _: Reply(302, {"Location": second, "Content-Length": "0"})
+    site.overrides[first.removeprefix(site.url)] = lambda r: r._replace(headers=r.headers | {"Referrer-Policy": policy})
+    page.route("**/slow", lambda route: None)
+    page.goto(first)
+    page.wait_for_function("window.job")
+    page.evaluate("job.show(JSON.stringify({words: 'Row 1', fraction: 0, pause: 'Pause', stop: 'Stop'}))")
+    if way == "type":
+        with page.expect_request("**/slow"):
+            page.evaluate("location.replace('/slow')")
+        with suppress(Error):  # Playwright takes the end of the job's load for the failure of its own.
+            page.goto(f"{site.url}/moved")
+    else:
+        page.evaluate("location.replace('/moved')" if way == "open" else "document.forms[0].submit()")
+    expect(page).to_have_url(second)
+    page.wait_for_function("window.job")
+    assert page.evaluate("job.wasAskedFor()") is is_the_jobs

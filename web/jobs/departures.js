@@ -31,6 +31,10 @@ export function watchDepartures(listener) {
 export function isPageAt(address) {
   const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   if (address === undefined || arrival.type === "back_forward") return false;
-  const wasLedHere = arrival.type === "navigate" && (arrival.redirectCount > 0 || document.referrer !== "");
+  // Some sites send no referrer. They also hide their addresses from the history, unless we have replaced the page.
+  const { from, navigationType } = /** @type {any} */ (window).navigation?.activation ?? {};
+  const mayLackReferrer = from?.url === null || navigationType === "replace";
+  const wasLedHere =
+    arrival.type === "navigate" && (document.referrer !== "" || (mayLackReferrer && arrival.redirectCount > 0));
   return wasLedHere || arrival.name.split("#")[0] === address.split("#")[0];
 }

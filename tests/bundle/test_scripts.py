@@ -28,7 +28,7 @@ def test_a_script_gets_its_stylesheets_as_text_and_the_builds_facts(linked, tmp_
     (tmp_path / "look.css").write_text('/* A note. */\na {\n  content: "é  /**/";\n}\n', "utf-8")
     source = 'import look from "./look.css" with { type: "text" }; console.log(JSON.stringify([look, BUILD.path]));'
     script = linked(source, build={"path": "手"})
-    assert printed_by(script) == ['a{content:"\\e9   /**/"}\n', "手"]
+    assert printed_by(script) == ['a{content:"\\e9   /**/"}', "手"]
     assert script.isascii()  # A host may serve it with any character set.
 
 

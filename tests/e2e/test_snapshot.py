@@ -164,3 +164,16 @@ def test_text_of_any_length_and_alphabet_reaches_python_whole(shared_tab):
     texts = [letter * length for length in (5000, 4097, 4096, 2048, 3, 0) for letter in ("😀", "a", "é", "語")]
     shared_tab.js("window.texts = arg", texts)
     assert shared_tab.js("return api.runPython('import js; list(js.texts)')") == texts
+
+
+def test_the_tag_starts_without_compiling_a_schema(site, new_tab):
+    site.file("assistant/user", '{"key": "visitor"}')
+    tag = '<script src="/pagehand/pagehand.js" data-assistant="/assistant" data-page-actions></script>'
+    (tab := new_tab()).page.goto(site.page(head=tag))
+    tab.js("pagehand.open()")
+    tab.page.locator("pagehand-assistant").wait_for(state="attached")
+    count = "from pagehand._shared.schema import compile_schema_text; compile_schema_text.cache_info().currsize"
+    # The same snapshot again, with nothing registered.
+    (other := new_tab()).page.goto(site.page())
+    other.js("globalThis[Symbol.for('pagehand.loader@0.1')].wantedParts = new Set(['panel', 'page'])")
+    assert tab.load().py(count) == other.load().py(count)

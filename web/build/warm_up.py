@@ -39,6 +39,7 @@ def warm_up_actions() -> None:
 def warm_up_panel() -> None:
     from markdown_it import MarkdownIt
 
+    compile_schemas_of("pagehand.assistant.client.page.asking")
     # A link's address is normalised with codecs and tables that are made on first use.
     MarkdownIt("js-default").parse(
         "# A\n\n- *b* [c](https://bücher.example/é?q=%20) <https://xn--bcher-kva.example> &amp;"
@@ -46,14 +47,18 @@ def warm_up_panel() -> None:
 
 
 def warm_up_page_actions() -> None:
-    from pagehand._shared.schema import compile_schema
     from pagehand.browser.page.dom import answer_reader
-    from pagehand.page import actions
     from pagehand.page.dom import Script
 
     for method in vars(Script):
         if not method.startswith("_"):
             answer_reader(method)
-    for value in vars(actions).values():
+    compile_schemas_of("pagehand.page.actions", "pagehand.page.job_action")
+
+
+def compile_schemas_of(*modules: str) -> None:
+    from pagehand._shared.schema import compile_schema
+
+    for value in (value for module in modules for value in vars(sys.modules[module]).values()):
         if isinstance(value, dict) and value.get("type") == "object":
             compile_schema(value)

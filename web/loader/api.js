@@ -4,6 +4,7 @@ import { ActionError, Boundary } from "./boundary.js";
 import { nextTask } from "./document.js";
 import { failureNotice } from "./failure-notice.js";
 import { createHost } from "./host.js";
+import { callPython } from "./interpreter.js";
 import { N_ } from "./messages.js";
 import { partsForPython } from "./parts.js";
 import { tagPrograms } from "./tag-programs.js";
@@ -61,9 +62,7 @@ export function connect({ pyodide, parts }, language, version, pinKey, onDeath) 
     nextTask,
     ...partsForPython(parts),
   });
-  const attach = pyodide.runPython(`__import__("pagehand.browser.api").browser.api.attach`);
-  const handle = attach(host, boundary);
-  attach.destroy();
+  const handle = callPython(pyodide, "pagehand.browser.api.attach", host, boundary);
 
   const hostsHandler = pyodide._api.on_fatal;
   pyodide._api.on_fatal = (/** @type {unknown} */ cause) => {

@@ -97,10 +97,6 @@ function boot(assets, { loadPyodide, createModule, wasm }, options, snapshot) {
       await nextTask();
       restore(module, env, bytes, snapshot);
       await nextTask();
-      // The browser compiles each wasm function at its first call. Pyodide's start would wait for all of Python's
-      // compiler and its main loop in one long task, so they get a task of their own.
-      module.API.rawRun(`__import__("sys").path`);
-      await nextTask();
       return module;
     };
     loadPyodide({
@@ -149,7 +145,20 @@ async function fromSnapshot(assets, downloads) {
   const pyodide = await boot(assets, downloads, options, snapshot);
   const parts = new Parts(assets, pyodide, snapshot.facts.parts);
   await nextTask();
-  pyodide.runPython(`__import__("sys").modules["pagehand.browser._ffi.thaw"].thaw()`);
+  callPython(pyodide, "pagehand.browser._ffi.thaw.thaw");
   await nextTask();
   return { pyodide, parts };
+}
+
+/**
+ * Call a function by its dotted name. Running source would first make the browser compile all of Python's compiler.
+ * @param {any} pyodide @param {string} name @param {unknown[]} values
+ */
+export function callPython(pyodide, name, ...values) {
+  const proxy = pyodide.pyimport(name);
+  try {
+    return proxy(...values);
+  } finally {
+    proxy.destroy();
+  }
 }

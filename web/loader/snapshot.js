@@ -3,12 +3,10 @@
 // Layout, in 32-bit words: the number of runs; each run as (start, length, is copied); the copied words. A run that is
 // not copied is already right in fresh memory. Everything outside the runs is zero.
 
-/** @param {Uint32Array} words @param {number} sum */
+/** Each word is weighed by its place, with an odd number, so a change to any one word shows. @param {Uint32Array} words */
 function checksum(words, sum = 0) {
-  for (let index = 0; index < words.length; index++) {
-    sum = Math.imul(sum ^ words[index], 0x01000193);
-    sum ^= sum >>> 15;
-  }
+  const signed = new Int32Array(words.buffer, words.byteOffset, words.length); // Engines read these faster.
+  for (let index = 0; index < signed.length; index++) sum ^= Math.imul(signed[index], 2 * index + 1);
   return sum;
 }
 

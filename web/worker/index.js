@@ -3,7 +3,7 @@
 
 import { Assets } from "../loader/assets.js";
 import { messageOf } from "../loader/encode.js";
-import { isOnIos, startInterpreter } from "../loader/interpreter.js";
+import { callPython, isOnIos, startInterpreter } from "../loader/interpreter.js";
 import { partsForPython } from "../loader/parts.js";
 
 /** @typedef {ReturnType<import("../loader/parts.js").Parts["origin"]> & {isIos: boolean}} Origin */
@@ -49,7 +49,7 @@ async function startPython({ build, baseUrl, parts: present, isIos }) {
   const { pyodide, parts } = await startInterpreter(assets, new Set(present), isIos);
   pyodide._api.on_fatal = reportFailure;
   await parts.load("worker");
-  return pyodide.pyimport("pagehand.browser._ffi.worker").serve(partsForPython(parts));
+  return callPython(pyodide, "pagehand.browser._ffi.worker.serve", partsForPython(parts));
 }
 
 if (!globalThis.document) {

@@ -32,6 +32,13 @@ _REPLACEMENTS = {
     b"let e=0,r=t.length,n=new Uint32Array(r),": (
         b"let e=0,r=t.length,n=r>4096?new Uint32Array(r):(Module.codePoints??=new Uint32Array(4096)),"
     ),
+    # Pyodide runs five lines of source as it starts, and for those the browser would compile all of Python's compiler.
+    b"let[r,n]=API.rawRun(": b"let[r,n]=t?[]:API.rawRun(",
+    b'eval_code("{}"),API.importlib=API.runPythonInternal("import importlib; importlib")': (
+        b'builtins.dict(),API.importlib=API._pyodide._base.import_module("importlib")'
+    ),
+    b'API.runPythonInternal("import __main__; __main__.__dict__")': b'o("builtins").vars(o("__main__"))',
+    b'API.runPythonInternal("import builtins; builtins.__dict__")': b'o("builtins").vars(o("builtins"))',
     # A browser compiles a function that stands in brackets while the script arrives, and off the page's thread.
     # These two make up most of the script.
     b"async function _createPyodideModule(": b"var _createPyodideModule=(async function(",

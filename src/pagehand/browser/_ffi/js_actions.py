@@ -72,7 +72,7 @@ def _schema(given: Any, name: object) -> Schema:
     try:
         if isinstance(text, jsondata.JsonError):
             raise SchemaError(f"the schema {text}")
-        return compile_schema_text(text)
+        return compile_schema_text(str(text))  # The cache, which the build has filled, tells a subclass from text.
     except SchemaError as error:
         raise ValueError(f"Action {name!r} has a bad input schema: {error}") from None
 

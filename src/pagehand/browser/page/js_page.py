@@ -57,10 +57,12 @@ def _present_action(action: Action) -> Any:
         return _with_context(js_context, lambda ctx: action.run(data_of(args), ctx))
 
     hooks = {name: hook_to_js(hook) for name in ("label", "prepare") if (hook := getattr(action, name))} | {"run": run}
-    data = {"name": action.name, "description": action.description, "inputSchema": action.input_schema}
+    data = {"name": action.name, "description": action.description}
+    schema = js.JSON.parse(jsondata.encode(action.input_schema))  # It is our own, so it needs none of `to_js`'s checks.
     deadline = {"timeoutMs": action.timeout_ms} if action.timeout_ms else {}
     # Each function lives until JavaScript lets go of it.
-    return to_js(data | deadline, **{name: ExposedObject(hook, {"()": hook}).present() for name, hook in hooks.items()})
+    functions = {name: ExposedObject(hook, {"()": hook}).present() for name, hook in hooks.items()}
+    return to_js(data | deadline, inputSchema=schema, **functions)
 
 
 async def helpers_for_js(js_options: Any = None) -> Any:

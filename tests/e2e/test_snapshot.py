@@ -177,3 +177,18 @@ def test_the_tag_starts_without_compiling_a_schema(site, new_tab):
     (other := new_tab()).page.goto(site.page())
     other.js("globalThis[Symbol.for('pagehand.loader@0.1')].wantedParts = new Set(['panel', 'page'])")
     assert tab.load().py(count) == other.load().py(count)
+
+
+def test_starting_leaves_no_proxy_to_the_garbage_collector(site, new_tab):
+    """Chromium throws a page out of its back-forward cache if such a callback comes due there."""
+    (tab := new_tab()).page.add_init_script("""
+        window.collected = [];
+        FinalizationRegistry = class extends FinalizationRegistry {
+            constructor(callback) { super((held) => (collected.push(held), callback(held))) }
+        };
+        window.canary = new FinalizationRegistry(() => {});""")
+    tab.open(site.page()).js("canary.register({}, 'canary')")
+    for _ in range(3):
+        tab.page.request_gc()
+        tab.take_problems()
+    assert tab.js("return collected.map(String)") == ["canary"]

@@ -34,11 +34,11 @@ _REPLACEMENTS = {
     ),
     # Pyodide runs five lines of source as it starts, and for those the browser would compile all of Python's compiler.
     b"let[r,n]=API.rawRun(": b"let[r,n]=t?[]:API.rawRun(",
-    b'eval_code("{}"),API.importlib=API.runPythonInternal("import importlib; importlib")': (
-        b'builtins.dict(),API.importlib=API._pyodide._base.import_module("importlib")'
-    ),
-    b'API.runPythonInternal("import __main__; __main__.__dict__")': b'o("builtins").vars(o("__main__"))',
-    b'API.runPythonInternal("import builtins; builtins.__dict__")': b'o("builtins").vars(o("builtins"))',
+    # Each proxy is kept. Collecting one runs a callback, for which Chromium throws a page out of its back-forward cache.
+    b'API._pyodide._base.eval_code("{}")': b"(API.builtins=API._pyodide._base.builtins).dict()",
+    b'API.runPythonInternal("import importlib; importlib")': b'API._pyodide._base.import_module("importlib")',
+    b'API.runPythonInternal("import __main__; __main__.__dict__")': b'API.builtins.vars(API.main=o("__main__"))',
+    b'API.runPythonInternal("import builtins; builtins.__dict__")': b"API.builtins.vars(API.builtins)",
     # A browser compiles a function that stands in brackets while the script arrives, and off the page's thread.
     # These two make up most of the script.
     b"async function _createPyodideModule(": b"var _createPyodideModule=(async function(",

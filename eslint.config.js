@@ -23,7 +23,7 @@ export default [
   },
   {
     // `pagehand bundle` puts its facts in place of BUILD.
-    files: ["web/entries/**", "web/loader/index.js", "web/loader/script-tag.js", "web/launcher/**"],
+    files: ["web/entries/**", "web/loader/index.js", "web/loader/tag/script-tag.js", "web/launcher/**"],
     languageOptions: { globals: { BUILD: "readonly" } },
   },
 ];

@@ -75,7 +75,7 @@ def test_the_tags_attributes_and_the_style_hooks_exist():
     assert min(map(len, (variables, parts, attributes))) > 5
     assert [name for name in variables if f"--pagehand-{name}" not in code] == []
     assert [name for name in parts if not re.search(rf"part\W[^\n]*\b{name}\b", code)] == []
-    tag = (ROOT / "web/loader/script-tag.js").read_text("utf-8").lower()
+    tag = (ROOT / "web/loader/tag/script-tag.js").read_text("utf-8").lower()
     assert [name for name in attributes if not re.search(rf"\b{name.replace('-', '')}\b", tag)] == []
 
 

@@ -3,8 +3,8 @@
 
 import { element } from "../launcher/dom.js";
 import { htmlParsed, scriptsRun } from "../loader/document.js";
-import { createShadowHost } from "../loader/elements.js";
-import { floatAboveModals } from "../loader/floating.js";
+import { createShadowHost } from "../loader/sharing/elements.js";
+import { floatAboveModals } from "../loader/sharing/floating.js";
 import { JOB_BAR_KEY } from "../loader/parts.js";
 import themeStyles from "../styles/theme.css" with { type: "text" };
 import styles from "./bar.css" with { type: "text" };

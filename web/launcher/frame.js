@@ -1,6 +1,6 @@
 // The launcher's element: a button in a corner of the page, and the window that takes its place when it is open.
 
-import { floatAboveModals } from "../loader/floating.js";
+import { floatAboveModals } from "../loader/sharing/floating.js";
 import shellStyles from "../styles/shell.css" with { type: "text" };
 import themeStyles from "../styles/theme.css" with { type: "text" };
 import { element, icon } from "./dom.js";

@@ -7,7 +7,7 @@
 import { htmlParsed, scriptsRun } from "../loader/document.js";
 import { importOrExplain } from "../loader/fetching.js";
 import { onceSuccessful } from "../loader/once.js";
-import { focusField, watchShortcut } from "../loader/shortcut.js";
+import { focusField, watchShortcut } from "../loader/sharing/shortcut.js";
 import { EarlyView } from "./early-view.js";
 import { Frame } from "./frame.js";
 import { watchIntent } from "./intent.js";

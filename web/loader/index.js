@@ -1,7 +1,7 @@
 // Starts an interpreter for `load()`: chooses the files that this page needs, and asks for them all at once.
 // This half of the loader is fetched only when Python starts, which keeps the entry scripts small.
 
-import { connect } from "./api.js";
+import { connect } from "./bridge/api.js";
 import { Assets } from "./assets.js";
 import { adopt, bestSnapshot, startInterpreter } from "./interpreter.js";
 import { PageLanguage } from "./language.js";

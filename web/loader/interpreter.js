@@ -1,7 +1,7 @@
 // Starts Pyodide: from the build's memory snapshot if that is sound, and otherwise the ordinary way.
 
 import { nextTask } from "./document.js";
-import { messageOf } from "./encode.js";
+import { messageOf } from "./bridge/encode.js";
 import { PACKAGES, Parts } from "./parts.js";
 import { restoreMemory } from "./snapshot.js";
 

@@ -1,6 +1,6 @@
 // Fetches the catalogue of the page's language, and no other, for `pagehand/browser/_ui/language.py`.
 
-import { messageOf } from "./encode.js";
+import { messageOf } from "./bridge/encode.js";
 import { catalogueName, onLanguageChange } from "./messages.js";
 
 const ENGLISH = "{}";

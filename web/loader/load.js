@@ -3,7 +3,7 @@
 import { importOrExplain } from "./fetching.js";
 
 /**
- * @typedef {ReturnType<typeof import("./api.js").connect>} Connection
+ * @typedef {ReturnType<typeof import("./bridge/api.js").connect>} Connection
  * @typedef {{listeners: Set<(progress: import("../pagehand.js").Progress) => void>, total: number}} Watchers
  *   who hears of a start's progress, and how many bytes it has asked for
  * @typedef {{assets: Watchers, connection: Promise<Connection>}} Start other releases read it too, so its names must stay
@@ -12,7 +12,7 @@ import { importOrExplain } from "./fetching.js";
  * @property {WeakMap<object, Start>} guests hosts' own interpreters
  * @property {Set<string>} [wantedParts] parts of the bundle that script tags are sure to need
  * @property {Promise<unknown>} [wanted] where Python starts for a hover, nothing is stored until this settles
- * @property {import("./script-tag.js").TagState} [tag]
+ * @property {import("./tag/script-tag.js").TagState} [tag]
  * @property {Map<unknown, (connection: Connection) => Promise<void>>} programs what script tags asked to run
  */
 

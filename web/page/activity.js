@@ -4,7 +4,7 @@
 
 import { setOwnTimer } from "../loader/taps.js";
 import { noteChooser } from "./fields/handover.js";
-import { labelOf } from "./labels.js";
+import { labelOf } from "./reading/labels.js";
 import { noticeMenusOpenedBy } from "./menus.js";
 import { isSecret } from "./privacy.js";
 import { actFor, causeNow, enter } from "./requests/causes.js";

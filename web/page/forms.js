@@ -4,13 +4,13 @@ import { ANY_FIELD, isRealField, offersAList } from "./fields/box.js";
 import { isFileInput, standInFor } from "./fields/files.js";
 import { membersOf, RADIO } from "./fields/groups.js";
 import { shownValue } from "./fields/value.js";
-import { labelOf } from "./labels.js";
+import { labelOf } from "./reading/labels.js";
 import { isSecret } from "./privacy.js";
 import { numberOf, numberOrNull } from "./refs.js";
-import { isField } from "./roles.js";
+import { isField } from "./reading/roles.js";
 import { DIALOG } from "./rows.js";
 import { isOff } from "./scope.js";
-import { squeeze } from "./text.js";
+import { squeeze } from "./reading/text.js";
 import {
   all,
   closestAcross,

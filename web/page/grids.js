@@ -5,13 +5,13 @@ import { ANY_FIELD, TEXT_ENTRY } from "./fields/box.js";
 import { shownValue } from "./fields/value.js";
 import { isSecret } from "./privacy.js";
 import { numberOf, numberOrNull } from "./refs.js";
-import { isDisabled, isField } from "./roles.js";
+import { isDisabled, isField } from "./reading/roles.js";
 import { DIALOG } from "./rows.js";
 import { isInScope, isWithheld, scopeRoot } from "./scope.js";
 import { soundsSecret } from "./secrets.js";
-import { touches } from "./sight.js";
+import { touches } from "./seeing/sight.js";
 import { addressOf, findTable, scrollersOf } from "./tables.js";
-import { squeeze, textOf } from "./text.js";
+import { squeeze, textOf } from "./reading/text.js";
 import { activeElement, all, closestAcross, containsAcross, isRendered, matches, one, subtreeOf } from "./tree.js";
 import { userEditsOf } from "./watch.js";
 

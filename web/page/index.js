@@ -12,7 +12,7 @@ import { startWatching } from "./watch.js";
 /**
  * The script under one set of the site's options. `pagehand/browser/page/dom.py` is the other side.
  * @param {string} privateSelector @param {string} offSelector @param {string} secretWords @param {string} secretShapes
- * @param {(work: () => unknown) => unknown} withPageFocus from `web/loader/focus.js`: the user may have the focus by now
+ * @param {(work: () => unknown) => unknown} withPageFocus from `web/loader/sharing/focus.js`: the user may have the focus by now
  */
 export function connect(privateSelector, offSelector, secretWords, secretShapes, withPageFocus) {
   const scope = createScope(privateSelector, offSelector);

@@ -2,7 +2,7 @@
 
 import { numberOf } from "./refs.js";
 import { isInScope, scopeRoot } from "./scope.js";
-import { textOf } from "./text.js";
+import { textOf } from "./reading/text.js";
 import { all, childNodesOf, isElement, isRendered } from "./tree.js";
 
 const LONGEST_PLACE = 20_000;

@@ -1,8 +1,8 @@
 // What must stay in the page. These checks run while facts are gathered, so a secret never even reaches Python.
 
 import { codeEditorOf } from "./fields/code.js";
-import { groupNameOf, labelOf } from "./labels.js";
-import { headingAbove } from "./layout.js";
+import { groupNameOf, labelOf } from "./reading/labels.js";
+import { headingAbove } from "./seeing/layout.js";
 import { beginsPrivate, holdsWithheld } from "./scope.js";
 import { maskShapes, soundsSecret } from "./secrets.js";
 import { closestAcross, matches, parentOf } from "./tree.js";

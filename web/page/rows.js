@@ -1,12 +1,12 @@
 // Which record a control belongs to. Lists reuse their elements for other records, so an element alone does not say.
 
-import { ANY_CONTROL, labelOf } from "./labels.js";
+import { ANY_CONTROL, labelOf } from "./reading/labels.js";
 import { openerOfMenuAround } from "./menus.js";
-import { holdsValue, nameOf } from "./names.js";
-import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "./roles.js";
+import { holdsValue, nameOf } from "./reading/names.js";
+import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "./reading/roles.js";
 import { isInScope } from "./scope.js";
-import { hasTwin } from "./surroundings.js";
-import { textOf } from "./text.js";
+import { hasTwin } from "./seeing/surroundings.js";
+import { textOf } from "./reading/text.js";
 import { all, ancestorsOf, closestAcross, matches, neighboursOf, parentOf, windowOf } from "./tree.js";
 
 export const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";

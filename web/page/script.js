@@ -1,10 +1,10 @@
 // All that Python can ask of the page. `pagehand/page/dom.py` says what each method means.
 
 import { Activity } from "./activity.js";
-import { describeControl, namedControls, stateOf } from "./controls.js";
+import { describeControl, namedControls, stateOf } from "./reading/controls.js";
 import * as hand from "./drag/hand.js";
 import * as things from "./drag/things.js";
-import { blurFrom, clickOn, focusOn, hoverOver, sendKey } from "./events.js";
+import { blurFrom, clickOn, focusOn, hoverOver, sendKey } from "./acting/events.js";
 import { describePicker } from "./fields/calendar.js";
 import { setCode } from "./fields/code.js";
 import * as editing from "./fields/editor.js";
@@ -14,12 +14,12 @@ import { marksOf, wouldSend } from "./fields/place.js";
 import { describePopup, noteWhatIsDrawn, scrollList } from "./fields/popup.js";
 import * as typing from "./fields/typing.js";
 import { changedFields } from "./forms.js";
-import { beginGathering } from "./gather.js";
+import { beginGathering } from "./reading/gather.js";
 import * as grids from "./grids.js";
-import { pressKey } from "./keys.js";
-import { namingOf } from "./namings.js";
+import { pressKey } from "./acting/keys.js";
+import { namingOf } from "./reading/namings.js";
 import { placesOf } from "./places.js";
-import { obstacleTo, scrollToward } from "./reach.js";
+import { obstacleTo, scrollToward } from "./acting/reach.js";
 import { elementNumbered, numberOrNull, reserveRefs } from "./refs.js";
 import { actFor } from "./requests/causes.js";
 import { release, swapKept } from "./requests/gate.js";

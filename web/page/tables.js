@@ -1,12 +1,12 @@
 // The facts of a table, a grid or a list of like cards, and of its pager. `pagehand/page/tables` makes rows of them.
 
-import { beginGathering } from "./gather.js";
-import { labelOf } from "./labels.js";
-import { scrollerFor } from "./reach.js";
+import { beginGathering } from "./reading/gather.js";
+import { labelOf } from "./reading/labels.js";
+import { scrollerFor } from "./acting/reach.js";
 import { elementNumbered, numberOf } from "./refs.js";
-import { CELL_ROLES, isDisabled, roleOf } from "./roles.js";
+import { CELL_ROLES, isDisabled, roleOf } from "./reading/roles.js";
 import { beginsOff, beginsWithheld, holdsWithheld, isInScope, isWithheld, scopeRoot } from "./scope.js";
-import { isSeen } from "./sight.js";
+import { isSeen } from "./seeing/sight.js";
 import { all, ancestorsOf, childrenOf, closestAcross, isRendered, matches, one, parentOf, subtreeOf } from "./tree.js";
 
 const TABLE = "table:not([role=presentation], [role=none]), [role=table], [role=grid], [role=treegrid]";

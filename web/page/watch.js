@@ -5,7 +5,7 @@ import { noteFieldAround } from "./forms.js";
 import { forgetOpenersOn } from "./menus.js";
 import { isSecretField, isSecretSetting, rememberSecret } from "./privacy.js";
 import { isOff, isOurs, scopeRoot, strictestScope, within } from "./scope.js";
-import { textOf } from "./text.js";
+import { textOf } from "./reading/text.js";
 import { all, ancestorsOf, closestAcross, containsAcross, isElement, isRendered, matches, parentOf } from "./tree.js";
 
 const LIVE_REGION = "[role=alert], [role=status], [role=log], [aria-live=polite], [aria-live=assertive], output";

@@ -3,7 +3,7 @@
 // Those are placed by the browser's window: a fixed header, a dialog, a drawer, or an app that is `100vw` wide. Each is
 // narrowed or moved by an animation of no length, which leaves its attributes alone and ends without a trace.
 
-import { isOurs } from "../loader/dialogs.js";
+import { isOurs } from "../loader/sharing/dialogs.js";
 
 const OUTERMOST = "body, body > *, body > * > *, body > * > * > *";
 const WATCHED = { subtree: true, childList: true, attributeFilter: ["class", "style", "open", "hidden"] };

@@ -2,7 +2,7 @@
 // is the Python of both sides. The page imports this script to start the worker, and the worker then runs it too.
 
 import { Assets } from "../loader/assets.js";
-import { messageOf } from "../loader/encode.js";
+import { messageOf } from "../loader/bridge/encode.js";
 import { callPython, isOnIos, startInterpreter } from "../loader/interpreter.js";
 import { partsForPython } from "../loader/parts.js";
 

@@ -1,4 +1,4 @@
-"""What the script tag asks of Python, in `web/loader/script-tag.js` and `web/launcher`."""
+"""What the script tag asks of Python, in `web/loader/tag/script-tag.js` and `web/launcher`."""
 
 from collections.abc import Callable
 from typing import Any

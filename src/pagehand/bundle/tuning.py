@@ -34,7 +34,7 @@ _REPLACEMENTS = {
     ),
     # Pyodide runs five lines of source as it starts, and for those the browser would compile all of Python's compiler.
     b"let[r,n]=API.rawRun(": b"let[r,n]=t?[]:API.rawRun(",
-    # Each proxy is kept. Collecting one runs a callback, for which Chromium throws a page out of its back-forward cache.
+    # Each proxy is kept. Collecting one runs a callback, for which Chromium drops a page from its back-forward cache.
     b'API._pyodide._base.eval_code("{}")': b"(API.builtins=API._pyodide._base.builtins).dict()",
     b'API.runPythonInternal("import importlib; importlib")': b'API._pyodide._base.import_module("importlib")',
     b'API.runPythonInternal("import __main__; __main__.__dict__")': b'API.builtins.vars(API.main=o("__main__"))',

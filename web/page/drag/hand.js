@@ -1,8 +1,8 @@
 // The events of a drag. A browser turns a press on a `draggable` element into HTML drag and drop, and leaves any other
 // to the page's pointer handlers. It does neither for events that a script made, so both are done here.
 
-import { hoverOver, partUnderPointer, sendPointerEvent } from "../events.js";
-import { topmostAt } from "../reach.js";
+import { hoverOver, partUnderPointer, sendPointerEvent } from "../acting/events.js";
+import { topmostAt } from "../acting/reach.js";
 import { isWithheld } from "../scope.js";
 import { ancestorsOf, closestAcross, containsAcross, parentOf, rootOf, windowOf } from "../tree.js";
 

@@ -2,15 +2,15 @@
 // page gives: the `draggable` attribute, a role's description, the cursor, and a list that a script has made sortable.
 
 import { shownValue } from "../fields/value.js";
-import { childrenAsSeen } from "../layout.js";
-import { nameOf } from "../names.js";
+import { childrenAsSeen } from "../seeing/layout.js";
+import { nameOf } from "../reading/names.js";
 import { isSecret } from "../privacy.js";
 import { numberOf } from "../refs.js";
-import { CELL_ROLES, isField, roleOf } from "../roles.js";
+import { CELL_ROLES, isField, roleOf } from "../reading/roles.js";
 import { DIALOG } from "../rows.js";
 import { isInScope } from "../scope.js";
-import { hasTwin } from "../surroundings.js";
-import { squeeze, textOf } from "../text.js";
+import { hasTwin } from "../seeing/surroundings.js";
+import { squeeze, textOf } from "../reading/text.js";
 import {
   all,
   ancestorsOf,

@@ -1,9 +1,9 @@
 // The box that a widget draws around its control, and the words and buttons in it. Many widgets keep their input empty
 // and show the chosen value beside it, which ARIA says nothing about, so this goes by what is drawn.
 
-import { labelsOf, nameOf } from "../names.js";
-import { hidesItself } from "../sight.js";
-import { squeeze, textOf, wordsIn } from "../text.js";
+import { labelsOf, nameOf } from "../reading/names.js";
+import { hidesItself } from "../seeing/sight.js";
+import { squeeze, textOf, wordsIn } from "../reading/text.js";
 import {
   ancestorsOf,
   byIds,
@@ -16,7 +16,7 @@ import {
   parentOf,
 } from "../tree.js";
 
-/** @typedef {import("../text.js").Words} Words */
+/** @typedef {import("../reading/text.js").Words} Words */
 
 export const TEXT_ENTRY = `textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=range], [type=file],
   [type=button], [type=submit], [type=reset], [type=image])`;

@@ -1,9 +1,9 @@
 // A calendar that a field has opened. Few have useful ARIA, but all show a heading, arrows, and the days from 1 upward.
 
-import { nameOf } from "../names.js";
+import { nameOf } from "../reading/names.js";
 import { numberOf, numberOrNull } from "../refs.js";
-import { isSeen } from "../sight.js";
-import { wordsIn } from "../text.js";
+import { isSeen } from "../seeing/sight.js";
+import { wordsIn } from "../reading/text.js";
 import { closestAcross, containsAcross, isRendered, matches, parentOf, subtreeOf } from "../tree.js";
 import { leadsAway } from "./facts.js";
 import { popupsOf } from "./popup.js";
@@ -24,7 +24,7 @@ export function describePicker(field) {
   };
 }
 
-/** @param {AnyElement[]} parts @param {import("../text.js").Words[]} words @returns {Facts.Month | null} */
+/** @param {AnyElement[]} parts @param {import("../reading/text.js").Words[]} words @returns {Facts.Month | null} */
 function monthIn(parts, words) {
   const numbers = words.filter(({ text }) => /^\d\d?$/.test(text));
   const days = daysOfAMonth(numbers);
@@ -43,7 +43,7 @@ function monthIn(parts, words) {
   };
 }
 
-/** The first run of 1, 2, 3 and on that is long enough. The days of other months stand before and after it. @param {import("../text.js").Words[]} numbers */
+/** The first run of 1, 2, 3 and on that is long enough. The days of other months stand before and after it. @param {import("../reading/text.js").Words[]} numbers */
 function daysOfAMonth(numbers) {
   /** @type {AnyElement[]} */
   let run = [];

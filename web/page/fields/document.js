@@ -1,7 +1,7 @@
 // What a rich-text editor holds, read from what it draws: a list of blocks, each a list of runs of text.
 // `pagehand/page/fields/facts.py` says what each fact means.
 
-import { walkText } from "../text.js";
+import { walkText } from "../reading/text.js";
 import { ancestorsOf, matches, one } from "../tree.js";
 
 /** @typedef {[Node, number]} Point */

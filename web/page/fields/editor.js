@@ -1,9 +1,9 @@
 // Rich-text editors. Most keep a model of their own and redraw from it, so they are offered each edit as an event first.
 // Each function that edits gives whether the editor took charge of it.
 
-import { sendKey } from "../events.js";
+import { sendKey } from "../acting/events.js";
 import { numberOf } from "../refs.js";
-import { isRichEditor } from "../roles.js";
+import { isRichEditor } from "../reading/roles.js";
 import { childrenOf, one, windowOf } from "../tree.js";
 import { blocksOf } from "./document.js";
 import { markdownOf } from "./markdown.js";

@@ -1,14 +1,14 @@
 // Facts about one field. `pagehand/page/fields/facts.py` says what each means.
 
 import { noteFieldAround, widgetInPlaceOf } from "../forms.js";
-import { labelOf } from "../labels.js";
-import { labelsOf, nameFrom } from "../names.js";
+import { labelOf } from "../reading/labels.js";
+import { labelsOf, nameFrom } from "../reading/names.js";
 import { isSecret } from "../privacy.js";
 import { numberOf, numberOrNull } from "../refs.js";
-import { isDisabled, isEditingHost, isRichEditor, roleOf } from "../roles.js";
+import { isDisabled, isEditingHost, isRichEditor, roleOf } from "../reading/roles.js";
 import { isWithheld } from "../scope.js";
-import { hidesItself } from "../sight.js";
-import { squeeze, textOf } from "../text.js";
+import { hidesItself } from "../seeing/sight.js";
+import { squeeze, textOf } from "../reading/text.js";
 import {
   ancestorsOf,
   byIds,

@@ -1,12 +1,12 @@
 // What takes files on a page: a file input, the button or box that is drawn in place of a hidden one, and a drop zone.
 
-import { ANY_CONTROL } from "../labels.js";
-import { nameOf } from "../names.js";
-import { CONTROL_ROLES, roleOf } from "../roles.js";
+import { ANY_CONTROL } from "../reading/labels.js";
+import { nameOf } from "../reading/names.js";
+import { CONTROL_ROLES, roleOf } from "../reading/roles.js";
 import { isWithheld } from "../scope.js";
-import { isSeen } from "../sight.js";
-import { squeeze } from "../text.js";
-import { labelStandingInFor } from "../surroundings.js";
+import { isSeen } from "../seeing/sight.js";
+import { squeeze } from "../reading/text.js";
+import { labelStandingInFor } from "../seeing/surroundings.js";
 import { all, ancestorsOf, closestAcross, isRendered, matches, parentOf, rootOf } from "../tree.js";
 
 const FILE_INPUT = "input[type=file i]";

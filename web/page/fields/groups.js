@@ -1,8 +1,8 @@
 // Fields that are made of several controls: radio buttons, a row of segments or boxes, and a pair of lists.
 
 import { isSecret } from "../privacy.js";
-import { roleOf } from "../roles.js";
-import { textOf } from "../text.js";
+import { roleOf } from "../reading/roles.js";
+import { textOf } from "../reading/text.js";
 import { all, ancestorsOf, closestAcross, descendantsOf, matches, rootOf } from "../tree.js";
 import { isRealField, offersAList } from "./box.js";
 

@@ -1,6 +1,6 @@
 // Hands files to a page, with the events that choosing or dropping them causes. `pagehand/page/fill/files.py` decides.
 
-import { clickOn } from "../events.js";
+import { clickOn } from "../acting/events.js";
 import { isWithheld } from "../scope.js";
 import { all, matches, windowOf } from "../tree.js";
 import { fileInputOf, isFileInput, openedBy } from "./files.js";

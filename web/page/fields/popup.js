@@ -1,9 +1,9 @@
 // What a field opens: found by its ARIA links where it has them, and otherwise as what has appeared beside it.
 
 import { numberOf, numberOrNull } from "../refs.js";
-import { isDisabled } from "../roles.js";
+import { isDisabled } from "../reading/roles.js";
 import { isOurs, isWithheld } from "../scope.js";
-import { squeeze, textOf, wordsIn } from "../text.js";
+import { squeeze, textOf, wordsIn } from "../reading/text.js";
 import {
   activeElement,
   byIds,

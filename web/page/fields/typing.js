@@ -1,6 +1,6 @@
 // Typing and choosing, with the events by which frameworks learn of a change. Assigning to `value` alone tells them nothing.
 
-import { clickOn, pressWithoutClick, sendKey } from "../events.js";
+import { clickOn, pressWithoutClick, sendKey } from "../acting/events.js";
 import { closestAcross, containsAcross, descendantsOf, matches, parentOf, windowOf } from "../tree.js";
 import { isRealField, outerBoxOf } from "./box.js";
 

@@ -1,9 +1,9 @@
 // The value of a field of any kind, as a person sees it. Reading sends no events.
 
-import { labelOf } from "../labels.js";
+import { labelOf } from "../reading/labels.js";
 import { isSecret } from "../privacy.js";
-import { isEditingHost, roleOf } from "../roles.js";
-import { squeeze, textOf } from "../text.js";
+import { isEditingHost, roleOf } from "../reading/roles.js";
+import { squeeze, textOf } from "../reading/text.js";
 import { descendantsOf, matches, subtreeOf } from "../tree.js";
 import { contentsOfBox, isRealField, offersAList, TEXT_ENTRY } from "./box.js";
 import { codeEditorOf } from "./code.js";

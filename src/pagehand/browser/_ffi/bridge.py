@@ -1,4 +1,4 @@
-"""The one boundary with JavaScript; `web/loader/boundary.js` is its other side.
+"""The one boundary with JavaScript; `web/loader/bridge/boundary.js` is its other side.
 
 Data crosses as JSON text. A Python function crosses as a number, which JavaScript wraps in a plain function, so the
 page has exactly one proxy. Each such handle belongs to an `Owner` that frees it, after which calling it does nothing.
@@ -32,7 +32,7 @@ _unfinished: dict[int, asyncio.Task[Any]] = {}
 
 
 class _Host:
-    """The functions of `web/loader/host.js`, each looked up once."""
+    """The functions of `web/loader/bridge/host.js`, each looked up once."""
 
     connected: Any = None
 

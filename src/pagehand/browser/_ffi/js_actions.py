@@ -97,7 +97,7 @@ def _record_undo(
 
 
 class _Running:
-    """One run of a JavaScript action. `web/loader/runs.js` calls it for the action's `ctx`, and with a late reply."""
+    """One run of a JavaScript action. `web/loader/bridge/runs.js` calls it for `ctx`, and with a late reply."""
 
     __slots__ = ("_context", "_detachers", "future", "handle")
 

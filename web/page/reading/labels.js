@@ -1,12 +1,12 @@
 // What a person would call a control: its accessible name or, where the page gave it none, the text beside it.
 
-import { codeEditorOf } from "./fields/code.js";
-import { takesFiles } from "./fields/files.js";
-import { headingAbove } from "./layout.js";
+import { codeEditorOf } from "../fields/code.js";
+import { takesFiles } from "../fields/files.js";
+import { headingAbove } from "../seeing/layout.js";
 import { labelsOf, nameFrom, nameOf } from "./names.js";
 import { CHECKED_ROLES, CONTROL_ROLES, FIELD_ROLES, isEditingHost, isField, roleOf } from "./roles.js";
-import { isWithheld } from "./scope.js";
-import { isLegible, isSeen } from "./sight.js";
+import { isWithheld } from "../scope.js";
+import { isLegible, isSeen } from "../seeing/sight.js";
 import { squeeze, textOf, wordsIn, wordsOf } from "./text.js";
 import {
   all,
@@ -19,7 +19,7 @@ import {
   one,
   parentOf,
   rootOf,
-} from "./tree.js";
+} from "../tree.js";
 
 export const ANY_CONTROL = `a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable],
   [role=button], [role=checkbox], [role=combobox], [role=radio], [role=slider], [role=spinbutton], [role=switch], [role=textbox]`;

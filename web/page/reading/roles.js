@@ -1,7 +1,7 @@
 // Roles and states, as WAI-ARIA and its HTML mapping define them.
 
-import { codeEditorOf, servesCodeEditor } from "./fields/code.js";
-import { closestAcross, matches } from "./tree.js";
+import { codeEditorOf, servesCodeEditor } from "../fields/code.js";
+import { closestAcross, matches } from "../tree.js";
 
 /** @param {string} words */
 function setOf(words) {

@@ -1,10 +1,10 @@
 // What an element inherits from those around it, as far as that decides whether it can be seen and used.
 
-import { boxOf } from "./fields/box.js";
-import { handlerOf } from "./handlers.js";
-import { labelsOf } from "./names.js";
+import { boxOf } from "../fields/box.js";
+import { handlerOf } from "../handlers.js";
+import { labelsOf } from "../reading/names.js";
 import { isCovered } from "./paint.js";
-import { CELL_ROLES } from "./roles.js";
+import { CELL_ROLES } from "../reading/roles.js";
 import {
   areaInside,
   areaOfPage,
@@ -18,7 +18,7 @@ import {
   opacityOf,
   touches,
 } from "./sight.js";
-import { isRendered, matches, neighboursOf, one, parentOf, rootOf } from "./tree.js";
+import { isRendered, matches, neighboursOf, one, parentOf, rootOf } from "../tree.js";
 
 /**
  * @typedef {object} Surroundings

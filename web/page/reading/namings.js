@@ -1,14 +1,14 @@
 // What tells one field from all others on a card: its label, and the record that it belongs to.
 
-import { membersOf, RADIO } from "./fields/groups.js";
+import { membersOf, RADIO } from "../fields/groups.js";
 import { labelOf, labelOfGroup } from "./labels.js";
-import { headingAbove } from "./layout.js";
+import { headingAbove } from "../seeing/layout.js";
 import { nameOf } from "./names.js";
-import { numberOf } from "./refs.js";
-import { BOUNDARY, identityOf, isNoPartOfARecord, isRepeatedNextTo, ROW } from "./rows.js";
-import { isInScope } from "./scope.js";
+import { numberOf } from "../refs.js";
+import { BOUNDARY, identityOf, isNoPartOfARecord, isRepeatedNextTo, ROW } from "../rows.js";
+import { isInScope } from "../scope.js";
 import { squeeze, textOf } from "./text.js";
-import { ancestorsOf, childrenOf, closestAcross, isRendered, matches, one, parentOf } from "./tree.js";
+import { ancestorsOf, childrenOf, closestAcross, isRendered, matches, one, parentOf } from "../tree.js";
 
 const HEADING = "h1, h2, h3, h4, h5, h6, legend, [role=heading]";
 const FIELD = "input:not([type=hidden]), select, textarea, [role=combobox], [role=textbox]";

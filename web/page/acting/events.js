@@ -1,7 +1,7 @@
 // The events that a user's pointer and keyboard cause, in the order in which browsers send them.
 
-import { ANY_CONTROL } from "./labels.js";
-import { activeElement, ancestorsOf, closestAcross, containsAcross, matches, rootOf, windowOf } from "./tree.js";
+import { ANY_CONTROL } from "../reading/labels.js";
+import { activeElement, ancestorsOf, closestAcross, containsAcross, matches, rootOf, windowOf } from "../tree.js";
 
 const FOCUSABLE = "a[href], button, input, select, textarea, summary, iframe, [tabindex], [contenteditable]";
 /** Older handlers still read `keyCode` and `which`. @type {Record<string, number>} */

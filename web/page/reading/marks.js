@@ -1,7 +1,7 @@
 // What a person reads that is in no text node: CSS content, icons, a raised number, a bar's length.
 
-import { hasLegibleText, isFaded } from "./sight.js";
-import { isElement } from "./tree.js";
+import { hasLegibleText, isFaded } from "../seeing/sight.js";
+import { isElement } from "../tree.js";
 
 /** Other generated text only decorates, as a bullet, a colon or a caret does. */
 const MEANINGFUL = /[\p{L}\p{N}\p{Sc}%+−()✓✔✗✘✕✖×☑☒☐★☆↑↓✅❌⚠]|^[-–]$/u;

@@ -1,15 +1,15 @@
 // What Python asks of JavaScript: plain objects and functions to give to hosts, and calls of the hosts' own.
 
-import { focusedElement, isShown } from "./dialogs.js";
-import { createShadowHost } from "./elements.js";
+import { focusedElement, isShown } from "../sharing/dialogs.js";
+import { createShadowHost } from "../sharing/elements.js";
 import { MAX_LENGTH, encode, messageOf } from "./encode.js";
-import { floatAboveModals } from "./floating.js";
-import { borrowFocus, withPageFocus } from "./focus.js";
-import { guardPage, guardPageUnderModal, onEscape, spendGesture } from "./guard.js";
-import { liftAboveModals, whenBlockedByModal } from "./modals.js";
+import { floatAboveModals } from "../sharing/floating.js";
+import { borrowFocus, withPageFocus } from "../sharing/focus.js";
+import { guardPage, guardPageUnderModal, onEscape, spendGesture } from "../sharing/guard.js";
+import { liftAboveModals, whenBlockedByModal } from "../sharing/modals.js";
 import { createRuns } from "./runs.js";
-import { focusField, watchShortcut } from "./shortcut.js";
-import { setOwnTimer } from "./taps.js";
+import { focusField, watchShortcut } from "../sharing/shortcut.js";
+import { setOwnTimer } from "../taps.js";
 
 const OTHER_SPELLINGS = Object.entries({
   args: ["arguments", "input", "parameters"],

@@ -1,12 +1,12 @@
 // The text that a person sees. It has nothing of private regions, and no value of a native field.
 
 import { jointBefore } from "./marks.js";
-import { isLabelledSecret } from "./privacy.js";
+import { isLabelledSecret } from "../privacy.js";
 import { CELL_ROLES, isEditingHost, roleOf } from "./roles.js";
-import { beginsWithheld, isWithheld } from "./scope.js";
-import { MASK, maskShapes } from "./secrets.js";
-import { hidesItself, isLegible } from "./sight.js";
-import { childNodesOf, isElement } from "./tree.js";
+import { beginsWithheld, isWithheld } from "../scope.js";
+import { MASK, maskShapes } from "../secrets.js";
+import { hidesItself, isLegible } from "../seeing/sight.js";
+import { childNodesOf, isElement } from "../tree.js";
 
 /** A run of text, and the element that it is directly in. @typedef {{text: string, holder: AnyElement}} Words */
 /** @typedef {(part: AnyElement) => unknown} Skips says which parts are left out */

@@ -3,12 +3,12 @@
 // Only Python that the tag itself names is ever run: anything else in the document could have been injected, and
 // running it would get round the page's CSP.
 
-import { htmlParsed, scriptsRun } from "./document.js";
-import { fetchOrExplain } from "./fetching.js";
+import { htmlParsed, scriptsRun } from "../document.js";
+import { fetchOrExplain } from "../fetching.js";
 
 /** @typedef {(name: string, ...values: unknown[]) => any} Call */
 
-/** @param {import("../pagehand.js").Pagehand} api @param {Call} call @param {Call} callWithLibrary */
+/** @param {import("../../pagehand.js").Pagehand} api @param {Call} call @param {Call} callWithLibrary */
 export const tagPrograms = (api, call, callWithLibrary) => ({
   /** @param {Record<string, any>} options those of `configure`, which one of the page's scripts may yet call */
   async addPageActions(options) {

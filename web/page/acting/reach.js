@@ -1,12 +1,12 @@
 // Whether a user's pointer could get to a control, and scrolling.
 
-import { labelsOf, nameOf } from "./names.js";
-import { FIELD_ROLES, roleOf } from "./roles.js";
-import { DIALOG } from "./rows.js";
-import { isInScope, isOurs, scopeRoot } from "./scope.js";
-import { isSeen } from "./sight.js";
-import { isSkipLink, labelStandingInFor } from "./surroundings.js";
-import { textOf } from "./text.js";
+import { labelsOf, nameOf } from "../reading/names.js";
+import { FIELD_ROLES, roleOf } from "../reading/roles.js";
+import { DIALOG } from "../rows.js";
+import { isInScope, isOurs, scopeRoot } from "../scope.js";
+import { isSeen } from "../seeing/sight.js";
+import { isSkipLink, labelStandingInFor } from "../seeing/surroundings.js";
+import { textOf } from "../reading/text.js";
 import {
   activeElement,
   all,
@@ -18,7 +18,7 @@ import {
   parentOf,
   subtreeOf,
   windowOf,
-} from "./tree.js";
+} from "../tree.js";
 
 /** Where in a box the pointer tries to land, as fractions of its width and height. */
 const AIMING_POINTS = [0.5, 0.15, 0.85].flatMap((down) => [0.5, 0.1, 0.9].map((across) => [across, down]));

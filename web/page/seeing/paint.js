@@ -1,7 +1,7 @@
 // Text that is laid out in plain view, and still cannot be seen: it has the colour of what is behind it, or a box lies
 // over it. The browser tests for hits only inside the window, so this works from boxes and styles.
 
-import { ancestorsOf, containsAcross, matches, parentOf, windowOf } from "./tree.js";
+import { ancestorsOf, containsAcross, matches, parentOf, windowOf } from "../tree.js";
 
 /** Red, green and blue up to 255, and alpha up to 1. @typedef {number[]} Colour */
 /** In pixels from the corner of the document. @typedef {import("./sight.js").Area & {element: AnyElement}} Box */

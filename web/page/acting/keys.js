@@ -3,9 +3,9 @@
 import { tabbable } from "tabbable";
 
 import { focusOn, sendKey } from "./events.js";
-import { defaultButtonOf } from "./forms.js";
-import { isInScope } from "./scope.js";
-import { activeElement, all, closestAcross, containsAcross, matches, one, subtreeOf, windowOf } from "./tree.js";
+import { defaultButtonOf } from "../forms.js";
+import { isInScope } from "../scope.js";
+import { activeElement, all, closestAcross, containsAcross, matches, one, subtreeOf, windowOf } from "../tree.js";
 
 const PRESSED_BY_BOTH = "button, summary, input[type=button], input[type=submit], input[type=reset], input[type=image]";
 const ACTIVATING_KEYS = ["Enter", "Space", "Delete", "Backspace", "F2"];

@@ -6,7 +6,7 @@
 export class Registrations {
   /** @type {Set<Registration>} */
   #live = new Set();
-  /** Gives the shared runtime, while there is an interpreter. @type {(() => import("../pagehand.js").ActionRuntime) | undefined} */
+  /** Gives the shared runtime, while there is an interpreter. @type {(() => import("../../pagehand.js").ActionRuntime) | undefined} */
   #runtime;
 
   /** @param {readonly any[]} actions @param {unknown} page @returns {() => void} the disposer */
@@ -21,7 +21,7 @@ export class Registrations {
     };
   }
 
-  /** Register everything, in the order it came, with a new interpreter. @param {import("./load.js").Connection} connection */
+  /** Register everything, in the order it came, with a new interpreter. @param {import("../load.js").Connection} connection */
   join(connection) {
     this.#runtime = () => connection.call("sharedRuntimeOfTag");
     connection.onCrash(() => (this.#runtime = undefined));

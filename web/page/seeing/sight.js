@@ -1,7 +1,7 @@
 // Whether a person can see something. Text that is laid out and yet invisible is a way to slip a model instructions.
 
 import { standsOut } from "./paint.js";
-import { isRendered, windowOf } from "./tree.js";
+import { isRendered, windowOf } from "../tree.js";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
 

@@ -2,21 +2,21 @@
 // The pass pauses whenever it has run for a while, so that a large page keeps answering its user.
 
 import { addCell, addControl, addHiddenControl, addIcon, addMarks, addStructure, Content } from "./content.js";
-import { itemDraggedBy, takesItems } from "./drag/things.js";
-import { codeEditorOf } from "./fields/code.js";
-import { childrenAsSeen } from "./layout.js";
+import { itemDraggedBy, takesItems } from "../drag/things.js";
+import { codeEditorOf } from "../fields/code.js";
+import { childrenAsSeen } from "../seeing/layout.js";
 import { nameOf } from "./names.js";
-import { forgetPaint, noteIfCover } from "./paint.js";
+import { forgetPaint, noteIfCover } from "../seeing/paint.js";
 import { CELL_ROLES, isControl, isEditingHost, roleOf } from "./roles.js";
-import { beginsOff, beginsPrivate, isWithheld } from "./scope.js";
-import { isPlaced, isTextSeen, surroundingsOf, surroundingsOfPage } from "./surroundings.js";
+import { beginsOff, beginsPrivate, isWithheld } from "../scope.js";
+import { isPlaced, isTextSeen, surroundingsOf, surroundingsOfPage } from "../seeing/surroundings.js";
 import { TAGS_WITHOUT_TEXT, wordsOf } from "./text.js";
-import { all, isElement, isRendered, matches, parentOf } from "./tree.js";
-import { watch } from "./watch.js";
+import { all, isElement, isRendered, matches, parentOf } from "../tree.js";
+import { watch } from "../watch.js";
 
 /**
  * @typedef {Facts.Fact} Fact
- * @typedef {import("./surroundings.js").Surroundings} Surroundings
+ * @typedef {import("../seeing/surroundings.js").Surroundings} Surroundings
  * @typedef {ReturnType<typeof surroundingsOf>} OwnSurroundings
  * @typedef {object} Listener hears what each element holds, as `tables.js` does
  * @property {(element: AnyElement) => boolean} standsAlone whether its text is no part of the sentence around it
@@ -33,7 +33,7 @@ class Pass {
   isCut = false;
   /** @type {Listener | undefined} */
   listener;
-  /** @type {import("./layout.js").Spans} */
+  /** @type {import("../seeing/layout.js").Spans} */
   spans = new Map();
   /** Each is noted by its handle, if it has one, and so before its own part is made. @type {Set<AnyElement | undefined>} */
   draggables = new Set();

@@ -1,19 +1,19 @@
 // The facts about one control. `pagehand/page/facts.py` says what each means.
 
-import { fileInputOf, mayTakeFiles, standInFor, takesFiles } from "./fields/files.js";
-import { activatedBy, defaultButtonOf, fieldsOf, formOf, isSubmitButton } from "./forms.js";
+import { fileInputOf, mayTakeFiles, standInFor, takesFiles } from "../fields/files.js";
+import { activatedBy, defaultButtonOf, fieldsOf, formOf, isSubmitButton } from "../forms.js";
 import { labelOf } from "./labels.js";
 import { nameOf } from "./names.js";
-import { isSecret } from "./privacy.js";
-import { faceOf } from "./reach.js";
-import { numberOf, numberOrNull } from "./refs.js";
+import { isSecret } from "../privacy.js";
+import { faceOf } from "../acting/reach.js";
+import { numberOf, numberOrNull } from "../refs.js";
 import { CONTROL_ROLES, isControl, isDisabled, isField, roleOf } from "./roles.js";
-import { DIALOG, identityOf } from "./rows.js";
-import { isInScope, isMarkedAsk, scopeRoot } from "./scope.js";
-import { labelStandingInFor } from "./surroundings.js";
+import { DIALOG, identityOf } from "../rows.js";
+import { isInScope, isMarkedAsk, scopeRoot } from "../scope.js";
+import { labelStandingInFor } from "../seeing/surroundings.js";
 import { squeeze, textOf } from "./text.js";
-import { activeElement, all, closestAcross, descendantsOf, isRendered, matches, one, rootOf } from "./tree.js";
-import { userEditsOf } from "./watch.js";
+import { activeElement, all, closestAcross, descendantsOf, isRendered, matches, one, rootOf } from "../tree.js";
+import { userEditsOf } from "../watch.js";
 
 const SEARCH_LANDMARK = "search, [role=search]";
 const HOLDS_A_CHOICE = `[aria-pressed], [aria-haspopup=listbox], [aria-haspopup=dialog], [aria-haspopup=grid], fieldset,

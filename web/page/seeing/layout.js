@@ -1,6 +1,6 @@
 // Where things stand for the eye, which is not always where they stand in the markup.
 
-import { childNodesOf, isElement, parentOf } from "./tree.js";
+import { childNodesOf, isElement, parentOf } from "../tree.js";
 
 /** A cell of a row, as it was read. @typedef {{text: string, element: AnyElement}} Cell */
 

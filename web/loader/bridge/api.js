@@ -1,13 +1,13 @@
 // The object that `load()` gives: each entry forwards to `pagehand/browser/api.py`.
 
 import { ActionError, Boundary } from "./boundary.js";
-import { nextTask } from "./document.js";
+import { nextTask } from "../document.js";
 import { failureNotice } from "./failure-notice.js";
 import { createHost } from "./host.js";
-import { callPython } from "./interpreter.js";
-import { N_ } from "./messages.js";
-import { partsForPython } from "./parts.js";
-import { tagPrograms } from "./tag-programs.js";
+import { callPython } from "../interpreter.js";
+import { N_ } from "../messages.js";
+import { partsForPython } from "../parts.js";
+import { tagPrograms } from "../tag/tag-programs.js";
 
 /** In the snapshot, so they answer at once. */
 const IMMEDIATE = [
@@ -33,7 +33,7 @@ const LABELS = { loadFailed: N_("The assistant could not be loaded."), reload: N
 /** The part that an assistant with these options needs. Only a server's turns run without the engine. @param {any} options */
 const assistantPart = (options) => (options?.model || options?.agui ? "engine" : "panel");
 
-/** @param {import("../pagehand.js").Target} target */
+/** @param {import("../../pagehand.js").Target} target */
 function elementOf(target) {
   const found = typeof target === "function" ? target() : target;
   return typeof found === "string" ? document.querySelector(found) : found;
@@ -41,8 +41,8 @@ function elementOf(target) {
 
 /**
  * Join a started interpreter to the page, and give the API.
- * @param {import("./interpreter.js").Interpreter} interpreter
- * @param {import("./language.js").PageLanguage} language
+ * @param {import("../interpreter.js").Interpreter} interpreter
+ * @param {import("../language.js").PageLanguage} language
  * @param {string} version
  * @param {symbol} pinKey
  * @param {() => void} onDeath
@@ -104,9 +104,9 @@ export function connect({ pyodide, parts }, language, version, pinKey, onDeath) 
   };
   /**
    * @param {Element} container @param {object} options
-   * @param {(activity: import("../launcher/memory.js").Activity) => void} onActivity
-   * @param {import("../window/index.js").WindowControls | undefined} controls
-   * @returns {Promise<import("../launcher/panel-parts.js").Panel>}
+   * @param {(activity: import("../../launcher/memory.js").Activity) => void} onActivity
+   * @param {import("../../window/index.js").WindowControls | undefined} controls
+   * @returns {Promise<import("../../launcher/panel-parts.js").Panel>}
    */
   const mountInWindow = (container, options, onActivity, controls) =>
     callWithPart(assistantPart(options), "mountInWindow", container, options, onActivity, controls);

@@ -6,7 +6,7 @@
 
 import { isOurs, isShown } from "./dialogs.js";
 import { interceptIn, shieldState } from "./shield.js";
-import { taps } from "./taps.js";
+import { taps } from "../taps.js";
 
 /** After this long without a key, the user is no longer in the middle of typing. */
 const TYPING_PAUSE_MS = 1500;

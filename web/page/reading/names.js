@@ -3,9 +3,9 @@
 // its value: that may be a secret, and a name has to stay the same while its form is filled in.
 
 import { isEditingHost, roleOf } from "./roles.js";
-import { beginsPrivate, beginsWithheld, isWithheld } from "./scope.js";
+import { beginsPrivate, beginsWithheld, isWithheld } from "../scope.js";
 import { DEEPEST_TEXT, squeeze, TAGS_WITHOUT_TEXT, wordsOf } from "./text.js";
-import { all, byIds, childNodesOf, isElement, isRendered, one, rootOf } from "./tree.js";
+import { all, byIds, childNodesOf, isElement, isRendered, one, rootOf } from "../tree.js";
 
 /** How one name is being put together. @typedef {{named: AnyElement, isReferenced: boolean, takesHidden: boolean}} Naming */
 

@@ -1,27 +1,27 @@
 // What one element adds to the facts that `gather.js` collects: a control, a cell, a structure, or only its text.
 
-import { nameOfZone } from "./drag/things.js";
-import { fileNamesIn, fileStatesOf, standInFor, takesFiles } from "./fields/files.js";
-import { shownValue } from "./fields/value.js";
-import { noteFirstValue } from "./forms.js";
-import { isWorkedByCell, sizeOf } from "./grids.js";
+import { nameOfZone } from "../drag/things.js";
+import { fileNamesIn, fileStatesOf, standInFor, takesFiles } from "../fields/files.js";
+import { shownValue } from "../fields/value.js";
+import { noteFirstValue } from "../forms.js";
+import { isWorkedByCell, sizeOf } from "../grids.js";
 import { labelOf } from "./labels.js";
-import { inColumns } from "./layout.js";
+import { inColumns } from "../seeing/layout.js";
 import { clueTo, generatedBy, iconText, levelOf } from "./marks.js";
 import { nameOf } from "./names.js";
-import { isSecretField } from "./privacy.js";
-import { numberOf } from "./refs.js";
+import { isSecretField } from "../privacy.js";
+import { numberOf } from "../refs.js";
 import { CHECKED_ROLES, FIELD_ROLES, roleOf, statesOf } from "./roles.js";
-import { beginsPrivate, isWithheld } from "./scope.js";
-import { hasTwin, isBackdrop, isClickable, isOperable, isPlaced, labelStandingInFor } from "./surroundings.js";
+import { beginsPrivate, isWithheld } from "../scope.js";
+import { hasTwin, isBackdrop, isClickable, isOperable, isPlaced, labelStandingInFor } from "../seeing/surroundings.js";
 import { squeeze } from "./text.js";
-import { all, matches, one } from "./tree.js";
+import { all, matches, one } from "../tree.js";
 
 /**
  * @typedef {Facts.Part} Part
  * @typedef {Facts.Fact} Fact
- * @typedef {import("./surroundings.js").Surroundings} Surroundings
- * @typedef {ReturnType<typeof import("./surroundings.js").surroundingsOf>} OwnSurroundings
+ * @typedef {import("../seeing/surroundings.js").Surroundings} Surroundings
+ * @typedef {ReturnType<typeof import("../seeing/surroundings.js").surroundingsOf>} OwnSurroundings
  */
 
 const MOST_FACTS_IN_AN_ITEM = 12;
@@ -37,7 +37,7 @@ const LAYOUT_ROLES = /^(table|grid|form|heading|navigation|main|iframe)$/;
 export class Content {
   /** @type {Fact[]} */
   facts = [];
-  /** @type {import("./layout.js").Cell[] | undefined} */
+  /** @type {import("../seeing/layout.js").Cell[] | undefined} */
   cells;
   controls = 0;
   text = "";
@@ -216,7 +216,7 @@ function textIn(fact) {
 /**
  * Add an element that is neither a control nor a cell. Gives false if it is a mere wrapper.
  * @param {AnyElement} element @param {string} role @param {Content} inner @param {Content} out @param {OwnSurroundings} around @param {Surroundings} outer
- * @param {import("./layout.js").Spans} spans
+ * @param {import("../seeing/layout.js").Spans} spans
  */
 export function addStructure(element, role, inner, out, around, outer, spans) {
   const cells = role === "row" && inner.cells ? inColumns(element, inner.cells, spans) : undefined;

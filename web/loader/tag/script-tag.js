@@ -3,15 +3,15 @@
 // A page may run the script more than once: Turbo does, at each visit, if the tag is in the body. So whatever must
 // exist only once is kept in the page's shared state.
 
-import { Launcher } from "../launcher/launcher.js";
-import { pageState } from "./load.js";
-import { onceSuccessful } from "./once.js";
+import { Launcher } from "../../launcher/launcher.js";
+import { pageState } from "../load.js";
+import { onceSuccessful } from "../once.js";
 import { Registrations } from "./registrations.js";
-import { tapWindow } from "./taps.js";
+import { tapWindow } from "../taps.js";
 
 /**
- * @typedef {import("./load.js").Connection} Connection
- * @typedef {import("./load.js").PageState} PageState
+ * @typedef {import("../load.js").Connection} Connection
+ * @typedef {import("../load.js").PageState} PageState
  * @typedef {object} TagState
  * @property {Registrations} registrations
  * @property {Record<string, any>} options what `configure` was given
@@ -26,7 +26,7 @@ const CHOICES = {
   button: ["always", "when-asking"],
 };
 
-/** @param {HTMLScriptElement | undefined} tag @param {ReturnType<typeof import("./load.js").createLoad>} load */
+/** @param {HTMLScriptElement | undefined} tag @param {ReturnType<typeof import("../load.js").createLoad>} load */
 export function followScriptTag(tag, load) {
   const { version } = BUILD;
   const state = pageState(version);
@@ -91,7 +91,7 @@ function addProgram(state, name, program, part) {
 
 /**
  * @param {HTMLScriptElement} tag @param {PageState} state @param {TagState} shared
- * @param {ReturnType<typeof import("./load.js").createLoad>} load
+ * @param {ReturnType<typeof import("../load.js").createLoad>} load
  */
 function createLauncher(tag, state, shared, load) {
   (state.wantedParts ??= new Set()).add("panel");
@@ -121,7 +121,7 @@ function createLauncher(tag, state, shared, load) {
     async connect(onProgress, wanted) {
       state.wanted = wanted;
       await load({ onProgress });
-      return /** @type {import("./load.js").Start} */ (state.start).connection;
+      return /** @type {import("../load.js").Start} */ (state.start).connection;
     },
   });
 }

@@ -9,6 +9,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from pagehand.bundle.downloads import WHEELS
+from tests.e2e.panel import SET_UP
 from tests.peers.programs import example
 from tests.peers.pyodide_site import serve_pyodide
 from tests.support.site import LOADER, Tab
@@ -87,3 +88,14 @@ def test_the_published_distribution_satisfies_the_wheel(site, wheel):
     for each in required:
         assert (locked[each.name]["version"] if each.name in locked else pure[each.name]) in each.specifier
     assert locked["rpds-py"]["file_name"].endswith("wasm32.whl")
+
+
+def test_a_hosts_interpreter_gives_its_tables_to_a_worker(visit, pagehand):
+    tab = visit(example("python-in-the-page.md", "pyodide"))
+    assert pagehand.call("add", {"a": 2, "b": 3}).result == 5
+    tab.load().js(SET_UP, "http://127.0.0.1:9/v1")
+    tables = tab.js("""
+        const assistant = await api.createAssistant(connection);
+        await assistant.attach(new File(["Name,Left\\nTea,3"], "stock.csv"));
+        return assistant.getState().attachments[0].tables""")
+    assert ([table["rows"] for table in tables], len(tab.page.workers)) == ([[["Tea", 3]]], 1)

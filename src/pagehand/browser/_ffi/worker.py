@@ -34,13 +34,13 @@ class _PageWorker:
         self._worker: Any = None
         self._is_refused = False
         self._turn = asyncio.Lock()
-        self._keep_awake: Callable[[], None] = lambda: None
+        self._cancel_idle_timer: Callable[[], None] = lambda: None
 
     async def run(self, *work: Any) -> Any:
         """What `finish_here(*work)` gives or raises in the worker, or None if this page cannot have one."""
         request = to_js(pickle.dumps((replace(current_language(), write_number=None), work)))
         async with self._turn:
-            self._keep_awake()
+            self._cancel_idle_timer()
             try:
                 if not await self._start():
                     return None
@@ -52,7 +52,7 @@ class _PageWorker:
             except asyncio.CancelledError:
                 self._stop()
                 raise
-            self._keep_awake = platform.call_later(_IDLE_SECONDS, self._stop)
+            self._cancel_idle_timer = platform.call_later(_IDLE_SECONDS, self._stop)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome

@@ -76,6 +76,19 @@ def test_each_move_takes_one_question_and_one_drop(draw, library, options):
         assert hands.tab.js("return drops") == count
 
 
+def test_a_thing_that_shows_late_after_its_slide_has_arrived(draw):
+    hands = draw("dnd-kit", {"hasOverlay": True})
+    # This is how the end of an animation reaches a page whose frames are late.
+    hands.tab.js("""
+        window.onfinish = Object.getOwnPropertyDescriptor(Animation.prototype, "onfinish");
+        Object.defineProperty(Animation.prototype, "onfinish", {set(then) { onfinish.set.call(this, () => setTimeout(then, 700)) }})""")
+    try:
+        response = hands.call("drag", arguments(hands, "Grape", "into", "Bin") | {"where": "into"}).response
+    finally:
+        hands.tab.js('Object.defineProperty(Animation.prototype, "onfinish", onfinish)')
+    assert (response.get("message"), letters(hands.tab)) == (None, "ABCDE F G")
+
+
 def test_a_list_that_does_not_take_the_item_is_no_success(draw):
     hands = draw("sortable", {"group": {"name": "all", "put": False}})
     response = hands.call("drag", arguments(hands, "Apple", "after", "Fig")).response

@@ -93,7 +93,9 @@ class Move:
             grip, item = self._dom.movable(items[now_at].element).grip, items[now_at].element
             if self._dom.obstacle(grip):
                 break
-        return self._problem()
+        # A list may hide the thing until the frame after its slide has ended, and a busy browser draws that late.
+        has_come_late = await until(lambda: self._has_arrived(self._items()), _LONGEST_SLIDE_SECONDS, signal)
+        return None if has_come_late and self._keeps_the_rest(self._items()) else self._problem()
 
     async def _drag(self, grip: Element, item: Element, by_other_side: bool) -> bool:
         """No Stop is heeded while the button is down, since letting go halfway would drop the thing anywhere."""

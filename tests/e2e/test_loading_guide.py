@@ -16,10 +16,7 @@ def test_each_documented_page_registers_a_working_action(site, new_tab, html):
 
 
 def test_a_folder_on_another_origin_needs_only_the_documented_header(site, new_tab, tmp_path):
-    for path in (site.root / "pagehand").rglob("*"):
-        site.overrides[f"/{path.relative_to(site.root).as_posix()}"] = lambda reply: reply._replace(
-            headers=reply.headers | {"Access-Control-Allow-Origin": "*"}
-        )
+    site.share_bundle()
     with serving(tmp_path / "elsewhere") as elsewhere:
         tab = new_tab().open(elsewhere.page(head=f'<script src="{site.url}/pagehand/pagehand.js"></script>'))
         assert tab.py("import js, micropip; js.location.origin") == elsewhere.url

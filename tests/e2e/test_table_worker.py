@@ -39,10 +39,7 @@ def test_a_stop_or_a_crash_ends_the_worker_and_the_next_query_gets_a_new_one(cha
 
 
 def test_the_worker_of_a_bundle_on_another_origin_speaks_the_pages_language(site, new_tab, provider, tmp_path):
-    for path in (site.root / "pagehand").rglob("*"):
-        site.overrides[f"/{path.relative_to(site.root).as_posix()}"] = lambda reply: reply._replace(
-            headers=reply.headers | {"Access-Control-Allow-Origin": "*"}
-        )
+    site.share_bundle()
     with serving(tmp_path / "elsewhere") as elsewhere:
         page = elsewhere.page(head=f'<script src="{site.url}/pagehand/pagehand.js"></script>', html='lang="de"')
         chat = PanelPage(site, new_tab().open(page), provider).mount()

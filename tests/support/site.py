@@ -63,6 +63,13 @@ class Site:
         """The bytes of a hashed file, as it was built."""
         return (self.root / self.asset(role).lstrip("/")).read_bytes()
 
+    def share_bundle(self):
+        """Let a page of any origin fetch the bundle's files."""
+        for path in (self.root / "pagehand").rglob("*"):
+            self.overrides[f"/{path.relative_to(self.root).as_posix()}"] = lambda reply: reply._replace(
+                headers=reply.headers | {"Access-Control-Allow-Origin": "*"}
+            )
+
     def remove(self, path):
         self.overrides[path] = lambda _: Reply(404, {"Content-Length": "0"})
 
